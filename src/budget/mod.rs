@@ -1,0 +1,209 @@
+//! What one request may take. Work is charged here before its memory is taken.
+
+mod limits;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Instant;
+
+pub use limits::Limits;
+pub(crate) use limits::{over_count, over_size, over_time};
+
+use crate::report::{Error, ErrorCode, Result};
+
+/// An entry in its map, with its share of the map's header and of a vector's slack.
+pub(crate) const NODE_BYTES: usize = 128;
+/// The clock is read once in this many nodes or steps.
+const CLOCK_INTERVAL: usize = 4096;
+
+/// The memory that all requests under way have reserved.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MemoryPool(Arc<AtomicUsize>);
+
+impl MemoryPool {
+    pub fn reserved(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
+
+/// One request's running totals. Its memory returns to the pool when it is dropped.
+#[derive(Debug)]
+pub(crate) struct Budget {
+    pub limits: Limits,
+    started: Instant,
+    pool: MemoryPool,
+    memory: AtomicUsize,
+    source_bytes: AtomicUsize,
+    nodes: AtomicUsize,
+    steps: AtomicUsize,
+    template_memory: AtomicUsize,
+    cancelled: AtomicBool,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(Limits::default(), MemoryPool::default())
+    }
+}
+
+impl Budget {
+    pub fn new(limits: Limits, pool: MemoryPool) -> Self {
+        Self {
+            limits,
+            started: Instant::now(),
+            pool,
+            memory: AtomicUsize::new(0),
+            source_bytes: AtomicUsize::new(0),
+            nodes: AtomicUsize::new(0),
+            steps: AtomicUsize::new(0),
+            template_memory: AtomicUsize::new(0),
+            cancelled: AtomicBool::new(false),
+        }
+    }
+
+    /// Reserves memory until the request ends.
+    pub fn memory(&self, bytes: usize) -> Result<()> {
+        let limit = self.limits.max_memory;
+        if self.memory.load(Relaxed).saturating_add(bytes) > limit {
+            return Err(over_size("the memory that this request needs", limit, "max-memory"));
+        }
+        let fit = |reserved: usize| reserved.checked_add(bytes).filter(|&total| total <= limit);
+        if self.pool.0.fetch_update(Relaxed, Relaxed, fit).is_err() {
+            let detail = "other requests hold the service's memory (--max-memory); try again shortly";
+            return Err(Error::new(ErrorCode::Overloaded, detail));
+        }
+        self.memory.fetch_add(bytes, Relaxed);
+        Ok(())
+    }
+
+    /// Checks the size of one source, or of as much of it as has arrived.
+    pub fn check_source_size(&self, bytes: usize) -> Result<()> {
+        match self.limits.max_source_bytes {
+            limit if bytes > limit => Err(over_size("the size of this source", limit, "max-source-bytes")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts source bytes that are in memory already, in the request or the cache.
+    pub fn shared_bytes(&self, bytes: usize) -> Result<()> {
+        match self.limits.max_total_bytes {
+            limit if add(&self.source_bytes, bytes) > limit => {
+                Err(over_size("the size of all sources together", limit, "max-total-bytes"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts source bytes that are about to be read.
+    pub fn bytes(&self, bytes: usize) -> Result<()> {
+        self.shared_bytes(bytes)?;
+        self.memory(bytes)
+    }
+
+    /// Counts nodes that take no new memory: an alias, or a tree from the cache.
+    pub fn shared_nodes(&self, count: usize) -> Result<()> {
+        let (total, limit) = (add(&self.nodes, count), self.limits.max_nodes);
+        if total > limit {
+            return Err(over_count("the number of nodes, with aliases and padding expanded,", limit, "max-nodes"));
+        }
+        self.check_time_at_intervals(total, count)
+    }
+
+    /// Counts nodes that are about to be made.
+    pub fn nodes(&self, count: usize) -> Result<()> {
+        self.shared_nodes(count)?;
+        self.memory(count.saturating_mul(NODE_BYTES))
+    }
+
+    /// Starts the counts of nodes and steps again, for a second pass over the same input.
+    pub fn recount(&self) {
+        self.nodes.store(0, Relaxed);
+        self.steps.store(0, Relaxed);
+    }
+
+    /// Checks a level of nesting. The root map is level 1.
+    pub fn check_depth(&self, depth: usize) -> Result<()> {
+        match self.limits.max_depth.min(Limits::DEEPEST) {
+            limit if depth > limit => Err(over_count("the depth of nesting", limit, "max-depth")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn template_steps(&self, count: usize) -> Result<()> {
+        let (total, limit) = (add(&self.steps, count), self.limits.max_template_steps);
+        if total > limit {
+            return Err(over_count("the number of template steps", limit, "max-template-steps"));
+        }
+        self.check_time_at_intervals(total, count)
+    }
+
+    pub fn template_memory(&self, bytes: usize) -> Result<()> {
+        let limit = self.limits.max_template_memory;
+        if add(&self.template_memory, bytes) > limit {
+            return Err(over_size("the memory that templates allocate", limit, "max-template-memory"));
+        }
+        self.memory(bytes)
+    }
+
+    pub fn time_left(&self) -> std::time::Duration {
+        self.limits.request_timeout.saturating_sub(self.started.elapsed())
+    }
+
+    /// Fails once the deadline has passed or the caller has left.
+    pub fn check_time(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) || self.time_left().is_zero() {
+            return Err(self.timed_out());
+        }
+        Ok(())
+    }
+
+    pub fn timed_out(&self) -> Error {
+        over_time("the request", self.limits.request_timeout, "request-timeout")
+    }
+
+    /// Makes work on other threads stop at its next check.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    fn check_time_at_intervals(&self, total: usize, added: usize) -> Result<()> {
+        if total % CLOCK_INTERVAL < added { self.check_time() } else { Ok(()) }
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.pool.0.fetch_sub(*self.memory.get_mut(), Relaxed);
+    }
+}
+
+/// Adds to a total and returns it. The cap keeps a huge charge from wrapping the total round.
+fn add(total: &AtomicUsize, amount: usize) -> usize {
+    let amount = amount.min(usize::MAX >> 16);
+    total.fetch_add(amount, Relaxed).saturating_add(amount)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requests_share_one_pool_and_return_their_part() {
+        let (limits, pool) = (Limits { max_memory: 100, ..Limits::default() }, MemoryPool::default());
+        let (first, second) = (Budget::new(limits, pool.clone()), Budget::new(limits, pool.clone()));
+        first.memory(70).unwrap();
+        assert_eq!(second.memory(40).unwrap_err().code(), ErrorCode::Overloaded);
+        assert_eq!(first.memory(40).unwrap_err().code(), ErrorCode::LimitExceeded);
+        drop(first);
+        second.memory(40).unwrap();
+        assert_eq!(pool.reserved(), 40);
+    }
+
+    #[test]
+    fn a_cancelled_request_stops_within_an_interval() {
+        let budget = Budget::default();
+        budget.cancel();
+        assert!((0..CLOCK_INTERVAL).any(|_| budget.template_steps(1).is_err()));
+    }
+}

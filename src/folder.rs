@@ -1,0 +1,155 @@
+//! A tree of files, as globs, templates and charts see one.
+
+use bytes::Bytes;
+
+use crate::budget::Budget;
+use crate::report::Result;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EntryKind {
+    File,
+    Directory,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct DirEntry {
+    pub name: String,
+    pub kind: EntryKind,
+}
+
+/// Files by slash-separated path. An implementation confines paths and charges what it reads.
+///
+/// Absent things are `source_not_found`, and paths that lead outside are `source_forbidden`.
+/// Calls may block.
+pub(crate) trait Folder: Send + Sync {
+    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes>;
+
+    /// A directory's entries, in the byte order of their names.
+    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>>;
+
+    /// What is at `path`, if anything.
+    fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>>;
+}
+
+/// Resolves `.`, `..` and doubled slashes by name alone. The empty path becomes `.`.
+pub(crate) fn clean(path: &str) -> String {
+    let absolute = path.starts_with('/');
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if absolute => {}
+            _ => parts.push(part),
+        }
+    }
+    match (absolute, parts.join("/")) {
+        (true, joined) => format!("/{joined}"),
+        (false, joined) if joined.is_empty() => ".".to_owned(),
+        (false, joined) => joined,
+    }
+}
+
+/// `path` as seen from `directory`. An absolute path stands for itself.
+pub(crate) fn join(directory: &str, path: &str) -> String {
+    if path.starts_with('/') || directory.is_empty() { clean(path) } else { clean(&format!("{directory}/{path}")) }
+}
+
+/// The directory that holds `path`.
+pub(crate) fn parent(path: &str) -> String {
+    clean(&path[..path.rfind('/').map_or(0, |slash| slash + 1)])
+}
+
+pub(crate) fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether a cleaned path leads out of the folder that it is relative to.
+pub(crate) fn escapes(cleaned: &str) -> bool {
+    cleaned.starts_with('/') || cleaned == ".." || cleaned.starts_with("../")
+}
+
+/// Files held in memory, by cleaned path.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MemoryFolder(std::collections::BTreeMap<String, Bytes>);
+
+impl MemoryFolder {
+    /// Adds a file, and returns the one that had the same cleaned path.
+    pub fn insert(&mut self, path: &str, bytes: Bytes) -> Option<Bytes> {
+        self.0.insert(clean(path), bytes)
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Bytes> {
+        if self.0.is_empty() { None } else { self.0.get(&clean(path)) }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Bytes)> {
+        self.0.iter().map(|(path, bytes)| (path.as_str(), bytes))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The paths below a directory, relative to it.
+    fn below(&self, directory: &str) -> impl Iterator<Item = &str> {
+        let prefix = match clean(directory).as_str() {
+            "." => String::new(),
+            cleaned => format!("{}/", cleaned.trim_end_matches('/')),
+        };
+        let paths = self.0.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix));
+        paths.filter(|path| !escapes(path))
+    }
+}
+
+impl Folder for MemoryFolder {
+    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
+        let bytes = self.get(path).ok_or_else(|| crate::Error::not_found("there is no such file"))?;
+        budget.check_source_size(bytes.len())?;
+        budget.shared_bytes(bytes.len())?;
+        Ok(bytes.clone())
+    }
+
+    fn list(&self, path: &str, _: &Budget) -> Result<Vec<DirEntry>> {
+        let entry = |below: &str| match below.split_once('/') {
+            Some((name, _)) => DirEntry { name: name.to_owned(), kind: EntryKind::Directory },
+            None => DirEntry { name: below.to_owned(), kind: EntryKind::File },
+        };
+        let mut entries: Vec<DirEntry> = self.below(path).map(entry).collect();
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        entries.dedup_by(|a, b| a.name == b.name);
+        if entries.is_empty() { Err(crate::Error::not_found("there is no such directory")) } else { Ok(entries) }
+    }
+
+    fn kind(&self, path: &str, _: &Budget) -> Result<Option<EntryKind>> {
+        Ok(match self.get(path) {
+            Some(_) => Some(EntryKind::File),
+            None => self.below(path).next().map(|_| EntryKind::Directory),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_cleaned_by_name() {
+        for (path, cleaned) in [("", "."), ("a//b/./c/..", "a/b"), ("a/../../b", "../b"), ("/../a/", "/a")] {
+            assert_eq!(clean(path), cleaned);
+        }
+        assert_eq!((parent("a.yaml"), parent("/a"), parent("a/b/c")), (".".into(), "/".into(), "a/b".into()));
+    }
+
+    #[test]
+    fn a_memory_folder_lists_each_directory_once() {
+        let mut folder = MemoryFolder::default();
+        for path in ["a/x", "a.b", "a/y/z", "../up"] {
+            folder.insert(path, Bytes::new());
+        }
+        let names = |path| folder.list(path, &Budget::default()).unwrap().into_iter().map(|entry| entry.name);
+        assert!(names(".").eq(["a", "a.b"]));
+        assert!(names("a/").eq(["x", "y"]));
+        assert!(names("..").eq(["up"]));
+    }
+}

@@ -1,0 +1,9 @@
+//! JSON to and from the tree.
+
+mod output;
+mod reader;
+mod writer;
+
+pub(crate) use output::Output;
+pub(crate) use reader::{read, read_prefix};
+pub(crate) use writer::{is_unsafe_in_yaml, remember, scalar_to_string, write, write_string};

@@ -1,0 +1,16 @@
+//! Resolves configuration values as Helm, helmfile and kubectl do.
+
+mod budget;
+mod dialect;
+mod folder;
+mod json;
+mod report;
+#[cfg(test)]
+mod testing;
+mod text;
+mod value;
+mod yaml;
+
+pub use budget::Limits;
+pub use dialect::Dialect;
+pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};

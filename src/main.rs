@@ -1,0 +1,3 @@
+//! The valuesd program.
+
+fn main() {}

@@ -1,0 +1,119 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Mark, Place};
+
+/// The stable name of a kind of warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WarningCode {
+    /// A scalar changes on reading, such as `1.20` or `NO`.
+    SurprisingScalar,
+    /// A key is given twice in one map.
+    DuplicateKey,
+    /// The dialect does not read a later part of a file.
+    IgnoredDocument,
+    /// The real tool discards an override, or part of one.
+    IgnoredOverride,
+    /// A missing source was left out.
+    SourceSkipped,
+    /// A map replaced something that is not a map, or the reverse.
+    TypeConflict,
+    /// The chart lacks a key, and has a close one.
+    UnknownKey,
+    /// A `set` index wipes out a list of the chart's defaults.
+    ListTruncated,
+    /// A `set` integer prints in exponent form once it has passed through a values file.
+    LargeInteger,
+    /// Quotes in an env-file become part of the value.
+    QuotedValue,
+}
+
+impl WarningCode {
+    /// The codes that `strict` covers. A code added after the first release must not join them.
+    pub(crate) const STRICT: [Self; 10] = [
+        Self::SurprisingScalar,
+        Self::DuplicateKey,
+        Self::IgnoredDocument,
+        Self::IgnoredOverride,
+        Self::SourceSkipped,
+        Self::TypeConflict,
+        Self::UnknownKey,
+        Self::ListTruncated,
+        Self::LargeInteger,
+        Self::QuotedValue,
+    ];
+
+    /// Words for errors and secrets, where a warning's own detail could give a value away.
+    pub(crate) fn summary(self) -> &'static str {
+        match self {
+            Self::SurprisingScalar => "this scalar changes on reading; quote it to keep it as text",
+            Self::DuplicateKey => "this key is given twice, and one value is lost; remove one",
+            Self::IgnoredDocument => "the text from here on is not read; move it to a source of its own",
+            Self::IgnoredOverride => "this override, or part of it, is discarded; write it as key=value",
+            Self::SourceSkipped => "this source is missing; create it, or set missing to Info",
+            Self::TypeConflict => "a map and a value of another type replace one another; use one type",
+            Self::UnknownKey => "the chart lacks this key and has a close one; check the spelling",
+            Self::ListTruncated => "this index replaces the chart's whole default list; give the full list",
+            Self::LargeInteger => "from a values file, Helm prints this integer with an exponent; use setString",
+            Self::QuotedValue => "quotes become part of this value; remove them, or use the dotenv dialect",
+        }
+    }
+}
+
+impl fmt::Display for WarningCode {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// Something that the real tool accepts and that looks like a mistake.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The kind of warning.
+    pub code: WarningCode,
+    /// Where it applies.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What happened, and the mend.
+    pub detail: String,
+}
+
+impl Warning {
+    pub(crate) fn new(code: WarningCode, detail: impl Into<String>) -> Self {
+        Self { code, place: Place::default(), detail: detail.into() }
+    }
+
+    /// Names the source, unless a more exact one is named already.
+    pub(crate) fn in_source(mut self, label: &str) -> Self {
+        self.place.source.get_or_insert_with(|| label.to_owned());
+        self
+    }
+
+    pub(crate) fn at(mut self, mark: Mark) -> Self {
+        self.place.set_mark(mark);
+        self
+    }
+
+    pub(crate) fn at_pointer(mut self, pointer: String) -> Self {
+        self.place.pointer = Some(pointer);
+        self
+    }
+
+    /// About how many bytes the warning holds.
+    pub(crate) fn weight(&self) -> usize {
+        let texts = [&self.place.source, &self.place.pointer].into_iter().flatten();
+        size_of::<Self>() + self.detail.len() + texts.map(String::len).sum::<usize>()
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.write_prefix(out)?;
+        write!(out, "{} [{}]", self.detail, self.code)
+    }
+}

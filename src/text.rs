@@ -1,0 +1,32 @@
+//! Bytes to text.
+
+use std::borrow::Cow;
+
+use crate::report::{Error, Mark, Result};
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark, and drops the mark.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !malformed {
+        return Ok(text);
+    }
+    let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let detail = format!(
+        "these bytes are not valid {}; the file may be Latin-1 or Windows-1252, so save it as UTF-8",
+        encoding.name()
+    );
+    Err(Error::invalid_source(detail).at(Mark::after(before)))
+}
+
+/// Refuses a web page, which is what a host sends in place of a raw file when it wants a sign-in.
+pub(crate) fn refuse_html(text: &str) -> Result<()> {
+    let start = text.trim_start().as_bytes();
+    let opens = |tag: &str| start.get(..tag.len()).is_some_and(|head| head.eq_ignore_ascii_case(tag.as_bytes()));
+    let is_page = opens("<!doctype html") || (opens("<") && text.to_ascii_lowercase().contains("</html>"));
+    if is_page {
+        return Err(Error::invalid_source(
+            "this is an HTML page, perhaps a sign-in page, and not the file; use the raw file's URL and its credentials",
+        ));
+    }
+    Ok(())
+}

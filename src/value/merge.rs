@@ -1,0 +1,188 @@
+//! Laying one tree over another. Maps merge key by key; otherwise the upper value wins.
+
+use std::collections::HashMap;
+
+use super::{ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
+use crate::report::{Error, Mark, Result};
+
+/// What two lists do where no rule of the request applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lists {
+    Replace,
+    /// Item by item if the upper list holds a null; otherwise replace.
+    ByIndexIfSparse,
+    ByIndex,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MergeStyle {
+    /// Whether an upper null overrides a lower value.
+    pub null_wins: bool,
+    pub lists: Lists,
+}
+
+impl MergeStyle {
+    /// Helm's values files, and helmfile's under `override`.
+    pub const LAYER: Self = Self { null_wins: true, lists: Lists::Replace };
+    /// helmfile's `fallback`.
+    pub const SPARSE: Self = Self { null_wins: false, lists: Lists::ByIndexIfSparse };
+    /// helmfile's state values over an environment.
+    pub const BY_INDEX: Self = Self { null_wins: false, lists: Lists::ByIndex };
+}
+
+/// A map that replaced, or was replaced by, something else.
+#[derive(Clone, Debug)]
+pub(crate) struct Conflict {
+    pub path: Vec<Step>,
+    pub lower: (&'static str, Mark),
+    pub upper: (&'static str, Mark),
+}
+
+pub(crate) struct Merger<'a> {
+    pub style: MergeStyle,
+    pub list_rules: &'a ListRules,
+    /// Paths where the upper value replaces the lower one whole.
+    pub replace: &'a [Pattern],
+    /// Where the newer source was placed. Lists on the way there only hold its position.
+    pub placed_at: &'a [Step],
+    /// The path of the two nodes that are being merged.
+    pub path: Vec<Step>,
+    pub conflicts: Vec<Conflict>,
+}
+
+impl Merger<'_> {
+    pub fn new(style: MergeStyle) -> Self {
+        let (path, conflicts) = (Vec::new(), Vec::new());
+        Self { style, list_rules: ListRules::NONE, replace: &[], placed_at: &[], path, conflicts }
+    }
+
+    /// Lays `upper` over `lower`. Only a list rule can make this fail.
+    pub fn merge(&mut self, lower: &mut Node, upper: &Node) -> Result<()> {
+        if self.replace.iter().any(|pattern| pattern.matches(&self.path)) {
+            lower.replace_with(upper.clone());
+            return Ok(());
+        }
+        match (&mut lower.value, &upper.value) {
+            (Value::Map(below), Value::Map(above)) if below.is_empty() => *below = above.clone(),
+            (Value::Map(below), Value::Map(above)) => {
+                for (key, node) in above.iter() {
+                    match below.get_mut(key) {
+                        Some(held) => self.merge_child(Step::Key(key.clone()), held, node)?,
+                        None => drop(below.insert(key.clone(), node.clone())),
+                    }
+                }
+            }
+            (Value::List(_), Value::List(above)) => return self.merge_lists(lower, upper, above),
+            (below, Value::Null) if !self.style.null_wins && !below.is_null() => return Ok(()),
+            _ => {
+                self.note_conflict(lower, upper);
+                lower.replace_with(upper.clone());
+                return Ok(());
+            }
+        }
+        lower.absorb(upper);
+        Ok(())
+    }
+
+    fn merge_child(&mut self, step: Step, lower: &mut Node, upper: &Node) -> Result<()> {
+        self.path.push(step);
+        let outcome = self.merge(lower, upper);
+        self.path.pop();
+        outcome
+    }
+
+    fn merge_lists(&mut self, lower: &mut Node, upper: &Node, above: &[Node]) -> Result<()> {
+        let holds_position = self.placed_at.len() > self.path.len() && self.placed_at.starts_with(&self.path);
+        let rule = self.list_rules.at(&self.path).filter(|_| !holds_position);
+        let by_index = holds_position
+            || match self.style.lists {
+                Lists::Replace => false,
+                Lists::ByIndexIfSparse => above.iter().any(|item| item.value.is_null()),
+                Lists::ByIndex => true,
+            };
+        if rule.is_none() && !by_index {
+            lower.replace_with(upper.clone());
+            return Ok(());
+        }
+        let Some(below) = lower.value.as_list_mut() else { return Ok(()) };
+        match rule {
+            Some(ListMerge::Append) => below.extend_from_slice(above),
+            Some(ListMerge::ByKey(key)) => self.merge_by_key(below, above, key)?,
+            None => self.merge_by_index(below, above, holds_position)?,
+        }
+        lower.absorb(upper);
+        Ok(())
+    }
+
+    fn merge_by_index(&mut self, below: &mut Vec<Node>, above: &[Node], nested_lists_too: bool) -> Result<()> {
+        for (index, item) in above.iter().enumerate() {
+            match (below.get_mut(index), &item.value) {
+                (None, _) => below.push(item.clone()),
+                (Some(_), Value::Null) => {}
+                (Some(held), Value::List(_)) if !nested_lists_too => held.replace_with(item.clone()),
+                (Some(held), _) => self.merge_child(Step::Index(index), held, item)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn merge_by_key(&mut self, below: &mut Vec<Node>, above: &[Node], key: &Text) -> Result<()> {
+        let mut positions = HashMap::with_capacity(below.len());
+        for (index, item) in below.iter().enumerate() {
+            positions.insert(item_identity(item, key, &self.path, index)?, index);
+        }
+        for (index, item) in above.iter().enumerate() {
+            match positions.get(&item_identity(item, key, &self.path, index)?) {
+                Some(&held) => self.merge_child(Step::Index(held), &mut below[held], item)?,
+                None => below.push(item.clone()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Nulls and empty maps are placeholders that charts expect to be replaced by anything.
+    fn note_conflict(&mut self, lower: &Node, upper: &Node) {
+        let is_full_map = |node: &Node| node.value.as_map().is_some_and(|map| !map.is_empty());
+        if (is_full_map(lower) || is_full_map(upper)) && !lower.value.is_null() && !upper.value.is_null() {
+            let side = |node: &Node| (node.value.kind(), node.mark);
+            self.conflicts.push(Conflict { path: self.path.clone(), lower: side(lower), upper: side(upper) });
+        }
+    }
+}
+
+impl ListRules {
+    /// Checks that every item of a list that merges by key has that key, so that a fault is
+    /// reported in the source that holds it, whether or not a second list comes to merge with it.
+    pub fn check(&self, node: &Node, path: &mut Vec<Step>) -> Result<()> {
+        if !self.0.iter().any(|(pattern, _)| pattern.leads_through(path)) {
+            return Ok(());
+        }
+        if let (Some(ListMerge::ByKey(key)), Some(items)) = (self.at(path), node.value.as_list()) {
+            for (index, item) in items.iter().enumerate() {
+                item_identity(item, key, path, index)?;
+            }
+        }
+        for (step, child) in node.value.children() {
+            path.push(step);
+            self.check(child, path)?;
+            path.pop();
+        }
+        Ok(())
+    }
+}
+
+/// What tells the items of a keyed list apart. The number 80 and the string "80" differ.
+fn item_identity(item: &Node, key: &str, list: &[Step], index: usize) -> Result<(bool, Text)> {
+    match item.get(key).map(|node| &node.value) {
+        Some(Value::Text(text)) => Ok((true, text.clone())),
+        Some(Value::Bool(flag)) => Ok((false, flag.to_string().into())),
+        Some(Value::Int(number)) => Ok((false, number.to_string().into())),
+        Some(Value::Uint(number)) => Ok((false, number.to_string().into())),
+        Some(Value::Float(number)) => Ok((false, number.to_string().into())),
+        _ => {
+            let detail =
+                format!("item {index} of this list has no scalar `{key}`, which its list rule merges by; add it");
+            Err(Error::invalid_source(detail).at(item.mark).at_pointer(format!("{}/{index}", pointer(list))))
+        }
+    }
+}

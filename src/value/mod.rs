@@ -1,0 +1,172 @@
+//! The tree of values. It is shared: a clone is cheap, and a change copies only its own path.
+
+mod list_rules;
+mod map;
+mod merge;
+mod node;
+mod path;
+
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+pub(crate) use smol_str::SmolStr as Text;
+
+pub(crate) use list_rules::{ListMerge, ListRules};
+pub(crate) use map::Map;
+pub(crate) use merge::{Conflict, Lists, MergeStyle, Merger};
+pub(crate) use node::{Node, SourceId};
+pub(crate) use path::{Pattern, Step, parse_path, parse_pointer, pointer};
+
+use crate::report::Warning;
+
+pub(crate) type List = Arc<Vec<Node>>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// Only integers above `i64::MAX`.
+    Uint(u64),
+    Float(f64),
+    Text(Text),
+    List(List),
+    Map(Map),
+}
+
+/// A source as read. It holds no label, so that any request can use it.
+#[derive(Clone, Debug)]
+pub(crate) struct Document {
+    pub root: Node,
+    /// Its size with aliases expanded.
+    pub nodes: usize,
+    pub warnings: Vec<Warning>,
+}
+
+impl Document {
+    pub fn new(root: Node) -> Self {
+        Self { nodes: root.value.size(), root, warnings: Vec::new() }
+    }
+}
+
+impl Value {
+    pub fn text(text: impl AsRef<str>) -> Self {
+        Self::Text(Text::new(text))
+    }
+
+    pub fn list(items: Vec<Node>) -> Self {
+        Self::List(Arc::new(items))
+    }
+
+    pub fn empty_map() -> Self {
+        Self::Map(Map::default())
+    }
+
+    pub fn unsigned(number: u64) -> Self {
+        i64::try_from(number).map_or(Self::Uint(number), Self::Int)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// A scalar, a null, or an empty map or list.
+    pub fn is_leaf(&self) -> bool {
+        self.children().next().is_none()
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Node]> {
+        if let Self::List(items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_list_mut(&mut self) -> Option<&mut Vec<Node>> {
+        if let Self::List(items) = self { Some(Arc::make_mut(items)) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        if let Self::Map(map) = self { Some(map) } else { None }
+    }
+
+    pub fn as_map_mut(&mut self) -> Option<&mut Map> {
+        if let Self::Map(map) = self { Some(map) } else { None }
+    }
+
+    /// The child at one step. A key of digits also finds a list item, as in a JSON Pointer.
+    pub fn child(&self, step: &Step) -> Option<&Node> {
+        match (self, step) {
+            (Self::Map(map), Step::Key(key)) => map.get(key),
+            (Self::List(items), Step::Index(index)) => items.get(*index),
+            (Self::List(items), Step::Key(key)) => items.get(key.parse::<usize>().ok()?),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = (Step, &Node)> {
+        let entries = self.as_map().into_iter().flat_map(Map::iter);
+        let items = self.as_list().into_iter().flatten().enumerate();
+        let entries = entries.map(|(key, node)| (Step::Key(key.clone()), node));
+        entries.chain(items.map(|(index, node)| (Step::Index(index), node)))
+    }
+
+    /// The number of nodes, with shared subtrees expanded.
+    pub fn size(&self) -> usize {
+        1 + self.children().map(|(_, child)| child.value.size()).sum::<usize>()
+    }
+
+    /// The levels of maps and lists.
+    pub fn height(&self) -> usize {
+        let below = self.children().map(|(_, child)| child.value.height()).max().unwrap_or(0);
+        below + usize::from(matches!(self, Self::Map(_) | Self::List(_)))
+    }
+
+    /// The type in words, for messages.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Int(_) | Self::Uint(_) | Self::Float(_) => "a number",
+            Self::Text(_) => "a string",
+            Self::List(_) => "a list",
+            Self::Map(_) => "a map",
+        }
+    }
+}
+
+/// Equal as JSON: `1.0` is `1`, and origins do not count.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Null, Self::Null) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Uint(a), Self::Uint(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a == b,
+            (Self::Float(a), Self::Int(b)) | (Self::Int(b), Self::Float(a)) => *a == *b as f64,
+            (Self::Float(a), Self::Uint(b)) | (Self::Uint(b), Self::Float(a)) => *a == *b as f64,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Map(a), Self::Map(b)) => a.iter().eq(b.iter()),
+            _ => false,
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => out.serialize_unit(),
+            Self::Bool(flag) => out.serialize_bool(*flag),
+            Self::Int(number) => out.serialize_i64(*number),
+            Self::Uint(number) => out.serialize_u64(*number),
+            Self::Float(number) => out.serialize_f64(*number),
+            Self::Text(text) => out.serialize_str(text),
+            Self::List(items) => out.collect_seq(items.iter().map(|item| &item.value)),
+            Self::Map(map) => out.collect_map(map.iter().map(|(key, node)| (key.as_str(), &node.value))),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Gathers one map's entries, and settles repeated keys and merge keys.
+
+use crate::dialect::Typing;
+use crate::report::{Error, Mark, Result, Warning, WarningCode};
+use crate::value::{Map, Node, Step, Text, Value, pointer};
+
+struct Entry {
+    key: Text,
+    node: Node,
+    /// The place of the `<<` that brought it in.
+    merged_at: Option<Mark>,
+}
+
+pub(super) struct MapBuilder {
+    typing: Typing,
+    entries: Vec<Entry>,
+    has_merged: bool,
+}
+
+impl MapBuilder {
+    pub fn new(typing: Typing) -> Self {
+        Self { typing, entries: Vec::new(), has_merged: false }
+    }
+
+    pub fn push(&mut self, key: Text, node: Node) {
+        self.entries.push(Entry { key, node, merged_at: None });
+    }
+
+    /// Takes in the value of a `<<` key. Of several maps, the first wins.
+    pub fn merge(&mut self, value: &Value, is_alias: bool, mark: Mark) -> Result<usize> {
+        if std::mem::replace(&mut self.has_merged, true) && self.typing == Typing::Helmfile {
+            return Err(Error::invalid_source("helmfile refuses a second << in one map; write <<: [*a, *b]").at(mark));
+        }
+        let maps: Option<Vec<&Map>> = match value {
+            Value::List(items) if !is_alias => items.iter().rev().map(|item| item.value.as_map()).collect(),
+            other => other.as_map().map(|map| vec![map]),
+        };
+        let maps = maps.ok_or_else(|| Error::invalid_source("<< needs a map, or a list of maps").at(mark))?;
+        let entry = |(key, node): (&Text, &Node)| Entry { key: key.clone(), node: node.clone(), merged_at: Some(mark) };
+        // The later entry wins. Helm lets `<<` beat the keys above it; helmfile never does.
+        let before = self.entries.len();
+        let at = if self.typing == Typing::Helm { before } else { 0 };
+        self.entries.splice(at..at, maps.into_iter().flat_map(Map::iter).map(entry));
+        Ok(self.entries.len() - before)
+    }
+
+    /// `warn` is told of each value that a repeat loses.
+    pub fn finish(mut self, path: &[Step], mut warn: impl FnMut(Warning) -> Result<()>) -> Result<Map> {
+        self.entries.sort_by(|a, b| a.key.cmp(&b.key));
+        for pair in self.entries.windows(2) {
+            let [lost, winner] = pair else { continue };
+            if lost.key != winner.key || lost.merged_at.is_some() {
+                continue;
+            }
+            let (line, mark) = (lost.node.mark.line, winner.merged_at.unwrap_or(winner.node.mark));
+            let pointer = pointer(&[path, &[Step::Key(lost.key.clone())]].concat());
+            if self.typing == Typing::Helmfile {
+                let detail = format!("helmfile refuses a repeated key, and this one is on line {line} too; remove one");
+                return Err(Error::invalid_source(detail).at(mark).at_pointer(pointer));
+            }
+            let detail = match winner.merged_at {
+                Some(_) => format!("this << overrides the key on line {line}; move << above the map's own keys"),
+                None => format!("this key is also on line {line}, whose value is lost; remove one"),
+            };
+            warn(Warning::new(WarningCode::DuplicateKey, detail).at(mark).at_pointer(pointer))?;
+        }
+        let mut unique: Vec<(Text, Node)> = Vec::with_capacity(self.entries.len());
+        for Entry { key, node, .. } in self.entries {
+            match unique.last_mut() {
+                Some(last) if last.0 == key => last.1 = node,
+                _ => unique.push((key, node)),
+            }
+        }
+        Ok(Map::from_sorted(unique))
+    }
+}

@@ -1,0 +1,122 @@
+//! From a file's text to its values: which documents count, and what the top level may be.
+
+use std::borrow::Cow;
+
+use super::diagnosis;
+use super::reader::{self, Failure, Input};
+use crate::budget::Budget;
+use crate::dialect::{Dialect, Documents, Typing};
+use crate::report::{Error, Mark, Result};
+use crate::value::{Document, MergeStyle, Merger, Node, Value};
+
+/// Reads a values file as the dialect does. The root is always a map.
+pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
+    let rules = dialect.rules();
+    crate::text::refuse_html(text)?;
+    let input = Input { text, first_line: 0, typing: rules.typing, colon: None, is_values_file: true };
+    match rules.documents {
+        Documents::FirstOnly => as_map(read(input, budget)?),
+        Documents::Merged => merge_pieces(Input { text: &whole_lines(text), ..input }, budget),
+    }
+}
+
+/// Reads the first document into a map, as Go's `yaml.Unmarshal` does.
+pub(crate) fn read_first(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
+    as_map(read(Input { text, first_line: 0, typing, colon: None, is_values_file: true }, budget)?)
+}
+
+/// Reads the first document, whatever its top level is.
+pub(crate) fn read_any(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
+    read(Input { text, first_line: 0, typing, colon: None, is_values_file: false }, budget)
+}
+
+fn as_map(mut document: Document) -> Result<Document> {
+    match &document.root.value {
+        Value::Map(_) => {}
+        Value::Null => document.root.value = Value::empty_map(),
+        other => {
+            let hint = match other.as_str() {
+                Some(text) if text.starts_with("version https://git-lfs") => {
+                    "; this is a Git LFS pointer, not the file"
+                }
+                Some(text) if text.contains('=') => "; for an env-file, set format to env or dotenv",
+                _ => "",
+            };
+            let detail = format!("the top level must be a map of keys to values, and it is {}{hint}", other.kind());
+            return Err(Error::invalid_source(detail).at(document.root.mark));
+        }
+    }
+    Ok(document)
+}
+
+/// go-yaml takes two things that libyaml refuses: `\'` in double quotes, and a colon that ends a
+/// plain scalar inside brackets, as in `[fe80::]`. Each is respelled, and the text is read again.
+fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
+    let mut text = Cow::Borrowed(input.text);
+    let mut colon = None;
+    loop {
+        let error = match reader::read(Input { text: &text, colon, ..input }, budget) {
+            Ok(document) => return Ok(document),
+            Err(Failure::Other(error)) => return Err(error),
+            Err(Failure::Syntax(error)) => error,
+        };
+        let at = error.position.offset;
+        let rest = text.get(at..).unwrap_or_default();
+        let respelled = match error.problem.as_str() {
+            "found unknown escape character" if rest.starts_with("\\'") => Some(String::new()),
+            "found unexpected ':'" if rest.starts_with(':') => {
+                colon = colon.or_else(|| ('\u{f800}'..'\u{f810}').find(|unused| !text.contains(*unused)));
+                colon.map(String::from)
+            }
+            _ => None,
+        };
+        let Some(respelled) = respelled else { return Err(diagnosis::explain(&error, &text, input.first_line)) };
+        budget.shared_bytes(at)?;
+        budget.check_time()?;
+        text.to_mut().replace_range(at..=at, &respelled);
+    }
+}
+
+/// Helm 4 reads line by line, so each of its lines ends in one line feed.
+fn whole_lines(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text = Cow::Owned(text.replace("\r\n", "\n"));
+    }
+    if !text.ends_with('\n') {
+        text.to_mut().push('\n');
+    }
+    text
+}
+
+/// Helm 4 cuts the text at each line that starts with `---`, without regard to YAML's syntax.
+fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
+    let text = input.text;
+    let mut merged = Document::new(Node::new(Value::empty_map(), Mark::NONE));
+    let (mut start, mut first_line) = (0, 0);
+    let line_starts = memchr::memmem::find_iter(text.as_bytes(), b"\n---").map(|newline| newline + 1);
+    for separator in text.starts_with("---").then_some(0).into_iter().chain(line_starts).chain([text.len()]) {
+        let line = text[separator..].split_inclusive('\n').next().unwrap_or_default();
+        let after_dashes = line.get(3..).unwrap_or_default().trim();
+        if !after_dashes.is_empty() && !after_dashes.starts_with('#') {
+            let detail = "Helm 4 takes only a comment after --- at the start of a line; move the rest to a new line";
+            return Err(Error::invalid_source(detail).at(Mark::after(&text[..separator])));
+        }
+        // A separator with nothing before it stays, as the first line of the next piece.
+        if separator == start {
+            continue;
+        }
+        let piece = &text[start..separator];
+        budget.check_time()?;
+        let unmarked = piece.strip_prefix('\u{feff}').unwrap_or(piece);
+        let mut document = as_map(read(Input { text: unmarked, first_line, ..input }, budget)?)?;
+        Merger::new(MergeStyle::LAYER).merge(&mut merged.root, &document.root)?;
+        merged.nodes += document.nodes;
+        merged.warnings.append(&mut document.warnings);
+        if separator < text.len() {
+            first_line = first_line.saturating_add(Mark::after(piece).line);
+        }
+        start = separator + line.len();
+    }
+    Ok(merged)
+}

@@ -1,0 +1,352 @@
+//! Builds the tree of one YAML document from libyaml's events.
+
+use std::collections::HashMap;
+
+use super::builder::MapBuilder;
+use super::diagnosis::UNQUOTED_TEMPLATE;
+use super::events::{Event, Kind, Parser, Position, Scalar, Style, SyntaxError};
+use super::scalar::{self, Meaning};
+use super::surprise;
+use crate::budget::{Budget, NODE_BYTES};
+use crate::dialect::Typing;
+use crate::report::{Error, Mark, Warning, WarningCode};
+use crate::value::{Document, Node, Step, Text, Value, pointer};
+
+pub(super) enum Failure {
+    Syntax(Box<SyntaxError>),
+    Other(Error),
+}
+
+impl From<Box<SyntaxError>> for Failure {
+    fn from(error: Box<SyntaxError>) -> Self {
+        Self::Syntax(error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+type Result<T> = std::result::Result<T, Failure>;
+
+/// The text of one document, and how to read it.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub text: &'a str,
+    /// The number of the file's lines before `text`.
+    pub first_line: u32,
+    pub typing: Typing,
+    /// A character that stands for `:` in plain scalars, where libyaml refuses what go-yaml takes.
+    pub colon: Option<char>,
+    /// helmfile reads the keys of a file's top level as text, and refuses typed keys below it.
+    pub is_values_file: bool,
+}
+
+#[derive(Clone)]
+struct Anchored {
+    value: Value,
+    nodes: usize,
+    height: usize,
+}
+
+/// A node as far as its first event tells.
+enum Opening {
+    Scalar { value: Value, written: Option<Text>, is_merge_key: bool },
+    Alias(Value),
+    List { anchor: Option<Text>, flow: bool },
+    Map { anchor: Option<Text>, flow: bool },
+    End,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Key,
+    Value,
+}
+
+struct Tree<'a> {
+    input: Input<'a>,
+    budget: &'a Budget,
+    /// `None` while the anchored node is still being read.
+    anchors: HashMap<Text, Option<Anchored>>,
+    path: Vec<Step>,
+    depth: usize,
+    flow_depth: usize,
+    nodes: usize,
+    has_non_finite: bool,
+    warnings: Vec<Warning>,
+}
+
+/// Reads the first document. Anything after it becomes a warning.
+pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
+    let mut parser = Parser::new(input.text);
+    let (anchors, path, warnings) = Default::default();
+    let mut tree =
+        Tree { input, budget, anchors, path, warnings, depth: 0, flow_depth: 0, nodes: 0, has_non_finite: false };
+    parser.next()?;
+    let root = match parser.next()? {
+        Event { kind: Kind::DocumentStart { version: None | Some((1, 1)) }, .. } => {
+            let (opening, start) = tree.open(&mut parser, Role::Value)?;
+            let value = tree.complete(&mut parser, opening, start, input.is_values_file)?;
+            parser.next()?;
+            tree.note_rest(&mut parser)?;
+            Node::new(value, start.mark)
+        }
+        Event { kind: Kind::DocumentStart { .. }, start, .. } => {
+            return Err(tree.fault("Helm and helmfile take only %YAML 1.1; remove this line", tree.shift(start).mark));
+        }
+        _ => Node::default(),
+    };
+    if tree.has_non_finite {
+        refuse_non_finite(&root, &mut Vec::new())?;
+    }
+    tree.warnings.sort_by_key(|warning| warning.place.line);
+    Ok(Document { root, nodes: tree.nodes, warnings: tree.warnings })
+}
+
+impl Tree<'_> {
+    fn open(&mut self, parser: &mut Parser<'_>, role: Role) -> Result<(Opening, Position)> {
+        let event = parser.next()?;
+        let start = self.shift(event.start);
+        let opening = match event.kind {
+            Kind::Scalar(scalar) => {
+                self.refuse_what_go_yaml_does(&scalar, start, event.end)?;
+                self.scalar(scalar, role, start.mark)?
+            }
+            Kind::Alias(name) => return Ok((Opening::Alias(self.alias(name, start.mark)?), start)),
+            Kind::ListStart { anchor, flow } => Opening::List { anchor: anchor.map(Text::new), flow },
+            Kind::MapStart { anchor, flow } => Opening::Map { anchor: anchor.map(Text::new), flow },
+            _ => return Ok((Opening::End, start)),
+        };
+        if role == Role::Value {
+            self.budget.nodes(1).map_err(|error| error.at(start.mark))?;
+            self.nodes += 1;
+        }
+        Ok((opening, start))
+    }
+
+    fn complete(
+        &mut self,
+        parser: &mut Parser<'_>,
+        opening: Opening,
+        start: Position,
+        text_keys: bool,
+    ) -> Result<Value> {
+        let (anchor, flow, is_map) = match opening {
+            Opening::Scalar { value, .. } | Opening::Alias(value) => return Ok(value),
+            Opening::End => return Ok(Value::Null),
+            Opening::List { anchor, flow } => (anchor, flow, false),
+            Opening::Map { anchor, flow } => (anchor, flow, true),
+        };
+        self.depth += 1;
+        self.budget.check_depth(self.depth).map_err(|error| error.at(start.mark))?;
+        self.flow_depth += usize::from(flow);
+        if let Some(name) = &anchor {
+            self.anchors.insert(name.clone(), None);
+        }
+        let before = self.nodes;
+        let value = if is_map { self.map(parser, start, text_keys)? } else { self.list(parser, text_keys)? };
+        // An inner anchor of the same name came later, and so it stays.
+        if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
+            *slot = Some(Anchored { value: value.clone(), nodes: self.nodes - before + 1, height: value.height() });
+        }
+        self.depth -= 1;
+        self.flow_depth -= usize::from(flow);
+        Ok(value)
+    }
+
+    fn list(&mut self, parser: &mut Parser<'_>, text_keys: bool) -> Result<Value> {
+        let mut items = Vec::new();
+        loop {
+            self.path.push(Step::Index(items.len()));
+            let (opening, start) = self.open(parser, Role::Value)?;
+            if matches!(opening, Opening::End) {
+                self.path.pop();
+                items.shrink_to_fit();
+                return Ok(Value::list(items));
+            }
+            items.push(Node::new(self.complete(parser, opening, start, text_keys)?, start.mark));
+            self.path.pop();
+        }
+    }
+
+    fn map(&mut self, parser: &mut Parser<'_>, map_start: Position, text_keys: bool) -> Result<Value> {
+        let mut builder = MapBuilder::new(self.input.typing);
+        loop {
+            let (opening, Position { mark, .. }) = self.open(parser, Role::Key)?;
+            let key = match opening {
+                Opening::End => break,
+                Opening::Scalar { is_merge_key: true, .. } => {
+                    let (opening, start) = self.open(parser, Role::Value)?;
+                    let is_alias = matches!(opening, Opening::Alias(_));
+                    let copied = builder.merge(&self.complete(parser, opening, start, true)?, is_alias, mark)?;
+                    self.budget.memory(copied * NODE_BYTES)?;
+                    continue;
+                }
+                Opening::Scalar { value, written, .. } => self.key(value, written, text_keys, mark)?,
+                Opening::Alias(value) if !matches!(value, Value::Map(_) | Value::List(_)) => {
+                    self.key(value, None, false, mark)?
+                }
+                _ if self.input.text.get(map_start.offset..).is_some_and(|rest| rest.starts_with("{{")) => {
+                    return Err(self.fault(UNQUOTED_TEMPLATE, map_start.mark));
+                }
+                _ => return Err(self.fault("a map or a list cannot be a key; quote it", mark)),
+            };
+            self.path.push(Step::Key(key.clone().unwrap_or_default()));
+            let (opening, start) = self.open(parser, Role::Value)?;
+            let value = self.complete(parser, opening, start, false)?;
+            self.path.pop();
+            if let Some(key) = key {
+                builder.push(key, Node::new(value, mark));
+            }
+        }
+        let (budget, warnings) = (self.budget, &mut self.warnings);
+        Ok(Value::Map(builder.finish(&self.path, |warning| keep(warning, warnings, budget))?))
+    }
+
+    /// The key's text, or `None` where the tool drops the entry.
+    fn key(&mut self, value: Value, written: Option<Text>, text_keys: bool, mark: Mark) -> Result<Option<Text>> {
+        let written = match (&value, written) {
+            (Value::Text(text), None) => return Ok(Some(text.clone())),
+            (_, written) => written,
+        };
+        match self.input.typing {
+            Typing::Helm => {
+                let refusal = "Helm cannot use a null, or an integer this large, as a key; quote it";
+                let key = scalar::helm_key(&value).ok_or_else(|| self.fault(refusal, mark))?;
+                if let Some(written) = written.filter(|written| !written.eq_ignore_ascii_case(&key)) {
+                    self.path.push(Step::Key(key.clone()));
+                    self.warn(WarningCode::SurprisingScalar, surprise::of_key(&written, &key), mark)?;
+                    self.path.pop();
+                }
+                Ok(Some(key))
+            }
+            Typing::Helmfile if text_keys && value.is_null() => {
+                let detail = "this key is read as null, and helmfile drops its entry; quote it to keep it";
+                self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
+                Ok(None)
+            }
+            Typing::Helmfile if !text_keys || written.is_none() => {
+                let kind = if value.as_str().is_some() { "a date" } else { value.kind() };
+                Err(self.fault(&format!("helmfile refuses a key that is {kind} below the top level; quote it"), mark))
+            }
+            Typing::Helmfile | Typing::Verbatim => Ok(Some(written.unwrap_or_default())),
+        }
+    }
+
+    fn scalar(&mut self, scalar: Scalar<'_>, role: Role, mark: Mark) -> Result<Opening> {
+        let restored =
+            self.input.colon.filter(|_| scalar.style == Style::Plain).map(|colon| scalar.text.replace(colon, ":"));
+        let scalar = Scalar { text: restored.as_deref().unwrap_or(scalar.text), ..scalar };
+        let meaning = scalar::resolve(&scalar, self.input.typing).map_err(|detail| self.fault(&detail, mark))?;
+        let is_typed = matches!(meaning, Meaning::Typed(_) | Meaning::Timestamp(_));
+        if is_typed && role == Role::Value && scalar.tag.is_none() {
+            let key = self.path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key) } else { None });
+            if let Some(detail) = surprise::of_value(key.map_or("", Text::as_str), scalar.text, &meaning) {
+                self.warn(WarningCode::SurprisingScalar, detail, mark)?;
+            }
+        }
+        let value = meaning.into_value(scalar.text);
+        self.has_non_finite |= matches!(value, Value::Float(number) if !number.is_finite());
+        if let Some(name) = scalar.anchor {
+            self.budget.memory(NODE_BYTES)?;
+            self.anchors.insert(name.into(), Some(Anchored { value: value.clone(), nodes: 1, height: 0 }));
+        }
+        let written = (is_typed && role == Role::Key).then(|| scalar.text.into());
+        Ok(Opening::Scalar { value, written, is_merge_key: scalar::is_merge_key(&scalar, self.input.typing) })
+    }
+
+    fn alias(&mut self, name: &str, mark: Mark) -> Result<Value> {
+        let anchored = match self.anchors.get(name) {
+            Some(Some(anchored)) => anchored,
+            Some(None) => return Err(self.fault("this alias is inside the value that it refers to", mark)),
+            None => {
+                let detail = "this alias has no anchor above it in its document; quote a value that starts with *";
+                return Err(self.fault(detail, mark));
+            }
+        };
+        let charged = self.budget.check_depth(self.depth + anchored.height);
+        let charged = charged.and_then(|()| self.budget.shared_nodes(anchored.nodes));
+        charged.and_then(|()| self.budget.memory(NODE_BYTES)).map_err(|error| error.at(mark))?;
+        self.nodes += anchored.nodes;
+        Ok(anchored.value.clone())
+    }
+
+    /// libyaml is more lenient than go-yaml in three places.
+    fn refuse_what_go_yaml_does(&self, scalar: &Scalar<'_>, start: Position, end: Position) -> Result<()> {
+        let text = self.input.text;
+        let detail = match scalar.style {
+            Style::Plain if self.flow_depth > 0 && scalar.text.contains('?') => {
+                "inside [ ] or { }, a value that holds ? needs quotes"
+            }
+            Style::Plain
+                if scalar.text.is_empty()
+                    && scalar.tag.is_some()
+                    && text.get(end.offset..).is_some_and(|rest| rest.starts_with(',')) =>
+            {
+                "Helm and helmfile read this comma as part of the tag; put a space before it"
+            }
+            Style::DoubleQuoted if text.get(start.offset..end.offset).is_some_and(has_escaped_slash) => {
+                "Helm and helmfile do not know the escape \\/; write a plain /"
+            }
+            _ => return Ok(()),
+        };
+        Err(self.fault(detail, start.mark))
+    }
+
+    /// Warns if anything but empty documents follows.
+    fn note_rest(&mut self, parser: &mut Parser<'_>) -> Result<()> {
+        let start = loop {
+            match parser.next() {
+                Ok(Event { kind: Kind::StreamEnd, .. }) => return Ok(()),
+                Ok(Event { kind: Kind::DocumentStart { .. } | Kind::DocumentEnd, .. }) => {}
+                Ok(Event { kind: Kind::Scalar(Scalar { text: "", .. }), .. }) => {}
+                Ok(event) => break event.start,
+                Err(error) => break error.position,
+            }
+        };
+        let detail = "the first document has ended, and the text from here on is not read; give it as another source";
+        let warning = Warning::new(WarningCode::IgnoredDocument, detail).at(self.shift(start).mark);
+        Ok(keep(warning, &mut self.warnings, self.budget)?)
+    }
+
+    fn shift(&self, mut position: Position) -> Position {
+        position.mark.line = position.mark.line.saturating_add(self.input.first_line);
+        position
+    }
+
+    fn warn(&mut self, code: WarningCode, detail: String, mark: Mark) -> Result<()> {
+        let warning = Warning::new(code, detail).at(mark).at_pointer(pointer(&self.path));
+        Ok(keep(warning, &mut self.warnings, self.budget)?)
+    }
+
+    fn fault(&self, detail: &str, mark: Mark) -> Failure {
+        let error = Error::invalid_source(detail).at(mark);
+        Failure::Other(if self.path.is_empty() { error } else { error.at_pointer(pointer(&self.path)) })
+    }
+}
+
+fn keep(warning: Warning, warnings: &mut Vec<Warning>, budget: &Budget) -> crate::report::Result<()> {
+    budget.memory(2 * warning.weight())?;
+    warnings.push(warning);
+    Ok(())
+}
+
+fn has_escaped_slash(quoted: &str) -> bool {
+    quoted.contains('\\') && quoted.split("\\\\").any(|part| part.contains("\\/"))
+}
+
+fn refuse_non_finite(node: &Node, path: &mut Vec<Step>) -> crate::report::Result<()> {
+    if matches!(node.value, Value::Float(number) if !number.is_finite()) {
+        let detail = "values cannot hold .inf or .nan; quote it to keep it as text";
+        return Err(Error::invalid_source(detail).at(node.mark).at_pointer(pointer(path)));
+    }
+    for (step, child) in node.value.children() {
+        path.push(step);
+        refuse_non_finite(child, path)?;
+        path.pop();
+    }
+    Ok(())
+}
