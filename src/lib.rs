@@ -2,6 +2,7 @@
 
 mod budget;
 mod dialect;
+mod envfile;
 mod folder;
 mod json;
 mod report;
@@ -13,4 +14,5 @@ mod yaml;
 
 pub use budget::Limits;
 pub use dialect::Dialect;
+pub use envfile::{EnvDialect, ManifestKind};
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};

@@ -1,0 +1,248 @@
+//! The keys and values of one request's files.
+
+use std::collections::{BTreeMap, hash_map};
+
+use foldhash::HashMap;
+
+use super::{EnvDialect, dotenv, invalid, kubectl, names};
+use crate::budget::{Budget, NODE_BYTES, over_size};
+use crate::report::{Error, ErrorCode, Mark, Result, Warning, WarningCode, excerpt};
+use crate::text;
+use crate::value::{Map, Node, Step, Text, Value, pointer};
+
+/// An entry, its slot in the index and its node in the result.
+const ENTRY_BYTES: usize = 2 * NODE_BYTES;
+/// Room for this many entries is reserved at first, which is enough for most files.
+const FIRST_CAPACITY: usize = 112;
+
+/// Gathers one or several files, in order.
+pub(crate) struct Entries<'a> {
+    dialect: EnvDialect,
+    env: &'a BTreeMap<String, String>,
+    pub(super) budget: &'a Budget,
+    pub(super) labels: Vec<Text>,
+    pub(super) entries: Vec<Entry>,
+    positions: HashMap<Text, usize>,
+    warnings: Vec<Warning>,
+    expanded_bytes: usize,
+}
+
+pub(super) struct Entry {
+    pub key: Text,
+    pub content: Content,
+    pub mark: Mark,
+    /// An index into `labels`.
+    pub file: usize,
+    /// A `$KEY` has read the value, so a later repeat does not waste it.
+    used: bool,
+}
+
+pub(super) enum Content {
+    Text(Text),
+    /// A whole file that is not UTF-8.
+    Binary(Box<[u8]>),
+}
+
+impl Content {
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        }
+    }
+}
+
+impl<'a> Entries<'a> {
+    /// `env` holds the only variables that bare keys and `$NAME` see, besides the files' own.
+    pub fn new(dialect: EnvDialect, env: &'a BTreeMap<String, String>, budget: &'a Budget) -> Self {
+        Self {
+            dialect,
+            env,
+            budget,
+            labels: Vec::new(),
+            entries: Vec::new(),
+            positions: HashMap::default(),
+            warnings: Vec::new(),
+            expanded_bytes: 0,
+        }
+    }
+
+    pub fn add_env_file(&mut self, label: &str, bytes: &[u8]) -> Result<()> {
+        self.labels.push(Text::new(label));
+        self.read(bytes).map_err(|error| error.invalid_as(ErrorCode::InvalidEnvFile).in_source(label))
+    }
+
+    /// Stores a file byte for byte under its base name, as `kubectl create --from-file` does.
+    pub fn add_whole_file(&mut self, label: &str, base_name: &str, bytes: &[u8]) -> Result<()> {
+        self.labels.push(Text::new(label));
+        self.store(base_name, bytes).map_err(|error| error.in_source(label))
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// A flat map of strings.
+    pub fn into_map(self) -> Result<Node> {
+        let mut nodes = Vec::with_capacity(self.entries.len());
+        for Entry { key, content, mark, file, .. } in self.entries {
+            let Content::Text(text) = content else {
+                let detail = "this file is not UTF-8, so a map of strings cannot hold it; \
+                              set kind to ConfigMap or Secret, or save it as UTF-8";
+                return Err(invalid(detail).in_source(&self.labels[file]));
+            };
+            nodes.push((key, Node::new(Value::Text(text), mark)));
+        }
+        Ok(sorted_map(nodes))
+    }
+
+    fn read(&mut self, bytes: &[u8]) -> Result<()> {
+        // The decoded text, and the keys and values that are cut from it.
+        self.budget.memory(bytes.len().saturating_mul(3))?;
+        let text = text::decode(bytes)?;
+        text::refuse_html(&text)?;
+        match self.dialect {
+            EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
+            EnvDialect::Dotenv => dotenv::read(&text, self),
+        }
+    }
+
+    fn store(&mut self, base_name: &str, bytes: &[u8]) -> Result<()> {
+        if let Some(fault) = names::data_key_fault(base_name) {
+            let (name, rule) = (excerpt(base_name), fault.rule);
+            return Err(invalid(format!(
+                "the file's name {name:?} becomes its key, but {rule}; rename the file, or give the source a name"
+            )));
+        }
+        self.budget.memory(bytes.len())?;
+        let content = match str::from_utf8(bytes) {
+            Ok(text) => Content::Text(Text::new(text)),
+            Err(_) => Content::Binary(bytes.into()),
+        };
+        self.insert(base_name, content, Mark::NONE)
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: &str, mark: Mark) -> Result<()> {
+        self.insert(key, Content::Text(Text::new(value)), mark)
+    }
+
+    /// Gives a key that has no `=` its value from `env`.
+    pub(super) fn inherit(&mut self, key: &str, mark: Mark) -> Result<()> {
+        let Some(value) = self.env.get(key) else {
+            let mend = match self.dialect {
+                EnvDialect::Dotenv => "put that value in quotes",
+                EnvDialect::Kubectl | EnvDialect::Kudo => "put that value in quotes and use the dotenv dialect",
+            };
+            let detail = format!(
+                "this line has no `=`, and the request's env has no variable of its name; write KEY=value or add \
+                 the variable to env. If the line continues a multi-line value, {mend}"
+            );
+            return Err(invalid(detail).at(mark));
+        };
+        self.charge_expansion(value.len()).map_err(|error| error.at(mark))?;
+        self.set(key, value, mark)
+    }
+
+    /// The value of `$name`. As in Compose, `env` wins over the files.
+    pub(super) fn variable(&mut self, name: &str) -> Option<either::Either<&'a str, Text>> {
+        if let Some(value) = self.env.get(name) {
+            return Some(either::Left(value));
+        }
+        let entry = &mut self.entries[*self.positions.get(name)?];
+        entry.used = true;
+        match &entry.content {
+            Content::Text(text) => Some(either::Right(text.clone())),
+            Content::Binary(_) => None,
+        }
+    }
+
+    /// Counts text that is copied from a variable. Lines of `A=$A$A` double it each time.
+    pub(super) fn charge_expansion(&mut self, bytes: usize) -> Result<()> {
+        self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
+        match self.budget.limits.max_source_bytes {
+            limit if self.expanded_bytes > limit => {
+                Err(over_size("the text that variables expand to", limit, "max-source-bytes"))
+            }
+            // A growing buffer with its slack, and the stored value.
+            _ => self.budget.memory(bytes.saturating_mul(3)),
+        }
+    }
+
+    pub(super) fn warn(&mut self, code: WarningCode, detail: &str, key: &str, mark: Mark) -> Result<()> {
+        let label = self.labels.last().map_or("", Text::as_str);
+        let warning = Warning::new(code, detail).in_source(label).at(mark).at_pointer(pointer_to(key));
+        self.budget.memory(warning.weight())?;
+        self.warnings.push(warning);
+        Ok(())
+    }
+
+    fn insert(&mut self, key: &str, content: Content, mark: Mark) -> Result<()> {
+        self.budget.shared_nodes(1)?;
+        self.make_room()?;
+        let entry = Entry { key: Text::new(key), content, mark, file: self.labels.len() - 1, used: false };
+        match self.positions.entry(entry.key.clone()) {
+            hash_map::Entry::Vacant(slot) => {
+                slot.insert(self.entries.len());
+                self.entries.push(entry);
+                Ok(())
+            }
+            hash_map::Entry::Occupied(slot) => {
+                let position = *slot.get();
+                self.repeat(position, entry)
+            }
+        }
+    }
+
+    /// Charges for entries in batches, since every request's reservations go through one shared counter.
+    fn make_room(&mut self) -> Result<()> {
+        if self.entries.len() == self.entries.capacity() {
+            let more = self.entries.len().max(FIRST_CAPACITY);
+            self.budget.memory(more.saturating_mul(ENTRY_BYTES))?;
+            self.entries.reserve_exact(more);
+            self.positions.reserve(more);
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, position: usize, later: Entry) -> Result<()> {
+        let earlier = &self.entries[position];
+        if self.dialect == EnvDialect::Kubectl {
+            return Err(self.repeat_error(earlier, &later));
+        }
+        // A later file is there to override, but a repeat within one file is usually an accident.
+        if earlier.file == later.file && !earlier.used && !may_be_base64_tail(&later) {
+            let detail =
+                format!("this key is also set on line {}, and that value is lost; remove one", earlier.mark.line);
+            self.warn(WarningCode::DuplicateKey, &detail, &later.key, later.mark)?;
+        }
+        self.entries[position] = later;
+        Ok(())
+    }
+
+    fn repeat_error(&self, earlier: &Entry, later: &Entry) -> Error {
+        let subject = if may_be_base64_tail(later) { "this key".into() } else { format!("the key {}", later.key) };
+        let line = earlier.mark.line().map(|line| format!(" on line {line}")).unwrap_or_default();
+        let file =
+            if earlier.file == later.file { String::new() } else { format!(" in {}", self.labels[earlier.file]) };
+        let mend = "remove one, or use the kudo or dotenv dialect, where the last repeat wins";
+        invalid(format!("{subject} is already set{line}{file}, and kubectl refuses a repeated key; {mend}"))
+            .at(later.mark)
+    }
+}
+
+/// The last line of wrapped base64, such as `R0g==`, reads as a key. Such a key must stay out of messages.
+fn may_be_base64_tail(entry: &Entry) -> bool {
+    let padding = entry.content.as_bytes().iter().take_while(|&&byte| byte == b'=').count();
+    let after_padding = &entry.content.as_bytes()[padding..];
+    matches!(after_padding, b"" | b"\"" | b"'") && (entry.key.len() + 1 + padding).is_multiple_of(4)
+}
+
+fn pointer_to(key: &str) -> String {
+    pointer(&[Step::Key(Text::new(key))])
+}
+
+/// A map of entries whose keys all differ.
+pub(super) fn sorted_map(mut nodes: Vec<(Text, Node)>) -> Node {
+    nodes.sort_unstable_by(|a, b| a.0.as_str().cmp(b.0.as_str()));
+    Value::Map(Map::from_sorted(nodes)).into()
+}
