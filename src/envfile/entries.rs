@@ -37,6 +37,17 @@ pub(super) struct Entry {
     used: bool,
 }
 
+impl Entry {
+    /// The key, unless it may be the last line of wrapped base64, as `R0g==` is. That must stay out of messages.
+    fn nameable_key(&self) -> Option<&str> {
+        let value = self.content.as_bytes();
+        let padding = value.iter().take_while(|&&byte| byte == b'=').count();
+        let only_padding = matches!(&value[padding..], b"" | b"\"" | b"'");
+        let is_base64 = only_padding && (self.key.len() + 1 + padding).is_multiple_of(4);
+        (!is_base64).then_some(&self.key)
+    }
+}
+
 pub(super) enum Content {
     Text(Text),
     /// A whole file that is not UTF-8.
@@ -168,9 +179,10 @@ impl<'a> Entries<'a> {
         }
     }
 
-    pub(super) fn warn(&mut self, code: WarningCode, detail: &str, key: &str, mark: Mark) -> Result<()> {
+    pub(super) fn warn(&mut self, code: WarningCode, detail: &str, key: Option<&str>, mark: Mark) -> Result<()> {
         let label = self.labels.last().map_or("", Text::as_str);
-        let warning = Warning::new(code, detail).in_source(label).at(mark).at_pointer(pointer_to(key));
+        let mut warning = Warning::new(code, detail).in_source(label).at(mark);
+        warning.place.pointer = key.map(|key| pointer(&[Step::Key(Text::new(key))]));
         self.budget.memory(warning.weight())?;
         self.warnings.push(warning);
         Ok(())
@@ -210,17 +222,17 @@ impl<'a> Entries<'a> {
             return Err(self.repeat_error(earlier, &later));
         }
         // A later file is there to override, but a repeat within one file is usually an accident.
-        if earlier.file == later.file && !earlier.used && !may_be_base64_tail(&later) {
+        if earlier.file == later.file && !earlier.used {
             let detail =
                 format!("this key is also set on line {}, and that value is lost; remove one", earlier.mark.line);
-            self.warn(WarningCode::DuplicateKey, &detail, &later.key, later.mark)?;
+            self.warn(WarningCode::DuplicateKey, &detail, later.nameable_key(), later.mark)?;
         }
         self.entries[position] = later;
         Ok(())
     }
 
     fn repeat_error(&self, earlier: &Entry, later: &Entry) -> Error {
-        let subject = if may_be_base64_tail(later) { "this key".into() } else { format!("the key {}", later.key) };
+        let subject = later.nameable_key().map_or_else(|| "this key".into(), |key| format!("the key {key}"));
         let line = earlier.mark.line().map(|line| format!(" on line {line}")).unwrap_or_default();
         let file =
             if earlier.file == later.file { String::new() } else { format!(" in {}", self.labels[earlier.file]) };
@@ -228,17 +240,6 @@ impl<'a> Entries<'a> {
         invalid(format!("{subject} is already set{line}{file}, and kubectl refuses a repeated key; {mend}"))
             .at(later.mark)
     }
-}
-
-/// The last line of wrapped base64, such as `R0g==`, reads as a key. Such a key must stay out of messages.
-fn may_be_base64_tail(entry: &Entry) -> bool {
-    let padding = entry.content.as_bytes().iter().take_while(|&&byte| byte == b'=').count();
-    let after_padding = &entry.content.as_bytes()[padding..];
-    matches!(after_padding, b"" | b"\"" | b"'") && (entry.key.len() + 1 + padding).is_multiple_of(4)
-}
-
-fn pointer_to(key: &str) -> String {
-    pointer(&[Step::Key(Text::new(key))])
 }
 
 /// A map of entries whose keys all differ.

@@ -39,7 +39,7 @@ fn read_line(line: &str, mark: Mark, quotes: &mut QuoteWatch, entries: &mut Entr
     let Some(value) = value else { return entries.inherit(key, mark).map_err(in_context) };
     entries.set(key, value, mark)?;
     match quotes.inspect(value, mark.line) {
-        Some(detail) => entries.warn(WarningCode::QuotedValue, detail, key, mark),
+        Some(detail) => entries.warn(WarningCode::QuotedValue, detail, Some(key), mark),
         None => Ok(()),
     }
 }

@@ -137,7 +137,9 @@ fn a_value_that_is_lost_is_warned_of() {
     assert_eq!(codes(Kudo, &["A=1", "A=2"]), []);
     assert_eq!(codes(Dotenv, &["A=1\nA=$A:2\nB=${UNSET:-}${UNSET+x}$$x"]), []);
     assert_eq!(codes(Dotenv, &["A=x$hunter2"]), [WarningCode::SurprisingScalar]);
-    assert!(!warnings(Dotenv, &["A=x$hunter2"])[0].to_string().contains("hunter2"));
+    for file in ["A=x$hunter2", "hunter2=\nhunter2="] {
+        assert!(!warnings(Dotenv, &[file])[0].to_string().contains("hunter2"), "{file}");
+    }
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub(super) fn read(text: &str, entries: &mut Entries) -> Result<()> {
             Written::Template(template) if template.contains('$') => {
                 let expansion = Expansion::of(&template, entries).map_err(|error| error.at(value_mark))?;
                 if expansion.met_unset {
-                    entries.warn(WarningCode::SurprisingScalar, UNSET, key, mark)?;
+                    entries.warn(WarningCode::SurprisingScalar, UNSET, Some(key), mark)?;
                 }
                 entries.set(key, &expansion.text, mark)?;
             }
