@@ -6,6 +6,7 @@ mod envfile;
 mod folder;
 mod json;
 mod report;
+mod template;
 #[cfg(test)]
 mod testing;
 mod text;

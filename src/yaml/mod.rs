@@ -14,3 +14,9 @@ mod writer;
 
 pub(crate) use documents::{read_any, read_first, read_values};
 pub(crate) use writer::{Line, write, write_lines};
+
+/// Whether go-yaml reads this text, without quotes, as a string under every typing.
+pub(crate) fn is_text_when_plain(text: &str) -> bool {
+    use crate::dialect::Typing;
+    [Typing::Helm, Typing::Helmfile].iter().all(|&typing| matches!(scalar::plain(text, typing), scalar::Meaning::Text))
+}

@@ -1,0 +1,85 @@
+//! From the tree of values, and from JSON and YAML text, to a template's values.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Dict, Element, List, Value};
+use crate::dialect::Typing;
+use crate::report::{Error, ErrorCode, Result};
+use crate::template::failed;
+use crate::template::run::{Run, with_parser_stack};
+use crate::template::time::Time;
+use crate::value::{Document, Node, Value as Tree};
+
+pub(super) fn values(run: &Run<'_>, tree: &Tree) -> Result<Value> {
+    convert(run, tree, None, false)
+}
+
+/// Every number becomes a float, as in Go.
+pub(in crate::template) fn from_json(run: &Run<'_>, text: &[u8]) -> Result<Value> {
+    run.allocate(text.len())?;
+    let document = with_parser_stack(|| crate::json::read(&String::from_utf8_lossy(text), run.budget));
+    convert(run, &document.map_err(unreadable)?.root.value, None, true)
+}
+
+/// The tree holds a timestamp as its RFC 3339 text, just like a string. To tell them apart, the text is
+/// read again with a small `t` in each time: a timestamp comes out as before, and a string does not.
+pub(in crate::template) fn from_yaml(run: &Run<'_>, text: &[u8]) -> Result<Value> {
+    static TIME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(-[0-9]{2})T([0-9]{2}:)").expect("the pattern is valid"));
+    run.allocate(2 * text.len())?;
+    let read = |text: &str| -> Result<Document> {
+        with_parser_stack(|| crate::yaml::read_any(text, Typing::Helmfile, run.budget)).map_err(unreadable)
+    };
+    let text = crate::text::decode(text).map_err(unreadable)?;
+    let document = read(&text)?;
+    let second = match TIME.replace_all(&text, "${1}t$2") {
+        Cow::Owned(respelled) => read(&respelled)?,
+        Cow::Borrowed(_) => document.clone(),
+    };
+    convert(run, &document.root.value, Some(&second.root.value), false)
+}
+
+fn unreadable(error: Error) -> Error {
+    let line = error.place().line.map(|line| format!("line {line} of its text: ")).unwrap_or_default();
+    match error.code() {
+        ErrorCode::InvalidSource => failed(format!("{line}{}", error.detail())),
+        code => Error::new(code, error.detail()),
+    }
+}
+
+/// `second` is the same place in the second reading of a YAML text.
+fn convert(run: &Run<'_>, tree: &Tree, second: Option<&Tree>, only_floats: bool) -> Result<Value> {
+    let child = |node: &Node, second: Option<&Node>| {
+        run.descend(|| convert(run, &node.value, second.map(|node| &node.value), only_floats))
+    };
+    Ok(match tree {
+        Tree::Null => Value::Nil,
+        Tree::Bool(flag) => Value::Bool(*flag),
+        Tree::Int(number) if only_floats => Value::Float(*number as f64),
+        Tree::Uint(number) if only_floats => Value::Float(*number as f64),
+        Tree::Int(number) => Value::int(*number),
+        Tree::Uint(number) => Value::Uint(*number),
+        Tree::Float(number) => Value::Float(*number),
+        Tree::Text(text)
+            if second == Some(tree)
+                && let Some(time) = Time::from_yaml(text) =>
+        {
+            Value::Time(Rc::new(time))
+        }
+        Tree::Text(text) => Value::Str(run.copy(text.as_str())?),
+        Tree::List(items) => {
+            let others = second.and_then(Tree::as_list).unwrap_or_default();
+            let items = items.iter().enumerate().map(|(index, item)| child(item, others.get(index)));
+            Value::List(List::try_new(run, Element::Any, items)?)
+        }
+        Tree::Map(map) => {
+            let other = |key: &str| second?.as_map()?.get(key);
+            let entries = map.iter().map(|(key, node)| Ok((run.copy(key.as_str())?, child(node, other(key))?)));
+            Value::Dict(Dict::try_new(run, Element::Any, entries)?)
+        }
+    })
+}

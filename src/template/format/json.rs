@@ -1,0 +1,99 @@
+//! JSON as Go's encoder writes it.
+
+use crate::report::Result;
+use crate::template::buffer::Buffer;
+use crate::template::data::{Str, Value};
+use crate::template::run::Run;
+use crate::template::unicode;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::template) enum Style {
+    Compact,
+    Pretty,
+    /// Compact, with `<`, `>` and `&` left as they are.
+    Raw,
+}
+
+/// Gives nothing if the value holds an infinity or a NaN.
+pub(in crate::template) fn encode(run: &Run<'_>, value: &Value, style: Style) -> Result<Option<Str>> {
+    let mut encoder = Encoder { style, is_finite: true };
+    let text = run.build(|out| encoder.value(value, 0, out))?;
+    Ok(encoder.is_finite.then_some(text))
+}
+
+struct Encoder {
+    style: Style,
+    is_finite: bool,
+}
+
+impl Encoder {
+    fn value(&mut self, value: &Value, level: usize, out: &mut Buffer<'_>) -> Result<()> {
+        match value {
+            _ if value.is_any_nil() => out.push("null"),
+            Value::Int(number, _) => out.push(itoa::Buffer::new().format(*number)),
+            Value::Float(number) if *number == 0.0 => out.push(number.to_string()),
+            Value::Float(number) => {
+                self.is_finite &= number.is_finite();
+                out.push(crate::json::scalar_to_string(&crate::value::Value::Float(*number)))
+            }
+            Value::Str(text) => self.string(text, out),
+            Value::Time(time) => self.string(time.to_rfc3339().as_bytes(), out),
+            Value::Version { version, .. } => self.string(version.to_string().as_bytes(), out),
+            Value::DirEntry(_) => out.push("{}"),
+            Value::List(list) => self.members(*b"[]", list.items().iter().map(|item| (None, item)), level, out),
+            Value::Dict(dict) => {
+                self.members(*b"{}", dict.entries().iter().map(|(key, item)| (Some(&key[..]), item)), level, out)
+            }
+            Value::Context(context) => {
+                let fields = context.fields(out.run)?;
+                self.members(*b"{}", fields.iter().map(|(name, item)| (Some(name.as_bytes()), item)), level, out)
+            }
+            Value::Nil | Value::Bool(_) | Value::Uint(_) => super::write(value, out),
+        }
+    }
+
+    fn members<'a>(
+        &mut self,
+        [open, close]: [u8; 2],
+        members: impl ExactSizeIterator<Item = (Option<&'a [u8]>, &'a Value)>,
+        level: usize,
+        out: &mut Buffer<'_>,
+    ) -> Result<()> {
+        let breaks_lines = self.style == Style::Pretty && members.len() > 0;
+        let new_line = |level, out: &mut Buffer<'_>| match breaks_lines {
+            true => out.push("\n").and_then(|()| out.repeat("  ", level)),
+            false => Ok(()),
+        };
+        out.push([open])?;
+        out.join(",", members, |out, (key, item)| {
+            new_line(level + 1, out)?;
+            if let Some(key) = key {
+                self.string(key, out)?;
+                out.push(if breaks_lines { ": " } else { ":" })?;
+            }
+            out.run.descend(|| self.value(item, level + 1, out))
+        })?;
+        new_line(level, out)?;
+        out.push([close])
+    }
+
+    fn string(&self, text: &[u8], out: &mut Buffer<'_>) -> Result<()> {
+        out.push("\"")?;
+        for piece @ (letter, bytes) in unicode::pieces(text) {
+            let is_html = matches!(letter, '<' | '>' | '&') && self.style != Style::Raw;
+            match letter {
+                '"' | '\\' => out.push([b'\\', bytes[0]])?,
+                '\x08' | '\t' | '\n' | '\x0c' | '\r' => out.push([b'\\', b"btn-fr"[usize::from(bytes[0] - 8)]])?,
+                _ if letter < ' '
+                    || matches!(letter, '\u{2028}' | '\u{2029}')
+                    || is_html
+                    || unicode::is_invalid(piece) =>
+                {
+                    out.push(format!("\\u{:04x}", u32::from(letter)))?;
+                }
+                _ => out.push(bytes)?,
+            }
+        }
+        out.push("\"")
+    }
+}
