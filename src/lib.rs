@@ -1,11 +1,42 @@
-//! Resolves configuration values as Helm, helmfile and kubectl do.
+//! Resolves configuration values as Helm, helmfile and kubectl do, with the origin of every value.
+//!
+//! Make one [`Resolver`], and give it a [`MergeRequest`] or an [`EnvFileRequest`]. The `valuesd`
+//! program and its HTTP service do the same.
+//!
+//! ```
+//! use valuesd::{Dialect, Limits, MergeRequest, Resolver, Source};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> valuesd::Result<()> {
+//! let resolver = Resolver::confined(None, Limits::default());
+//! let request = MergeRequest::new(Dialect::Helm4)
+//!     .source(Source::content("base.yaml", "image: {tag: '1.0', pull: yes}"))
+//!     .set("image.tag=1.4.2");
+//!
+//! let merged = resolver.merge(request.clone()).await?;
+//! assert_eq!(merged.to_json()?, "{\"image\":{\"pull\":true,\"tag\":\"1.4.2\"}}\n");
+//!
+//! let explained = resolver.explain(request, "/image/tag").await?;
+//! assert_eq!(explained.to_text()?, "image:\n  tag: 1.4.2  # set[0], overrides base.yaml:1\n");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`MergeRequest::parse`] takes every field that `POST /merge` does.
 
 mod budget;
+mod cli;
 mod dialect;
 mod envfile;
+mod explain;
 mod folder;
+mod http;
 mod json;
+mod overrides;
 mod report;
+mod request;
+mod resolve;
+mod source;
 mod template;
 #[cfg(test)]
 mod testing;
@@ -14,6 +45,10 @@ mod value;
 mod yaml;
 
 pub use budget::Limits;
+pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
+pub use explain::Explanation;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
+pub use request::{EnvFileRequest, MergeRequest, Source};
+pub use resolve::{Resolved, Resolver};

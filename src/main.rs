@@ -1,3 +1,5 @@
 //! The valuesd program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    valuesd::run_cli()
+}

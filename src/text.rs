@@ -1,4 +1,4 @@
-//! Bytes to text.
+//! Bytes to text, and text that is safe to show.
 
 use std::borrow::Cow;
 
@@ -29,4 +29,16 @@ pub(crate) fn refuse_html(text: &str) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// A caller's text made safe for one line of a comment, a log or a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    let is_unsafe = |letter: char| {
+        letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    let mut line = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_unsafe(letter) { line.extend(letter.escape_default()) } else { line.push(letter) }
+    }
+    line
 }

@@ -16,6 +16,8 @@ use crate::report::{Error, ErrorCode, Result};
 pub(crate) const NODE_BYTES: usize = 128;
 /// The clock is read once in this many nodes or steps.
 const CLOCK_INTERVAL: usize = 4096;
+const TRIAL_NODES: usize = 20_000;
+const TRIAL_MEMORY: usize = 512 << 10;
 
 /// The memory that all requests under way have reserved.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +35,7 @@ pub(crate) struct Budget {
     pub limits: Limits,
     started: Instant,
     pool: MemoryPool,
+    is_trial: bool,
     memory: AtomicUsize,
     source_bytes: AtomicUsize,
     nodes: AtomicUsize,
@@ -53,6 +56,7 @@ impl Budget {
             limits,
             started: Instant::now(),
             pool,
+            is_trial: false,
             memory: AtomicUsize::new(0),
             source_bytes: AtomicUsize::new(0),
             nodes: AtomicUsize::new(0),
@@ -62,10 +66,30 @@ impl Budget {
         }
     }
 
+    /// A budget of its own for work that several requests share, which must outlive any one of them.
+    pub fn detached(&self) -> Self {
+        Self::new(self.limits, self.pool.clone())
+    }
+
+    /// A budget so small that work which fits it is over in a few milliseconds.
+    pub fn trial(&self) -> Self {
+        let limits = Limits { max_nodes: self.limits.max_nodes.min(TRIAL_NODES), ..self.limits };
+        let mut trial = Self::new(limits, self.pool.clone());
+        trial.is_trial = true;
+        trial.source_bytes = self.source_bytes.load(Relaxed).into();
+        trial
+    }
+
+    /// Ends a trial before work that may block, or whose time the budget cannot see.
+    pub fn refuse_trial(&self) -> Result<()> {
+        if self.is_trial { Err(Error::new(ErrorCode::LimitExceeded, "this work needs a worker")) } else { Ok(()) }
+    }
+
     /// Reserves memory until the request ends.
     pub fn memory(&self, bytes: usize) -> Result<()> {
         let limit = self.limits.max_memory;
-        if self.memory.load(Relaxed).saturating_add(bytes) > limit {
+        let own_limit = if self.is_trial { limit.min(TRIAL_MEMORY) } else { limit };
+        if self.memory.load(Relaxed).saturating_add(bytes) > own_limit {
             return Err(over_size("the memory that this request needs", limit, "max-memory"));
         }
         let fit = |reserved: usize| reserved.checked_add(bytes).filter(|&total| total <= limit);
@@ -81,6 +105,13 @@ impl Budget {
     pub fn check_source_size(&self, bytes: usize) -> Result<()> {
         match self.limits.max_source_bytes {
             limit if bytes > limit => Err(over_size("the size of this source", limit, "max-source-bytes")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_source_count(&self, count: usize) -> Result<()> {
+        match self.limits.max_sources {
+            limit if count > limit => Err(over_count("the number of sources", limit, "max-sources")),
             _ => Ok(()),
         }
     }

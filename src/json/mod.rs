@@ -6,4 +6,4 @@ mod writer;
 
 pub(crate) use output::Output;
 pub(crate) use reader::{read, read_prefix};
-pub(crate) use writer::{is_unsafe_in_yaml, remember, scalar_to_string, write, write_string};
+pub(crate) use writer::{is_unsafe_in_yaml, remember, scalar_to_string, write, write_document, write_string};

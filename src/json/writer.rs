@@ -14,6 +14,13 @@ pub(crate) fn write(value: &Value, out: &mut Output<'_>) -> Result<()> {
     write_noting(value, out, &mut |_, _| {})
 }
 
+/// Ends in a newline, without which Helm 4.2.0 reads a reply of exactly 4,096 bytes as empty.
+pub(crate) fn write_document(value: &Value, out: &mut Output<'_>) -> Result<()> {
+    write(value, out)?;
+    out.push("\n");
+    Ok(())
+}
+
 /// Keeps the JSON of every map in a tree, for when the tree will be written many times.
 pub(crate) fn remember(value: &Value, budget: &Budget) -> Result<()> {
     let (mut out, mut spans) = (Output::new(budget), Vec::new());

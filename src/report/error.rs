@@ -142,6 +142,10 @@ impl Error {
         Self::new(ErrorCode::UpstreamFailed, detail)
     }
 
+    pub(crate) fn internal() -> Self {
+        Self::new(ErrorCode::Internal, "valuesd failed on this request; please report it")
+    }
+
     /// Names the source, unless a more exact one is named already.
     pub(crate) fn in_source(mut self, label: &str) -> Self {
         self.0.place.source.get_or_insert_with(|| label.to_owned());

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::{ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
-use crate::report::{Error, Mark, Result};
+use crate::report::{Error, Mark, Result, Warning, WarningCode};
+
+/// One merge reports no more conflicts than this, which bounds their memory.
+const MOST_CONFLICTS: usize = 1000;
 
 /// What two lists do where no rule of the request applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +39,30 @@ pub(crate) struct Conflict {
     pub path: Vec<Step>,
     pub lower: (&'static str, Mark),
     pub upper: (&'static str, Mark),
+}
+
+impl Conflict {
+    /// Nulls and empty maps make none: they are placeholders that charts expect anything to replace.
+    pub fn between(lower: &Node, upper: &Node, path: &[Step]) -> Option<Self> {
+        let is_full_map = |node: &Node| node.value.as_map().is_some_and(|map| !map.is_empty());
+        let side = |node: &Node| (node.value.kind(), node.mark);
+        let differ = lower.value.kind() != upper.value.kind() && !lower.value.is_null() && !upper.value.is_null();
+        (differ && (is_full_map(lower) || is_full_map(upper))).then(|| Self {
+            path: path.to_vec(),
+            lower: side(lower),
+            upper: side(upper),
+        })
+    }
+
+    /// The warning, placed in the source of the upper value or of the lower one.
+    pub fn warning(&self, in_upper: bool) -> Warning {
+        let ((lower, lower_mark), (upper, upper_mark)) = (self.lower, self.upper);
+        let (detail, mark) = match in_upper {
+            true => (format!("this is {upper}, and replaces {lower} whole; use one type, or null first"), upper_mark),
+            false => (format!("this is {lower}, and loses whole to {upper}; use one type"), lower_mark),
+        };
+        Warning::new(WarningCode::TypeConflict, detail).at(mark).at_pointer(pointer(&self.path))
+    }
 }
 
 pub(crate) struct Merger<'a> {
@@ -75,7 +102,9 @@ impl Merger<'_> {
             (Value::List(_), Value::List(above)) => return self.merge_lists(lower, upper, above),
             (below, Value::Null) if !self.style.null_wins && !below.is_null() => return Ok(()),
             _ => {
-                self.note_conflict(lower, upper);
+                if self.conflicts.len() < MOST_CONFLICTS {
+                    self.conflicts.extend(Conflict::between(lower, upper, &self.path));
+                }
                 lower.replace_with(upper.clone());
                 return Ok(());
             }
@@ -138,15 +167,6 @@ impl Merger<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Nulls and empty maps are placeholders that charts expect to be replaced by anything.
-    fn note_conflict(&mut self, lower: &Node, upper: &Node) {
-        let is_full_map = |node: &Node| node.value.as_map().is_some_and(|map| !map.is_empty());
-        if (is_full_map(lower) || is_full_map(upper)) && !lower.value.is_null() && !upper.value.is_null() {
-            let side = |node: &Node| (node.value.kind(), node.mark);
-            self.conflicts.push(Conflict { path: self.path.clone(), lower: side(lower), upper: side(upper) });
-        }
     }
 }
 

@@ -12,6 +12,17 @@ use crate::report::Mark;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SourceId(pub usize);
 
+/// Makes the nodes of one source: stamped if origins are being recorded, and plain if not.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stamp(pub Option<SourceId>);
+
+impl Stamp {
+    pub fn apply(self, node: impl Into<Node>) -> Node {
+        let node = node.into();
+        if let Some(source) = self.0 { node.stamped(source) } else { node }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Node {
     pub value: Value,

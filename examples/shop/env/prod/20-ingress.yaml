@@ -1,0 +1,3 @@
+ingress:
+  enabled: true
+  hosts: [shop.example.com]

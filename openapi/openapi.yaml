@@ -1,0 +1,1819 @@
+components:
+  schemas:
+    Content:
+      $ref: "#/components/schemas/FileContent"
+      description: A file's bytes within a request.
+    Dialect:
+      description: The tool whose answer is wanted.
+      enum:
+        - helm4
+        - helm3
+        - helmfile
+      type: string
+    EnvDialect:
+      description: The tool whose reading of an env-file is wanted.
+      enum:
+        - kubectl
+        - kudo
+        - dotenv
+      type: string
+    EnvFileReply:
+      description: A flat map of strings or, with `kind`, a ConfigMap or a Secret.
+      type: object
+    EnvFileRequest:
+      additionalProperties: false
+      description: Env-files, or one whole file, to turn into a map, a ConfigMap or a Secret.
+      properties:
+        dialect:
+          $ref: "#/components/schemas/EnvDialect"
+          default: kubectl
+        env:
+          additionalProperties:
+            type: string
+          default: {}
+          description: The only variables that a bare `KEY` line or a `${VAR}` sees.
+          propertyNames:
+            type: string
+          type: object
+        envFile:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/Sources"
+              description: The env-files. Exactly one of `envFile` and `file` is required.
+            - type: "null"
+        file:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+              description: One source, stored whole under its base name.
+            - type: "null"
+        files:
+          additionalProperties:
+            $ref: "#/components/schemas/Content"
+          default: {}
+          description: A folder that travels with the request.
+          propertyNames:
+            type: string
+          type: object
+        ignoreWarnings:
+          default: []
+          description: Warning codes to drop.
+          items:
+            $ref: "#/components/schemas/WarningCode"
+          type: array
+        kind:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/ManifestKind"
+              description: The manifest to make. Without it, the reply is a flat map of strings.
+            - type: "null"
+        name:
+          default: null
+          description: The manifest's name.
+          type:
+            - string
+            - "null"
+        namespace:
+          default: null
+          description: The manifest's namespace.
+          type:
+            - string
+            - "null"
+        strict:
+          default: false
+          description: Turns any warning into a 422.
+          type: boolean
+      type: object
+    ErrorCode:
+      description: The stable name of a kind of failure.
+      enum:
+        - invalid_request
+        - unauthorized
+        - source_forbidden
+        - host_forbidden
+        - route_not_found
+        - method_not_allowed
+        - request_timeout
+        - request_too_large
+        - source_not_found
+        - invalid_source
+        - invalid_override
+        - invalid_env_file
+        - template_failed
+        - invalid_chart
+        - schema_violation
+        - digest_mismatch
+        - limit_exceeded
+        - strict_violation
+        - internal
+        - upstream_failed
+        - overloaded
+        - timeout
+      type: string
+    ExplainedSource:
+      properties:
+        digest:
+          type: string
+        name:
+          type: string
+        revision:
+          description: A git commit, or a Kubernetes `resourceVersion`.
+          type:
+            - string
+            - "null"
+      required:
+        - name
+        - digest
+      type: object
+    Explanation:
+      description: The values with their origins.
+      properties:
+        digest:
+          description: The SHA-256 of the JSON that `/merge` gives.
+          type: string
+        lines:
+          description: "With `lines=true`: the values as YAML."
+          items:
+            $ref: "#/components/schemas/YamlLine"
+          type:
+            - array
+            - "null"
+        origins:
+          additionalProperties:
+            items:
+              $ref: "#/components/schemas/Origin"
+            type: array
+          description: "By JSON Pointer, for every leaf and every removed key: the winner, then what it overrode, newest first."
+          propertyNames:
+            type: string
+          type: object
+        sources:
+          description: Each file and inline map that was read.
+          items:
+            $ref: "#/components/schemas/ExplainedSource"
+          type: array
+        values:
+          $ref: "#/components/schemas/Values"
+        warnings:
+          items:
+            $ref: "#/components/schemas/Warning"
+          type: array
+      required:
+        - values
+        - digest
+        - sources
+        - origins
+        - warnings
+      type: object
+    FileContent:
+      description: A file's text, or its bytes in base64.
+      oneOf:
+        - type: string
+        - properties:
+            base64:
+              type: string
+          required:
+            - base64
+          type: object
+    Format:
+      description: |-
+        How a source's text is read. `yaml` covers JSON, `env` is kubectl's env-file, `dotenv` is Docker
+        Compose's, and `text` is one string.
+      enum:
+        - yaml
+        - env
+        - dotenv
+        - text
+      type: string
+    Health:
+      properties:
+        status:
+          example: ok
+          type: string
+      required:
+        - status
+      type: object
+    ListRule:
+      additionalProperties: false
+      description: How the lists at a path merge.
+      properties:
+        key:
+          description: "With `merge: key`, the key that tells items apart."
+          type:
+            - string
+            - "null"
+        merge:
+          $ref: "#/components/schemas/ListRuleKind"
+        path:
+          description: A path in `set` syntax, where `*` stands for any one key or index.
+          type: string
+      required:
+        - path
+        - merge
+      type: object
+    ListRuleKind:
+      description: "`append` adds the later items; `key` merges items with the same key in place, and adds the rest."
+      enum:
+        - append
+        - key
+      type: string
+    ManifestKind:
+      description: The kind of Kubernetes object that holds the entries.
+      enum:
+        - ConfigMap
+        - Secret
+      type: string
+    MergeRequest:
+      additionalProperties: false
+      description: Sources and overrides to merge.
+      properties:
+        chart:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+              description: A chart, whose defaults, subcharts and schemas then apply.
+            - type: "null"
+        dialect:
+          $ref: "#/components/schemas/Dialect"
+          default: helm4
+        env:
+          additionalProperties:
+            type: string
+          default: {}
+          description: The only variables that templates and env-files see.
+          propertyNames:
+            type: string
+          type: object
+        environment:
+          default: null
+          description: "`.Environment.Name` in templates. The default is `default`."
+          type:
+            - string
+            - "null"
+        files:
+          additionalProperties:
+            $ref: "#/components/schemas/Content"
+          default: {}
+          description: A folder that travels with the request. Paths and globs see it on top of the root.
+          propertyNames:
+            type: string
+          type: object
+        ignoreWarnings:
+          default: []
+          description: Warning codes to drop.
+          items:
+            $ref: "#/components/schemas/WarningCode"
+          type: array
+        lists:
+          default: []
+          description: Lists that merge instead of being replaced.
+          items:
+            $ref: "#/components/schemas/ListRule"
+          type: array
+        mergeStrategy:
+          $ref: "#/components/schemas/MergeStrategy"
+          default: override
+        missingFileHandler:
+          $ref: "#/components/schemas/Missing"
+          default: Error
+        namespace:
+          default: null
+          description: "`.Namespace` in templates."
+          type:
+            - string
+            - "null"
+        reveal:
+          default: false
+          description: Shows values from `secret://` sources in an explanation.
+          type: boolean
+        schema:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+              description: A source that holds a JSON Schema for the result.
+            - type: "null"
+        set:
+          default: []
+          description: As Helm's `--set`, or helmfile's `--state-values-set`.
+          items:
+            type: string
+          type: array
+        setFile:
+          default: []
+          description: As Helm's `--set-file`. It reads any location.
+          items:
+            type: string
+          type: array
+        setJson:
+          default: []
+          description: As Helm's `--set-json`.
+          items:
+            type: string
+          type: array
+        setLiteral:
+          default: []
+          description: As Helm's `--set-literal`.
+          items:
+            type: string
+          type: array
+        setString:
+          default: []
+          description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+          items:
+            type: string
+          type: array
+        skipSchemaValidation:
+          default: false
+          description: Turns the charts' own schemas off.
+          type: boolean
+        sources:
+          default: []
+          description: The layers, in order. A later one wins.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        strict:
+          default: false
+          description: Turns any warning into a 422.
+          type: boolean
+        view:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/View"
+            - type: "null"
+      type: object
+    MergeStrategy:
+      description: "Which of two sources wins: the later under `override`, and the earlier under `fallback`."
+      enum:
+        - override
+        - fallback
+      type: string
+    Missing:
+      description: What to do when a source is not found.
+      enum:
+        - Error
+        - Warn
+        - Info
+        - Debug
+      type: string
+    Origin:
+      properties:
+        column:
+          format: int32
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        line:
+          format: int32
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        pointer:
+          description: "Only when `pointer` asked for a key that is gone: the parent that this value replaced whole."
+          type:
+            - string
+            - "null"
+        source:
+          type: string
+        value: {}
+      required:
+        - source
+        - value
+      type: object
+    Place:
+      description: Where an error or a warning applies. Each part is present only when it is known.
+      properties:
+        column:
+          description: The column in that line, from 1.
+          format: int32
+          minimum: 0
+          type: integer
+        line:
+          description: The line in that source, from 1.
+          format: int32
+          minimum: 0
+          type: integer
+        pointer:
+          description: A JSON Pointer to the value.
+          type: string
+        source:
+          description: The label of the source or override.
+          type: string
+      type: object
+    Problem:
+      allOf:
+        - $ref: "#/components/schemas/Place"
+        - properties:
+            code:
+              $ref: "#/components/schemas/ErrorCode"
+            detail:
+              description: The cause and the mend.
+              type: string
+            status:
+              format: int32
+              minimum: 0
+              type: integer
+            title:
+              description: The name of the HTTP status.
+              type: string
+            violations:
+              description: Every fault of a `schema_violation` or a `strict_violation`.
+              items:
+                $ref: "#/components/schemas/Violation"
+              type: array
+          required:
+            - title
+            - status
+            - code
+            - detail
+          type: object
+      description: An error, as RFC 9457 describes.
+    Source:
+      description: A location, or an object with options.
+      oneOf:
+        - type: string
+        - $ref: "#/components/schemas/SourceObject"
+    SourceObject:
+      additionalProperties: false
+      description: One layer of values. It has exactly one of `path`, `url`, `content` and `values`, or, for a chart, `repo`.
+      properties:
+        at:
+          default: null
+          description: A path in `set` syntax under which the source is placed.
+          type:
+            - string
+            - "null"
+        content:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/Content"
+              description: A file's text.
+            - type: "null"
+        format:
+          $ref: "#/components/schemas/Format"
+          default: yaml
+        headers:
+          additionalProperties:
+            type: string
+          default: {}
+          description: Headers for this source's HTTP requests. They are never sent on to another origin.
+          propertyNames:
+            type: string
+          type: object
+        missing:
+          default: null
+          oneOf:
+            - $ref: "#/components/schemas/Missing"
+              description: "`missingFileHandler` for this source alone."
+            - type: "null"
+        name:
+          default: null
+          description: The label in errors and origins. For `content` it is also the file's name.
+          type:
+            - string
+            - "null"
+        path:
+          default: null
+          description: A path or a glob, in `files` or under the root.
+          type:
+            - string
+            - "null"
+        replace:
+          default: []
+          description: Paths whose earlier value this source replaces instead of merging into.
+          items:
+            type: string
+          type: array
+        repo:
+          default: null
+          description: "For a chart: the URL of a classic repository. `name` is then the chart's name."
+          type:
+            - string
+            - "null"
+        sha256:
+          default: null
+          description: The SHA-256 that the source's bytes must have, in hexadecimal.
+          type:
+            - string
+            - "null"
+        url:
+          default: null
+          description: "Any other location: HTTP, git, S3, Kubernetes or OCI."
+          type:
+            - string
+            - "null"
+        values:
+          description: A map of values.
+          type:
+            - object
+            - "null"
+        version:
+          default: null
+          description: "For a chart in `repo`: a version or a range. The default is the newest stable one."
+          type:
+            - string
+            - "null"
+      type: object
+    Sources:
+      description: One source, or a list of them.
+      oneOf:
+        - $ref: "#/components/schemas/Source"
+        - items:
+            $ref: "#/components/schemas/Source"
+          type: array
+    Values:
+      description: The merged values, with sorted keys.
+      type: object
+    Version:
+      description: What this build is and can do.
+      properties:
+        dialects:
+          items:
+            type: string
+          type: array
+        features:
+          items:
+            type: string
+          type: array
+        fields:
+          description: The fields of a merge request.
+          items:
+            type: string
+          type: array
+        name:
+          type: string
+        version:
+          type: string
+      required:
+        - dialects
+        - features
+        - fields
+        - name
+        - version
+      type: object
+    View:
+      description: "With a chart: `computed` is what its templates see, and `overrides` is the file to give Helm to get that."
+      enum:
+        - computed
+        - overrides
+      type: string
+    Violation:
+      allOf:
+        - $ref: "#/components/schemas/Place"
+          description: Where the value was set.
+        - properties:
+            code:
+              description: The schema keyword that failed, or the warning's code.
+              type: string
+            detail:
+              description: What is wrong.
+              type: string
+          required:
+            - code
+            - detail
+          type: object
+      description: One of the several faults behind a `schema_violation` or a `strict_violation`.
+    Warning:
+      allOf:
+        - $ref: "#/components/schemas/Place"
+          description: Where it applies.
+        - properties:
+            code:
+              $ref: "#/components/schemas/WarningCode"
+              description: The kind of warning.
+            detail:
+              description: What happened, and the mend.
+              type: string
+          required:
+            - code
+            - detail
+          type: object
+      description: Something that the real tool accepts and that looks like a mistake.
+    WarningCode:
+      description: The stable name of a kind of warning.
+      enum:
+        - surprising_scalar
+        - duplicate_key
+        - ignored_document
+        - ignored_override
+        - source_skipped
+        - type_conflict
+        - unknown_key
+        - list_truncated
+        - large_integer
+        - quoted_value
+      type: string
+    YamlLine:
+      properties:
+        pointer:
+          description: The deepest node that starts on this line.
+          type:
+            - string
+            - "null"
+        text:
+          type: string
+      required:
+        - text
+      type: object
+  securitySchemes:
+    basic:
+      description: The token is the password.
+      scheme: basic
+      type: http
+    bearer:
+      scheme: bearer
+      type: http
+info:
+  description: Resolves configuration values as Helm, helmfile and kubectl do, with the origin of every value
+  license:
+    name: Apache-2.0
+  title: valuesd
+  version: 0.1.0
+openapi: 3.1.0
+paths:
+  /envfile:
+    post:
+      description: A body that is labelled neither JSON nor multipart is the env-file itself, with the options in the query.
+      operationId: post_envfile
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+        - in: query
+          name: dialect
+          schema:
+            $ref: "#/components/schemas/EnvDialect"
+            default: kubectl
+        - in: query
+          name: env
+          schema:
+            description: NAME=VALUE
+            items:
+              type: string
+            type: array
+        - in: query
+          name: f
+          schema:
+            description: "The sources, in order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: file
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: files
+          schema:
+            description: Uploads, or JSON objects from file name to text
+            items:
+              type: string
+            type: array
+        - in: query
+          name: ignoreWarnings
+          schema:
+            default: []
+            description: Warning codes to drop.
+            items:
+              $ref: "#/components/schemas/WarningCode"
+            type: array
+        - in: query
+          name: kind
+          schema:
+            default: null
+            oneOf:
+              - $ref: "#/components/schemas/ManifestKind"
+                description: The manifest to make. Without it, the reply is a flat map of strings.
+              - type: "null"
+        - in: query
+          name: name
+          schema:
+            default: null
+            description: The manifest's name.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: namespace
+          schema:
+            default: null
+            description: The manifest's namespace.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: strict
+          schema:
+            default: false
+            description: Turns any warning into a 422.
+            type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/EnvFileRequest"
+          multipart/form-data:
+            schema:
+              properties:
+                dialect:
+                  $ref: "#/components/schemas/EnvDialect"
+                  default: kubectl
+                env:
+                  description: NAME=VALUE
+                  items:
+                    type: string
+                  type: array
+                f:
+                  description: "The sources, in order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                file:
+                  description: A location, a JSON object or an upload
+                  type: string
+                files:
+                  description: Uploads, or JSON objects from file name to text
+                  items:
+                    type: string
+                  type: array
+                ignoreWarnings:
+                  default: []
+                  description: Warning codes to drop.
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  type: array
+                kind:
+                  default: null
+                  oneOf:
+                    - $ref: "#/components/schemas/ManifestKind"
+                      description: The manifest to make. Without it, the reply is a flat map of strings.
+                    - type: "null"
+                name:
+                  default: null
+                  description: The manifest's name.
+                  type:
+                    - string
+                    - "null"
+                namespace:
+                  default: null
+                  description: The manifest's namespace.
+                  type:
+                    - string
+                    - "null"
+                strict:
+                  default: false
+                  description: Turns any warning into a 422.
+                  type: boolean
+              type: object
+          text/plain:
+            schema:
+              type: string
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EnvFileReply"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/EnvFileReply"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Turn env-files into a map, a ConfigMap or a Secret
+  /explain:
+    get:
+      operationId: get_explain
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+              - text
+            type: string
+        - in: query
+          name: pointer
+          schema:
+            description: Narrows the answer, as in /image
+            type: string
+        - in: query
+          name: lines
+          schema:
+            description: Adds the values as lines of YAML
+            type: boolean
+        - in: query
+          name: chart
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: dialect
+          schema:
+            $ref: "#/components/schemas/Dialect"
+            default: helm4
+        - in: query
+          name: env
+          schema:
+            description: NAME=VALUE
+            items:
+              type: string
+            type: array
+        - in: query
+          name: environment
+          schema:
+            default: null
+            description: "`.Environment.Name` in templates. The default is `default`."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: f
+          schema:
+            description: "The sources, in order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: files
+          schema:
+            description: Uploads, or JSON objects from file name to text
+            items:
+              type: string
+            type: array
+        - in: query
+          name: ignoreWarnings
+          schema:
+            default: []
+            description: Warning codes to drop.
+            items:
+              $ref: "#/components/schemas/WarningCode"
+            type: array
+        - in: query
+          name: lists
+          schema:
+            description: JSON objects
+            items:
+              type: string
+            type: array
+        - in: query
+          name: mergeStrategy
+          schema:
+            $ref: "#/components/schemas/MergeStrategy"
+            default: override
+        - in: query
+          name: missingFileHandler
+          schema:
+            $ref: "#/components/schemas/Missing"
+            default: Error
+        - in: query
+          name: namespace
+          schema:
+            default: null
+            description: "`.Namespace` in templates."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: reveal
+          schema:
+            default: false
+            description: Shows values from `secret://` sources in an explanation.
+            type: boolean
+        - in: query
+          name: schema
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: set
+          schema:
+            default: []
+            description: As Helm's `--set`, or helmfile's `--state-values-set`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setFile
+          schema:
+            default: []
+            description: As Helm's `--set-file`. It reads any location.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setJson
+          schema:
+            default: []
+            description: As Helm's `--set-json`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setLiteral
+          schema:
+            default: []
+            description: As Helm's `--set-literal`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setString
+          schema:
+            default: []
+            description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: skipSchemaValidation
+          schema:
+            default: false
+            description: Turns the charts' own schemas off.
+            type: boolean
+        - in: query
+          name: strict
+          schema:
+            default: false
+            description: Turns any warning into a 422.
+            type: boolean
+        - in: query
+          name: view
+          schema:
+            default: null
+            oneOf:
+              - $ref: "#/components/schemas/View"
+              - type: "null"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Explanation"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Explanation"
+            text/plain:
+              schema:
+                type: string
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "304":
+          description: The body's ETag is in If-None-Match
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Explain, with the request in the query
+    post:
+      operationId: post_explain
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+              - text
+            type: string
+        - in: query
+          name: pointer
+          schema:
+            description: Narrows the answer, as in /image
+            type: string
+        - in: query
+          name: lines
+          schema:
+            description: Adds the values as lines of YAML
+            type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/MergeRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/MergeRequest"
+          multipart/form-data:
+            schema:
+              properties:
+                chart:
+                  description: A location, a JSON object or an upload
+                  type: string
+                dialect:
+                  $ref: "#/components/schemas/Dialect"
+                  default: helm4
+                env:
+                  description: NAME=VALUE
+                  items:
+                    type: string
+                  type: array
+                environment:
+                  default: null
+                  description: "`.Environment.Name` in templates. The default is `default`."
+                  type:
+                    - string
+                    - "null"
+                f:
+                  description: "The sources, in order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                files:
+                  description: Uploads, or JSON objects from file name to text
+                  items:
+                    type: string
+                  type: array
+                ignoreWarnings:
+                  default: []
+                  description: Warning codes to drop.
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  type: array
+                lists:
+                  description: JSON objects
+                  items:
+                    type: string
+                  type: array
+                mergeStrategy:
+                  $ref: "#/components/schemas/MergeStrategy"
+                  default: override
+                missingFileHandler:
+                  $ref: "#/components/schemas/Missing"
+                  default: Error
+                namespace:
+                  default: null
+                  description: "`.Namespace` in templates."
+                  type:
+                    - string
+                    - "null"
+                reveal:
+                  default: false
+                  description: Shows values from `secret://` sources in an explanation.
+                  type: boolean
+                schema:
+                  description: A location, a JSON object or an upload
+                  type: string
+                set:
+                  default: []
+                  description: As Helm's `--set`, or helmfile's `--state-values-set`.
+                  items:
+                    type: string
+                  type: array
+                setFile:
+                  default: []
+                  description: As Helm's `--set-file`. It reads any location.
+                  items:
+                    type: string
+                  type: array
+                setJson:
+                  default: []
+                  description: As Helm's `--set-json`.
+                  items:
+                    type: string
+                  type: array
+                setLiteral:
+                  default: []
+                  description: As Helm's `--set-literal`.
+                  items:
+                    type: string
+                  type: array
+                setString:
+                  default: []
+                  description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+                  items:
+                    type: string
+                  type: array
+                skipSchemaValidation:
+                  default: false
+                  description: Turns the charts' own schemas off.
+                  type: boolean
+                strict:
+                  default: false
+                  description: Turns any warning into a 422.
+                  type: boolean
+                view:
+                  default: null
+                  oneOf:
+                    - $ref: "#/components/schemas/View"
+                    - type: "null"
+              type: object
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Explanation"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Explanation"
+            text/plain:
+              schema:
+                type: string
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Merge, and tell who set each value
+  /healthz:
+    get:
+      operationId: healthz
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Health"
+          description: Running
+      security:
+        - {}
+      summary: Liveness
+  /merge:
+    get:
+      operationId: get_merge
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+        - in: query
+          name: chart
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: dialect
+          schema:
+            $ref: "#/components/schemas/Dialect"
+            default: helm4
+        - in: query
+          name: env
+          schema:
+            description: NAME=VALUE
+            items:
+              type: string
+            type: array
+        - in: query
+          name: environment
+          schema:
+            default: null
+            description: "`.Environment.Name` in templates. The default is `default`."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: f
+          schema:
+            description: "The sources, in order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: files
+          schema:
+            description: Uploads, or JSON objects from file name to text
+            items:
+              type: string
+            type: array
+        - in: query
+          name: ignoreWarnings
+          schema:
+            default: []
+            description: Warning codes to drop.
+            items:
+              $ref: "#/components/schemas/WarningCode"
+            type: array
+        - in: query
+          name: lists
+          schema:
+            description: JSON objects
+            items:
+              type: string
+            type: array
+        - in: query
+          name: mergeStrategy
+          schema:
+            $ref: "#/components/schemas/MergeStrategy"
+            default: override
+        - in: query
+          name: missingFileHandler
+          schema:
+            $ref: "#/components/schemas/Missing"
+            default: Error
+        - in: query
+          name: namespace
+          schema:
+            default: null
+            description: "`.Namespace` in templates."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: reveal
+          schema:
+            default: false
+            description: Shows values from `secret://` sources in an explanation.
+            type: boolean
+        - in: query
+          name: schema
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: set
+          schema:
+            default: []
+            description: As Helm's `--set`, or helmfile's `--state-values-set`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setFile
+          schema:
+            default: []
+            description: As Helm's `--set-file`. It reads any location.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setJson
+          schema:
+            default: []
+            description: As Helm's `--set-json`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setLiteral
+          schema:
+            default: []
+            description: As Helm's `--set-literal`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setString
+          schema:
+            default: []
+            description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: skipSchemaValidation
+          schema:
+            default: false
+            description: Turns the charts' own schemas off.
+            type: boolean
+        - in: query
+          name: strict
+          schema:
+            default: false
+            description: Turns any warning into a 422.
+            type: boolean
+        - in: query
+          name: view
+          schema:
+            default: null
+            oneOf:
+              - $ref: "#/components/schemas/View"
+              - type: "null"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Values"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Values"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "304":
+          description: The body's ETag is in If-None-Match
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Merge, with the request in the query, as `helm install -f URL` sends it
+    post:
+      operationId: post_merge
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/MergeRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/MergeRequest"
+          multipart/form-data:
+            schema:
+              properties:
+                chart:
+                  description: A location, a JSON object or an upload
+                  type: string
+                dialect:
+                  $ref: "#/components/schemas/Dialect"
+                  default: helm4
+                env:
+                  description: NAME=VALUE
+                  items:
+                    type: string
+                  type: array
+                environment:
+                  default: null
+                  description: "`.Environment.Name` in templates. The default is `default`."
+                  type:
+                    - string
+                    - "null"
+                f:
+                  description: "The sources, in order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                files:
+                  description: Uploads, or JSON objects from file name to text
+                  items:
+                    type: string
+                  type: array
+                ignoreWarnings:
+                  default: []
+                  description: Warning codes to drop.
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  type: array
+                lists:
+                  description: JSON objects
+                  items:
+                    type: string
+                  type: array
+                mergeStrategy:
+                  $ref: "#/components/schemas/MergeStrategy"
+                  default: override
+                missingFileHandler:
+                  $ref: "#/components/schemas/Missing"
+                  default: Error
+                namespace:
+                  default: null
+                  description: "`.Namespace` in templates."
+                  type:
+                    - string
+                    - "null"
+                reveal:
+                  default: false
+                  description: Shows values from `secret://` sources in an explanation.
+                  type: boolean
+                schema:
+                  description: A location, a JSON object or an upload
+                  type: string
+                set:
+                  default: []
+                  description: As Helm's `--set`, or helmfile's `--state-values-set`.
+                  items:
+                    type: string
+                  type: array
+                setFile:
+                  default: []
+                  description: As Helm's `--set-file`. It reads any location.
+                  items:
+                    type: string
+                  type: array
+                setJson:
+                  default: []
+                  description: As Helm's `--set-json`.
+                  items:
+                    type: string
+                  type: array
+                setLiteral:
+                  default: []
+                  description: As Helm's `--set-literal`.
+                  items:
+                    type: string
+                  type: array
+                setString:
+                  default: []
+                  description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+                  items:
+                    type: string
+                  type: array
+                skipSchemaValidation:
+                  default: false
+                  description: Turns the charts' own schemas off.
+                  type: boolean
+                strict:
+                  default: false
+                  description: Turns any warning into a 422.
+                  type: boolean
+                view:
+                  default: null
+                  oneOf:
+                    - $ref: "#/components/schemas/View"
+                    - type: "null"
+              type: object
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Values"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Values"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Merge sources and overrides
+  /metrics:
+    get:
+      operationId: metrics
+      responses:
+        "200":
+          content:
+            application/openmetrics-text:
+              schema:
+                type: string
+          description: The metrics
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+      summary: Prometheus metrics
+  /openapi.json:
+    get:
+      operationId: openapi_json
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                type: object
+          description: OpenAPI 3.1
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+      summary: This description
+  /readyz:
+    get:
+      operationId: readyz
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Health"
+          description: Ready
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Shutting down
+      security:
+        - {}
+      summary: Readiness
+  /version:
+    get:
+      operationId: version
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Version"
+          description: This build
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+      summary: Version and features
+security:
+  - {}
+  - bearer: []
+  - basic: []

@@ -1,0 +1,154 @@
+//! Asking a running service.
+
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use clap::Args;
+use http::header::CONTENT_TYPE;
+use serde::Serialize;
+use url::Url;
+
+use super::Failure;
+use super::output::{self, Answer};
+use crate::budget::Limits;
+use crate::explain::Explanation;
+use crate::http::{Problem, Tokens, WARNINGS_HEADER};
+use crate::report::{Error, ErrorCode, Result, Warning};
+use crate::request::{EnvFileRequest, MergeRequest};
+use crate::resolve::Syntax;
+use crate::source::http::{client_builder, describe, is_loopback};
+
+#[derive(Args)]
+pub(super) struct ServerFlags {
+    /// Ask this service instead of working in-process; local files are uploaded
+    #[arg(long = "server", id = "server", value_name = "URL")]
+    pub url: Option<String>,
+    /// With --server: a file that holds the token, in place of VALUESD_TOKEN
+    #[arg(long, value_name = "FILE", requires = "server")]
+    token_file: Option<PathBuf>,
+}
+
+impl ServerFlags {
+    pub fn token(&self) -> Result<Option<String>, Failure> {
+        let Some(path) = &self.token_file else {
+            return Ok(std::env::var("VALUESD_TOKEN")
+                .ok()
+                .map(|token| token.trim().to_owned())
+                .filter(|token| !token.is_empty()));
+        };
+        let tokens = Tokens::read_file(path).map_err(|error| Failure::usage(format!("{}: {error}", path.display())))?;
+        tokens.into_iter().next().map(Some).ok_or_else(|| Failure::usage(format!("{} holds no token", path.display())))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Health {
+    /// The service; the default follows VALUESD_LISTEN, or is http://127.0.0.1:8080
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
+}
+
+impl Health {
+    pub async fn run(self) -> Result<(), Failure> {
+        let own = || {
+            let listen = std::env::var("VALUESD_LISTEN").ok().filter(|address| !address.is_empty());
+            let address = listen.as_deref().unwrap_or("127.0.0.1:8080");
+            format!("http://{}", address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]"))
+        };
+        let limits = Limits { request_timeout: std::time::Duration::ZERO, ..Limits::default() };
+        let client = Client::new(&self.server.unwrap_or_else(own), None, &[], limits)?;
+        client.send(client.http.get(client.url("readyz", &[]))).await?;
+        output::print(b"ok\n")
+    }
+}
+
+pub(super) struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: Option<String>,
+    limits: Limits,
+}
+
+impl Client {
+    pub fn new(url: &str, token: Option<String>, ca_files: &[PathBuf], limits: Limits) -> Result<Self, Failure> {
+        let base = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let base = base.ok_or_else(|| Failure::usage("--server must be an http or https URL"))?;
+        // The service's own deadline should come first, since its error says more.
+        let mut builder = client_builder(ca_files, &limits)?.timeout(limits.request_timeout + limits.connect_timeout);
+        if is_loopback(&base) {
+            builder = builder.no_proxy();
+        }
+        if base.scheme() == "http" {
+            builder = builder.tls_certs_only([]);
+        }
+        Ok(Self { http: builder.build().map_err(|error| describe(&error, &limits))?, base, token, limits })
+    }
+
+    /// `/merge` only counts its warnings, so their text takes a second request.
+    pub async fn merge(&self, request: &MergeRequest, syntax: Syntax) -> Result<Answer> {
+        let (text, warnings) = self.post("merge", &[output_parameter(syntax)], request).await?;
+        let warnings = if warnings == 0 { Vec::new() } else { self.explain(request, "").await?.warnings().to_vec() };
+        Ok(Answer { text, warnings, has_secrets: false })
+    }
+
+    pub async fn explain(&self, request: &MergeRequest, pointer: &str) -> Result<Explanation> {
+        Explanation::from_json(&self.post("explain", &[("pointer", pointer)], request).await?.0, self.limits)
+    }
+
+    /// `/envfile` lists its warnings only when they fail a strict request.
+    pub async fn envfile(&self, request: &EnvFileRequest, syntax: Syntax) -> Result<Answer> {
+        let (text, count) = self.post("envfile", &[output_parameter(syntax)], request).await?;
+        let mut warnings = Vec::new();
+        if count > 0
+            && let Err(refusal) = self.post("envfile", &[], &EnvFileRequest { strict: true, ..request.clone() }).await
+        {
+            let as_warning = |violation| serde_json::from_value::<Warning>(serde_json::to_value(violation).ok()?).ok();
+            warnings.extend(refusal.violations().iter().filter_map(as_warning));
+        }
+        Ok(Answer { text, warnings, has_secrets: false })
+    }
+
+    async fn post(&self, route: &str, query: &[(&str, &str)], request: &impl Serialize) -> Result<(Bytes, usize)> {
+        let body = serde_json::to_vec(request).map_err(|_| Error::internal())?;
+        self.send(self.http.post(self.url(route, query)).header(CONTENT_TYPE, "application/json").body(body)).await
+    }
+
+    /// The reply's body, and its count of warnings.
+    async fn send(&self, mut request: reqwest::RequestBuilder) -> Result<(Bytes, usize)> {
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token);
+        }
+        let failed = |error: reqwest::Error| match error.is_timeout() {
+            true => Error::new(ErrorCode::Timeout, "the server did not answer in time").in_source("--server"),
+            false => describe(&error, &self.limits).in_source("--server"),
+        };
+        let response = request.send().await.map_err(failed)?;
+        let (status, is_probe) = (response.status(), response.url().path().ends_with("/readyz"));
+        let warnings = response.headers().get(WARNINGS_HEADER).and_then(|count| count.to_str().ok()?.parse().ok());
+        let body = response.bytes().await.map_err(failed)?;
+        match warnings.or(is_probe.then_some(0)) {
+            Some(warnings) if status.is_success() => Ok((body, warnings)),
+            // A sign-in page also comes with a 200, and must not be printed as if it were values.
+            _ => Err(serde_json::from_slice::<Problem>(&body).map(Error::from).unwrap_or_else(|_| {
+                let detail = serde_json::from_slice::<serde_json::Value>(&body)
+                    .ok()
+                    .and_then(|problem| problem["detail"].as_str().map(String::from));
+                Error::upstream(detail.unwrap_or_else(|| format!("the reply is {status}, and not from valuesd")))
+                    .in_source("--server")
+            })),
+        }
+    }
+
+    fn url(&self, route: &str, query: &[(&str, &str)]) -> Url {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/{route}", self.base.path().trim_end_matches('/')));
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        url
+    }
+}
+
+fn output_parameter(syntax: Syntax) -> (&'static str, &'static str) {
+    ("output", if syntax == Syntax::Json { "json" } else { "yaml" })
+}

@@ -1,0 +1,120 @@
+//! The limits as settings, which every command takes.
+
+use std::time::Duration;
+
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+
+use crate::budget::Limits;
+
+enum Slot {
+    Size(fn(&mut Limits) -> &mut usize),
+    Count(fn(&mut Limits) -> &mut usize),
+    Time(fn(&mut Limits) -> &mut Duration),
+}
+
+pub(super) struct Limit {
+    pub name: &'static str,
+    help: &'static str,
+    slot: Slot,
+}
+
+const fn limit(name: &'static str, help: &'static str, slot: Slot) -> Limit {
+    Limit { name, help, slot }
+}
+
+#[rustfmt::skip]
+pub(super) const LIMITS: [Limit; 21] = [
+    limit("max-request-bytes", "A request's body", Slot::Size(|limits| &mut limits.max_request_bytes)),
+    limit("max-source-bytes", "One source, after decompression", Slot::Size(|limits| &mut limits.max_source_bytes)),
+    limit("max-total-bytes", "All the sources of a request", Slot::Size(|limits| &mut limits.max_total_bytes)),
+    limit("max-reply-bytes", "A reply", Slot::Size(|limits| &mut limits.max_reply_bytes)),
+    limit("max-index-bytes", "A chart repository's index", Slot::Size(|limits| &mut limits.max_index_bytes)),
+    limit("max-git-bytes", "One git fetch, on disk", Slot::Size(|limits| &mut limits.max_git_bytes)),
+    limit("max-sources", "Sources, after globs", Slot::Count(|limits| &mut limits.max_sources)),
+    limit("max-fetches", "Fetches at once for one request", Slot::Count(|limits| &mut limits.max_fetches)),
+    limit("max-redirects", "Redirects in one fetch", Slot::Count(|limits| &mut limits.max_redirects)),
+    limit("max-depth", "Levels of nesting, up to 512", Slot::Count(|limits| &mut limits.max_depth)),
+    limit("max-nodes", "Nodes in one request, expanded", Slot::Count(|limits| &mut limits.max_nodes)),
+    limit("max-set-index", "A list index in --set", Slot::Count(|limits| &mut limits.max_set_index)),
+    limit("max-set-depth", "Dots in a --set name", Slot::Count(|limits| &mut limits.max_set_depth)),
+    limit("max-template-bytes", "One template's output", Slot::Size(|limits| &mut limits.max_template_bytes)),
+    limit("max-template-steps", "Template steps in one request", Slot::Count(|limits| &mut limits.max_template_steps)),
+    limit("max-template-memory", "What a request's templates allocate", Slot::Size(|limits| &mut limits.max_template_memory)),
+    limit("max-memory", "The memory of all requests together", Slot::Size(|limits| &mut limits.max_memory)),
+    limit("max-cache-bytes", "The cache", Slot::Size(|limits| &mut limits.max_cache_bytes)),
+    limit("connect-timeout", "Opening a connection", Slot::Time(|limits| &mut limits.connect_timeout)),
+    limit("fetch-timeout", "One fetch, with its retries", Slot::Time(|limits| &mut limits.fetch_timeout)),
+    limit("request-timeout", "The whole request", Slot::Time(|limits| &mut limits.request_timeout)),
+];
+
+impl Limit {
+    pub fn apply(&self, limits: &mut Limits, text: &str) -> Result<(), String> {
+        match self.slot {
+            Slot::Size(field) => *field(limits) = parse_size(text)?,
+            Slot::Count(field) => *field(limits) = parse_count(text)?,
+            Slot::Time(field) => *field(limits) = parse_duration(text)?,
+        }
+        Ok(())
+    }
+
+    pub fn arg(&self) -> Arg {
+        let mut defaults = Limits::default();
+        let (value_name, default) = match self.slot {
+            Slot::Size(field) => ("SIZE", format!("{}MiB", *field(&mut defaults) >> 20)),
+            Slot::Count(field) => ("COUNT", field(&mut defaults).to_string()),
+            Slot::Time(field) => ("DURATION", humantime::format_duration(*field(&mut defaults)).to_string()),
+        };
+        let arg = setting_arg(self.name).value_name(value_name).help_heading("Limits");
+        arg.help(format!("{} [default: {default}]", self.help))
+    }
+}
+
+/// A flag that is also a `VALUESD_…` variable.
+pub(super) fn setting_arg(name: &'static str) -> Arg {
+    Arg::new(name).long(name).env(format!("VALUESD_{}", name.to_uppercase().replace('-', "_"))).hide_env(true)
+}
+
+pub(super) fn parse_count(text: &str) -> Result<usize, String> {
+    text.parse().map_err(|_| format!("`{text}` is not a whole number"))
+}
+
+fn parse_size(text: &str) -> Result<usize, String> {
+    let size = text.parse::<bytesize::ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
+    size.ok_or_else(|| format!("`{text}` is not a size, such as 8MiB"))
+}
+
+pub(super) fn parse_duration(text: &str) -> Result<Duration, String> {
+    const A_YEAR: Duration = Duration::from_secs(366 * 24 * 3600);
+    let duration = humantime::parse_duration(text).ok().filter(|duration| *duration <= A_YEAR);
+    duration.ok_or_else(|| format!("`{text}` is not a duration, such as 30s"))
+}
+
+/// The limits of a command that runs in-process. `serve --help` lists them.
+pub(super) struct LimitFlags(pub Limits);
+
+impl FromArgMatches for LimitFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Self(Limits::default());
+        flags.update_from_arg_matches(matches)?;
+        Ok(flags)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        LIMITS.iter().try_for_each(|limit| {
+            let invalid =
+                |cause| clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("--{}: {cause}", limit.name));
+            matches.get_one::<String>(limit.name).map_or(Ok(()), |text| limit.apply(&mut self.0, text).map_err(invalid))
+        })
+    }
+}
+
+impl Args for LimitFlags {
+    fn augment_args(command: Command) -> Command {
+        let note = "The limits that `valuesd serve --help` lists are flags of this command too.";
+        command.args(LIMITS.iter().map(|limit| limit.arg().hide(true))).after_help(note)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}

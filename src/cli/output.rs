@@ -1,0 +1,150 @@
+//! Where an answer goes: standard output, or a file that is kept current.
+
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytes::Bytes;
+use clap::Args;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::limits::parse_duration;
+use super::{Failure, system_failure};
+use crate::report::{Result, Warning};
+use crate::resolve::{Resolved, Syntax};
+use crate::text::one_line;
+
+#[derive(Args)]
+pub(super) struct OutFlags {
+    /// Write to this file, atomically and only on a change
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Keep the file current until stopped; while a source is broken, the last good file stays
+    #[arg(long, requires = "out")]
+    pub watch: bool,
+    /// How often --watch looks [default: 2s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, requires = "watch")]
+    interval: Option<Duration>,
+}
+
+pub(super) struct Answer {
+    pub text: Bytes,
+    pub warnings: Vec<Warning>,
+    pub has_secrets: bool,
+}
+
+impl Answer {
+    pub fn of(resolved: &Resolved, syntax: Syntax) -> Result<Self> {
+        let text = if syntax == Syntax::Json { resolved.to_json()? } else { resolved.to_yaml()? };
+        Ok(Self { text: text.into(), warnings: resolved.warnings().to_vec(), has_secrets: resolved.has_secrets })
+    }
+}
+
+impl OutFlags {
+    pub fn is_stdout(&self) -> bool {
+        self.out.is_none()
+    }
+
+    pub async fn deliver(&self, resolve: impl AsyncFn() -> Result<Answer, Failure>) -> Result<(), Failure> {
+        if let (true, Some(path)) = (self.watch, &self.out) {
+            return watch(path, self.interval.unwrap_or(Duration::from_secs(2)), resolve).await;
+        }
+        let answer = resolve().await?;
+        tell(&warning_lines(&answer.warnings));
+        self.out.as_ref().map_or_else(|| print(&answer.text), |path| write_if_changed(path, &answer).map(drop))
+    }
+}
+
+async fn watch(
+    path: &Path,
+    interval: Duration,
+    resolve: impl AsyncFn() -> Result<Answer, Failure>,
+) -> Result<(), Failure> {
+    let listen = |kind| signal(kind).map_err(|error| system_failure("signals cannot be handled", &error));
+    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let rounds = async {
+        let mut told = Vec::new();
+        loop {
+            let round = resolve().await.and_then(|answer| Ok((write_if_changed(path, &answer)?, answer.warnings)));
+            let lines = round.as_ref().map_or_else(Failure::lines, |(_, warnings)| warning_lines(warnings));
+            if lines != told {
+                tell(&lines);
+                told = lines;
+            }
+            match round {
+                Ok((true, _)) => tell(&[format!("wrote {}", path.display())]),
+                // No change to a source can mend the request itself.
+                Err(Failure::Failed(error)) if error.code() == crate::ErrorCode::InvalidRequest => {
+                    return Failure::usage("the request is invalid, so there is nothing to watch");
+                }
+                _ => {}
+            }
+            tokio::time::sleep(interval).await;
+        }
+    };
+    tokio::select! {
+        failure = rounds => Err(failure),
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+    }
+}
+
+/// Replaces the file in one step, and tells whether its content changed. An existing file keeps its mode,
+/// except that others lose all access to one that holds a Secret.
+fn write_if_changed(path: &Path, answer: &Answer) -> Result<bool, Failure> {
+    let write = || {
+        // Through a link, it is the target that is replaced.
+        let path = &std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = std::fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|status| !status.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let allowed = if answer.has_secrets { 0o770 } else { 0o777 };
+        let held = existing.map(|status| status.permissions().mode() & 0o777);
+        if let Some(mode) = held.filter(|_| std::fs::read(path).is_ok_and(|held| held == answer.text)) {
+            if mode & allowed != mode {
+                std::fs::set_permissions(path, Permissions::from_mode(mode & allowed))?;
+            }
+            return Ok(false);
+        }
+        let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mode = Permissions::from_mode(held.unwrap_or(0o666) & allowed);
+        let mut next = tempfile::Builder::new().prefix(".valuesd").permissions(mode.clone()).tempfile_in(directory)?;
+        if held.is_some() {
+            next.as_file().set_permissions(mode)?;
+        }
+        next.write_all(&answer.text)?;
+        next.as_file().sync_all()?;
+        next.persist(path).map(|_| true).map_err(|failure| failure.error)
+    };
+    // The kind alone, since the temporary name would make each round's error look new.
+    let cause = |error: io::Error| if error.kind() == io::ErrorKind::Other { error } else { error.kind().into() };
+    write().map_err(|error| system_failure(&format!("{} cannot be written", path.display()), &cause(error)))
+}
+
+pub(super) fn warning_lines(warnings: &[Warning]) -> Vec<String> {
+    warnings.iter().map(|warning| format!("warning: {}", one_line(&warning.to_string()))).collect()
+}
+
+/// A reader that has had enough, as `head` does, is no failure.
+pub(super) fn print(text: &[u8]) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(system_failure("the output cannot be written", &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// It follows the terminal, `NO_COLOR` and `CLICOLOR_FORCE`.
+pub(super) fn stdout_takes_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+pub(super) fn tell(lines: &[String]) {
+    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    io::stderr().write_all(text.as_bytes()).ok();
+}

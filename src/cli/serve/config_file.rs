@@ -1,0 +1,109 @@
+//! The config file: the flags as keys, and credentials, which only it can hold.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use http::header::AUTHORIZATION;
+use serde_yaml::{Mapping, Value};
+use url::Url;
+
+use crate::report::nearest;
+use crate::source::http::{Credential, Secret};
+
+/// A file without `version` is of version 1.
+const VERSION: u64 = 1;
+const CREDENTIAL_KEYS: [&str; 7] = ["url", "header", "token", "token-file", "username", "password", "password-file"];
+
+#[derive(Default)]
+pub(super) struct ConfigFile {
+    settings: BTreeMap<String, Vec<String>>,
+    pub credentials: Vec<Credential>,
+}
+
+impl ConfigFile {
+    /// Reads all that it can, and adds what it cannot to `faults`.
+    pub fn read(path: &Path, settings: &[&str], faults: &mut Vec<String>) -> Self {
+        let mut file = Self::default();
+        let mut fault = |cause: String| faults.push(format!("{}: {cause}", path.display()));
+        let known = [settings, &["version", "credentials"]].concat();
+        for (key, value) in parse(path).map_err(&mut fault).unwrap_or_default() {
+            match (known_key(&key, &known), value) {
+                (Err(cause), _) => fault(cause),
+                (Ok(_), Value::Null) => {}
+                (Ok("version"), version) if version.as_u64() == Some(VERSION) => {}
+                (Ok("version"), _) => fault(format!("this valuesd reads config files of version {VERSION}")),
+                (Ok("credentials"), Value::Sequence(entries)) => {
+                    for (index, entry) in entries.iter().enumerate() {
+                        file.credentials
+                            .extend(credential(entry).map_err(|cause| fault(format!("credentials[{index}]: {cause}"))));
+                    }
+                }
+                (Ok("credentials"), _) => fault("credentials must be a list".to_owned()),
+                (Ok(name), value) => {
+                    let items = value.as_sequence().map_or(std::slice::from_ref(&value), Vec::as_slice);
+                    match items.iter().map(scalar).collect() {
+                        Some(texts) => drop(file.settings.insert(name.to_owned(), texts)),
+                        None => fault(format!("{name} must be a scalar, or a list of them")),
+                    }
+                }
+            }
+        }
+        file
+    }
+
+    pub fn values(&self, name: &str) -> &[String] {
+        self.settings.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn parse(path: &Path) -> Result<Mapping, String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let text = crate::text::decode(&bytes).map_err(|error| error.to_string())?;
+    match serde_yaml::from_str(&text).map_err(|error| error.to_string())? {
+        Value::Mapping(keys) => Ok(keys),
+        Value::Null => Ok(Mapping::new()),
+        _ => Err("the file must be a map of settings".to_owned()),
+    }
+}
+
+fn known_key<'a>(key: &Value, known: &[&'a str]) -> Result<&'a str, String> {
+    let key = scalar(key).unwrap_or_default();
+    let unknown = || {
+        format!("unknown key `{key}`; the nearest is `{}`", nearest(&key, known.iter().copied()).unwrap_or_default())
+    };
+    known.iter().copied().find(|name| *name == key).ok_or_else(unknown)
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Bool(flag) => Some(flag.to_string()),
+        _ => None,
+    }
+}
+
+fn credential(entry: &Value) -> Result<Credential, String> {
+    let mut fields = BTreeMap::new();
+    for (key, value) in entry.as_mapping().ok_or("must be a map")? {
+        let key = known_key(key, &CREDENTIAL_KEYS)?;
+        fields.insert(key, value.as_str().ok_or_else(|| format!("{key} must be a string; quote it"))?.to_owned());
+    }
+    let is_plain =
+        |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.query().is_none();
+    let prefix = fields.remove("url").and_then(|url| Url::parse(&url).ok()).filter(is_plain);
+    let prefix = prefix.ok_or("url must be an http or https URL, without a user or a query")?;
+    let header =
+        fields.remove("header").map_or(Ok(AUTHORIZATION), |name| name.parse()).map_err(|_| "header is malformed")?;
+    let user = fields.remove("username");
+    let secret = match (fields.pop_first(), fields.is_empty(), &user) {
+        (Some(("token", text)), true, None) | (Some(("password", text)), true, Some(_)) => Secret::Text(text),
+        (Some(("token-file", path)), true, None) | (Some(("password-file", path)), true, Some(_)) => {
+            Secret::File(path.into())
+        }
+        _ => return Err("give token or token-file, or else username with password or password-file".to_owned()),
+    };
+    let credential = Credential { prefix, header, user, secret };
+    credential.value().ok_or("the secret cannot be read, or holds a line break")?;
+    Ok(credential)
+}

@@ -1,0 +1,17 @@
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+/// Logs to standard error. Libraries stay silent at every level, since their lines can hold URLs and headers.
+pub(super) fn start(as_json: bool, level: LevelFilter) {
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false).with_target(false);
+    let lines = lines.log_internal_errors(false);
+    let lines = if as_json { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
+    tracing_subscriber::registry().with(Targets::new().with_target("valuesd", level)).with(lines).init();
+    // A panic's message may quote a value, so only its place is logged.
+    std::panic::set_hook(Box::new(|panic| {
+        let place =
+            panic.location().map(|place| format!("{}:{}", crate::folder::base_name(place.file()), place.line()));
+        tracing::error!(place, "a request panicked");
+    }));
+}

@@ -1,0 +1,59 @@
+//! `valuesd serve`.
+
+mod config_file;
+mod logging;
+mod settings;
+
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+
+use super::{Failure, system_failure};
+use crate::resolve::Resolver;
+use settings::Settings;
+
+/// The flags as text. They are parsed along with the config file, so that all errors are reported together.
+pub(super) struct Serve(ArgMatches);
+
+impl FromArgMatches for Serve {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.clone()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0 = matches.clone();
+        Ok(())
+    }
+}
+
+impl Args for Serve {
+    fn augment_args(command: Command) -> Command {
+        command.args(settings::args()).after_help(
+            "Each flag is also a variable, as in VALUESD_ALLOW_PRIVATE, and a key of the config file, as in \
+            allow-private. A flag beats a variable, which beats the file. VALUESD_TOKEN gives one token.",
+        )
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl Serve {
+    pub fn run(self) -> Result<(), Failure> {
+        let settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
+        logging::start(settings.log_as_json, settings.log_level);
+        raise_open_file_limit();
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
+        let resolver = Resolver::new(settings.access, settings.limits);
+        let outcome = runtime.block_on(crate::http::serve(settings.listening, resolver, settings.tokens));
+        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+        outcome.map_err(|error| system_failure(&format!("cannot listen on {}", settings.listening.address), &error))
+    }
+}
+
+/// The usual soft limit of 1,024 is below what the connections and their fetches need.
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).ok();
+}

@@ -1,0 +1,213 @@
+//! Makes a request with local paths one that a server can answer, by putting the files into it.
+//!
+//! They go under a folder with a name that no server's root has, so that a path which is missing here,
+//! or a file that a template or a chart looks for, never falls through to the server's own files.
+
+use std::collections::BTreeMap;
+
+use super::common::STDIN;
+use crate::budget::Budget;
+use crate::folder::{self, EntryKind, Folder, MemoryFolder};
+use crate::overrides::{Override, SetKind};
+use crate::report::{Error, ErrorCode, Result};
+use crate::request::{Content, EnvFileRequest, MergeRequest, Missing, Source};
+use crate::source::{Cache, Disk, LocalFolder, glob};
+use crate::value::Stamp;
+
+struct Uploader<'a> {
+    local: LocalFolder<'a>,
+    budget: &'a Budget,
+    directory: String,
+    prefix: String,
+    files: BTreeMap<String, Content>,
+}
+
+/// Also tells whether the request reads a Secret.
+pub(super) fn for_merge(mut request: MergeRequest, extra: &[String], budget: &Budget) -> Result<(MergeRequest, bool)> {
+    let mut set_files = Vec::new();
+    for text in &request.set_file {
+        let input = Override { kind: SetKind::File, text, dialect: request.dialect, stamp: Stamp::default(), budget };
+        set_files.extend(input.locations());
+    }
+    let urls = request.sources.iter().filter_map(|source| source.url.as_ref());
+    let has_secrets = urls.chain(&set_files).any(|location| is_secret(location));
+    request.files = with_uploader(std::mem::take(&mut request.files), extra, budget, |uploader| {
+        request.sources =
+            uploader.sources(std::mem::take(&mut request.sources), "sources", request.missing_file_handler)?;
+        request.chart = request.chart.take().map(|chart| uploader.whole(chart)).transpose()?;
+        request.schema = request.schema.take().map(|schema| uploader.whole(schema)).transpose()?;
+        // A `setFile` string names its files itself, so they keep their own paths.
+        for path in set_files.iter().filter(|location| !Source::is_remote(location)) {
+            let bytes = uploader.local.read(path, budget).map_err(|error| error.in_source(path))?;
+            uploader.files.insert(folder::clean(path), Content(bytes));
+        }
+        Ok(())
+    })?;
+    Ok((request, has_secrets))
+}
+
+pub(super) fn for_envfile(
+    mut request: EnvFileRequest,
+    extra: &[String],
+    budget: &Budget,
+) -> Result<(EnvFileRequest, bool)> {
+    let sources = request.env_file.iter().flatten().chain(&request.file);
+    let has_secrets = sources.filter_map(|source| source.url.as_deref()).any(is_secret);
+    request.files = with_uploader(std::mem::take(&mut request.files), extra, budget, |uploader| {
+        let env_files = request.env_file.take().map(|sources| uploader.sources(sources, "envFile", Missing::Error));
+        request.env_file = env_files.transpose()?;
+        request.file = request.file.take().map(|file| uploader.whole(file)).transpose()?;
+        Ok(())
+    })?;
+    Ok((request, has_secrets))
+}
+
+fn is_secret(location: &str) -> bool {
+    location.to_ascii_lowercase().starts_with("secret://")
+}
+
+fn with_uploader(
+    given: BTreeMap<String, Content>,
+    extra: &[String],
+    budget: &Budget,
+    upload: impl FnOnce(&mut Uploader<'_>) -> Result<()>,
+) -> Result<BTreeMap<String, Content>> {
+    let mut overlay = MemoryFolder::default();
+    given.iter().for_each(|(path, Content(bytes))| drop(overlay.insert(path, bytes.clone())));
+    let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
+    let (cache, prefix) = (Cache::default(), format!("upload-{:016x}", rand::random::<u64>()));
+    let directory = directory.to_string_lossy().into_owned();
+    let mut uploader = Uploader {
+        local: LocalFolder::new(&overlay, &Disk::Host, &cache),
+        budget,
+        directory,
+        prefix,
+        files: BTreeMap::new(),
+    };
+    for pattern in given.keys().filter(|path| *path != STDIN).chain(extra) {
+        let uploaded =
+            uploader.expand(pattern).and_then(|paths| paths.iter().try_for_each(|path| uploader.tree(path, 0)));
+        uploaded.map_err(|error| error.in_source(pattern))?;
+    }
+    upload(&mut uploader)?;
+    Ok(uploader.files)
+}
+
+impl Uploader<'_> {
+    fn sources(&mut self, sources: Vec<Source>, field: &str, missing: Missing) -> Result<Vec<Source>> {
+        let mut uploaded = Vec::new();
+        for (index, mut source) in sources.into_iter().enumerate() {
+            match source.path.clone() {
+                Some(pattern) => {
+                    uploaded.extend(self.local_source(&source, &pattern, source.missing.unwrap_or(missing))?)
+                }
+                None if source.url.is_some() => uploaded.push(source),
+                // Globs shift the positions, so a default label is fixed first.
+                None => {
+                    let name = source.name.get_or_insert_with(|| format!("{field}[{index}]")).clone();
+                    let content = source.content.take_if(|_| name.ends_with(".gotmpl"));
+                    if let Some(content) = content {
+                        // As a path, it finds its helpers and its files among the uploads.
+                        let path = self.remote_path(&format!(
+                            "{}/{index}-{}",
+                            folder::parent(&name),
+                            folder::base_name(&name)
+                        ));
+                        self.files.insert(path.clone(), content);
+                        self.helpers(&name)?;
+                        source.path = Some(path);
+                    }
+                    uploaded.push(source);
+                }
+            }
+        }
+        Ok(uploaded)
+    }
+
+    fn local_source(&mut self, source: &Source, pattern: &str, missing: Missing) -> Result<Vec<Source>> {
+        let label = source.name.as_deref().unwrap_or(pattern);
+        let is_excused = |error: &Error| error.code() == ErrorCode::SourceNotFound && missing != Missing::Error;
+        // The server then skips it, with the warning and under the strictness that it would have here.
+        let skipped = |label: &str| Source { name: Some(label.to_owned()), ..source.clone() };
+        let paths = match self.expand(pattern) {
+            Err(error) if is_excused(&error) => return Ok(vec![self.absent(skipped(label))]),
+            paths => paths.map_err(|error| error.in_source(label))?,
+        };
+        let mut uploaded = Vec::new();
+        for path in paths {
+            let label = match &source.name {
+                Some(name) if path != pattern => format!("{name} ({path})"),
+                Some(name) => name.clone(),
+                None => path.clone(),
+            };
+            match self.file(&path) {
+                Err(error) if is_excused(&error) => uploaded.push(self.absent(skipped(&label))),
+                sent => {
+                    let remote = sent.map_err(|error| error.in_source(&label))?;
+                    if path.ends_with(".gotmpl") || label.ends_with(".gotmpl") {
+                        self.helpers(&path)?;
+                    }
+                    uploaded.push(Source { path: Some(remote), name: Some(label), ..source.clone() });
+                }
+            }
+        }
+        Ok(uploaded)
+    }
+
+    /// A source that the server will not find, even if it has no root: a glob in an uploaded folder.
+    fn absent(&mut self, source: Source) -> Source {
+        self.files.insert(format!("{}.absent/marker", self.prefix), Content(bytes::Bytes::new()));
+        Source { path: Some(format!("{}.absent/*.none", self.prefix)), ..source }
+    }
+
+    /// A chart, a schema or a stored file.
+    fn whole(&mut self, mut source: Source) -> Result<Source> {
+        if let Some(path) = source.path.take() {
+            self.chart_or_file(&path).map_err(|error| error.in_source(&path))?;
+            source.path = Some(self.remote_path(&path));
+            source.name.get_or_insert(path);
+        }
+        Ok(source)
+    }
+
+    /// A chart's templates have no part in its values, and are most of its size.
+    fn chart_or_file(&mut self, path: &str) -> Result<()> {
+        if self.local.kind(path, self.budget)? != Some(EntryKind::Directory) {
+            return self.file(path).map(drop);
+        }
+        let entries = self.local.list(path, self.budget)?;
+        let wanted = entries.iter().filter(|entry| entry.kind == EntryKind::File || entry.name == "charts");
+        wanted.into_iter().try_for_each(|entry| self.tree(&folder::join(path, &entry.name), 0))
+    }
+
+    fn helpers(&mut self, template: &str) -> Result<()> {
+        let directory = folder::parent(template);
+        let entries = self.local.list(&directory, self.budget).unwrap_or_default();
+        let mut helpers = entries.iter().filter(|entry| entry.name.starts_with('_') && entry.name.ends_with(".tpl"));
+        helpers.try_for_each(|helper| self.tree(&folder::join(&directory, &helper.name), 0))
+    }
+
+    fn tree(&mut self, path: &str, depth: usize) -> Result<()> {
+        self.budget.check_depth(depth)?;
+        if self.local.kind(path, self.budget)? != Some(EntryKind::Directory) {
+            return self.file(path).map(drop).map_err(|error| error.in_source(path));
+        }
+        let entries = self.local.list(path, self.budget)?;
+        let mut wanted = entries.iter().filter(|entry| entry.name != ".git");
+        wanted.try_for_each(|entry| self.tree(&folder::join(path, &entry.name), depth + 1))
+    }
+
+    fn file(&mut self, path: &str) -> Result<String> {
+        let remote = self.remote_path(path);
+        self.files.insert(remote.clone(), Content(self.local.read(path, self.budget)?));
+        Ok(remote)
+    }
+
+    fn expand(&self, pattern: &str) -> Result<Vec<String>> {
+        Ok(glob::matches(pattern, &self.local, self.budget)?.unwrap_or_else(|| vec![pattern.to_owned()]))
+    }
+
+    fn remote_path(&self, path: &str) -> String {
+        format!("{}{}", self.prefix, folder::join(&self.directory, path))
+    }
+}

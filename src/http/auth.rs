@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use subtle::{Choice, ConstantTimeEq};
+
+use crate::report::{Error, ErrorCode, Result};
+use crate::source::Digest;
+
+/// The tokens that callers must show.
+#[derive(Clone, Default)]
+pub(crate) struct Tokens {
+    /// One token a line. It is read for each request, so a rotation takes effect at once.
+    pub file: Option<PathBuf>,
+    pub fixed: Option<String>,
+}
+
+impl Tokens {
+    pub fn are_required(&self) -> bool {
+        self.file.is_some() || self.fixed.is_some()
+    }
+
+    /// The tokens of a file: its lines, less blank ones and comments.
+    pub fn read_file(path: &std::path::Path) -> std::io::Result<Vec<String>> {
+        let bytes = std::fs::read(path)?;
+        let text = crate::text::decode(&bytes).map_err(std::io::Error::other)?;
+        Ok(text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+            .map(String::from)
+            .collect())
+    }
+
+    pub(super) fn check(&self, headers: &HeaderMap) -> Result<()> {
+        if !self.are_required() {
+            return Ok(());
+        }
+        let refuse = |detail| Error::new(ErrorCode::Unauthorized, detail);
+        let shown = shown_token(headers)
+            .ok_or_else(|| refuse("this route needs a token, as Bearer or as the Basic password"))?;
+        let from_file = self.file.iter().flat_map(|path| {
+            Self::read_file(path)
+                .inspect_err(|error| tracing::error!(cause = %error.kind(), "the token file cannot be read"))
+        });
+        // Digests have one length, so the time taken tells nothing of a token's.
+        let shown = Digest::of(shown);
+        let matches = from_file
+            .flatten()
+            .chain(self.fixed.clone())
+            .map(|token| Digest::of(token).as_bytes().ct_eq(shown.as_bytes()));
+        if matches.fold(Choice::from(0), |any, one| any | one).into() {
+            Ok(())
+        } else {
+            Err(refuse("the token is wrong"))
+        }
+    }
+}
+
+fn shown_token(headers: &HeaderMap) -> Option<Vec<u8>> {
+    let (scheme, value) = std::str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("bearer") {
+        return Some(value.trim().into());
+    }
+    let pair = BASE64_STANDARD.decode(value.trim()).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))?;
+    pair.splitn(2, |byte| *byte == b':').nth(1).map(<[u8]>::to_vec)
+}

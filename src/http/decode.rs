@@ -1,0 +1,147 @@
+//! From an HTTP request to its query's fields and its body.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use bytes::Bytes;
+use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use http::request::Parts;
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
+use percent_encoding::percent_decode_str;
+
+use crate::budget::{Budget, over_size};
+use crate::report::{Error, ErrorCode, Result};
+use crate::request::{Draft, FormValue, Request};
+use crate::resolve::{Effort, Resolver};
+
+/// The longest silence within a body. The whole of it must arrive within the request's deadline too.
+const BODY_SILENCE: Duration = Duration::from_secs(10);
+/// A longer body is decoded on a worker straight away.
+const LONGEST_QUICK_BODY: usize = 512 << 10;
+
+pub(super) type Form = Vec<(String, FormValue)>;
+
+pub(super) enum Payload {
+    /// A GET, or a multipart form, whose parts have joined the query's fields.
+    Fields,
+    Json(Bytes),
+    Other {
+        bytes: Bytes,
+        is_url_encoded: bool,
+    },
+}
+
+pub(super) struct Received {
+    pub parts: Parts,
+    pub form: Form,
+    pub payload: Payload,
+}
+
+impl Received {
+    pub async fn read(request: axum::extract::Request, budget: &Budget) -> Result<Self> {
+        let (parts, body) = request.into_parts();
+        let mut form = parse_query(parts.uri.query().unwrap_or_default())?;
+        let bytes = read_body(body, budget).await?;
+        if parts.headers.get(CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
+            return Err(Error::invalid_request(
+                "a request's body cannot have a Content-Encoding; send it uncompressed",
+            ));
+        }
+        let label = parts.headers.get(CONTENT_TYPE).and_then(|label| label.to_str().ok()).unwrap_or_default();
+        let media_type = label.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        let payload = if parts.method != http::Method::POST {
+            let has_body = || Error::invalid_request("a GET takes its fields from the query; use POST to send a body");
+            bytes.is_empty().then_some(Payload::Fields).ok_or_else(has_body)?
+        } else if media_type == "application/json" || media_type.ends_with("+json") {
+            Payload::Json(bytes)
+        } else if media_type == "multipart/form-data" {
+            form.splice(..0, parse_multipart(label, bytes, budget).await?);
+            Payload::Fields
+        } else {
+            Payload::Other { bytes, is_url_encoded: media_type == "application/x-www-form-urlencoded" }
+        };
+        Ok(Self { parts, form, payload })
+    }
+
+    /// Takes out a parameter that shapes the reply and is no part of the request.
+    pub fn take_option(&mut self, name: &str) -> Result<Option<String>> {
+        let mut given = self.form.extract_if(.., |(field, _)| field == name).map(|(_, value)| value);
+        match (given.next(), given.next()) {
+            (None, _) => Ok(None),
+            (Some(FormValue::Text(text)), None) => Ok(Some(text)),
+            _ => Err(Error::invalid_request(format!("`{name}` must be given once, as text"))),
+        }
+    }
+
+    pub async fn decode<R: Request>(self, resolver: &Resolver, budget: &Arc<Budget>) -> Result<R> {
+        let Self { form, payload, .. } = self;
+        let is_long =
+            matches!(&payload, Payload::Json(bytes) | Payload::Other { bytes, .. } if bytes.len() > LONGEST_QUICK_BODY);
+        let decode = move |budget: &Arc<Budget>| match &payload {
+            Payload::Fields => Draft::default().decode(&form, budget),
+            Payload::Json(bytes) => Draft::decode_json(bytes, &form, budget),
+            Payload::Other { bytes, .. } => Draft::decode_unlabelled(bytes, &form, budget),
+        };
+        let request = resolver.compute(if is_long { Effort::Heavy } else { Effort::Unknown }, budget, decode).await?;
+        // The fold counts the inline values again, along with all the other sources.
+        budget.recount();
+        Ok(request)
+    }
+}
+
+/// Bytes that are not UTF-8 are refused. Replacing them would change a value without a word.
+fn parse_query(query: &str) -> Result<Form> {
+    let decoded = |text: &str| {
+        let bytes: Vec<u8> = percent_decode_str(&text.replace('+', " ")).collect();
+        String::from_utf8(bytes).map_err(|_| Error::invalid_request("the query is not UTF-8; write a plain % as %25"))
+    };
+    let pairs = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    pairs.map(|(name, value)| Ok((decoded(name)?, FormValue::Text(decoded(value)?)))).collect()
+}
+
+async fn read_body(mut body: Body, budget: &Budget) -> Result<Bytes> {
+    let limit = budget.limits.max_request_bytes;
+    let too_large =
+        || Error::new(ErrorCode::RequestTooLarge, over_size("the request's body", limit, "max-request-bytes").detail());
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let (mut chunks, mut length) = (Vec::new(), 0);
+    while !body.is_end_stream() {
+        let frame = tokio::time::timeout(BODY_SILENCE.min(budget.time_left()), body.frame()).await;
+        let frame = frame.map_err(|_| Error::new(ErrorCode::RequestTimeout, "the request's body came too slowly"))?;
+        let frame = frame.transpose().map_err(|_| Error::invalid_request("the request's body broke off"))?;
+        let Some(Ok(chunk)) = frame.map(hyper::body::Frame::into_data) else { break };
+        length += chunk.len();
+        if length > limit {
+            return Err(too_large());
+        }
+        // The body, the strings that it decodes to, and the decoder's scratch.
+        budget.memory(3 * chunk.len() + 2 * size_of::<Bytes>())?;
+        chunks.push(chunk);
+    }
+    Ok(if chunks.len() == 1 { chunks.remove(0) } else { chunks.concat().into() })
+}
+
+async fn parse_multipart(label: &str, body: Bytes, budget: &Budget) -> Result<Form> {
+    let malformed =
+        |_| Error::invalid_request("the multipart form is malformed, or its boundary is not the declared one");
+    let boundary = multer::parse_boundary(label).map_err(malformed)?;
+    let mut parts = multer::Multipart::new(futures_util::stream::iter([Ok::<_, std::io::Error>(body)]), boundary);
+    let mut form = Vec::new();
+    while let Some(part) = parts.next_field().await.map_err(malformed)? {
+        budget.nodes(1)?;
+        tokio::task::consume_budget().await;
+        let (field, file_name) = (part.name().unwrap_or_default().to_owned(), part.file_name().map(str::to_owned));
+        let bytes = part.bytes().await.map_err(malformed)?;
+        let not_text = |_| Error::invalid_request("a part without a file name must be UTF-8 text");
+        let value = match file_name {
+            Some(name) => FormValue::File { name, bytes },
+            None => FormValue::Text(String::from_utf8(bytes.into()).map_err(not_text)?),
+        };
+        form.push((field, value));
+    }
+    Ok(form)
+}

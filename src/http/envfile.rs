@@ -1,0 +1,51 @@
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::response::Response;
+use utoipa::ToSchema;
+
+use super::App;
+use super::decode::{Payload, Received};
+use super::reply::Wish;
+use crate::report::{Error, Result};
+use crate::request::{EnvFileRequest, FormValue};
+
+/// A flat map of strings or, with `kind`, a ConfigMap or a Secret.
+#[derive(ToSchema)]
+#[schema(value_type = Object)]
+struct EnvFileReply(());
+
+/// Turn env-files into a map, a ConfigMap or a Secret
+///
+/// A body that is labelled neither JSON nor multipart is the env-file itself, with the options in the query.
+#[utoipa::path(post, path = "/envfile", request_body = EnvFileRequest, responses((status = 200, body = EnvFileReply)))]
+pub(super) async fn post_envfile(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
+    let budget = app.resolver.budget();
+    let mut received = Received::read(request, &budget).await?;
+    let wish = Wish::take(&mut received, false)?;
+    take_raw_body(&mut received)?;
+    let request = received.decode(&app.resolver, &budget).await?;
+    app.resolver.envfile_then(request, &budget, move |resolved, budget| wish.resolved(&resolved, budget)).await
+}
+
+/// Makes a raw body the request's `envFile`.
+fn take_raw_body(received: &mut Received) -> Result<()> {
+    let Payload::Other { bytes, is_url_encoded } = &received.payload else { return Ok(()) };
+    let bytes = bytes.clone();
+    let is_one_line = *is_url_encoded && !bytes.is_empty() && !bytes.contains(&b'\n');
+    // With its line breaks gone, a file that starts with a comment is all comment.
+    if is_one_line && bytes.iter().filter(|byte| **byte == b'=').count() > usize::from(!bytes.starts_with(b"#")) {
+        return Err(Error::invalid_request(
+            "this body has several = and no line break, as when `curl -d @file` strips them; use --data-binary, \
+            or label a body that really is one line as text/plain",
+        ));
+    }
+    let names_sources = received.form.iter().any(|(name, _)| matches!(name.as_str(), "f" | "envFile" | "file"));
+    match (bytes.is_empty(), names_sources) {
+        (true, true) => {}
+        (false, true) => return Err(Error::invalid_request("give the env-file as the body or in the query, not both")),
+        (_, false) => received.form.push(("envFile".to_owned(), FormValue::File { name: String::new(), bytes })),
+    }
+    received.payload = Payload::Fields;
+    Ok(())
+}

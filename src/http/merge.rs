@@ -1,0 +1,108 @@
+//! `/merge` and `/explain`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::response::Response;
+use utoipa::ToSchema;
+
+use super::App;
+use super::decode::Received;
+use super::reply::{Output, Wish};
+use crate::report::{Error, Result, Warning};
+use crate::request::MergeRequest;
+
+/// The merged values, with sorted keys.
+#[derive(ToSchema)]
+#[schema(value_type = Object)]
+pub(super) struct Values(());
+
+/// The values with their origins.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
+struct Explanation {
+    values: Values,
+    /// The SHA-256 of the JSON that `/merge` gives.
+    digest: String,
+    /// Each file and inline map that was read.
+    sources: Vec<ExplainedSource>,
+    /// By JSON Pointer, for every leaf and every removed key: the winner, then what it overrode, newest first.
+    origins: BTreeMap<String, Vec<Origin>>,
+    warnings: Vec<Warning>,
+    /// With `lines=true`: the values as YAML.
+    lines: Option<Vec<YamlLine>>,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
+struct ExplainedSource {
+    name: String,
+    digest: String,
+    /// A git commit, or a Kubernetes `resourceVersion`.
+    revision: Option<String>,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
+struct Origin {
+    source: String,
+    line: Option<u32>,
+    column: Option<u32>,
+    value: serde_json::Value,
+    /// Only when `pointer` asked for a key that is gone: the parent that this value replaced whole.
+    pointer: Option<String>,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
+struct YamlLine {
+    text: String,
+    /// The deepest node that starts on this line.
+    pointer: Option<String>,
+}
+
+/// Merge sources and overrides
+#[utoipa::path(post, path = "/merge", request_body = MergeRequest, responses((status = 200, body = Values)))]
+pub(super) async fn post_merge(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
+    let budget = app.resolver.budget();
+    let mut received = Received::read(request, &budget).await?;
+    let wish = Wish::take(&mut received, false)?;
+    let request = received.decode(&app.resolver, &budget).await?;
+    app.resolver.merge_then(request, &budget, move |resolved, budget| wish.resolved(&resolved, budget)).await
+}
+
+/// Merge, with the request in the query, as `helm install -f URL` sends it
+#[utoipa::path(get, path = "/merge", responses((status = 200, body = Values)))]
+pub(super) async fn get_merge(app: State<Arc<App>>, request: Request) -> Result<Response> {
+    post_merge(app, request).await
+}
+
+/// Merge, and tell who set each value
+#[utoipa::path(post, path = "/explain", request_body = MergeRequest, responses((status = 200, body = Explanation)))]
+pub(super) async fn post_explain(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
+    let budget = app.resolver.budget();
+    let mut received = Received::read(request, &budget).await?;
+    let wish = Wish::take(&mut received, true)?;
+    let pointer = received.take_option("pointer")?.unwrap_or_default();
+    let wants_lines = received.take_option("lines")?.map_or(Ok(false), |word| word.parse());
+    let wants_lines = wants_lines.map_err(|_| Error::invalid_request("`lines` must be true or false"))?;
+    let request = received.decode(&app.resolver, &budget).await?;
+    let explained = app.resolver.explain_then(request, &pointer, &budget, move |mut explanation, budget| {
+        let warnings = explanation.warnings().len();
+        if wish.output == Output::Text {
+            return Ok(wish.respond(explanation.annotated(false, budget)?, warnings, budget));
+        }
+        if wants_lines {
+            explanation.add_lines(budget)?;
+        }
+        wish.data(&explanation.tree, warnings, budget)
+    });
+    explained.await
+}
+
+/// Explain, with the request in the query
+#[utoipa::path(get, path = "/explain", responses((status = 200, body = Explanation)))]
+pub(super) async fn get_explain(app: State<Arc<App>>, request: Request) -> Result<Response> {
+    post_explain(app, request).await
+}

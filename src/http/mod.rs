@@ -1,0 +1,80 @@
+//! The HTTP door: decode a request, call the resolver, present the result or the error.
+
+mod auth;
+mod decode;
+mod envfile;
+mod gate;
+mod merge;
+mod metrics;
+mod openapi;
+mod probes;
+mod problem;
+mod reply;
+mod server;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use axum::Router;
+use tower_http::CompressionLevel;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::predicate::SizeAbove;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub(crate) use auth::Tokens;
+pub(crate) use problem::Problem;
+pub(crate) use reply::WARNINGS_HEADER;
+pub(crate) use server::{Listening, serve};
+
+use crate::report::{Error, ErrorCode};
+use crate::resolve::Resolver;
+
+/// What every handler shares.
+pub(crate) struct App {
+    resolver: Resolver,
+    tokens: Tokens,
+    /// Without tokens, a loopback listener answers only to loopback names, which defeats DNS rebinding.
+    loopback_hosts_only: bool,
+    draining: AtomicBool,
+    metrics: metrics::Metrics,
+}
+
+impl App {
+    fn new(resolver: Resolver, tokens: Tokens, is_loopback: bool) -> Self {
+        let loopback_hosts_only = is_loopback && !tokens.are_required();
+        Self {
+            resolver,
+            tokens,
+            loopback_hosts_only,
+            draining: AtomicBool::new(false),
+            metrics: metrics::Metrics::new(),
+        }
+    }
+}
+
+/// The routes and their description, from one declaration.
+fn routes() -> OpenApiRouter<Arc<App>> {
+    OpenApiRouter::with_openapi(openapi::base())
+        .routes(routes!(merge::post_merge, merge::get_merge))
+        .routes(routes!(merge::post_explain, merge::get_explain))
+        .routes(routes!(envfile::post_envfile))
+        .routes(routes!(probes::healthz))
+        .routes(routes!(probes::readyz))
+        .routes(routes!(probes::version))
+        .routes(routes!(metrics::metrics))
+        .routes(routes!(openapi::openapi_json))
+}
+
+fn router(app: &Arc<App>) -> Router {
+    let (router, _) = routes().split_for_parts();
+    let no_route = "there is no such route; /openapi.json lists them";
+    let no_method = "this route does not take this method; see the Allow header";
+    router
+        .fallback(async move || Error::new(ErrorCode::RouteNotFound, no_route))
+        .method_not_allowed_fallback(async move || Error::new(ErrorCode::MethodNotAllowed, no_method))
+        .with_state(Arc::clone(app))
+        .layer(CatchPanicLayer::custom(problem::from_panic))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(SizeAbove::new(1024)))
+}

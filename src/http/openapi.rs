@@ -1,0 +1,151 @@
+//! The OpenAPI file. The handlers declare their JSON; the other spellings, the headers and the errors
+//! are the same for all of them, and are added here from the decoder's own table of fields.
+
+use std::sync::LazyLock;
+
+use axum::response::Response;
+use serde_json::{Value, json};
+use utoipa::OpenApi;
+
+use super::Problem;
+use crate::report::Result;
+use crate::request::{EnvFileRequest, MergeRequest, Request, Shape};
+
+#[derive(OpenApi)]
+#[openapi(info(title = "valuesd", license(name = "Apache-2.0")), components(schemas(Problem)))]
+struct Base;
+
+const ERRORS: [(&str, &str); 8] = [
+    ("400", "Bad syntax, or an unknown field"),
+    ("403", "A source, or the Host, is not allowed"),
+    ("408", "The body came too slowly"),
+    ("413", "The body is too large"),
+    ("422", "The request has no answer"),
+    ("502", "A remote host failed"),
+    ("503", "Overloaded; see Retry-After"),
+    ("504", "A fetch or the request took too long"),
+];
+
+pub(super) fn base() -> utoipa::openapi::OpenApi {
+    Base::openapi()
+}
+
+/// This description
+#[utoipa::path(get, path = "/openapi.json", responses((status = 200, description = "OpenAPI 3.1", body = Object)))]
+pub(super) async fn openapi_json() -> Result<Response> {
+    static SPEC: LazyLock<Value> = LazyLock::new(spec);
+    super::probes::json(&*SPEC)
+}
+
+fn spec() -> Value {
+    let mut spec = json!(super::routes().into_openapi());
+    spec["security"] = json!([{}, {"bearer": []}, {"basic": []}]);
+    spec["components"]["securitySchemes"] = json!({
+        "bearer": {"type": "http", "scheme": "bearer"},
+        "basic": {"type": "http", "scheme": "basic", "description": "The token is the password."},
+    });
+    let schemas = spec["components"]["schemas"].clone();
+    let operations = spec["paths"].as_object_mut().into_iter().flatten().flat_map(|(path, methods)| {
+        methods
+            .as_object_mut()
+            .into_iter()
+            .flatten()
+            .map(move |(method, operation)| (path.as_str(), method == "get", operation))
+    });
+    for (path, is_get, operation) in operations {
+        if operation.get("security").is_none() {
+            operation["responses"]["401"] = problem("The token is missing or wrong");
+        }
+        match path {
+            "/merge" | "/explain" => complete(operation, path, is_get, &form::<MergeRequest>(&schemas["MergeRequest"])),
+            "/envfile" => complete(operation, path, is_get, &form::<EnvFileRequest>(&schemas["EnvFileRequest"])),
+            _ => {}
+        }
+    }
+    spec
+}
+
+fn problem(description: &str) -> Value {
+    let schema = json!({"$ref": "#/components/schemas/Problem"});
+    json!({"description": description, "content": {"application/problem+json": {"schema": schema}}})
+}
+
+/// Each field as a form or a query spells it.
+fn form<R: Request>(as_json: &Value) -> serde_json::Map<String, Value> {
+    let texts = |description| json!({"type": "array", "items": {"type": "string"}, "description": description});
+    let fields = R::FIELDS.iter().map(|&(name, shape)| match shape {
+        Shape::Text | Shape::Flag | Shape::Texts => (name, as_json["properties"][name].clone()),
+        Shape::Source => (name, json!({"type": "string", "description": "A location, a JSON object or an upload"})),
+        Shape::Sources => ("f", texts("The sources, in order: locations, JSON objects or uploads")),
+        Shape::Objects => (name, texts("JSON objects")),
+        Shape::Variables => (name, texts("NAME=VALUE")),
+        Shape::Files => (name, texts("Uploads, or JSON objects from file name to text")),
+    });
+    fields.map(|(name, schema)| (name.to_owned(), schema)).collect()
+}
+
+fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::Map<String, Value>) {
+    let query = |name: &str, schema: &Value| json!({"name": name, "in": "query", "schema": schema});
+    let outputs = &["json", "yaml", "text"][..if path == "/explain" { 3 } else { 2 }];
+    let mut parameters = vec![query("output", &json!({"type": "string", "enum": outputs}))];
+    let reply = &mut operation["responses"]["200"];
+    reply["description"] = json!("The answer");
+    reply["content"]["application/yaml"] = reply["content"]["application/json"].clone();
+    reply["headers"] = json!({
+        "ETag": {"description": "It changes exactly when the body does", "schema": {"type": "string"}},
+        "Valuesd-Warnings": {"description": "The number of warnings", "schema": {"type": "integer"}},
+    });
+    if path == "/explain" {
+        reply["content"]["text/plain"] = json!({"schema": {"type": "string"}});
+        parameters
+            .push(query("pointer", &json!({"type": "string", "description": "Narrows the answer, as in /image"})));
+        parameters.push(query("lines", &json!({"type": "boolean", "description": "Adds the values as lines of YAML"})));
+    }
+    for (status, description) in ERRORS {
+        operation["responses"][status] = problem(description);
+    }
+    if is_get {
+        operation["responses"]["304"] = json!({"description": "The body's ETag is in If-None-Match"});
+    } else {
+        let bodies = &mut operation["requestBody"]["content"];
+        bodies["multipart/form-data"] = json!({"schema": {"type": "object", "properties": form}});
+        match path {
+            "/envfile" => bodies["text/plain"] = json!({"schema": {"type": "string"}}),
+            _ => bodies["application/yaml"] = bodies["application/json"].clone(),
+        }
+    }
+    if is_get || path == "/envfile" {
+        parameters.extend(form.iter().map(|(name, schema)| query(name, schema)));
+    }
+    operation["parameters"] = json!(parameters);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Budget;
+    use crate::resolve::{Syntax, write};
+
+    #[test]
+    fn the_openapi_file_is_current() {
+        let budget = Budget::default();
+        let tree = crate::json::read(&spec().to_string(), &budget).unwrap().root.value;
+        let current = write(&tree, Syntax::Yaml, &budget).unwrap();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.yaml");
+        if std::env::var_os("UPDATE_OPENAPI").is_some() {
+            std::fs::write(path, &current).unwrap();
+        }
+        assert!(std::fs::read(path).unwrap() == current, "run `UPDATE_OPENAPI=1 cargo test openapi`");
+    }
+
+    #[test]
+    fn the_spec_and_the_decoder_know_the_same_fields() {
+        let spec = spec();
+        for (schema, fields) in [("MergeRequest", MergeRequest::FIELDS), ("EnvFileRequest", EnvFileRequest::FIELDS)] {
+            let mut decoded: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
+            decoded.sort_unstable();
+            let described = spec["components"]["schemas"][schema]["properties"].as_object().unwrap();
+            assert_eq!(described.keys().collect::<Vec<_>>(), decoded);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! A successful reply: its form, its ETag and its count of warnings.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::response::Response;
+use bytes::Bytes;
+use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+
+use super::decode::Received;
+use crate::budget::Budget;
+use crate::report::{Error, Result};
+use crate::resolve::{self, Resolved, Syntax};
+use crate::value::Value;
+
+pub(crate) const WARNINGS_HEADER: HeaderName = HeaderName::from_static("valuesd-warnings");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Output {
+    Data(Syntax),
+    /// An explanation as commented YAML.
+    Text,
+}
+
+/// How the caller wants the reply.
+#[derive(Clone)]
+pub(super) struct Wish {
+    pub output: Output,
+    if_none_match: Vec<HeaderValue>,
+}
+
+/// Keeps a reply's memory reserved until its last byte has been sent.
+struct Reserved(Bytes, #[expect(dead_code, reason = "it is held for its drop")] Arc<Budget>);
+
+impl AsRef<[u8]> for Reserved {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Wish {
+    pub fn take(received: &mut Received, offers_text: bool) -> Result<Self> {
+        let output = match received.take_option("output")?.map(|name| name.to_ascii_lowercase()).as_deref() {
+            None => Output::Data(accepted(&received.parts.headers)),
+            Some("json") => Output::Data(Syntax::Json),
+            Some("yaml") => Output::Data(Syntax::Yaml),
+            Some("text") if offers_text => Output::Text,
+            Some(_) => return Err(Error::invalid_request("`output` must be json or yaml, or text for /explain")),
+        };
+        let conditions = received.parts.headers.get_all(IF_NONE_MATCH).iter();
+        Ok(Self {
+            output,
+            if_none_match: conditions.filter(|_| received.parts.method != Method::POST).cloned().collect(),
+        })
+    }
+
+    pub fn resolved(&self, resolved: &Resolved, budget: &Arc<Budget>) -> Result<Response> {
+        self.data(&resolved.values, resolved.warnings().len(), budget)
+    }
+
+    pub fn data(&self, value: &Value, warnings: usize, budget: &Arc<Budget>) -> Result<Response> {
+        let syntax = if self.output == Output::Data(Syntax::Json) { Syntax::Json } else { Syntax::Yaml };
+        Ok(self.respond(resolve::write(value, syntax, budget)?, warnings, budget))
+    }
+
+    pub fn respond(&self, body: Bytes, warnings: usize, budget: &Arc<Budget>) -> Response {
+        let etag = format!("\"{:032x}\"", xxhash_rust::xxh3::xxh3_128(&body));
+        let mut known = self.if_none_match.iter().flat_map(|list| list.to_str().unwrap_or_default().split(','));
+        let mut response = Response::new(Body::empty());
+        if known.any(|known| known.trim() == "*" || known.trim().trim_start_matches("W/") == etag) {
+            *response.status_mut() = StatusCode::NOT_MODIFIED;
+        } else {
+            *response.body_mut() = Bytes::from_owner(Reserved(body, Arc::clone(budget))).into();
+        }
+        let media_type = match self.output {
+            Output::Data(Syntax::Json) => "application/json",
+            Output::Data(Syntax::Yaml) => "application/yaml",
+            Output::Text => "text/plain; charset=utf-8",
+        };
+        let headers = response.headers_mut();
+        headers.reserve(10);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+        headers.extend(HeaderValue::try_from(etag).map(|etag| (ETAG, etag)));
+        headers.insert(WARNINGS_HEADER, warnings.into());
+        headers.insert(CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+        headers.insert(VARY, HeaderValue::from_static("accept"));
+        response
+    }
+}
+
+/// YAML if `Accept` weighs it above JSON, or as high and first.
+fn accepted(headers: &HeaderMap) -> Syntax {
+    let ranges = headers.get_all(ACCEPT).iter().flat_map(|list| list.to_str().unwrap_or_default().split(','));
+    let weighted = ranges.filter_map(|range| {
+        let mut parts = range.split(';').map(str::trim);
+        let syntax = match parts.next()?.to_ascii_lowercase().as_str() {
+            "application/json" => Syntax::Json,
+            "application/yaml" | "application/x-yaml" | "text/yaml" => Syntax::Yaml,
+            _ => return None,
+        };
+        Some((syntax, parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0_f32)))
+    });
+    weighted.fold((Syntax::Json, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
+}

@@ -1,0 +1,64 @@
+use std::fmt;
+
+use bytes::Bytes;
+use sha2::{Digest as _, Sha256};
+
+use crate::report::{Error, ErrorCode, Result};
+
+/// A source's bytes, with a quick hash that finds its parsed tree in the cache.
+#[derive(Clone, Debug)]
+pub(crate) struct Blob {
+    pub bytes: Bytes,
+    pub hash: u64,
+}
+
+impl From<Bytes> for Blob {
+    fn from(bytes: Bytes) -> Self {
+        Self { hash: xxhash_rust::xxh3::xxh3_64(&bytes), bytes }
+    }
+}
+
+/// The hash can be forged, so equal hashes settle nothing.
+impl PartialEq for Blob {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(&*self.bytes, &*other.bytes) || (self.hash == other.hash && self.bytes == other.bytes)
+    }
+}
+
+/// A SHA-256.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Digest([u8; 32]);
+
+impl Digest {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
+    /// Reads 64 hexadecimal digits, with or without `sha256:` before them.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut digest = [0; 32];
+        hex::decode_to_slice(text.strip_prefix("sha256:").unwrap_or(text), &mut digest).ok()?;
+        Some(Self(digest))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn verify(self, bytes: &[u8]) -> Result<()> {
+        match Self::of(bytes) {
+            found if found == self => Ok(()),
+            found => {
+                let detail =
+                    format!("the digest is {found}, and not {self}; if the change is expected, update the digest");
+                Err(Error::new(ErrorCode::DigestMismatch, detail))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "sha256:{}", hex::encode(self.0))
+    }
+}

@@ -1,0 +1,140 @@
+//! Files, remote replies and parsed trees that later requests can use, under one bound in bytes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::disk::FileIdentity;
+use super::{Blob, Digest, http};
+use crate::budget::{Budget, NODE_BYTES};
+use crate::dialect::Dialect;
+use crate::report::{Result, Warning};
+use crate::value::Document;
+use crate::{json, text, yaml};
+
+/// What an entry costs beside its contents.
+const ENTRY_BYTES: usize = 512;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    File(FileIdentity),
+    Reply(Digest),
+    Parsed(u64, Dialect),
+}
+
+#[derive(Clone)]
+enum Entry {
+    File(Blob),
+    Reply(Arc<http::Stored>),
+    Parsed(Arc<Parsed>),
+}
+
+struct Parsed {
+    blob: Blob,
+    document: Arc<Document>,
+    has_json: AtomicBool,
+}
+
+/// The default keeps nothing, which suits a command that runs once.
+#[derive(Clone, Default)]
+pub(crate) struct Cache(Option<moka::sync::Cache<Key, Entry, foldhash::fast::RandomState>>);
+
+impl Cache {
+    pub fn new(max_bytes: usize) -> Self {
+        let cache = moka::sync::Cache::builder()
+            .max_capacity(max_bytes as u64)
+            .eviction_policy(moka::policy::EvictionPolicy::lru())
+            .weigher(|_, entry: &Entry| u32::try_from(ENTRY_BYTES + entry.weight()).unwrap_or(u32::MAX));
+        Self((max_bytes > 0).then(|| cache.build_with_hasher(Default::default())))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.0.as_ref().map_or(0, |cache| {
+            cache.run_pending_tasks();
+            cache.weighted_size()
+        })
+    }
+
+    /// A values file as the dialect reads it.
+    pub fn parse(&self, blob: &Blob, dialect: Dialect, budget: &Budget) -> Result<Arc<Document>> {
+        let key = Key::Parsed(blob.hash, dialect);
+        if let Some(Entry::Parsed(parsed)) = self.get(&key)
+            && parsed.blob == *blob
+        {
+            budget.shared_nodes(parsed.document.nodes)?;
+            parsed.prepare_for_reuse(budget);
+            return Ok(Arc::clone(&parsed.document));
+        }
+        // The strings of the tree, and a copy of the text if it has to be converted.
+        budget.memory(2 * blob.bytes.len())?;
+        let document = Arc::new(yaml::read_values(&text::decode(&blob.bytes)?, dialect, budget)?);
+        self.insert(key, || {
+            let (blob, document) = (blob.clone(), Arc::clone(&document));
+            Entry::Parsed(Arc::new(Parsed { blob, document, has_json: AtomicBool::new(false) }))
+        });
+        Ok(document)
+    }
+
+    pub(super) fn file(&self, identity: FileIdentity) -> Option<Blob> {
+        if let Entry::File(blob) = self.get(&Key::File(identity))? { Some(blob) } else { None }
+    }
+
+    pub(super) fn keep_file(&self, identity: FileIdentity, blob: &Blob) {
+        self.insert(Key::File(identity), || Entry::File(blob.clone()));
+    }
+
+    pub(super) fn reply(&self, key: Digest) -> Option<Arc<http::Stored>> {
+        if let Entry::Reply(stored) = self.get(&Key::Reply(key))? { Some(stored) } else { None }
+    }
+
+    pub(super) fn keep_reply(&self, key: Digest, stored: http::Stored) {
+        self.insert(Key::Reply(key), || Entry::Reply(Arc::new(stored)));
+    }
+
+    pub(super) fn forget_reply(&self, key: Digest) {
+        self.0.iter().for_each(|cache| cache.invalidate(&Key::Reply(key)));
+    }
+
+    fn get(&self, key: &Key) -> Option<Entry> {
+        self.0.as_ref()?.get(key)
+    }
+
+    fn insert(&self, key: Key, entry: impl FnOnce() -> Entry) {
+        let Some(cache) = &self.0 else { return };
+        let entry = entry();
+        let is_large = entry.weight() > 1 << 20;
+        cache.insert(key, entry);
+        // Eviction otherwise waits for dozens of writes, and large ones would overrun the bound by far.
+        if is_large {
+            cache.run_pending_tasks();
+        }
+    }
+}
+
+impl Entry {
+    fn weight(&self) -> usize {
+        match self {
+            Self::File(blob) => blob.bytes.len(),
+            Self::Reply(stored) => stored.weight(),
+            Self::Parsed(parsed) => {
+                let warnings: usize = parsed.document.warnings.iter().map(Warning::weight).sum();
+                2 * parsed.blob.bytes.len() + parsed.json_room() + parsed.document.nodes * NODE_BYTES + warnings
+            }
+        }
+    }
+}
+
+impl Parsed {
+    /// Aliases can make the JSON far longer than the text; such a tree goes without.
+    fn json_room(&self) -> usize {
+        2 * self.blob.bytes.len() + ENTRY_BYTES
+    }
+
+    /// Text that comes twice is likely to come often, so its JSON is written once and kept.
+    fn prepare_for_reuse(&self, budget: &Budget) {
+        if !self.has_json.swap(true, Ordering::Relaxed) {
+            let mut room = budget.detached();
+            room.limits.max_reply_bytes = self.json_room();
+            json::remember(&self.document.root.value, &room).ok();
+        }
+    }
+}

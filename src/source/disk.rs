@@ -1,0 +1,179 @@
+//! The file system, as far as a caller may see it.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::{Duration, SystemTime};
+
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use rustix::fs::OFlags;
+
+use super::{Blob, Cache};
+use crate::budget::Budget;
+use crate::folder::{DirEntry, EntryKind};
+use crate::report::{Error, Result};
+
+/// Timestamps are coarse, so a file that changed this recently can change again and look the same.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Disk {
+    /// No local file at all.
+    #[default]
+    Closed,
+    /// Regular files under one directory.
+    Root(PathBuf),
+    /// Whatever the process can read, pipes included.
+    Host,
+}
+
+/// Enough of a file's status that any edit changes it. No program can set the change time back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct FileIdentity {
+    device: u64,
+    inode: u64,
+    size: u64,
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl FileIdentity {
+    fn of(status: &std::fs::Metadata) -> Self {
+        let (modified, changed) = ((status.mtime(), status.mtime_nsec()), (status.ctime(), status.ctime_nsec()));
+        Self { device: status.dev(), inode: status.ino(), size: status.size(), modified, changed }
+    }
+
+    fn has_settled(self) -> bool {
+        let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(self.changed.0.unsigned_abs() + 1);
+        changed.elapsed().is_ok_and(|age| age > SETTLING_TIME)
+    }
+}
+
+/// One request's view of the disk. The root is opened anew for each, since a tool such as git-sync swaps it.
+pub(super) struct OpenDisk<'a> {
+    disk: &'a Disk,
+    cache: &'a Cache,
+    root: OnceLock<io::Result<Dir>>,
+}
+
+impl<'a> OpenDisk<'a> {
+    pub fn new(disk: &'a Disk, cache: &'a Cache) -> Self {
+        Self { disk, cache, root: OnceLock::new() }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        matches!(self.disk, Disk::Closed)
+    }
+
+    pub fn read(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        let root = self.root()?;
+        let file = match root {
+            None => File::open(path),
+            // Opening a FIFO would otherwise wait for a writer.
+            Some(root) => {
+                let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
+                root.open_with(path, OpenOptions::new().read(true).custom_flags(flags)).map(cap_std::fs::File::into_std)
+            }
+        };
+        let file = file.map_err(describe)?;
+        let status = file.metadata().map_err(describe)?;
+        if status.is_dir() {
+            return Err(Error::invalid_source("this is a directory; name a file, or use a glob such as *.yaml in it"));
+        }
+        if root.is_some() && !status.is_file() {
+            return Err(Error::invalid_source("this is a pipe, a socket or a device, and not a regular file"));
+        }
+        let (identity, size) = (FileIdentity::of(&status), usize::try_from(status.size()).unwrap_or(usize::MAX));
+        budget.check_source_size(size)?;
+        if let Some(blob) = self.cache.file(identity) {
+            budget.shared_bytes(size)?;
+            return Ok(blob);
+        }
+        let had_settled = status.is_file() && identity.has_settled();
+        let blob = read_to_end(&file, size, budget)?;
+        if had_settled && blob.bytes.len() == size {
+            self.cache.keep_file(identity, &blob);
+        }
+        Ok(blob)
+    }
+
+    pub fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+        let entries = match self.root()? {
+            None => Dir::open_ambient_dir(path, cap_std::ambient_authority()).and_then(|dir| dir.entries()),
+            Some(root) => root.read_dir(path),
+        };
+        let mut listed = Vec::new();
+        for entry in entries.map_err(describe)? {
+            budget.nodes(1)?;
+            let entry = entry.map_err(describe)?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let kind = match entry.file_type().map_err(describe)? {
+                found if found.is_symlink() => self.kind(&format!("{path}/{name}")).ok().flatten(),
+                found => Some(kind_of(found.is_dir())),
+            };
+            // A link that is broken or leads outside is listed, so that reading it says what is wrong.
+            listed.push(DirEntry { name, kind: kind.unwrap_or(EntryKind::File) });
+        }
+        Ok(listed)
+    }
+
+    pub fn kind(&self, path: &str) -> Result<Option<EntryKind>> {
+        let is_dir = match self.root()? {
+            None => std::fs::metadata(path).map(|status| status.is_dir()),
+            Some(root) => root.metadata(path).map(|status| status.is_dir()),
+        };
+        match is_dir {
+            Ok(is_dir) => Ok(Some(kind_of(is_dir))),
+            Err(error) if is_absent(&error) => Ok(None),
+            Err(error) => Err(describe(error)),
+        }
+    }
+
+    /// `None` stands for the whole file system.
+    fn root(&self) -> Result<Option<&Dir>> {
+        match self.disk {
+            Disk::Host => Ok(None),
+            Disk::Closed => Err(Error::forbidden("this path is not in `files`, and the server has no --root to read")),
+            Disk::Root(path) => {
+                match self.root.get_or_init(|| Dir::open_ambient_dir(path, cap_std::ambient_authority())) {
+                    Ok(root) => Ok(Some(root)),
+                    // Not "not found": that would let optional sources vanish along with the root.
+                    Err(error) => Err(Error::upstream(format!("the server's root cannot be opened: {}", error.kind()))),
+                }
+            }
+        }
+    }
+}
+
+/// `expected` is charged first. A pipe, or a file that grows, is charged for the rest once it has ended.
+fn read_to_end(file: &File, expected: usize, budget: &Budget) -> Result<Blob> {
+    budget.bytes(expected)?;
+    let mut bytes = Vec::with_capacity(expected);
+    file.take((budget.limits.max_source_bytes as u64).saturating_add(1)).read_to_end(&mut bytes).map_err(describe)?;
+    budget.check_source_size(bytes.len())?;
+    budget.bytes(bytes.len().saturating_sub(expected))?;
+    Ok(bytes::Bytes::from(bytes).into())
+}
+
+fn kind_of(is_dir: bool) -> EntryKind {
+    if is_dir { EntryKind::Directory } else { EntryKind::File }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn describe(error: io::Error) -> Error {
+    match (error.kind(), error.raw_os_error()) {
+        _ if is_absent(&error) => Error::not_found("there is no such file; check the path, or set missing to Warn"),
+        // cap-std makes this error itself, so it has no number of the system's.
+        (ErrorKind::PermissionDenied, None) => {
+            Error::forbidden("this path leads outside the root; use a relative path, and relative links, within it")
+        }
+        (ErrorKind::PermissionDenied, _) => Error::forbidden("the file's permissions do not let valuesd read it"),
+        (_, Some(_)) => Error::invalid_source(format!("the file cannot be read: {error}")),
+        (kind, None) => Error::invalid_source(format!("the file cannot be read: {kind}")),
+    }
+}

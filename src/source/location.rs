@@ -1,0 +1,87 @@
+//! The text of a remote location, parsed, and its label.
+
+use url::Url;
+
+use crate::report::{Error, Result, excerpt};
+
+/// Query parameters that say which file is meant. The value of any other may be a credential.
+const PUBLIC_PARAMETERS: [&str; 10] =
+    ["ref", "at", "depth", "version", "versionId", "region", "raw", "plain", "format", "output"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Location {
+    Http(Url),
+}
+
+impl Location {
+    pub fn parse(text: &str) -> Result<Self> {
+        let scheme = text.split(':').next().unwrap_or_default().to_ascii_lowercase();
+        match scheme.as_str() {
+            "http" | "https" => parse_url(text).map(Self::Http),
+            _ if !text.contains(':') => Err(Error::invalid_request("this is not a URL; give a path as `path`")),
+            _ => Err(Error::invalid_request(format!(
+                "the scheme `{}` is not known; use https, http, git::, s3, configmap, secret, or oci for a chart",
+                excerpt(&scheme)
+            ))),
+        }
+    }
+
+    /// The file's own name, whose ending tells what it is.
+    pub fn file_name(&self) -> String {
+        let path = match self {
+            Self::Http(url) => percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
+        };
+        crate::folder::base_name(&path).to_owned()
+    }
+
+    pub fn takes_headers(&self) -> bool {
+        matches!(self, Self::Http(_))
+    }
+
+    /// The text of a location without its user, password or secret query values.
+    ///
+    /// It works on the text, so that a location which does not parse gives nothing away either.
+    pub fn label(text: &str) -> String {
+        let (scheme, rest) = text.split_once("://").map_or(("", text), |(scheme, rest)| (scheme, rest));
+        let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+        // A colon with no port after it is that of a password, which may hold an unescaped slash.
+        let host = authority.rsplit(['@', ']']).next().unwrap_or_default();
+        let is_password = host.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+        let user_end = if is_password { rest.rfind('@') } else { authority.rfind('@') };
+        let rest = user_end.map_or(rest, |at| &rest[at + 1..]).split('#').next().unwrap_or_default();
+        let separator = if scheme.is_empty() { "" } else { "://" };
+        let Some((path, query)) = rest.split_once('?') else { return format!("{scheme}{separator}{rest}") };
+        let masked = query.split('&').map(|parameter| match parameter.split_once('=') {
+            Some((name, _)) if PUBLIC_PARAMETERS.contains(&name) => parameter.to_owned(),
+            Some((name, _)) => format!("{name}=***"),
+            None if PUBLIC_PARAMETERS.contains(&parameter) => parameter.to_owned(),
+            None => "***".to_owned(),
+        });
+        format!("{scheme}{separator}{path}?{}", masked.collect::<Vec<_>>().join("&"))
+    }
+}
+
+pub(crate) fn parse_url(text: &str) -> Result<Url> {
+    let mut url = Url::parse(text).map_err(|cause| {
+        Error::invalid_request(format!("this URL is malformed: {cause}; percent-encode a password's punctuation"))
+    })?;
+    url.set_fragment(None);
+    Ok(url)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_holds_no_credential() {
+        for (location, label) in [
+            ("https://user:s3cret@host:8443/a@b.yaml", "https://host:8443/a@b.yaml"),
+            ("https://s3cret@[::1]:80/a?token=s3cret&ref=v1&s3cret#s3cret", "https://[::1]:80/a?token=***&ref=v1&***"),
+            ("https://user:s3/cr?et@host/a", "https://host/a"),
+            ("git::ssh://git@host/r.git@a.yaml?sshkey=s3cret", "git::ssh://host/r.git@a.yaml?sshkey=***"),
+        ] {
+            assert_eq!(Location::label(location), label);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! From a location to its bytes: uploads, the disk and remote hosts, within what the caller may reach.
+
+mod blob;
+mod cache;
+mod disk;
+pub(crate) mod egress;
+mod flights;
+pub(crate) mod glob;
+pub(crate) mod http;
+mod local;
+mod location;
+mod remote;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub(crate) use blob::{Blob, Digest};
+pub(crate) use cache::Cache;
+pub(crate) use disk::Disk;
+pub(crate) use local::LocalFolder;
+pub(crate) use location::Location;
+pub(crate) use remote::{Fetch, Fetched, Remote};
+
+/// What sources may reach, and with whose credentials.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Access {
+    pub disk: Disk,
+    pub egress: egress::Policy,
+    /// PEM files of certificate authorities to trust beside the system's.
+    pub ca_files: Vec<PathBuf>,
+    pub credentials: Vec<http::Credential>,
+    /// How long a remote source is used without asking its host again.
+    pub cache_ttl: Duration,
+    /// The buckets for which a server uses its own cloud credentials.
+    pub s3_buckets: Vec<String>,
+    pub kube_namespaces: Vec<String>,
+}
+
+impl Access {
+    /// Any path and any host, as a command that the user runs has.
+    pub fn user() -> Self {
+        Self { disk: Disk::Host, egress: egress::Policy::open(), ..Self::default() }
+    }
+
+    /// Whether the caller is the process's own user, and may use all that the process can.
+    pub fn is_user(&self) -> bool {
+        matches!(self.disk, Disk::Host)
+    }
+}

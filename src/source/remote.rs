@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use ::http::HeaderMap;
+
+use super::{Access, Blob, Cache, Digest, Location, http};
+use crate::budget::{Budget, over_time};
+use crate::folder::Folder;
+use crate::report::Result;
+
+/// One thing to fetch. A request fetches equal ones once.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fetch {
+    pub location: Location,
+    pub headers: HeaderMap,
+    /// A cached copy with this digest needs no revalidation.
+    pub pinned: Option<Digest>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Fetched {
+    File {
+        blob: Blob,
+        revision: Option<String>,
+    },
+    /// A tree of files, in which a source's path or glob is then looked up.
+    Tree {
+        folder: Arc<dyn Folder>,
+        revision: String,
+    },
+}
+
+/// The clients for every kind of remote location. Each starts on its first use.
+pub(crate) struct Remote {
+    pub http: Arc<http::Client>,
+}
+
+impl Remote {
+    pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
+        Self { http: Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits)) }
+    }
+
+    pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
+        let limit = budget.limits.fetch_timeout;
+        let fetched = tokio::time::timeout(limit, self.dispatch(fetch, budget)).await;
+        fetched.unwrap_or_else(|_| Err(over_time("the fetch", limit, "fetch-timeout")))
+    }
+
+    async fn dispatch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
+        match &fetch.location {
+            Location::Http(url) => {
+                let blob = self.http.file(url, &fetch.headers, fetch.pinned, budget).await?;
+                Ok(Fetched::File { blob, revision: None })
+            }
+        }
+    }
+}

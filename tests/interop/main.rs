@@ -1,0 +1,8 @@
+//! valuesd beside the real tools. `tests/interop/run` installs them and runs this; a missing tool is a failure.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod helm;
+mod tools;
