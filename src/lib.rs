@@ -25,6 +25,7 @@
 //! [`MergeRequest::parse`] takes every field that `POST /merge` does.
 
 mod budget;
+mod chart;
 mod cli;
 mod dialect;
 mod envfile;
@@ -36,6 +37,7 @@ mod overrides;
 mod report;
 mod request;
 mod resolve;
+mod schema;
 mod source;
 mod template;
 #[cfg(test)]

@@ -1,0 +1,196 @@
+//! `lists` and `replace` between a chart's defaults and the user's values.
+//!
+//! Helm knows neither, so both are spelled out in a plain values file: whole lists, and a null for each
+//! default that a replacement drops. Helm's own steps then run on that file.
+
+use super::coalesce::coalesce;
+use super::{Computed, GLOBAL, Instance, Prepared, history, invalid};
+use crate::report::{Error, Result};
+use crate::value::{ListRules, MergeStyle, Merger, Node, Pattern, Step, Value, pointer};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Layering<'a> {
+    pub lists: &'a ListRules,
+    /// Where the user's value stands alone, without the defaults.
+    pub replace: &'a [Pattern],
+}
+
+impl Layering<'_> {
+    fn replaces(self, path: &[Step]) -> bool {
+        (1..=path.len()).any(|length| self.replace.iter().any(|pattern| pattern.matches(&path[..length])))
+    }
+
+    /// Whether the user's list at `path` merges with the default one.
+    pub(super) fn merges_list(self, path: &[Step]) -> bool {
+        self.lists.at(path).is_some() && !self.replaces(path)
+    }
+
+    fn find_lists(self, node: &Node, path: &mut Vec<Step>, found: &mut Vec<Vec<Step>>) {
+        match &node.value {
+            _ if !self.lists.0.iter().any(|(pattern, _)| pattern.leads_through(path)) => {}
+            Value::List(_) if self.merges_list(path) => found.push(path.clone()),
+            Value::Map(map) => {
+                for (key, child) in map.iter() {
+                    path.push(Step::Key(key.clone()));
+                    self.find_lists(child, path, found);
+                    path.pop();
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl<'c> Prepared<'c> {
+    /// What the chart makes of the user's merged values.
+    pub fn compute(&self, user: &Node, layering: Layering<'_>) -> Result<Computed<'c>> {
+        let mut file = user.clone();
+        let mut computed = self.as_helm(&file)?;
+        // Dropping a default can flip a condition, which brings in other defaults.
+        while add_nulls(&mut file, &surplus(user, &computed, layering)) {
+            computed = self.as_helm(&file)?;
+        }
+        if self.merge_lists(&mut file, &computed.top, layering)? {
+            computed = self.as_helm(&file)?;
+        }
+        let stubborn = surplus(user, &computed, layering);
+        if let Some(first) = stubborn.first() {
+            // Helm keeps a null that it finds nothing to delete with, so the file may do without those.
+            for path in &stubborn {
+                remove(&mut computed.values, path);
+                remove(&mut file, path);
+            }
+            let is_faithful = self.as_helm(&file)?.values == computed.values;
+            computed.overrides = if is_faithful { Ok(file) } else { Err(inexpressible(first)) };
+        }
+        Ok(computed)
+    }
+
+    /// Puts the default items before the user's, in each list that has a rule.
+    fn merge_lists(&self, file: &mut Node, top: &Instance<'_>, layering: Layering<'_>) -> Result<bool> {
+        let mut paths = Vec::new();
+        layering.find_lists(file, &mut Vec::new(), &mut paths);
+        if paths.is_empty() {
+            return Ok(false);
+        }
+        let mut without = file.clone();
+        paths.iter().for_each(|path| remove(&mut without, path));
+        let defaults = coalesce(top, &without, self.habits, self.budget)?;
+        for mut path in paths {
+            let default = defaults.find(&path).filter(|node| node.value.as_list().is_some());
+            let (Some(default), Some(own)) = (default, find_mut(file, &path)) else { continue };
+            self.budget.nodes(default.value.size())?;
+            layering.lists.check(default, &mut path).map_err(|error| in_defaults(error, top, &path))?;
+            let mut merged = default.clone();
+            let mut merger = Merger::new(MergeStyle::LAYER);
+            (merger.list_rules, merger.replace, merger.path) = (layering.lists, layering.replace, path);
+            merger.merge(&mut merged, own)?;
+            delete_nulled(&mut merged, default);
+            // The list is the user's, wherever its items come from.
+            own.value = std::mem::take(&mut merged.value);
+            history::join(own, default);
+        }
+        Ok(true)
+    }
+}
+
+/// Names the values file that holds a default list: the outermost that has one at this path.
+fn in_defaults(error: Error, mut chart: &Instance<'_>, mut path: &[Step]) -> Error {
+    while chart.own_defaults.find(path).is_none()
+        && let [Step::Key(name), rest @ ..] = path
+        && let Some(subchart) = chart.subchart(name)
+    {
+        (chart, path) = (subchart, rest);
+    }
+    match (&chart.chart.values, chart.own_defaults.find(path)) {
+        (Some(file), Some(_)) => error.in_source(&file.label),
+        _ => error.at(crate::report::Mark::NONE).in_source(&chart.chart.manifest.label),
+    }
+}
+
+/// Within an item that merged by key, a null deletes the default's key, as it does outside lists.
+fn delete_nulled(merged: &mut Node, default: &Node) {
+    for (step, below) in default.value.children() {
+        let Some(above) = merged.value.child(&step).filter(|above| *above != below).cloned() else { continue };
+        match step {
+            Step::Key(key) if above.value.is_null() => {
+                remove(merged, &[Step::Key(key.clone())]);
+                merged.record_removal(key, above);
+            }
+            step => find_mut(merged, &[step]).into_iter().for_each(|above| delete_nulled(above, below)),
+        }
+    }
+}
+
+/// The keys that the result has, and the user's values have not, at and below the replaced paths.
+fn surplus(user: &Node, computed: &Computed<'_>, layering: Layering<'_>) -> Vec<Vec<Step>> {
+    let mut search = Surplus { layering, path: Vec::new(), found: Vec::new() };
+    search.below(Some(user), &computed.values, Some(&computed.top));
+    search.found
+}
+
+struct Surplus<'a> {
+    layering: Layering<'a>,
+    path: Vec<Step>,
+    found: Vec<Vec<Step>>,
+}
+
+impl Surplus<'_> {
+    /// `chart` is the one whose section this is, if it is one.
+    fn below(&mut self, user: Option<&Node>, result: &Node, chart: Option<&Instance<'_>>) {
+        let is_replaced = self.layering.replaces(&self.path);
+        let Some(map) = result.value.as_map() else { return };
+        if !is_replaced && !self.layering.replace.iter().any(|pattern| pattern.leads_through(&self.path)) {
+            return;
+        }
+        for (key, node) in map.iter() {
+            let subchart = chart.and_then(|chart| chart.subchart(key));
+            self.path.push(Step::Key(key.clone()));
+            match user.and_then(|user| user.get(key)) {
+                // Helm makes a subchart's globals and sections whatever the defaults are.
+                _ if key == GLOBAL && chart.is_some() && is_replaced => {}
+                None if !is_replaced => {}
+                None if subchart.is_none() => self.found.push(self.path.clone()),
+                own => self.below(own, node, subchart),
+            }
+            self.path.pop();
+        }
+    }
+}
+
+/// Whether any of the nulls is new. Each counts as written by the map that replaces its key.
+fn add_nulls(file: &mut Node, paths: &[Vec<Step>]) -> bool {
+    let mut added = false;
+    for path in paths {
+        for (depth, step) in path.iter().enumerate() {
+            let (Step::Key(key), Some(parent)) = (step, find_mut(file, &path[..depth])) else { break };
+            let node = parent.sibling(if depth + 1 == path.len() { Value::Null } else { Value::empty_map() });
+            if let Some(map) = parent.value.as_map_mut().filter(|map| map.get(key).is_none()) {
+                map.insert(key.clone(), node);
+                added = true;
+            }
+        }
+    }
+    added
+}
+
+fn find_mut<'n>(root: &'n mut Node, path: &[Step]) -> Option<&'n mut Node> {
+    path.iter().try_fold(root, |node, step| match step {
+        Step::Key(key) => node.value.as_map_mut()?.get_mut(key),
+        Step::Index(index) => node.value.as_list_mut()?.get_mut(*index),
+    })
+}
+
+fn remove(root: &mut Node, path: &[Step]) {
+    if let [parent @ .., Step::Key(key)] = path
+        && let Some(map) = find_mut(root, parent).and_then(|node| node.value.as_map_mut())
+    {
+        map.remove(key);
+    }
+}
+
+fn inexpressible(path: &[Step]) -> Error {
+    let detail = "`replace` drops this default, and no values file can make Helm drop it, since Helm keeps a null \
+        here or brings the default back; give the key a value in the replacing source, or replace a narrower path";
+    invalid(detail).at_pointer(pointer(path))
+}

@@ -1,0 +1,132 @@
+//! Finds a chart's files, and those of its subcharts, in a folder or an archive.
+
+use super::ignore::Ignore;
+use super::metadata::Metadata;
+use super::{Chart, File, archive, invalid};
+use crate::budget::Budget;
+use crate::folder::{DirEntry, EntryKind, Folder, join};
+use crate::report::{ErrorCode, Result};
+use crate::text;
+
+/// The files of a chart that bear on its values.
+pub(super) const CHART_FILES: [&str; 4] = ["Chart.yaml", "requirements.yaml", "values.yaml", "values.schema.json"];
+
+/// Whether Helm passes over this name in `charts/`.
+pub(super) fn is_skipped(name: &str) -> bool {
+    name.starts_with(['_', '.'])
+}
+
+impl Chart {
+    /// Loads the chart in the directory `path`. The labels of its files start with `label`.
+    pub fn from_folder(folder: &dyn Folder, path: &str, label: &str, budget: &Budget) -> Result<Self> {
+        let mut loader = Loader { folder, root: path, label, ignore: Ignore::default(), budget };
+        if let Some(file) = loader.file(".helmignore")? {
+            let rules = Ignore::parse(&text::decode(&file.bytes).map_err(|error| error.in_source(&file.label))?);
+            loader.ignore = rules.map_err(|error| error.in_source(&file.label))?;
+        }
+        loader.chart("", 1)
+    }
+
+    /// Loads the chart in a `.tgz`.
+    pub fn from_archive(packed: &[u8], label: &str, budget: &Budget) -> Result<Self> {
+        unpacked(packed, label, 1, budget)
+    }
+}
+
+fn unpacked(packed: &[u8], label: &str, depth: usize, budget: &Budget) -> Result<Chart> {
+    let folder =
+        archive::unpack(packed, budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(label))?;
+    Loader { folder: &folder, root: "", label, ignore: Ignore::default(), budget }.chart("", depth)
+}
+
+/// Its methods take paths relative to `root`.
+struct Loader<'a> {
+    folder: &'a dyn Folder,
+    root: &'a str,
+    label: &'a str,
+    /// Only the top chart's rules count, and they reach into its subcharts' folders.
+    ignore: Ignore,
+    budget: &'a Budget,
+}
+
+impl Loader<'_> {
+    fn chart(&self, directory: &str, depth: usize) -> Result<Chart> {
+        self.budget.check_depth(depth).map_err(|error| error.in_source(self.label))?;
+        self.budget.check_time()?;
+        let [manifest, requirements, values, schema] = CHART_FILES.map(|name| self.file(&join(directory, name)));
+        let manifest = manifest?.ok_or_else(|| self.not_a_chart(directory))?;
+        let metadata = Metadata::read(&manifest, requirements?.as_ref(), self.budget)?;
+        let (values, schema) = (values?, schema?);
+        let mut subcharts = Vec::new();
+        for (path, entry) in self.entries(&join(directory, "charts"))? {
+            match entry.kind {
+                _ if is_skipped(&entry.name) || !self.holds_a_file(&path, entry.kind, depth)? => {}
+                EntryKind::Directory => subcharts.push(self.chart(&path, depth + 1)?),
+                EntryKind::File => {
+                    let file = if path.ends_with(".tgz") { self.file(&path)? } else { None };
+                    let file = file.ok_or_else(|| self.not_a_chart(&path))?;
+                    subcharts.push(unpacked(&file.bytes, &file.label, depth + 1, self.budget)?);
+                }
+            }
+        }
+        Ok(Chart { metadata, manifest, values, schema, subcharts })
+    }
+
+    fn not_a_chart(&self, path: &str) -> crate::Error {
+        let detail = match path {
+            "" => "there is no Chart.yaml here, or .helmignore hides it; name the folder that holds one",
+            _ => "this is in charts/ and has no Chart.yaml; remove it, or start its name with _",
+        };
+        invalid(detail).in_source(&self.label_of(path))
+    }
+
+    /// Helm sees only files, and no signature among them, so a folder without any is not there.
+    fn holds_a_file(&self, path: &str, kind: EntryKind, depth: usize) -> Result<bool> {
+        if kind == EntryKind::File {
+            return Ok(!path.ends_with(".prov"));
+        }
+        self.budget.check_depth(depth).map_err(|error| error.in_source(self.label))?;
+        for (path, entry) in self.entries(path)? {
+            if self.holds_a_file(&path, entry.kind, depth + 1)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn entries(&self, directory: &str) -> Result<Vec<(String, DirEntry)>> {
+        if !self.has(directory, EntryKind::Directory)? {
+            return Ok(Vec::new());
+        }
+        let listed = self.folder.list(&join(self.root, directory), self.budget);
+        let listed = listed.map_err(|error| error.in_source(&self.label_of(directory)))?;
+        let located = listed.into_iter().map(|entry| (join(directory, &entry.name), entry));
+        Ok(located.filter(|(path, entry)| !self.ignore.hides(path, entry.kind)).collect())
+    }
+
+    fn file(&self, path: &str) -> Result<Option<File>> {
+        if !self.has(path, EntryKind::File)? {
+            return Ok(None);
+        }
+        let label = self.label_of(path);
+        let bytes = self.folder.read(&join(self.root, path), self.budget).map_err(|error| error.in_source(&label))?;
+        Ok(Some(File { label, bytes }))
+    }
+
+    fn has(&self, path: &str, kind: EntryKind) -> Result<bool> {
+        self.budget.check_time()?;
+        if self.ignore.hides(path, kind) {
+            return Ok(false);
+        }
+        let found = self.folder.kind(&join(self.root, path), self.budget);
+        Ok(found.map_err(|error| error.in_source(&self.label_of(path)))? == Some(kind))
+    }
+
+    fn label_of(&self, path: &str) -> String {
+        match (self.label.trim_end_matches('/'), path) {
+            (_, "") => self.label.to_owned(),
+            (".", _) => path.to_owned(),
+            (label, _) => format!("{label}/{path}"),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Helm charts: from a chart's files and the user's values to the `.Values` that its templates see.
+//!
+//! As in Helm, that takes three steps: [select] the subcharts, [import] their values, and [coalesce].
+
+mod advice;
+mod archive;
+mod coalesce;
+mod history;
+mod ignore;
+mod import;
+mod layering;
+mod load;
+mod metadata;
+mod select;
+mod tables;
+mod version;
+
+use bytes::Bytes;
+
+pub(crate) use layering::Layering;
+use metadata::{Dependency, Metadata};
+pub(crate) use version::{Range, Version};
+
+use crate::budget::{Budget, over_count};
+use crate::dialect::Dialect;
+use crate::report::{Error, ErrorCode, Result, excerpt};
+use crate::value::{Node, Step, Text};
+
+const GLOBAL: &str = "global";
+
+/// The files of a chart that bear on its values.
+#[derive(Debug)]
+pub(crate) struct Chart {
+    metadata: Metadata,
+    manifest: File,
+    values: Option<File>,
+    schema: Option<File>,
+    /// What `charts/` holds, declared or not.
+    subcharts: Vec<Chart>,
+}
+
+#[derive(Debug)]
+pub(crate) struct File {
+    /// Such as `shop/charts/cache/values.yaml`.
+    pub label: String,
+    pub bytes: Bytes,
+}
+
+/// How a chart's defaults become trees. Charts come lowest precedence first: subcharts before their parent.
+pub(crate) trait DefaultsReader {
+    /// Reads a `values.yaml`, and stamps it if origins are being recorded.
+    fn read(&mut self, values: &File) -> Result<Node>;
+
+    /// An empty map that stands for the defaults of a chart with only this `Chart.yaml`.
+    fn blank(&mut self, manifest: &File) -> Result<Node>;
+}
+
+/// Where the versions of Helm differ over charts.
+#[derive(Clone, Copy, Debug)]
+struct Habits {
+    /// A null among the defaults is no value at all.
+    drops_null_defaults: bool,
+    /// Merging two maps copies the upper one's nulls into the lower one, which shows if that one is shared.
+    writes_nulls_back: bool,
+    /// The aliases of one subchart share the declarations of its dependencies.
+    shares_declarations: bool,
+    checks_api_version: bool,
+}
+
+impl Habits {
+    fn of(dialect: Dialect) -> Self {
+        let newer = dialect.for_charts() == Dialect::Helm4;
+        Self {
+            drops_null_defaults: newer,
+            writes_nulls_back: newer,
+            shares_declarations: !newer,
+            checks_api_version: newer,
+        }
+    }
+}
+
+/// One use of a chart. A subchart with two aliases has two.
+#[derive(Clone, Debug)]
+struct Instance<'c> {
+    chart: &'c Chart,
+    name: Text,
+    /// Whether a dependency of its parent matched it.
+    is_declared: bool,
+    own_defaults: Node,
+    /// Its own, and after the import step those of its subcharts too.
+    defaults: Node,
+    /// Those that are enabled, each with the key of its section.
+    dependencies: Vec<(Text, &'c Dependency)>,
+    subcharts: Vec<Instance<'c>>,
+}
+
+/// A chart with its defaults read, ready for any values.
+pub(crate) struct Prepared<'c> {
+    top: Instance<'c>,
+    habits: Habits,
+    budget: &'c Budget,
+}
+
+/// What a chart makes of the user's values.
+pub(crate) struct Computed<'c> {
+    /// The `.Values` of its templates.
+    pub values: Node,
+    /// The values file from which Helm computes `values`, or why there is none.
+    pub overrides: Result<Node>,
+    /// With only the enabled subcharts, under their aliases.
+    top: Instance<'c>,
+}
+
+impl Chart {
+    /// Checks what Helm checks before it installs a chart, and reads the defaults.
+    pub fn prepare<'c>(
+        &'c self,
+        dialect: Dialect,
+        reader: &mut dyn DefaultsReader,
+        budget: &'c Budget,
+    ) -> Result<Prepared<'c>> {
+        let habits = Habits::of(dialect);
+        self.check_installable(habits).map_err(|error| error.in_source(&self.manifest.label))?;
+        Ok(Prepared { top: Instance::new(self, reader)?, habits, budget })
+    }
+
+    fn check_installable(&self, habits: Habits) -> Result<()> {
+        if habits.checks_api_version && !matches!(self.metadata.api_version.as_str(), "" | "v1" | "v2") {
+            return Err(invalid("Helm 4 installs only charts whose `apiVersion` is v1 or v2"));
+        }
+        if self.metadata.is_library {
+            return Err(invalid("Helm cannot install a library chart; name a chart that depends on it"));
+        }
+        let is_present = |name: &Text| self.subcharts.iter().any(|subchart| subchart.metadata.name == *name);
+        let absent: Vec<&str> =
+            self.declared().iter().filter(|one| !is_present(&one.name)).map(|one| &*one.name).collect();
+        if absent.is_empty() {
+            return Ok(());
+        }
+        let names = excerpt(&absent.join(", "));
+        Err(invalid(format!(
+            "charts/ lacks dependencies that the chart declares ({names}); run `helm dependency build`"
+        )))
+    }
+
+    fn declared(&self) -> &[Dependency] {
+        self.metadata.dependencies.as_deref().unwrap_or_default()
+    }
+}
+
+impl<'c> Instance<'c> {
+    fn new(chart: &'c Chart, reader: &mut dyn DefaultsReader) -> Result<Self> {
+        let subcharts = chart.subcharts.iter().map(|subchart| Self::new(subchart, reader)).collect::<Result<_>>()?;
+        let defaults = match &chart.values {
+            Some(file) => {
+                reader.read(file).map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label))?
+            }
+            None => reader.blank(&chart.manifest)?,
+        };
+        let dependencies = chart.declared().iter().map(|one| (one.name.clone(), one)).collect();
+        let (name, own_defaults) = (chart.metadata.name.clone(), defaults.clone());
+        Ok(Self { chart, name, is_declared: false, own_defaults, defaults, dependencies, subcharts })
+    }
+
+    fn subchart(&self, name: &str) -> Option<&Self> {
+        self.subcharts.iter().find(|subchart| subchart.name == name)
+    }
+
+    /// About how many nodes a copy takes. The defaults are shared.
+    fn count(&self) -> usize {
+        2 + self.dependencies.len() + self.subcharts.iter().map(Self::count).sum::<usize>()
+    }
+}
+
+impl<'c> Prepared<'c> {
+    /// Exactly what Helm does with one values file.
+    fn as_helm(&self, file: &Node) -> Result<Computed<'c>> {
+        let mut top = self.top.clone();
+        select::Selector::new(self.habits, self.budget).select(&mut top, file, "")?;
+        select::refuse_entangled(&top)?;
+        import::Importer::new(self.habits, self.budget).import(&mut top)?;
+        let values = coalesce::coalesce(&top, file, self.habits, self.budget)?;
+        if !top.subcharts.is_empty() {
+            check_size(&values, self.budget)?;
+        }
+        Ok(Computed { values, overrides: Ok(file.clone()), top })
+    }
+}
+
+impl<'c> Computed<'c> {
+    /// The schema of each enabled chart, with the path of the values that it checks.
+    pub fn schemas(&self) -> Vec<(Vec<Step>, &'c File)> {
+        let (mut found, mut waiting) = (Vec::new(), vec![(Vec::new(), &self.top)]);
+        while let Some((path, instance)) = waiting.pop() {
+            for subchart in instance.subcharts.iter().rev() {
+                waiting.push(([&path[..], &[Step::Key(subchart.name.clone())]].concat(), subchart));
+            }
+            found.extend(instance.chart.schema.as_ref().map(|schema| (path, schema)));
+        }
+        found
+    }
+}
+
+/// Aliases, globals and imports repeat whole subtrees, so a result can pass limits that its files keep.
+fn check_size(root: &Node, budget: &Budget) -> Result<()> {
+    fn walk(node: &Node, depth: usize, left: &mut usize, budget: &Budget) -> Result<()> {
+        let limit = budget.limits.max_nodes;
+        let over = || over_count("the number of nodes, with subcharts and globals expanded,", limit, "max-nodes");
+        *left = left.checked_sub(1).ok_or_else(over)?;
+        let entries = node.value.as_map().into_iter().flat_map(|map| map.iter().map(|(_, child)| child));
+        entries.chain(node.value.as_list().into_iter().flatten()).try_for_each(|child| {
+            budget.check_depth(depth)?;
+            walk(child, depth + 1, left, budget)
+        })
+    }
+    walk(root, 1, &mut { budget.limits.max_nodes }, budget)
+}
+
+fn invalid(detail: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidChart, detail)
+}

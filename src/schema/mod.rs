@@ -1,0 +1,163 @@
+//! JSON Schema, with the drafts and formats as Helm applies them.
+
+mod formats;
+mod outline;
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{Draft, PatternOptions, ReferencingError, Registry, Retrieve, Uri, ValidationError, Validator};
+use serde_json::Value as Json;
+
+use crate::budget::{Budget, NODE_BYTES};
+use crate::report::{Error, Place, Result, Violation, excerpt};
+use crate::value::{Step, Value, pointer};
+use outline::Outline;
+
+/// The address that a schema's own references are relative to.
+const BASE: &str = "file:///values.schema.json";
+const LARGEST_PATTERN_BYTES: usize = 2 << 20;
+/// What is charged for compiling a pattern, and for holding a violation.
+const PATTERN_BYTES: usize = 64 << 10;
+const VIOLATION_BYTES: usize = 512;
+const LONGEST_DETAIL: usize = 300;
+
+pub(crate) struct Schema {
+    validator: Validator,
+    outline: Outline,
+}
+
+impl Schema {
+    /// Faults are `invalid_source`.
+    pub fn compile(document: &Value, budget: &Budget) -> Result<Self> {
+        budget.memory(4 * NODE_BYTES * document.size())?;
+        let mut json = to_json(document);
+        let draft = take_draft(&mut json)?;
+        let registry = Registry::new().draft(draft).retriever(OwnDocumentOnly).add(BASE, &json);
+        let registry = registry.and_then(|registry| registry.prepare()).map_err(|error| bad_reference(&error))?;
+        let outline = Outline::of(&registry, draft, budget)?;
+        budget.memory(outline.patterns() * PATTERN_BYTES)?;
+        // Go's patterns run in linear time too, and have no look-around.
+        let options = jsonschema::options()
+            .with_draft(draft)
+            .with_base_uri(BASE)
+            .with_retriever(OwnDocumentOnly)
+            .with_pattern_options(PatternOptions::regex().size_limit(LARGEST_PATTERN_BYTES));
+        let validator = formats::as_helm(options, draft).build(&json).map_err(|error| bad_schema(&error))?;
+        Ok(Self { validator, outline })
+    }
+
+    /// Every violation in `values`, which stand at `path`. Each has a pointer and no source.
+    pub fn violations(&self, values: &Value, path: &[Step], budget: &Budget) -> Result<Vec<Violation>> {
+        let steps = self.outline.measure(values, path, budget)?;
+        budget.memory(NODE_BYTES * values.size())?;
+        let json = to_json(values);
+        if self.validator.is_valid(&json) {
+            return Ok(Vec::new());
+        }
+        budget.memory(steps.saturating_mul(VIOLATION_BYTES))?;
+        let mut violations = Vec::new();
+        for error in self.validator.iter_errors(&json) {
+            for (key, detail) in describe(&error) {
+                let mut at = pointer(path) + error.instance_path().as_str();
+                key.into_iter().for_each(|key| Step::Key(key.into()).append_to_pointer(&mut at));
+                budget.memory(at.len() + detail.len())?;
+                let place = Place { pointer: Some(at), ..Place::default() };
+                violations.push(Violation { code: error.kind().keyword().to_owned(), place, detail });
+            }
+        }
+        Ok(violations)
+    }
+}
+
+/// The faults in one error, each with the key that it is about, if it is about one. None quotes the value.
+fn describe<'a>(error: &'a ValidationError<'_>) -> Vec<(Option<&'a str>, String)> {
+    match error.kind() {
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            let detail = "the schema does not allow this key; remove it, or check its spelling";
+            unexpected.iter().map(|key| (Some(key.as_str()), detail.to_owned())).collect()
+        }
+        Kind::Required { property } => vec![(property.as_str(), "the schema requires this key; set it".to_owned())],
+        Kind::Not { .. } => vec![(None, "the schema rules this value out with `not`".to_owned())],
+        Kind::UnevaluatedItems { .. } | Kind::AdditionalItems { .. } => {
+            vec![(None, "the list has more items than the schema allows".to_owned())]
+        }
+        _ => vec![(None, shortened(error.masked_with("the value").to_string()))],
+    }
+}
+
+fn shortened(mut detail: String) -> String {
+    if detail.len() > LONGEST_DETAIL {
+        detail.truncate(detail.floor_char_boundary(LONGEST_DETAIL));
+        detail.push('…');
+    }
+    detail
+}
+
+/// Helm holds every number of a file as a double, so `3.0` is an integer in every draft.
+fn to_json(value: &Value) -> Json {
+    match value {
+        Value::Null => Json::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(number) => (*number).into(),
+        Value::Uint(number) => (*number).into(),
+        Value::Float(number) if *number == (*number as i64) as f64 => (*number as i64).into(),
+        Value::Float(number) => (*number).into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::List(items) => items.iter().map(|item| to_json(&item.value)).collect(),
+        Value::Map(map) => map.iter().map(|(key, node)| (key.as_str(), to_json(&node.value))).collect(),
+    }
+}
+
+/// Removes `$schema`, of which Helm takes more spellings than the validator does.
+fn take_draft(schema: &mut Json) -> Result<Draft> {
+    let Some(Json::String(address)) = schema.get("$schema").cloned() else { return Ok(Draft::Draft202012) };
+    schema.as_object_mut().map(|keywords| keywords.remove("$schema"));
+    let name = address.trim_start_matches("http://").trim_start_matches("https://").trim_end_matches('#');
+    match name.strip_prefix("json-schema.org/") {
+        Some("schema" | "draft/2020-12/schema") => Ok(Draft::Draft202012),
+        Some("draft/2019-09/schema") => Ok(Draft::Draft201909),
+        Some("draft-07/schema") => Ok(Draft::Draft7),
+        Some("draft-06/schema") => Ok(Draft::Draft6),
+        Some("draft-04/schema") => Ok(Draft::Draft4),
+        _ => Err(Error::invalid_source(format!(
+            "`$schema` names {}, which is not fetched; name draft 4, 6, 7, 2019-09 or 2020-12",
+            shown(&address)
+        ))),
+    }
+}
+
+struct OwnDocumentOnly;
+
+impl Retrieve for OwnDocumentOnly {
+    fn retrieve(&self, _: &Uri<String>) -> Result<Json, Box<dyn std::error::Error + Send + Sync>> {
+        Err("a schema can refer only to itself".into())
+    }
+}
+
+/// An address without its credentials and query, and relative if it was written so.
+fn shown(address: &str) -> String {
+    let Ok(mut url) = url::Url::parse(address) else { return excerpt(address) };
+    url.set_query(None);
+    let _ = (url.set_username(""), url.set_password(None));
+    excerpt(url.as_str().trim_start_matches("file:///"))
+}
+
+fn bad_reference(error: &ReferencingError) -> Error {
+    Error::invalid_source(match error {
+        ReferencingError::Unretrievable { uri, .. } => format!(
+            "a `$ref` names {}, and only references within the schema are followed; copy that part into `$defs`",
+            shown(uri)
+        ),
+        ReferencingError::PointerToNowhere { pointer: name } | ReferencingError::NoSuchAnchor { anchor: name } => {
+            format!("a `$ref` names #{}, which the schema does not have", excerpt(name))
+        }
+        _ => "a `$ref`, `$id` or `$schema` in the schema is malformed".to_owned(),
+    })
+}
+
+fn bad_schema(error: &ValidationError<'_>) -> Error {
+    if let Kind::Referencing(error) = error.kind() {
+        return bad_reference(error);
+    }
+    let (at, fault) = (excerpt(error.instance_path().as_str()), error.masked_with("the keyword's value"));
+    Error::invalid_source(shortened(format!("this is not a valid JSON Schema: at #{at}, {fault}")))
+}
