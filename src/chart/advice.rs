@@ -3,7 +3,7 @@
 use super::{Computed, GLOBAL, Instance, Layering};
 use crate::budget::Budget;
 use crate::report::{Result, Warning, WarningCode, excerpt};
-use crate::value::{Node, Step, Text, Value, pointer};
+use crate::value::{Conflict, Node, Step, Text, Value, pointer};
 
 /// Maps whose keys are the user's to choose, by how their own key ends.
 const FREE_FORM: [&str; 8] = ["labels", "annotations", "selector", "env", "vars", "data", "files", "args"];
@@ -11,8 +11,9 @@ const FREE_FORM: [&str; 8] = ["labels", "annotations", "selector", "env", "vars"
 const LONGEST_KEY: usize = 64;
 
 impl Computed<'_> {
-    /// The user's keys that look like slips for the chart's. The warnings have a pointer and no source.
-    pub fn unknown_keys(&self, user: &Node, budget: &Budget) -> Result<Vec<Warning>> {
+    /// The user's keys that look like slips for the chart's, and values of another shape than their defaults.
+    /// The warnings have a pointer and no source.
+    pub fn review(&self, user: &Node, budget: &Budget) -> Result<Vec<Warning>> {
         let mut review = Review { top: &self.top, budget, path: Vec::new(), warnings: Vec::new() };
         review.map(user, &[&self.top.defaults], Some(&self.top))?;
         Ok(review.warnings)
@@ -64,16 +65,29 @@ impl Review<'_> {
             let below = defaults.iter().filter_map(|default| default.get(key));
             let below: Vec<&Node> = below.chain(subchart.map(|subchart| &subchart.defaults)).collect();
             self.path.push(Step::Key(key.clone()));
-            if !below.is_empty() {
+            if let Some(default) = below.first() {
+                // An empty string or list is a placeholder, as an empty map is.
+                let is_placeholder = default.value.as_str() == Some("") || default.value.as_list() == Some(&[]);
+                if let Some(conflict) = Conflict::between(default, node, &self.path).filter(|_| !is_placeholder) {
+                    let found = node.value.kind();
+                    let detail =
+                        format!("this is {found}, and the chart's default is {}; use that type", conflict.lower.0);
+                    self.warn(WarningCode::TypeConflict, detail)?;
+                }
                 self.map(node, &below, subchart)?;
             } else if let Some(meant) = self.likely_meant(key, user, defaults, chart)? {
                 let detail = format!("the chart has no such key, and has `{}`; check the spelling", excerpt(&meant));
-                let warning = Warning::new(WarningCode::UnknownKey, detail).at_pointer(pointer(&self.path));
-                self.budget.memory(warning.weight())?;
-                self.warnings.push(warning);
+                self.warn(WarningCode::UnknownKey, detail)?;
             }
             self.path.pop();
         }
+        Ok(())
+    }
+
+    fn warn(&mut self, code: WarningCode, detail: String) -> Result<()> {
+        let warning = Warning::new(code, detail).at_pointer(pointer(&self.path));
+        self.budget.memory(warning.weight())?;
+        self.warnings.push(warning);
         Ok(())
     }
 

@@ -126,10 +126,10 @@ impl<'a> Coalescer<'a> {
         if inherited.is_none() && self.tables.get(parent, GLOBAL).is_some() {
             return Ok(());
         }
+        let entries = inherited.map(|table| self.tables.entries(table)).unwrap_or_default();
         let (Some(own), Some(inherited)) = (self.tables.child_or_new(section, GLOBAL)?, inherited) else {
             return Ok(());
         };
-        let entries = self.tables.entries(inherited);
         self.tables.charge(entries.len())?;
         for (key, node) in entries.iter() {
             let is_absent = self.tables.get(own, key).is_none();

@@ -1,62 +1,57 @@
 //! `import-values`. It reads the subcharts' defaults, never the user's values.
 
-use std::collections::HashSet;
-use std::ptr;
+use std::rc::Rc;
 
 use super::coalesce::{Coalescer, Nulls};
-use super::metadata::{Dependency, Import};
+use super::family::{Declaration, Member};
+use super::metadata::Import;
 use super::tables::TableId;
 use super::{Habits, Instance, check_size};
 use crate::budget::Budget;
-use crate::report::{Mark, Result};
+use crate::report::{Error, ErrorCode, Result};
 use crate::value::{Node, Value};
 
-pub(super) struct Importer<'a> {
-    habits: Habits,
-    budget: &'a Budget,
-    /// Where copies of a chart share its declarations, only the first copy gets the imports.
-    spent: HashSet<*const Dependency>,
-}
-
-impl<'a> Importer<'a> {
-    pub fn new(habits: Habits, budget: &'a Budget) -> Self {
-        Self { habits, budget, spent: HashSet::new() }
-    }
-
+impl Member<'_> {
     /// Rewrites the defaults of each chart that has an enabled dependency, from the bottom up. Imports or
     /// none, they then hold all of its subcharts' defaults too, which changes what a null can delete.
-    pub fn import(&mut self, chart: &mut Instance<'_>) -> Result<()> {
-        chart.subcharts.iter_mut().try_for_each(|subchart| self.import(subchart))?;
-        if !chart.dependencies.is_empty() {
-            let defaults = self.defaults_with_imports(chart);
-            chart.defaults = defaults.map_err(|error| error.in_source(&chart.chart.manifest.label))?;
+    pub fn import(&mut self, habits: Habits, budget: &Budget) -> Result<()> {
+        budget.check_time()?;
+        self.subcharts.iter().try_for_each(|subchart| subchart.borrow_mut().import(habits, budget))?;
+        if let Some(declared) = &*self.declarations.borrow() {
+            let defaults = with_imports(&self.instance(budget)?, declared, Coalescer::new(habits, budget));
+            self.defaults = defaults.map_err(|error| hint(error).in_source(&self.chart.manifest.label))?;
         }
         Ok(())
     }
+}
 
-    fn defaults_with_imports(&mut self, chart: &Instance<'_>) -> Result<Node> {
-        let mut coalescer = Coalescer::new(self.habits, self.budget);
-        let blank = Node::new(Value::empty_map(), Mark::NONE);
-        let own = coalescer.tables.add(chart.defaults.sibling(blank.value.clone()))?;
-        coalescer.chart(chart, own, Nulls::Keep)?;
-        let imported = coalescer.tables.add(blank)?;
-        for (name, dependency) in &chart.dependencies {
-            if !self.habits.shares_declarations || self.spent.insert(ptr::from_ref(*dependency)) {
-                for import in &dependency.imports {
-                    if let Some(placed) = place(&mut coalescer, own, name, import)? {
-                        // An earlier import beats a later one.
-                        coalescer.fill(imported, placed, Nulls::Keep, 1)?;
-                    }
-                }
+fn hint(error: Error) -> Error {
+    match error.code() {
+        ErrorCode::LimitExceeded => {
+            error.map_detail(|detail| format!("{detail}; check that `import-values` does not put a map inside itself"))
+        }
+        _ => error,
+    }
+}
+
+fn with_imports(chart: &Instance<'_>, declared: &[Rc<Declaration<'_>>], mut coalescer: Coalescer<'_>) -> Result<Node> {
+    let own = coalescer.tables.add(chart.defaults.sibling(Value::empty_map()))?;
+    coalescer.chart(chart, own, Nulls::Keep)?;
+    let imported = coalescer.tables.add(Node::default())?;
+    for declaration in declared.iter().filter(|one| !one.has_imported.replace(true)) {
+        for import in &declaration.dependency.imports {
+            if let Some(placed) = place(&mut coalescer, own, declaration.name(), import)? {
+                // An earlier import beats a later one.
+                coalescer.fill(imported, placed, Nulls::Keep, 1)?;
             }
         }
-        // The chart's own defaults beat what it imports.
-        let own = coalescer.tables.add(coalescer.tables.tree(own)?)?;
-        coalescer.fill(own, imported, Nulls::Keep, 1)?;
-        let defaults = coalescer.tables.tree(own)?;
-        check_size(&defaults, self.budget)?;
-        Ok(defaults)
     }
+    // The chart's own defaults beat what it imports.
+    let own = coalescer.tables.add(coalescer.tables.tree(own)?)?;
+    coalescer.fill(own, imported, Nulls::Keep, 1)?;
+    let defaults = coalescer.tables.tree(own)?;
+    check_size(&defaults, coalescer.tables.budget)?;
+    Ok(defaults)
 }
 
 /// The child's table, wrapped in the parent's path. Only a map can be imported.

@@ -5,23 +5,36 @@
 
 use super::coalesce::coalesce;
 use super::{Computed, GLOBAL, Instance, Prepared, history, invalid};
-use crate::report::{Error, Result};
+use crate::report::{Error, Mark, Result};
 use crate::value::{ListRules, MergeStyle, Merger, Node, Pattern, Step, Value, pointer};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Layering<'a> {
     pub lists: &'a ListRules,
-    /// Where the user's value stands alone, without the defaults.
-    pub replace: &'a [Pattern],
+    pub replacements: &'a [Replacement<'a>],
+}
+
+/// A source with `replace`. At those of the paths that it has, the user's value stands without the defaults.
+pub(crate) struct Replacement<'a> {
+    pub paths: &'a [Pattern],
+    pub tree: Node,
 }
 
 impl Layering<'_> {
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.replacements.iter().flat_map(|source| source.paths)
+    }
+
     fn replaces(self, path: &[Step]) -> bool {
-        (1..=path.len()).any(|length| self.replace.iter().any(|pattern| pattern.matches(&path[..length])))
+        let is_replaced = |path: &[Step]| {
+            let mut sources = self.replacements.iter();
+            sources.any(|source| source.paths.iter().any(|one| one.matches(path)) && source.tree.find(path).is_some())
+        };
+        (1..=path.len()).any(|length| is_replaced(&path[..length]))
     }
 
     /// Whether the user's list at `path` merges with the default one.
-    pub(super) fn merges_list(self, path: &[Step]) -> bool {
+    fn merges_list(self, path: &[Step]) -> bool {
         self.lists.at(path).is_some() && !self.replaces(path)
     }
 
@@ -76,6 +89,7 @@ impl<'c> Prepared<'c> {
         let mut without = file.clone();
         paths.iter().for_each(|path| remove(&mut without, path));
         let defaults = coalesce(top, &without, self.habits, self.budget)?;
+        let replace: Vec<Pattern> = layering.patterns().cloned().collect();
         for mut path in paths {
             let default = defaults.find(&path).filter(|node| node.value.as_list().is_some());
             let (Some(default), Some(own)) = (default, find_mut(file, &path)) else { continue };
@@ -83,7 +97,7 @@ impl<'c> Prepared<'c> {
             layering.lists.check(default, &mut path).map_err(|error| in_defaults(error, top, &path))?;
             let mut merged = default.clone();
             let mut merger = Merger::new(MergeStyle::LAYER);
-            (merger.list_rules, merger.replace, merger.path) = (layering.lists, layering.replace, path);
+            (merger.list_rules, merger.replace, merger.path) = (layering.lists, &replace, path);
             merger.merge(&mut merged, own)?;
             delete_nulled(&mut merged, default);
             // The list is the user's, wherever its items come from.
@@ -104,7 +118,7 @@ fn in_defaults(error: Error, mut chart: &Instance<'_>, mut path: &[Step]) -> Err
     }
     match (&chart.chart.values, chart.own_defaults.find(path)) {
         (Some(file), Some(_)) => error.in_source(&file.label),
-        _ => error.at(crate::report::Mark::NONE).in_source(&chart.chart.manifest.label),
+        _ => error.at(Mark::NONE).in_source(&chart.chart.manifest.label),
     }
 }
 
@@ -140,7 +154,7 @@ impl Surplus<'_> {
     fn below(&mut self, user: Option<&Node>, result: &Node, chart: Option<&Instance<'_>>) {
         let is_replaced = self.layering.replaces(&self.path);
         let Some(map) = result.value.as_map() else { return };
-        if !is_replaced && !self.layering.replace.iter().any(|pattern| pattern.leads_through(&self.path)) {
+        if !is_replaced && !self.layering.patterns().any(|pattern| pattern.leads_through(&self.path)) {
             return;
         }
         for (key, node) in map.iter() {

@@ -123,10 +123,13 @@ impl Loader<'_> {
     }
 
     fn label_of(&self, path: &str) -> String {
-        match (self.label.trim_end_matches('/'), path) {
+        // A location's query, such as `?ref=v1`, stays at the end.
+        let query = self.label.find('?').filter(|_| self.label.contains("://")).unwrap_or(self.label.len());
+        let (location, query) = self.label.split_at(query);
+        match (location.trim_end_matches('/'), path) {
             (_, "") => self.label.to_owned(),
             (".", _) => path.to_owned(),
-            (label, _) => format!("{label}/{path}"),
+            (location, _) => format!("{location}/{path}{query}"),
         }
     }
 }

@@ -40,9 +40,17 @@ pub(super) struct Import {
 
 impl Metadata {
     pub fn read(manifest: &File, requirements: Option<&File>, budget: &Budget) -> Result<Self> {
-        let mut metadata = within(manifest, budget, Self::from_tree)?;
+        let root = parse(manifest, budget)?;
+        let mut metadata = Self::from_tree(&root).map_err(|error| error.in_source(&manifest.label))?;
         if let Some(file) = requirements {
-            metadata.dependencies = within(file, budget, dependencies)?.or(metadata.dependencies);
+            let mut older = parse(file, budget)?;
+            let listed = older.value.as_map_mut().and_then(|map| map.get_mut("dependencies"));
+            if let Some(items) = listed.and_then(|node| node.value.as_list_mut()) {
+                inherit_fields(items, list_field(&root, "dependencies")?.unwrap_or_default());
+            }
+            if older.get("dependencies").is_some() {
+                metadata.dependencies = dependencies(&older).map_err(|error| error.in_source(&file.label))?;
+            }
         }
         Ok(metadata)
     }
@@ -103,11 +111,18 @@ impl Import {
     }
 }
 
-fn within<T>(file: &File, budget: &Budget, read: impl Fn(&Node) -> Result<T>) -> Result<T> {
-    text::decode(&file.bytes)
-        .and_then(|text| yaml::read_first(&text, Typing::Helm, budget))
-        .and_then(|document| read(&document.root))
-        .map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label))
+fn parse(file: &File, budget: &Budget) -> Result<Node> {
+    let document = text::decode(&file.bytes).and_then(|text| yaml::read_first(&text, Typing::Helm, budget));
+    Ok(document.map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label))?.root)
+}
+
+/// Helm reads `requirements.yaml` over `Chart.yaml`, so an item keeps the fields of the one in its position.
+fn inherit_fields(items: &mut [Node], replaced: &[Node]) {
+    for (item, replaced) in items.iter_mut().zip(replaced) {
+        if let (Value::Map(own), Value::Map(inherited)) = (&mut item.value, &replaced.value) {
+            *own = inherited.iter().chain(own.iter()).map(|(key, node)| (key.clone(), node.clone())).collect();
+        }
+    }
 }
 
 fn dependencies(root: &Node) -> Result<Option<Vec<Dependency>>> {

@@ -5,6 +5,7 @@
 mod advice;
 mod archive;
 mod coalesce;
+mod family;
 mod history;
 mod ignore;
 mod import;
@@ -17,7 +18,7 @@ mod version;
 
 use bytes::Bytes;
 
-pub(crate) use layering::Layering;
+pub(crate) use layering::{Layering, Replacement};
 use metadata::{Dependency, Metadata};
 pub(crate) use version::{Range, Version};
 
@@ -62,8 +63,8 @@ struct Habits {
     drops_null_defaults: bool,
     /// Merging two maps copies the upper one's nulls into the lower one, which shows if that one is shared.
     writes_nulls_back: bool,
-    /// The aliases of one subchart share the declarations of its dependencies.
-    shares_declarations: bool,
+    /// The aliases of one subchart each get their own copy of its declarations and subcharts.
+    copies_aliases_deeper: bool,
     checks_api_version: bool,
 }
 
@@ -73,7 +74,7 @@ impl Habits {
         Self {
             drops_null_defaults: newer,
             writes_nulls_back: newer,
-            shares_declarations: !newer,
+            copies_aliases_deeper: newer,
             checks_api_version: newer,
         }
     }
@@ -84,13 +85,9 @@ impl Habits {
 struct Instance<'c> {
     chart: &'c Chart,
     name: Text,
-    /// Whether a dependency of its parent matched it.
-    is_declared: bool,
     own_defaults: Node,
     /// Its own, and after the import step those of its subcharts too.
     defaults: Node,
-    /// Those that are enabled, each with the key of its section.
-    dependencies: Vec<(Text, &'c Dependency)>,
     subcharts: Vec<Instance<'c>>,
 }
 
@@ -157,28 +154,22 @@ impl<'c> Instance<'c> {
             }
             None => reader.blank(&chart.manifest)?,
         };
-        let dependencies = chart.declared().iter().map(|one| (one.name.clone(), one)).collect();
         let (name, own_defaults) = (chart.metadata.name.clone(), defaults.clone());
-        Ok(Self { chart, name, is_declared: false, own_defaults, defaults, dependencies, subcharts })
+        Ok(Self { chart, name, own_defaults, defaults, subcharts })
     }
 
     fn subchart(&self, name: &str) -> Option<&Self> {
         self.subcharts.iter().find(|subchart| subchart.name == name)
-    }
-
-    /// About how many nodes a copy takes. The defaults are shared.
-    fn count(&self) -> usize {
-        2 + self.dependencies.len() + self.subcharts.iter().map(Self::count).sum::<usize>()
     }
 }
 
 impl<'c> Prepared<'c> {
     /// Exactly what Helm does with one values file.
     fn as_helm(&self, file: &Node) -> Result<Computed<'c>> {
-        let mut top = self.top.clone();
-        select::Selector::new(self.habits, self.budget).select(&mut top, file, "")?;
-        select::refuse_entangled(&top)?;
-        import::Importer::new(self.habits, self.budget).import(&mut top)?;
+        let mut family = family::Member::new(&self.top);
+        family.select(file, "", self.habits, self.budget)?;
+        family.import(self.habits, self.budget)?;
+        let top = family.instance(self.budget)?;
         let values = coalesce::coalesce(&top, file, self.habits, self.budget)?;
         if !top.subcharts.is_empty() {
             check_size(&values, self.budget)?;

@@ -1,14 +1,16 @@
 //! `format` as Helm checks it: only up to draft 7, but then with the same formats in every draft.
 
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::LazyLock;
 
 use jsonschema::{Draft, ValidationOptions, Validator};
 use regex::Regex;
 use serde_json::json;
 
+use super::pattern;
+
 /// Where Helm follows the standard, as the newest draft defines it.
-const STANDARD: [&str; 8] =
-    ["date", "time", "date-time", "duration", "uuid", "json-pointer", "relative-json-pointer", "email"];
+const STANDARD: [&str; 6] = ["date", "time", "date-time", "uuid", "json-pointer", "relative-json-pointer"];
 
 static CHECKS: LazyLock<Vec<Option<Validator>>> = LazyLock::new(|| {
     let options = jsonschema::options().with_draft(Draft::Draft202012).should_validate_formats(true);
@@ -23,7 +25,10 @@ pub(super) fn as_helm(options: ValidationOptions<'_>, draft: Draft) -> Validatio
         .with_format("idn-hostname", |_| true)
         .with_format("idn-email", |_| true)
         .with_format("period", is_period)
-        .with_format("regex", |text| Regex::new(text).is_ok())
+        .with_format("regex", pattern::is_well_formed)
+        .with_format("email", is_email)
+        .with_format("duration", is_duration)
+        .with_format("uri-template", is_uri_template)
         .with_format("semver", |text| semver::Version::parse(text).is_ok());
     for encoding in ["base64", "base64url", "base32", "base32hex", "base16"] {
         options = options.without_content_encoding_support(encoding);
@@ -54,12 +59,46 @@ fn is_hostname(text: &str) -> bool {
     name.len() <= 253 && name.split('.').all(is_label)
 }
 
+fn is_email(text: &str) -> bool {
+    let Some((user, domain)) = text.rsplit_once('@') else { return false };
+    let is_user = match user.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(quoted) => !quoted.contains(['"', '\\']),
+        None => {
+            let is_plain = |letter: char| letter.is_ascii_graphic() && !r#""(),:;<>@[\]"#.contains(letter);
+            user.is_empty() || user.split('.').all(|word| !word.is_empty() && word.chars().all(is_plain))
+        }
+    };
+    let is_domain = match domain.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(address) => match address.strip_prefix("IPv6:") {
+            Some(address) => address.parse::<Ipv6Addr>().is_ok(),
+            None => address.parse::<Ipv4Addr>().is_ok(),
+        },
+        None => is_hostname(domain),
+    };
+    text.len() <= 254 && user.len() <= 64 && is_user && is_domain
+}
+
+static DURATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^P(\d+W|(\d+Y)?(\d+M)?(\d+D)?(T(\d+H)?(\d+M)?(\d+S)?)?)$")
+        .expect("the pattern is a valid constant")
+});
+
+fn is_duration(text: &str) -> bool {
+    DURATION.is_match(text) && !text.ends_with(['P', 'T'])
+}
+
 fn is_period(text: &str) -> bool {
-    let is = is_standard;
-    text.split_once('/').is_some_and(|(start, end)| match is("date-time", start) {
-        true => is("date-time", end) || is("duration", end),
-        false => is("duration", start) && is("date-time", end),
+    let is_moment = |text| is_standard("date-time", text);
+    text.split_once('/').is_some_and(|(start, end)| match is_moment(start) {
+        true => is_moment(end) || is_duration(end),
+        false => is_duration(start) && is_moment(end),
     })
+}
+
+fn is_uri_template(text: &str) -> bool {
+    let is_balanced =
+        |segment: &str| segment.replace(|letter| !matches!(letter, '{' | '}'), "").replace("{}", "").is_empty();
+    url_scheme(text).is_some() && text.split(['?', '#']).take(1).flat_map(|path| path.split('/')).all(is_balanced)
 }
 
 /// What Go's URL parser takes, which is much more than the standard: spaces and braces in a path, for one.

@@ -2,9 +2,13 @@
 
 mod formats;
 mod outline;
+mod pattern;
+mod respell;
 
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{Draft, PatternOptions, ReferencingError, Registry, Retrieve, Uri, ValidationError, Validator};
+use jsonschema::{
+    Draft, PatternOptions, PatternSyntax, ReferencingError, Registry, Retrieve, Uri, ValidationError, Validator,
+};
 use serde_json::Value as Json;
 
 use crate::budget::{Budget, NODE_BYTES};
@@ -14,9 +18,7 @@ use outline::Outline;
 
 /// The address that a schema's own references are relative to.
 const BASE: &str = "file:///values.schema.json";
-const LARGEST_PATTERN_BYTES: usize = 2 << 20;
-/// What is charged for compiling a pattern, and for holding a violation.
-const PATTERN_BYTES: usize = 64 << 10;
+/// What is charged for holding a violation.
 const VIOLATION_BYTES: usize = 512;
 const LONGEST_DETAIL: usize = 300;
 
@@ -31,16 +33,16 @@ impl Schema {
         budget.memory(4 * NODE_BYTES * document.size())?;
         let mut json = to_json(document);
         let draft = take_draft(&mut json)?;
+        let patterns = respell::for_validator(&mut json, budget)?;
         let registry = Registry::new().draft(draft).retriever(OwnDocumentOnly).add(BASE, &json);
         let registry = registry.and_then(|registry| registry.prepare()).map_err(|error| bad_reference(&error))?;
         let outline = Outline::of(&registry, draft, budget)?;
-        budget.memory(outline.patterns() * PATTERN_BYTES)?;
-        // Go's patterns run in linear time too, and have no look-around.
         let options = jsonschema::options()
             .with_draft(draft)
             .with_base_uri(BASE)
             .with_retriever(OwnDocumentOnly)
-            .with_pattern_options(PatternOptions::regex().size_limit(LARGEST_PATTERN_BYTES));
+            .with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine).size_limit(pattern::LARGEST));
+        let options = patterns.register(options);
         let validator = formats::as_helm(options, draft).build(&json).map_err(|error| bad_schema(&error))?;
         Ok(Self { validator, outline })
     }
@@ -61,7 +63,11 @@ impl Schema {
                 key.into_iter().for_each(|key| Step::Key(key.into()).append_to_pointer(&mut at));
                 budget.memory(at.len() + detail.len())?;
                 let place = Place { pointer: Some(at), ..Place::default() };
-                violations.push(Violation { code: error.kind().keyword().to_owned(), place, detail });
+                violations.push(Violation {
+                    code: error.kind().keyword().replace(pattern::KEYWORD, "pattern"),
+                    place,
+                    detail,
+                });
             }
         }
         Ok(violations)

@@ -30,7 +30,6 @@ struct Part {
     /// Those that may apply to any entry of a map, or item of a list.
     any_property: Vec<usize>,
     any_item: Vec<usize>,
-    patterns: usize,
 }
 
 impl Outline {
@@ -64,7 +63,6 @@ impl Outline {
                 if let Some(target) = target {
                     part.alongside.push(index_of(target.map_err(refuse)?.into_inner()));
                 }
-                part.patterns += usize::from(keyword == "pattern");
                 for (name, child) in subschemas(keyword, value) {
                     let inner = resolver.in_subresource(draft.create_resource_ref(child)).map_err(refuse)?;
                     part.add(keyword, name, index_of((child, inner, draft)));
@@ -73,10 +71,6 @@ impl Outline {
             parts.push(part);
         }
         Ok(Self(parts))
-    }
-
-    pub fn patterns(&self) -> usize {
-        self.0.iter().map(|part| part.patterns).sum()
     }
 
     /// At most how many times a subschema is applied to a part of `values`.
@@ -104,7 +98,6 @@ fn subschemas<'a>(keyword: &str, value: &'a Json) -> Vec<(&'a str, &'a Json)> {
 
 impl Part {
     fn add(&mut self, keyword: &str, name: &str, child: usize) {
-        self.patterns += usize::from(keyword == "patternProperties");
         match keyword {
             "properties" => drop(self.properties.insert(name.to_owned(), child)),
             "additionalProperties" | "unevaluatedProperties" => self.other_properties.push(child),

@@ -1,0 +1,87 @@
+//! The charts of a release while their dependencies are being worked out.
+//!
+//! Helm copies a subchart for each alias, but not all the way down, and it edits what the copies still
+//! share. So the second alias can get other subcharts and imports than the first. Templates see that, so
+//! the same parts are shared here.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::metadata::Dependency;
+use super::{Chart, Habits, Instance};
+use crate::budget::Budget;
+use crate::report::Result;
+use crate::value::{Node, Text};
+
+pub(super) type Shared<T> = Rc<RefCell<T>>;
+
+#[derive(Clone)]
+pub(super) struct Member<'c> {
+    pub chart: &'c Chart,
+    pub name: Text,
+    own_defaults: Node,
+    pub defaults: Node,
+    pub declarations: Shared<Option<Vec<Rc<Declaration<'c>>>>>,
+    pub subcharts: Vec<Shared<Member<'c>>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Declaration<'c> {
+    pub dependency: &'c Dependency,
+    /// Once it has been matched, it goes by its alias, and a second match looks for a chart of that name.
+    pub is_renamed: Cell<bool>,
+    /// Its imports happen once.
+    pub has_imported: Cell<bool>,
+}
+
+pub(super) fn shared<T>(value: T) -> Shared<T> {
+    Rc::new(RefCell::new(value))
+}
+
+impl<'c> Declaration<'c> {
+    fn new(dependency: &'c Dependency) -> Rc<Self> {
+        Rc::new(Self { dependency, is_renamed: Cell::new(false), has_imported: Cell::new(false) })
+    }
+
+    pub fn name(&self) -> &'c Text {
+        if self.is_renamed.get() { self.dependency.key() } else { &self.dependency.name }
+    }
+}
+
+impl<'c> Member<'c> {
+    pub fn new(instance: &Instance<'c>) -> Self {
+        let declared = instance.chart.metadata.dependencies.as_ref();
+        Self {
+            chart: instance.chart,
+            name: instance.name.clone(),
+            own_defaults: instance.own_defaults.clone(),
+            defaults: instance.defaults.clone(),
+            declarations: shared(declared.map(|all| all.iter().map(Declaration::new).collect())),
+            subcharts: instance.subcharts.iter().map(|subchart| shared(Self::new(subchart))).collect(),
+        }
+    }
+
+    /// The copy that a declaration gets.
+    pub fn copy_as(&self, name: &Text, habits: Habits, budget: &Budget) -> Result<Self> {
+        budget.nodes(2 + 2 * self.subcharts.len() + self.chart.declared().len())?;
+        let (mut copy, mut declarations) = (self.clone(), self.declarations.borrow().clone());
+        if habits.copies_aliases_deeper {
+            declarations.iter_mut().flatten().for_each(|one| *one = Rc::new(Declaration::clone(one)));
+            copy.subcharts = self.subcharts.iter().map(|subchart| shared(subchart.borrow().clone())).collect();
+        }
+        (copy.name, copy.declarations) = (name.clone(), shared(declarations));
+        Ok(copy)
+    }
+
+    /// The chart and its subcharts as they are now.
+    pub fn instance(&self, budget: &Budget) -> Result<Instance<'c>> {
+        budget.nodes(2)?;
+        Ok(Instance {
+            chart: self.chart,
+            name: self.name.clone(),
+            own_defaults: self.own_defaults.clone(),
+            defaults: self.defaults.clone(),
+            subcharts: self.subcharts.iter().map(|one| one.borrow().instance(budget)).collect::<Result<_>>()?,
+        })
+    }
+}
