@@ -1,6 +1,6 @@
 //! Folds a request's layers, in order, into one tree.
 //!
-//! Precedence, lowest first: the sources (reversed under `fallback`), helmfile's state values, and then
+//! Precedence, lowest first: a chart, the sources (reversed under `fallback`), helmfile's state values, and then
 //! Helm's `set` kinds in Helm's order. `/merge` and `/explain` differ only in whether nodes are stamped.
 
 use super::layer::{self, Context};
@@ -9,6 +9,7 @@ use super::plan::{MergePlan, Origin, PlannedSource};
 use super::resolved::Resolved;
 use super::warnings::Warnings;
 use crate::budget::{Budget, NODE_BYTES};
+use crate::chart::Replacement;
 use crate::explain::{SourceInfo, SourceTable};
 use crate::overrides::{self, Notes, Override, SetKind};
 use crate::report::{Error, ErrorCode, Result, Warning};
@@ -27,6 +28,7 @@ pub(super) struct Fold<'a> {
     pub warnings: Warnings<'a>,
     /// The lists that a `set` index brought into being, each with the label of its string.
     pub new_lists: Vec<(String, Vec<Step>)>,
+    pub replacements: Vec<Replacement<'a>>,
     /// Whether anything folded so far came from a Secret.
     pub has_secrets: bool,
     layers: i64,
@@ -47,6 +49,12 @@ impl Folded {
 
 impl<'a> Fold<'a> {
     pub fn run(plan: &'a MergePlan, loader: &'a Loader<'a>, record: bool) -> Result<Folded> {
+        let Self { root, sources, warnings, has_secrets, .. } = Self::with_chart_and_schema(plan, loader, record)?;
+        Ok(Folded { root, sources, warnings: warnings.finish(plan.request.strict)?, has_secrets })
+    }
+
+    /// Folds the sources and the overrides.
+    pub fn layers(plan: &'a MergePlan, loader: &'a Loader<'a>, record: bool) -> Result<Self> {
         let mut fold = Self {
             plan,
             loader,
@@ -54,6 +62,7 @@ impl<'a> Fold<'a> {
             sources: SourceTable::new(record),
             warnings: Warnings::new(&plan.request.ignore_warnings, loader.budget),
             new_lists: Vec::new(),
+            replacements: Vec::new(),
             has_secrets: false,
             layers: 0,
         };
@@ -65,11 +74,10 @@ impl<'a> Fold<'a> {
             fold.add_state_values(state_values)?;
         }
         fold.add_overrides()?;
-        let Self { root, sources, warnings, has_secrets, .. } = fold;
-        Ok(Folded { root, sources, warnings: warnings.finish(plan.request.strict)?, has_secrets })
+        Ok(fold)
     }
 
-    fn add_source(&mut self, source: &PlannedSource, state_values: Option<&Node>) -> Result<()> {
+    fn add_source(&mut self, source: &'a PlannedSource, state_values: Option<&Node>) -> Result<()> {
         let (request, loader) = (&self.plan.request, self.loader);
         if let Origin::Values(document) = &source.origin {
             loader.budget.shared_nodes(document.nodes).map_err(|error| error.in_source(&source.label))?;
@@ -86,7 +94,7 @@ impl<'a> Fold<'a> {
         self.warnings.add(skipped, &source.label, false)
     }
 
-    fn add_file(&mut self, source: &PlannedSource, file: &File<'_>, state_values: Option<&Node>) -> Result<()> {
+    fn add_file(&mut self, source: &'a PlannedSource, file: &File<'_>, state_values: Option<&Node>) -> Result<()> {
         let request = &self.plan.request;
         let seen = if file.is_template() { self.seen_by_templates(state_values)? } else { Value::Null };
         let (environment, namespace) = (request.environment.as_deref(), request.namespace.as_deref());
@@ -116,7 +124,7 @@ impl<'a> Fold<'a> {
         }
     }
 
-    fn add_layer(&mut self, source: &PlannedSource, document: &Document, info: SourceInfo) -> Result<()> {
+    fn add_layer(&mut self, source: &'a PlannedSource, document: &Document, info: SourceInfo) -> Result<()> {
         let (budget, list_rules) = (self.loader.budget, &self.plan.list_rules);
         let later_wins = self.plan.request.merge_strategy == MergeStrategy::Override;
         let (label, is_secret) = (info.name.clone(), info.is_secret);
@@ -125,6 +133,9 @@ impl<'a> Fold<'a> {
         budget.check_time()?;
         let placed = layer::place(document.root.clone(), &source.at, budget)?;
         list_rules.check(&placed, &mut Vec::new())?;
+        if !source.replace.is_empty() {
+            self.replacements.push(Replacement { paths: &source.replace, tree: placed.clone() });
+        }
         let rank = if later_wins { self.layers } else { -self.layers };
         let mut tree = self.admit(SourceInfo { rank, ..info }, document.nodes)?.apply(placed);
 

@@ -1,5 +1,7 @@
 //! The one pipeline behind the service and the commands: plan, fetch at once, fold in order, write.
 
+mod chart;
+mod chart_plan;
 mod envfile;
 mod fetching;
 mod fold;
@@ -7,6 +9,7 @@ mod layer;
 mod loader;
 mod plan;
 mod resolved;
+mod validation;
 mod warnings;
 mod workers;
 

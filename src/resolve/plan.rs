@@ -57,6 +57,16 @@ impl Inputs {
 
     /// `position` labels a source that has neither a name nor a location.
     pub fn add(&mut self, source: Source, position: impl FnOnce() -> String) -> Result<PlannedSource> {
+        self.add_at(source, None, position)
+    }
+
+    /// `parsed` stands in for the source's `url`, which then only labels it.
+    pub fn add_at(
+        &mut self,
+        source: Source,
+        parsed: Option<Location>,
+        position: impl FnOnce() -> String,
+    ) -> Result<PlannedSource> {
         let location = source.path.as_ref().or(source.url.as_ref());
         let location = location.map(|text| if Source::is_remote(text) { Location::label(text) } else { text.clone() });
         let label = source.name.clone().or(location).unwrap_or_else(position);
@@ -64,10 +74,10 @@ impl Inputs {
         if label.len() > 4096 {
             return Err(Error::invalid_request("a source's name or location is longer than 4096 bytes"));
         }
-        self.add_labelled(source, label.clone()).map_err(|error| error.in_source(&label))
+        self.add_labelled(source, parsed, label.clone()).map_err(|error| error.in_source(&label))
     }
 
-    fn add_labelled(&mut self, source: Source, label: String) -> Result<PlannedSource> {
+    fn add_labelled(&mut self, source: Source, parsed: Option<Location>, label: String) -> Result<PlannedSource> {
         let refuse = |detail: &str| Err(Error::invalid_request(detail));
         let bad_path =
             |field: &'static str| move |cause| Error::invalid_request(format!("`{field}` is malformed: {cause}"));
@@ -92,7 +102,7 @@ impl Inputs {
             (.., Some(path), _) if Source::is_remote(&path) => return refuse("this is not a path; give it as `url`"),
             (.., Some(path), _) if !path.is_empty() => Origin::Local(path),
             (.., Some(url)) => {
-                let location = Location::parse(&url)?;
+                let location = parsed.map_or_else(|| Location::parse(&url), Ok)?;
                 let fetch = Fetch {
                     location: location.clone(),
                     headers: http::caller_headers(&source.headers)?,
@@ -145,6 +155,8 @@ pub(super) struct MergePlan {
     /// What `setFile` reads, by the location as written.
     pub set_files: BTreeMap<String, PlannedSource>,
     pub list_rules: ListRules,
+    pub chart: Option<PlannedSource>,
+    pub schema: Option<PlannedSource>,
 }
 
 impl Plan for MergePlan {
@@ -170,7 +182,9 @@ impl MergePlan {
             return Err(Error::invalid_request("`view` needs a `chart`"));
         }
         let set_files = plan_set_files(&request, &mut inputs, sources.len(), budget)?;
-        Ok(Self { list_rules: list_rules(&request, budget)?, request, inputs, sources, set_files })
+        let chart = request.chart.take().map(|chart| inputs.add_chart(chart)).transpose()?;
+        let schema = request.schema.take().map(|schema| inputs.add_schema(schema)).transpose()?;
+        Ok(Self { list_rules: list_rules(&request, budget)?, request, inputs, sources, set_files, chart, schema })
     }
 }
 

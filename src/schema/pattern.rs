@@ -1,7 +1,6 @@
 //! `pattern` as Helm matches it: in Go's syntax, not JavaScript's, and in linear time.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use jsonschema::{Keyword, ValidationError, ValidationOptions};
 use regex::{Regex, RegexBuilder};
@@ -103,7 +102,7 @@ fn take(rest: &mut &str) -> Option<char> {
 
 fn literal(letter: char, out: &mut String) {
     match letter.is_ascii_punctuation() || letter == ' ' {
-        true => drop(write!(out, "\\x{:02X}", u32::from(letter))),
+        true => *out += &format!("\\x{:02X}", u32::from(letter)),
         false => out.push(letter),
     }
 }
@@ -126,7 +125,7 @@ fn escape(rest: &mut &str, in_class: bool, out: &mut String) {
         'p' | 'x' if rest.starts_with('{') => {
             let (braced, after) = rest.split_at(rest.find('}').map_or(rest.len(), |end| end + 1));
             *rest = after;
-            return drop(write!(out, "\\{letter}{braced}"));
+            return *out += &format!("\\{letter}{braced}");
         }
         _ if letter.is_ascii_alphanumeric() => return out.extend(['\\', letter]),
         _ => return literal(letter, out),

@@ -11,6 +11,7 @@ const PUBLIC_PARAMETERS: [&str; 10] =
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Location {
     Http(Url),
+    Chart(super::chart::Address),
 }
 
 impl Location {
@@ -30,12 +31,13 @@ impl Location {
     pub fn file_name(&self) -> String {
         let path = match self {
             Self::Http(url) => percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
+            Self::Chart(_) => "chart.tgz".into(),
         };
         crate::folder::base_name(&path).to_owned()
     }
 
     pub fn takes_headers(&self) -> bool {
-        matches!(self, Self::Http(_))
+        matches!(self, Self::Http(_) | Self::Chart(_))
     }
 
     /// The text of a location without its user, password or secret query values.

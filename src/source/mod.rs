@@ -2,6 +2,7 @@
 
 mod blob;
 mod cache;
+pub(crate) mod chart;
 mod disk;
 pub(crate) mod egress;
 mod flights;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ::http::HeaderMap;
 
-use super::{Access, Blob, Cache, Digest, Location, http};
+use super::{Access, Blob, Cache, Digest, Location, chart, http};
 use crate::budget::{Budget, over_time};
 use crate::folder::Folder;
 use crate::report::Result;
@@ -32,11 +32,13 @@ pub(crate) enum Fetched {
 /// The clients for every kind of remote location. Each starts on its first use.
 pub(crate) struct Remote {
     pub http: Arc<http::Client>,
+    charts: chart::Client,
 }
 
 impl Remote {
     pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
-        Self { http: Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits)) }
+        let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
+        Self { charts: chart::Client::new(Arc::clone(&http)), http }
     }
 
     pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
@@ -47,6 +49,7 @@ impl Remote {
 
     async fn dispatch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
         match &fetch.location {
+            Location::Chart(address) => self.charts.fetch(address, &fetch.headers, budget).await,
             Location::Http(url) => {
                 let blob = self.http.file(url, &fetch.headers, fetch.pinned, budget).await?;
                 Ok(Fetched::File { blob, revision: None })

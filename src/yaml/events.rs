@@ -11,20 +11,20 @@ use crate::report::Mark;
 
 /// A place in the text: line and column from 1, and the offset in bytes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Position {
+pub(crate) struct Position {
     pub mark: Mark,
     pub offset: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
+pub(crate) enum Style {
     Plain,
     DoubleQuoted,
     Other,
 }
 
 #[derive(Debug)]
-pub(super) struct Scalar<'a> {
+pub(crate) struct Scalar<'a> {
     pub anchor: Option<&'a str>,
     pub tag: Option<&'a str>,
     pub text: &'a str,
@@ -32,7 +32,7 @@ pub(super) struct Scalar<'a> {
 }
 
 #[derive(Debug)]
-pub(super) enum Kind<'a> {
+pub(crate) enum Kind<'a> {
     StreamStart,
     StreamEnd,
     DocumentStart { version: Option<(i32, i32)> },
@@ -45,7 +45,7 @@ pub(super) enum Kind<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct Event<'a> {
+pub(crate) struct Event<'a> {
     pub kind: Kind<'a>,
     pub start: Position,
     pub end: Position,
@@ -53,13 +53,13 @@ pub(super) struct Event<'a> {
 
 /// libyaml's own account of bad syntax. Its texts are constants, and never quote the input.
 #[derive(Clone, Debug)]
-pub(super) struct SyntaxError {
+pub(crate) struct SyntaxError {
     pub problem: String,
     pub position: Position,
     pub context: Option<(String, Position)>,
 }
 
-pub(super) struct Parser<'text> {
+pub(crate) struct Parser<'text> {
     /// From `Box::into_raw`: the parser keeps a pointer to itself, so it must neither move nor be reborrowed.
     raw: *mut sys::yaml_parser_t,
     /// The latest event, which owns the strings that [`Self::next`] lent out.

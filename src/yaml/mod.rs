@@ -13,6 +13,7 @@ mod timestamp;
 mod writer;
 
 pub(crate) use documents::{read_any, read_first, read_values};
+pub(crate) use events::{Kind, Parser};
 pub(crate) use writer::{Line, write, write_lines};
 
 /// Whether go-yaml reads this text, without quotes, as a string under every typing.
