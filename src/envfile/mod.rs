@@ -17,7 +17,7 @@ use utoipa::ToSchema;
 
 pub(crate) use entries::Entries;
 pub use manifest::ManifestKind;
-pub(crate) use names::check_names;
+pub(crate) use names::{check_names, data_key_fault};
 
 use crate::report::{Error, ErrorCode};
 

@@ -8,13 +8,13 @@ const LONGEST_NAME: usize = 253;
 const LONGEST_NAMESPACE: usize = 63;
 
 /// The rule that a key breaks, and how many characters into the key.
-pub(super) struct KeyFault {
+pub(crate) struct KeyFault {
     pub offset: usize,
     pub rule: &'static str,
 }
 
 /// Checks a key of a ConfigMap or a Secret.
-pub(super) fn data_key_fault(key: &str) -> Option<KeyFault> {
+pub(crate) fn data_key_fault(key: &str) -> Option<KeyFault> {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     if let Some(offset) = key.bytes().position(|byte| !allowed(byte)) {
         return Some(KeyFault { offset, rule: "a key may hold only ASCII letters, digits, `_`, `-` and `.`" });

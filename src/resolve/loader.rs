@@ -143,7 +143,7 @@ impl<'a> Loader<'a> {
                     folder: &*NO_FILES,
                     blob: blob.clone(),
                     revision: revision.as_deref(),
-                    is_secret: false,
+                    is_secret: location.is_secret(),
                 }),
                 Fetched::Tree { folder, revision } => {
                     let path = matched.unwrap_or_else(|| location.file_name());

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::kube::KubeLocation;
 use crate::report::{Error, Result, excerpt};
 
 /// Query parameters that say which file is meant. The value of any other may be a credential.
@@ -12,6 +13,7 @@ const PUBLIC_PARAMETERS: [&str; 10] =
 pub(crate) enum Location {
     Http(Url),
     Chart(super::chart::Address),
+    Kube(KubeLocation),
 }
 
 impl Location {
@@ -19,6 +21,7 @@ impl Location {
         let scheme = text.split(':').next().unwrap_or_default().to_ascii_lowercase();
         match scheme.as_str() {
             "http" | "https" => parse_url(text).map(Self::Http),
+            "configmap" | "secret" => KubeLocation::parse(text).map(Self::Kube),
             _ if !text.contains(':') => Err(Error::invalid_request("this is not a URL; give a path as `path`")),
             _ => Err(Error::invalid_request(format!(
                 "the scheme `{}` is not known; use https, http, git::, s3, configmap, secret, or oci for a chart",
@@ -32,8 +35,13 @@ impl Location {
         let path = match self {
             Self::Http(url) => percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
             Self::Chart(_) => "chart.tgz".into(),
+            Self::Kube(location) => location.key.as_str().into(),
         };
         crate::folder::base_name(&path).to_owned()
+    }
+
+    pub fn is_secret(&self) -> bool {
+        matches!(self, Self::Kube(location) if location.is_secret())
     }
 
     pub fn takes_headers(&self) -> bool {

@@ -8,6 +8,7 @@ pub(crate) mod egress;
 mod flights;
 pub(crate) mod glob;
 pub(crate) mod http;
+mod kube;
 mod local;
 mod location;
 mod remote;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ::http::HeaderMap;
 
-use super::{Access, Blob, Cache, Digest, Location, chart, http};
+use super::{Access, Blob, Cache, Digest, Location, chart, http, kube};
 use crate::budget::{Budget, over_time};
 use crate::folder::Folder;
 use crate::report::Result;
@@ -33,12 +33,14 @@ pub(crate) enum Fetched {
 pub(crate) struct Remote {
     pub http: Arc<http::Client>,
     charts: chart::Client,
+    kube: Arc<kube::Client>,
 }
 
 impl Remote {
     pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
-        Self { charts: chart::Client::new(Arc::clone(&http)), http }
+        let kube = Arc::new(kube::Client::new(Arc::clone(access)));
+        Self { kube, charts: chart::Client::new(Arc::clone(&http)), http }
     }
 
     pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
@@ -54,6 +56,7 @@ impl Remote {
                 let blob = self.http.file(url, &fetch.headers, fetch.pinned, budget).await?;
                 Ok(Fetched::File { blob, revision: None })
             }
+            Location::Kube(location) => self.kube.file(location, budget).await,
         }
     }
 }
