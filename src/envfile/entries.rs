@@ -112,6 +112,10 @@ impl<'a> Entries<'a> {
         self.budget.memory(bytes.len().saturating_mul(3))?;
         let text = text::decode(bytes)?;
         text::refuse_html(&text)?;
+        // SOPS leaves the keys readable, so its ciphertext would otherwise pass for the values.
+        if let Some(at) = text.find("\nsops_mac=ENC[") {
+            return Err(invalid("this file is encrypted with SOPS; decrypt it first").at(Mark::after(&text[..=at])));
+        }
         match self.dialect {
             EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
             EnvDialect::Dotenv => dotenv::read(&text, self),

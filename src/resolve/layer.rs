@@ -92,7 +92,7 @@ pub(super) fn in_rendered_text(error: Error) -> Error {
 
 /// SOPS leaves the keys readable, so its ciphertext would otherwise merge as if it were the values.
 pub(super) fn refuse_encrypted(root: &Node) -> Result<()> {
-    let mac = root.get("sops").and_then(|sops| sops.get("mac")).or_else(|| root.get("sops_mac"));
+    let mac = root.get("sops").and_then(|sops| sops.get("mac"));
     match mac.filter(|mac| mac.value.as_str().is_some_and(|mac| mac.starts_with("ENC["))) {
         Some(mac) => Err(Error::invalid_source("this file is encrypted with SOPS; decrypt it first").at(mac.mark)),
         None => Ok(()),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::diagnosis;
 use super::reader::{self, Failure, Input};
+use super::respelling::{BYTE_ORDER_MARK, Respelled};
 use crate::budget::Budget;
 use crate::dialect::{Dialect, Documents, Typing};
 use crate::report::{Error, Mark, Result};
@@ -13,7 +14,7 @@ use crate::value::{Document, MergeStyle, Merger, Node, Value};
 pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
     let rules = dialect.rules();
     crate::text::refuse_html(text)?;
-    let input = Input { text, first_line: 0, typing: rules.typing, colon: None, is_values_file: true };
+    let input = Input { text, first_line: 0, typing: rules.typing, is_respelled: false, is_values_file: true };
     match rules.documents {
         Documents::FirstOnly => as_map(read(input, budget)?),
         Documents::Merged => merge_pieces(Input { text: &whole_lines(text), ..input }, budget),
@@ -22,12 +23,12 @@ pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Resu
 
 /// Reads the first document into a map, as Go's `yaml.Unmarshal` does.
 pub(crate) fn read_first(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
-    as_map(read(Input { text, first_line: 0, typing, colon: None, is_values_file: true }, budget)?)
+    as_map(read(Input { text, first_line: 0, typing, is_respelled: false, is_values_file: true }, budget)?)
 }
 
 /// Reads the first document, whatever its top level is.
 pub(crate) fn read_any(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
-    read(Input { text, first_line: 0, typing, colon: None, is_values_file: false }, budget)
+    read(Input { text, first_line: 0, typing, is_respelled: false, is_values_file: false }, budget)
 }
 
 fn as_map(mut document: Document) -> Result<Document> {
@@ -49,31 +50,21 @@ fn as_map(mut document: Document) -> Result<Document> {
     Ok(document)
 }
 
-/// go-yaml takes two things that libyaml refuses: `\'` in double quotes, and a colon that ends a
-/// plain scalar inside brackets, as in `[fe80::]`. Each is respelled, and the text is read again.
 fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
-    let mut text = Cow::Borrowed(input.text);
-    let mut colon = None;
+    let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text))?;
     loop {
-        let error = match reader::read(Input { text: &text, colon, ..input }, budget) {
+        let error = match reader::read(Input { text: text.text(), is_respelled: text.is_changed(), ..input }, budget) {
             Ok(document) => return Ok(document),
             Err(Failure::Other(error)) => return Err(error),
             Err(Failure::Syntax(error)) => error,
         };
-        let at = error.position.offset;
-        let rest = text.get(at..).unwrap_or_default();
-        let respelled = match error.problem.as_str() {
-            "found unknown escape character" if rest.starts_with("\\'") => Some(String::new()),
-            "found unexpected ':'" if rest.starts_with(':') => {
-                colon = colon.or_else(|| ('\u{f800}'..'\u{f810}').find(|unused| !text.contains(*unused)));
-                colon.map(String::from)
-            }
-            _ => None,
-        };
-        let Some(respelled) = respelled else { return Err(diagnosis::explain(&error, &text, input.first_line)) };
-        budget.shared_bytes(at)?;
+        if !text.mend(&error) {
+            return Err(diagnosis::explain(&error, text.text(), input.first_line));
+        }
+        // Each pass reads the text again as far as this, and then moves the rest.
+        budget.refuse_trial()?;
+        budget.shared_bytes(error.position.offset)?;
         budget.check_time()?;
-        text.to_mut().replace_range(at..=at, &respelled);
     }
 }
 
@@ -108,8 +99,8 @@ fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
         }
         let piece = &text[start..separator];
         budget.check_time()?;
-        let unmarked = piece.strip_prefix('\u{feff}').unwrap_or(piece);
-        let mut document = as_map(read(Input { text: unmarked, first_line, ..input }, budget)?)?;
+
+        let mut document = as_map(read(Input { text: piece, first_line, ..input }, budget)?)?;
         Merger::new(MergeStyle::LAYER).merge(&mut merged.root, &document.root)?;
         merged.nodes += document.nodes;
         merged.warnings.append(&mut document.warnings);

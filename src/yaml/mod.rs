@@ -5,6 +5,7 @@ mod diagnosis;
 mod documents;
 mod events;
 mod reader;
+mod respelling;
 mod scalar;
 mod surprise;
 #[cfg(test)]

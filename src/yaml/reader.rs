@@ -6,7 +6,7 @@ use super::builder::MapBuilder;
 use super::diagnosis::UNQUOTED_TEMPLATE;
 use super::events::{Event, Kind, Parser, Position, Scalar, Style, SyntaxError};
 use super::scalar::{self, Meaning};
-use super::surprise;
+use super::{respelling, surprise};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Typing;
 use crate::report::{Error, Mark, Warning, WarningCode};
@@ -38,8 +38,7 @@ pub(super) struct Input<'a> {
     /// The number of the file's lines before `text`.
     pub first_line: u32,
     pub typing: Typing,
-    /// A character that stands for `:` in plain scalars, where libyaml refuses what go-yaml takes.
-    pub colon: Option<char>,
+    pub is_respelled: bool,
     /// helmfile reads the keys of a file's top level as text, and refuses typed keys below it.
     pub is_values_file: bool,
 }
@@ -237,8 +236,7 @@ impl Tree<'_> {
     }
 
     fn scalar(&mut self, scalar: Scalar<'_>, role: Role, mark: Mark) -> Result<Opening> {
-        let restored =
-            self.input.colon.filter(|_| scalar.style == Style::Plain).map(|colon| scalar.text.replace(colon, ":"));
+        let restored = self.input.is_respelled.then(|| respelling::restore(scalar.text));
         let scalar = Scalar { text: restored.as_deref().unwrap_or(scalar.text), ..scalar };
         let meaning = scalar::resolve(&scalar, self.input.typing).map_err(|detail| self.fault(&detail, mark))?;
         let is_typed = matches!(meaning, Meaning::Typed(_) | Meaning::Timestamp(_));
@@ -247,6 +245,10 @@ impl Tree<'_> {
             if let Some(detail) = surprise::of_value(key.map_or("", Text::as_str), scalar.text, &meaning) {
                 self.warn(WarningCode::SurprisingScalar, detail, mark)?;
             }
+        }
+        if role == Role::Key && scalar.style == Style::Plain && scalar.text.starts_with(respelling::BYTE_ORDER_MARK) {
+            let detail = "a byte-order mark becomes part of this key, as when files are joined; remove it";
+            self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
         }
         let value = meaning.into_value(scalar.text);
         self.has_non_finite |= matches!(value, Value::Float(number) if !number.is_finite());

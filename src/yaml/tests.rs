@@ -80,6 +80,13 @@ fn go_yaml_takes_what_libyaml_refuses() {
 }
 
 #[test]
+fn a_byte_order_mark_within_the_text_is_a_letter_and_no_indentation() {
+    let joined = "a:\n\u{feff}b: 1\n";
+    assert_eq!(to_json(&read(joined, Dialect::Helm4).unwrap().root.value), r#"{"a":null,"\ufeffb":1}"#);
+    assert_eq!(warnings(joined, Dialect::Helm4), [(WarningCode::SurprisingScalar, 2)]);
+}
+
+#[test]
 fn an_alias_bomb_is_counted_as_expanded() {
     let level = |n: usize| format!("l{n}: &l{n} [{}]\n", format!("*l{},", n - 1).repeat(10));
     let text = "l0: &l0 x\n".to_owned() + &(1..12).map(level).collect::<String>();

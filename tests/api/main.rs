@@ -4,4 +4,17 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod access;
 mod cases;
+mod cli;
+mod cli_server;
+mod envfile;
+mod explain;
+mod limits;
+mod operations;
+mod paths;
+mod requests;
+mod sources;
+mod upstreams;
+mod urls;
+mod watch;

@@ -1,0 +1,112 @@
+//! The commands, in-process.
+
+use std::process::Command;
+
+use axum::Router;
+use axum::routing::get;
+use tempfile::TempDir;
+
+use crate::support::{Upstream, failure, folder, stdout, valuesd};
+
+fn files() -> TempDir {
+    folder(&[
+        ("a.yaml", "image: {tag: a, pull: yes}\n"),
+        ("b.yaml", "image: {tag: b}\n"),
+        ("bad.yaml", "a: 1\nb: [\n"),
+        ("app.env", "A=1\nFROM_SHELL\n"),
+        ("t.yaml.gotmpl", "v: {{ .Environment.Name }}-{{ env \"FROM_SHELL\" }}-{{ env \"GIVEN\" }}\n"),
+    ])
+}
+
+pub fn command(folder: &TempDir, line: &str) -> Command {
+    let mut command = valuesd();
+    command.current_dir(folder.path()).args(line.split(' ')).env("FROM_SHELL", "shell");
+    command
+}
+
+#[test]
+fn help_and_completions_name_helms_flags() {
+    let files = files();
+    for line in ["merge --help", "completions bash", "completions zsh"] {
+        let text = stdout(&mut command(&files, line));
+        assert!(
+            ["--values", "--set-string", "--set-json", "--set-file", "--set-literal"]
+                .iter()
+                .all(|flag| text.contains(flag))
+        );
+    }
+    assert!(stdout(&mut command(&files, "--help")).contains("envfile"));
+}
+
+#[test]
+fn merge_takes_helms_flags() {
+    let files = files();
+    for (line, expected) in [
+        ("merge", "{}\n"),
+        ("merge -f a.yaml", "image:\n  pull: true\n  tag: a\n"),
+        ("merge -f a.yaml --values b.yaml", "image:\n  pull: true\n  tag: b\n"),
+        ("merge -f b.yaml,a.yaml -o json", "{\"image\":{\"pull\":true,\"tag\":\"a\"}}\n"),
+        ("merge --set image.tag=c -f b.yaml -n shop", "image:\n  tag: c\n"),
+        ("merge --set-string a=1 --set a=2 --set-json b=[1] --set-literal=c=x,y", "a: \"1\"\nb:\n  - 1\nc: x,y\n"),
+        ("merge --set-file a=b.yaml", "a: |\n  image: {tag: b}\n"),
+        (r#"merge -f {"path":"b.yaml","at":"x"}"#, "x:\n  image:\n    tag: b\n"),
+        ("merge -f a.yaml --state-values-set image.tag=c", "image:\n  pull: \"yes\"\n  tag: c\n"),
+        ("merge -f t.yaml.gotmpl -e prod --env GIVEN=flag", "v: prod-shell-flag\n"),
+        ("envfile app.env", "{\"A\":\"1\",\"FROM_SHELL\":\"shell\"}\n"),
+        (
+            "explain -f a.yaml -f b.yaml",
+            "image:\n  pull: true  # a.yaml:1\n  tag: b      # b.yaml:1, overrides a.yaml:1\n",
+        ),
+        (
+            "explain -f a.yaml --set image.tag=c image.tag",
+            "/image/tag\n  set by    set[0]    \"c\"\n  overrides a.yaml:1  \"a\"\n",
+        ),
+    ] {
+        assert_eq!(stdout(&mut command(&files, line)), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_dash_and_a_pipe_are_read() {
+    let files = files();
+    for line in ["merge -f - -o json", "merge -f /dev/stdin -o json"] {
+        let mut cat =
+            Command::new("cat").arg(files.path().join("b.yaml")).stdout(std::process::Stdio::piped()).spawn().unwrap();
+        assert_eq!(stdout(command(&files, line).stdin(cat.stdout.take().unwrap())), "{\"image\":{\"tag\":\"b\"}}\n");
+        cat.wait().unwrap();
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_url_on_any_host_is_read() {
+    let upstream = Upstream::start(Router::new().route("/v.yaml", get(async || "a: 1"))).await;
+    assert_eq!(stdout(valuesd().args(["merge", "-f", &upstream.at("/v.yaml")])), "a: 1\n");
+}
+
+#[test]
+fn failures_have_a_place_and_a_status() {
+    let files = files();
+    for (line, status, message) in [
+        ("merge -f bad.yaml", 1, "error: bad.yaml:3:1: invalid YAML"),
+        ("merge -f absent.yaml", 1, "error: absent.yaml: there is no such file"),
+        ("merge --set a", 1, "error: set[0]:1:1: this key has no value"),
+        ("merge --set =x --strict", 1, "[strict_violation]"),
+        ("merge -f a.yaml --max-source-bytes 5", 1, "--max-source-bytes"),
+        ("explain -f a.yaml image.absent", 1, "no source sets this key"),
+        ("merge --sett a=1", 2, "--set"),
+        ("merge --watch", 2, "--out"),
+        ("envfile app.env --kind Secret", 2, "`name`"),
+    ] {
+        let (exit, errors) = failure(&mut command(&files, line));
+        assert!(exit == status && errors.contains(message), "{line}: {exit} {errors}");
+    }
+}
+
+#[test]
+fn warnings_go_to_standard_error_and_colour_only_where_it_is_wanted() {
+    let files = files();
+    let output = command(&files, "merge -f a.yaml -f absent.yaml --missing-file-handler warn").output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("warning: absent.yaml: this source is missing"));
+    assert!(output.status.success() && output.stdout.starts_with(b"image:"));
+    assert!(stdout(command(&files, "explain -f a.yaml").env("CLICOLOR_FORCE", "1")).contains("\u{1b}[34m# a.yaml:1"));
+}

@@ -1,0 +1,54 @@
+//! The commands with `--server`: the same answers, from files that only the client has.
+
+use crate::cli::command;
+use crate::support::{Service, failure, folder, stdout};
+
+#[test]
+fn a_server_gives_what_the_process_itself_does() {
+    let files = folder(&[
+        ("env/1.yaml", "a: 1.10\nb: 1\n"),
+        ("env/2.yaml", "b: 2\n"),
+        ("t/v.yaml.gotmpl", "c: {{ include \"x\" . }}{{ readFile \"../note.txt\" }}{{ env \"GIVEN\" }}\n"),
+        ("t/_helpers.tpl", "{{ define \"x\" }}helped-{{ end }}"),
+        ("note.txt", "noted-"),
+        ("app.env", "A=1\n"),
+        ("request.yaml", "sources: [env/*.yaml, {content: 'd: 1'}, {path: in.yaml}]\nfiles: {in.yaml: 'e: 1'}\n"),
+    ]);
+    let service = Service::run(Service::command().env("VALUESD_TOKEN", "t0ken"));
+    for line in [
+        "merge -f env/*.yaml -f t/../env/1.yaml --set-file f=note.txt",
+        "merge -f t/v.yaml.gotmpl --env GIVEN=flag -o json",
+        "merge -f absent.yaml -f none/*.yaml --missing-file-handler Warn",
+        "explain --request request.yaml --set b=3",
+        "explain -f env/*.yaml b",
+        "envfile app.env --kind ConfigMap --name app -o yaml",
+        "envfile --file note.txt",
+    ] {
+        let here = command(&files, line).output().unwrap();
+        let mut remote = command(&files, line);
+        let there = remote
+            .args(["--server", &service.url, "--upload", "note.txt"])
+            .env("VALUESD_TOKEN", "t0ken")
+            .output()
+            .unwrap();
+        assert!(here.status.success(), "{line}: {here:?}");
+        assert_eq!(there, here, "{line}");
+    }
+    let (status, errors) = failure(command(&files, "merge").args(["--server", &service.url]));
+    assert!(status == 1 && errors.contains("[unauthorized]"), "{errors}");
+}
+
+#[test]
+fn nothing_falls_through_to_the_servers_root_or_leaks_from_the_environment() {
+    let root = folder(&[("theirs.yaml", "a: server")]);
+    let files =
+        folder(&[("read.gotmpl", "{{ readFile \"theirs.yaml\" }}"), ("env.gotmpl", "a: x{{ env \"FROM_SHELL\" }}")]);
+    let service = Service::on_root(root.path());
+    let remote = |line: &str| command(&files, &format!("{line} --server {}", service.url));
+    for line in ["merge -f theirs.yaml", "merge -f *.yaml", "merge --set-file a=theirs.yaml", "merge -f read.gotmpl"] {
+        assert_eq!(failure(&mut remote(line)).0, 1, "{line}");
+    }
+    assert_eq!(stdout(&mut remote("merge -f theirs.yaml --missing-file-handler Info")), "{}\n");
+    assert_eq!(stdout(&mut remote("merge -f env.gotmpl")), "a: x\n");
+    assert_eq!(stdout(&mut remote("merge -f env.gotmpl --env FROM_SHELL")), "a: xshell\n");
+}

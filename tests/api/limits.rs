@@ -1,0 +1,102 @@
+//! Each limit refuses by its name, and leaves the service well.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use crate::support::{Service, eventually};
+
+#[tokio::test]
+async fn hostile_input_meets_a_default_limit() {
+    let service = Service::start(&[]);
+    let text = |text: String| json!({"sources": [{"content": text}]});
+    let aliases = |leaf: &str, levels: usize| {
+        let level = |n: usize| format!("l{n}: &l{n} [{}]\n", format!("*l{},", n - 1).repeat(10));
+        format!("l0: &l0 {leaf}\n{}", (1..=levels).map(level).collect::<String>())
+    };
+    let nested_aliases = (1..200).map(|n| format!("l{n}: &l{n} [*l{}]\n", n - 1)).collect::<String>();
+    for (request, setting) in [
+        (text(aliases("x", 12)), "--max-nodes"),
+        (text(aliases(&"x".repeat(100_000), 4)), "--max-reply-bytes"),
+        (text(format!("a: {}", "[".repeat(500_000))), "--max-depth"),
+        (text(format!("l0: &l0 x\n{nested_aliases}")), "--max-depth"),
+        (text("#".repeat(9 << 20)), "--max-source-bytes"),
+        (json!({"set": (0..5000).map(|n| format!("k{n}[65000][65000]=1")).collect::<Vec<_>>()}), "--max-nodes"),
+        (json!({"set": [format!("a{}=1", "[0]".repeat(200_000))]}), "--max-depth"),
+        (json!({"set": [format!("{}a=1", "a.".repeat(31))]}), "--max-set-depth"),
+        (json!({"setJson": [format!("a={}{}", "[".repeat(100_000), "]".repeat(100_000))]}), "--max-depth"),
+        (json!({"sources": [{"values": {}, "at": "a[70000]"}]}), "--max-set-index"),
+        (json!({"sources": vec![json!({"values": {}}); 257]}), "--max-sources"),
+    ] {
+        service.merge(request).await.refused(422, "limit_exceeded", setting);
+        assert_eq!(service.get("/merge?set=a=1").await.ok(), json!({"a": 1}));
+    }
+    service.send("/merge", "application/json", "[".repeat(500_000)).await.refused(422, "limit_exceeded", "--max-depth");
+}
+
+#[tokio::test]
+async fn the_deepest_tree_that_is_allowed_fits_the_stack() {
+    let service = Service::start(&["--max-depth", "100000"]);
+    let nested = |depth: usize| json!({"content": format!("{}1{}", "{a: ".repeat(depth), "}".repeat(depth))});
+    for route in ["/merge", "/merge?output=yaml", "/explain?output=text"] {
+        let request = json!({"sources": [nested(512), nested(512), {"content": "a: 1"}, nested(512)]});
+        assert_eq!(service.post(route, &request).await.status, 200);
+    }
+    service.merge(json!({"sources": [nested(513)]})).await.refused(422, "limit_exceeded", "512");
+}
+
+#[tokio::test]
+async fn limits_are_configurable() {
+    let service = Service::start(&["--max-request-bytes", "1KiB", "--max-total-bytes", "100", "--max-sources", "2"]);
+    service.send("/merge", "text/plain", "#".repeat(1025)).await.refused(
+        413,
+        "request_too_large",
+        "--max-request-bytes",
+    );
+    let half = json!({"content": "#".repeat(60)});
+    service.merge(json!({"sources": [half, half]})).await.refused(422, "limit_exceeded", "--max-total-bytes");
+    let globbed = json!({"sources": ["*"], "files": {"a": "", "b": "", "c": ""}});
+    service.merge(globbed).await.refused(422, "limit_exceeded", "--max-sources");
+}
+
+async fn start_post(service: &Service, sent: usize) -> TcpStream {
+    let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).await.unwrap();
+    let head = format!("POST /merge HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n", sent + 1);
+    stream.write_all((head + &"#".repeat(sent)).as_bytes()).await.unwrap();
+    stream
+}
+
+#[tokio::test]
+async fn load_is_shed_while_other_requests_hold_the_memory() {
+    let service = Service::start(&["--max-memory", "1MiB"]);
+    let holder = start_post(&service, 300_000).await;
+    let reserved = async || {
+        let metrics = service.get("/metrics").await.text;
+        metrics
+            .lines()
+            .find_map(|line| line.strip_prefix("valuesd_memory_reserved_bytes ")?.parse::<usize>().ok())
+            .unwrap()
+    };
+    eventually("the body is held", async || reserved().await >= 900_000).await;
+    let request = json!({"sources": [{"content": "#".repeat(40_000)}]});
+    let shed = service.merge(request.clone()).await;
+    shed.refused(503, "overloaded", "--max-memory");
+    assert_eq!((shed.header("retry-after"), service.get("/healthz").await.status), ("1", 200));
+    drop(holder);
+    eventually("the memory is returned", async || reserved().await == 0).await;
+    assert_eq!(service.merge(request).await.ok(), json!({}));
+}
+
+#[tokio::test]
+async fn slow_clients_time_out() {
+    let service = Service::start(&["--client-timeout", "300ms", "--request-timeout", "300ms"]);
+    let mut no_headers = TcpStream::connect(service.url.trim_start_matches("http://")).await.unwrap();
+    no_headers.write_all(b"GET /merge HTTP/1.1\r\n").await.unwrap();
+    for (mut stream, expected) in [(no_headers, ""), (start_post(&service, 10).await, "request_timeout")] {
+        let mut reply = String::new();
+        tokio::time::timeout(Duration::from_secs(20), stream.read_to_string(&mut reply)).await.unwrap().unwrap();
+        assert!(reply.contains(expected), "{reply}");
+    }
+}
