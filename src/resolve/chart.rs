@@ -123,7 +123,9 @@ fn tree_of<'a>(source: &PlannedSource, loader: &'a Loader<'_>) -> Result<Option<
     Ok(match &source.origin {
         Origin::Local(path) => Some((&loader.local, path.clone(), None)),
         Origin::Remote(index, location) => match loader.fetches.get(*index)? {
-            Fetched::Tree { folder, revision } => Some((folder.as_ref(), location.file_name(), Some(revision.clone()))),
+            Fetched::Tree { folder, revision } => {
+                Some((folder.as_ref(), location.path_in_tree().to_owned(), Some(revision.clone())))
+            }
             _ => None,
         },
         _ => None,

@@ -9,7 +9,7 @@ use crate::budget::Budget;
 use crate::folder::{self, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::Missing;
-use crate::source::{Blob, Cache, Disk, Fetched, LocalFolder, glob};
+use crate::source::{Blob, Cache, Disk, Fetched, LocalFolder, Location, glob};
 
 /// What a file that stands alone, such as one at a URL, has beside it.
 static NO_FILES: LazyLock<MemoryFolder> = LazyLock::new(MemoryFolder::default);
@@ -96,16 +96,21 @@ impl<'a> Loader<'a> {
     fn matches(&self, source: &PlannedSource) -> Result<Vec<Option<String>>> {
         let paths = match &source.origin {
             Origin::Local(path) => glob::matches(path, &self.local, self.budget)?,
+            Origin::Remote(index, location) => match self.fetches.get(*index)? {
+                Fetched::Tree { folder, .. } => glob::matches(location.path_in_tree(), folder.as_ref(), self.budget)?,
+                _ => None,
+            },
             _ => None,
         };
         Ok(paths.map_or_else(|| vec![None], |paths| paths.into_iter().map(Some).collect()))
     }
 
     fn load(&self, source: &PlannedSource, matched: Option<String>) -> Result<File<'_>> {
-        let label = match &matched {
-            Some(path) if source.is_named => format!("{} ({path})", source.label),
-            Some(path) => path.clone(),
-            None => source.label.clone(),
+        let label = match (&matched, &source.origin) {
+            (Some(path), _) if source.is_named => format!("{} ({path})", source.label),
+            (Some(path), Origin::Remote(_, Location::Git(location))) => location.label_of(path),
+            (Some(path), _) => path.clone(),
+            (None, _) => source.label.clone(),
         };
         let loaded = self.read(source, matched, label.clone()).and_then(|file| {
             self.files_loaded.set(self.files_loaded.get() + 1);
@@ -146,7 +151,7 @@ impl<'a> Loader<'a> {
                     is_secret: location.is_secret(),
                 }),
                 Fetched::Tree { folder, revision } => {
-                    let path = matched.unwrap_or_else(|| location.file_name());
+                    let path = matched.unwrap_or_else(|| location.path_in_tree().to_owned());
                     let blob = folder.read(&path, self.budget)?.into();
                     Ok(File { label, path, folder: folder.as_ref(), blob, revision: Some(revision), is_secret: false })
                 }

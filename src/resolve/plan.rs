@@ -104,7 +104,7 @@ impl Inputs {
             (.., Some(url)) => {
                 let location = parsed.map_or_else(|| Location::parse(&url), Ok)?;
                 let fetch = Fetch {
-                    location: location.clone(),
+                    location: location.whole(),
                     headers: http::caller_headers(&source.headers)?,
                     pinned: sha256,
                 };

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
 
 use super::disk::FileIdentity;
 use super::{Blob, Digest, http};
@@ -18,6 +21,8 @@ const ENTRY_BYTES: usize = 512;
 enum Key {
     File(FileIdentity),
     Reply(Digest),
+    Object(Digest),
+    Tip(Digest),
     Parsed(u64, Dialect),
 }
 
@@ -25,6 +30,10 @@ enum Key {
 enum Entry {
     File(Blob),
     Reply(Arc<http::Stored>),
+    /// A file in a git repository.
+    Object(Bytes),
+    /// What a git ref pointed at, and when.
+    Tip(String, Instant),
     Parsed(Arc<Parsed>),
 }
 
@@ -94,6 +103,23 @@ impl Cache {
         self.0.iter().for_each(|cache| cache.invalidate(&Key::Reply(key)));
     }
 
+    pub(super) fn object(&self, key: Digest) -> Option<Bytes> {
+        if let Entry::Object(bytes) = self.get(&Key::Object(key))? { Some(bytes) } else { None }
+    }
+
+    pub(super) fn keep_object(&self, key: Digest, bytes: &Bytes) {
+        self.insert(Key::Object(key), || Entry::Object(bytes.clone()));
+    }
+
+    pub(super) fn tip(&self, key: Digest, max_age: Duration) -> Option<String> {
+        let Entry::Tip(id, seen) = self.get(&Key::Tip(key))? else { return None };
+        (seen.elapsed() < max_age).then_some(id)
+    }
+
+    pub(super) fn keep_tip(&self, key: Digest, id: &str) {
+        self.insert(Key::Tip(key), || Entry::Tip(id.to_owned(), Instant::now()));
+    }
+
     fn get(&self, key: &Key) -> Option<Entry> {
         self.0.as_ref()?.get(key)
     }
@@ -115,6 +141,8 @@ impl Entry {
         match self {
             Self::File(blob) => blob.bytes.len(),
             Self::Reply(stored) => stored.weight(),
+            Self::Object(bytes) => bytes.len(),
+            Self::Tip(id, _) => id.len(),
             Self::Parsed(parsed) => {
                 let warnings: usize = parsed.document.warnings.iter().map(Warning::weight).sum();
                 2 * parsed.blob.bytes.len() + parsed.json_room() + parsed.document.nodes * NODE_BYTES + warnings

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::git::GitLocation;
 use super::kube::KubeLocation;
 use crate::report::{Error, Result, excerpt};
 
@@ -14,6 +15,7 @@ pub(crate) enum Location {
     Http(Url),
     Chart(super::chart::Address),
     Kube(KubeLocation),
+    Git(GitLocation),
 }
 
 impl Location {
@@ -22,6 +24,7 @@ impl Location {
         match scheme.as_str() {
             "http" | "https" => parse_url(text).map(Self::Http),
             "configmap" | "secret" => KubeLocation::parse(text).map(Self::Kube),
+            "git" => GitLocation::parse(text).map(Self::Git),
             _ if !text.contains(':') => Err(Error::invalid_request("this is not a URL; give a path as `path`")),
             _ => Err(Error::invalid_request(format!(
                 "the scheme `{}` is not known; use https, http, git::, s3, configmap, secret, or oci for a chart",
@@ -36,6 +39,7 @@ impl Location {
             Self::Http(url) => percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
             Self::Chart(_) => "chart.tgz".into(),
             Self::Kube(location) => location.key.as_str().into(),
+            Self::Git(location) => location.path.as_str().into(),
         };
         crate::folder::base_name(&path).to_owned()
     }
@@ -44,7 +48,20 @@ impl Location {
         matches!(self, Self::Kube(location) if location.is_secret())
     }
 
+    /// The path or glob to look up in the tree that this location is fetched as.
+    pub fn path_in_tree(&self) -> &str {
+        if let Self::Git(location) = self { &location.path } else { "." }
+    }
+
+    /// What is fetched, which the files of one repository and ref have in common.
+    pub fn whole(&self) -> Self {
+        if let Self::Git(location) = self { Self::Git(location.whole()) } else { self.clone() }
+    }
+
     pub fn takes_headers(&self) -> bool {
+        if let Self::Git(location) = self {
+            return location.is_over_http();
+        }
         matches!(self, Self::Http(_) | Self::Chart(_))
     }
 

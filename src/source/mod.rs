@@ -6,6 +6,7 @@ pub(crate) mod chart;
 mod disk;
 pub(crate) mod egress;
 mod flights;
+mod git;
 pub(crate) mod glob;
 pub(crate) mod http;
 mod kube;
@@ -31,6 +32,7 @@ pub(crate) struct Access {
     /// PEM files of certificate authorities to trust beside the system's.
     pub ca_files: Vec<PathBuf>,
     pub credentials: Vec<http::Credential>,
+    pub ssh: git::SshSettings,
     /// How long a remote source is used without asking its host again.
     pub cache_ttl: Duration,
     /// The buckets for which a server uses its own cloud credentials.

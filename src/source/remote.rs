@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ::http::HeaderMap;
 
-use super::{Access, Blob, Cache, Digest, Location, chart, http, kube};
+use super::{Access, Blob, Cache, Digest, Location, chart, git, http, kube};
 use crate::budget::{Budget, over_time};
 use crate::folder::Folder;
 use crate::report::Result;
@@ -34,13 +34,15 @@ pub(crate) struct Remote {
     pub http: Arc<http::Client>,
     charts: chart::Client,
     kube: Arc<kube::Client>,
+    git: git::Client,
 }
 
 impl Remote {
     pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
         let kube = Arc::new(kube::Client::new(Arc::clone(access)));
-        Self { kube, charts: chart::Client::new(Arc::clone(&http)), http }
+        let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone());
+        Self { git, kube, charts: chart::Client::new(Arc::clone(&http)), http }
     }
 
     pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
@@ -57,6 +59,7 @@ impl Remote {
                 Ok(Fetched::File { blob, revision: None })
             }
             Location::Kube(location) => self.kube.file(location, budget).await,
+            Location::Git(location) => self.git.fetch(location, &fetch.headers, budget).await,
         }
     }
 }

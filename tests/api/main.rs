@@ -10,6 +10,7 @@ mod cli;
 mod cli_server;
 mod envfile;
 mod explain;
+mod git;
 mod limits;
 mod operations;
 mod paths;

@@ -8,6 +8,7 @@ mod transport;
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use http::header::{AUTHORIZATION, LOCATION};
 use http::{HeaderMap, StatusCode};
 use reqwest::Response;
@@ -15,6 +16,7 @@ use url::Url;
 
 pub(crate) use body::read_body;
 pub(crate) use credentials::{Credential, Secret, basic, caller_headers};
+pub(super) use retry::{Failure, pause_before_retry};
 pub(super) use revalidation::Stored;
 pub(crate) use transport::{client_builder, describe, is_loopback, read_authorities};
 
@@ -45,6 +47,22 @@ impl Client {
         budget: &Budget,
     ) -> Result<Blob> {
         let key = self.cache_key(url, headers)?;
+        let (client, url, mut headers) = (Arc::clone(self), url.clone(), headers.clone());
+        let ask = move |stored: Option<Arc<Stored>>, budget: Arc<Budget>| async move {
+            let conditions = |url: &Url| stored.as_ref().map(|stored| stored.conditions(url)).unwrap_or_default();
+            client.follow(&url, &mut headers, conditions, &budget).await
+        };
+        self.cached(key, pinned, budget, ask).await
+    }
+
+    /// As [`Self::file`], where `ask` makes the request, on the conditions of the stored reply if there is one.
+    pub(super) async fn cached<F: Future<Output = Result<Response>> + Send + 'static>(
+        self: &Arc<Self>,
+        key: Digest,
+        pinned: Option<Digest>,
+        budget: &Budget,
+        ask: impl FnOnce(Option<Arc<Stored>>, Arc<Budget>) -> F,
+    ) -> Result<Blob> {
         let stored = self.cache.reply(key);
         let is_current = |stored: &&Arc<Stored>| match pinned {
             Some(digest) => digest == Digest::of(&stored.blob.bytes),
@@ -53,10 +71,10 @@ impl Client {
         let blob = match stored.as_ref().filter(is_current) {
             Some(stored) => stored.blob.clone(),
             None => {
-                let (client, url, headers, budget) =
-                    (Arc::clone(self), url.clone(), headers.clone(), budget.detached());
+                let (client, budget) = (Arc::clone(self), Arc::new(budget.detached()));
+                let response = ask(stored.clone(), Arc::clone(&budget));
                 self.flights
-                    .join(key, async move { client.refresh(key, &url, &headers, stored, &budget).await })
+                    .join(key, async move { client.refresh(key, response.await?, stored, &budget).await })
                     .await?
             }
         };
@@ -66,18 +84,27 @@ impl Client {
 
     /// The reply at the end of any redirects, whatever its status, with its body unread.
     pub async fn get(&self, url: &Url, headers: &HeaderMap, budget: &Budget) -> Result<Response> {
-        self.follow(url, headers, None, budget).await
+        self.follow(url, &mut headers.clone(), |_| HeaderMap::new(), budget).await
+    }
+
+    /// A GET, or a POST of `body`, with exactly these headers. It is retried, and follows no redirect.
+    pub(super) async fn send(
+        &self,
+        url: &Url,
+        headers: &HeaderMap,
+        body: Option<&Bytes>,
+        budget: &Budget,
+    ) -> Result<Response> {
+        retry::with_retries(budget, || self.transport.send(url, headers, body)).await
     }
 
     async fn refresh(
         &self,
         key: Digest,
-        url: &Url,
-        headers: &HeaderMap,
+        response: Response,
         stored: Option<Arc<Stored>>,
         budget: &Budget,
     ) -> Result<Blob> {
-        let response = self.follow(url, headers, stored.as_deref(), budget).await?;
         let fresh = match stored.filter(|stored| stored.is_confirmed_by(&response)) {
             Some(stored) => stored.renewed(),
             None => {
@@ -92,22 +119,23 @@ impl Client {
         Ok(blob)
     }
 
-    async fn follow(
+    /// Leaves in `headers` those that the last URL was sent. `public` gives headers that any origin may see.
+    pub(super) async fn follow(
         &self,
         first: &Url,
-        headers: &HeaderMap,
-        stored: Option<&Stored>,
+        headers: &mut HeaderMap,
+        public: impl Fn(&Url) -> HeaderMap,
         budget: &Budget,
     ) -> Result<Response> {
-        let (mut url, mut headers) = (first.clone(), headers.clone());
+        let mut url = first.clone();
         if let Some(authorization) = credentials::take_from_url(&mut url) {
             headers.entry(AUTHORIZATION).or_insert(authorization);
         }
         for _ in 0..=budget.limits.max_redirects {
             let mut sent = self.bound_headers(&url)?;
             sent.extend(headers.clone());
-            sent.extend(stored.map(|stored| stored.conditions(&url)).unwrap_or_default());
-            let response = retry::with_retries(budget, || self.transport.get(&url, &sent)).await?;
+            sent.extend(public(&url));
+            let response = self.send(&url, &sent, None, budget).await?;
             let Some(mut next) = redirect_target(&response)? else { return Ok(response) };
             credentials::take_from_url(&mut next);
             // Once gone, they stay gone: another origin must not be able to steer them back.
@@ -125,7 +153,7 @@ impl Client {
     }
 
     /// Callers with different credentials never share a reply.
-    fn cache_key(&self, url: &Url, headers: &HeaderMap) -> Result<Digest> {
+    pub(super) fn cache_key(&self, url: &Url, headers: &HeaderMap) -> Result<Digest> {
         let mut identity = url.as_str().as_bytes().to_vec();
         for (name, value) in headers.iter().chain(&self.bound_headers(url)?) {
             identity.extend([b"\n", name.as_str().as_bytes(), b":", value.as_bytes()].concat());

@@ -10,7 +10,7 @@ const RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 
 /// Why there is no reply.
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// The connection failed, and the next may not.
     Passing(Error),
     Final(Error),
@@ -19,6 +19,12 @@ pub(super) enum Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Final(error)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from((Failure::Passing(error) | Failure::Final(error)): Failure) -> Self {
+        error
     }
 }
 
@@ -38,16 +44,24 @@ where
             Err(Failure::Passing(error)) => (Err(error), None),
             Err(Failure::Final(error)) => return Err(error),
         };
-        let backoff = (FIRST_PAUSE * (1 << retries)).mul_f64(rand::random_range(0.5..1.0));
-        let pause = backoff.max(asked.unwrap_or_default());
-        let left = budget.time_left().min(budget.limits.fetch_timeout.saturating_sub(started.elapsed()));
-        if retries == RETRIES || pause >= left {
-            return outcome;
-        }
+        let Some(pause) = pause_before_retry(retries, asked, started, budget) else { return outcome };
         drop(outcome);
         tokio::time::sleep(pause).await;
         retries += 1;
     }
+}
+
+/// `None` if there have been enough retries, or the pause would not fit in the deadline.
+pub(crate) fn pause_before_retry(
+    retries: u32,
+    asked: Option<Duration>,
+    started: Instant,
+    budget: &Budget,
+) -> Option<Duration> {
+    let backoff = (FIRST_PAUSE * (1 << retries)).mul_f64(rand::random_range(0.5..1.0));
+    let pause = backoff.max(asked.unwrap_or_default());
+    let left = budget.time_left().min(budget.limits.fetch_timeout.saturating_sub(started.elapsed()));
+    (retries < RETRIES && pause < left).then_some(pause)
 }
 
 fn retry_after(response: &Response) -> Option<Duration> {

@@ -45,7 +45,7 @@ impl Stored {
         })
     }
 
-    pub(super) fn conditions(&self, url: &Url) -> HeaderMap {
+    pub fn conditions(&self, url: &Url) -> HeaderMap {
         if *url == self.url { self.conditions.clone() } else { HeaderMap::new() }
     }
 

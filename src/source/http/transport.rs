@@ -4,6 +4,7 @@ use std::error::Error as StdError;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use http::HeaderMap;
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -29,9 +30,10 @@ impl Transport {
         Self { access, limits, proxies: OnceLock::new(), direct: OnceLock::new(), proxied: OnceLock::new() }
     }
 
-    pub async fn get(&self, url: &Url, headers: &HeaderMap) -> Result<Response, Failure> {
-        let request = self.client_for(url).await?.get(url.clone()).headers(headers.clone());
-        request.send().await.map_err(|error| match describe(&error, &self.limits) {
+    pub async fn send(&self, url: &Url, headers: &HeaderMap, body: Option<&Bytes>) -> Result<Response, Failure> {
+        let client = self.client_for(url).await?;
+        let request = body.map_or_else(|| client.get(url.clone()), |body| client.post(url.clone()).body(body.clone()));
+        request.headers(headers.clone()).send().await.map_err(|error| match describe(&error, &self.limits) {
             described if is_passing(&error) => Failure::Passing(described),
             described => Failure::Final(described),
         })

@@ -1,0 +1,160 @@
+//! `git::URL@path?ref=REF`, as helmfile spells it.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use percent_encoding::percent_decode_str;
+use url::{Host, Url};
+
+use crate::folder;
+use crate::report::{Error, Result, excerpt};
+use crate::source::location::parse_url;
+
+const SPELLING: &str = "git::https://host/org/repo.git@path/values.yaml?ref=main";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GitLocation {
+    pub(super) url: Url,
+    /// A branch, a tag or a commit. Without one it is the default branch.
+    pub(super) reference: Option<String>,
+    pub(super) ssh_key: Option<Vec<u8>>,
+    /// `cache=false` asks the host even within `--cache-ttl`.
+    pub(super) always_asks: bool,
+    /// A path or a glob, from the repository's top.
+    pub path: String,
+}
+
+impl GitLocation {
+    pub fn parse(text: &str) -> Result<Self> {
+        let misspelt = || Error::invalid_request(format!("a git location is spelt as in {SPELLING}"));
+        let (_, text) = text.split_once("::").ok_or_else(misspelt)?;
+        let (text, query) = text.split_once('?').unwrap_or((text, ""));
+        if text.contains('#') || query.contains('#') {
+            return Err(Error::invalid_request("a git location has no #; name a branch with ?ref=, or write %23"));
+        }
+        // The parts are cut apart first, so that a `..` in the path cannot name another repository.
+        let authority = text.find("://").ok_or_else(misspelt)? + "://".len();
+        let (origin, rest) = text.split_at(authority + text[authority..].find('/').ok_or_else(misspelt)?);
+        let (before, file) = rest.split_once('@').unwrap_or((rest, ""));
+        let (repository, directory) = before.split_once("//").unwrap_or((before, ""));
+        let path = folder::clean(&format!("./{}/{}", decode(directory)?, decode(file)?));
+        let url = checked(parse_url(&format!("{origin}{}", repository.trim_end_matches('/')))?)?;
+        let mut location = Self { url, reference: None, ssh_key: None, always_asks: false, path };
+        for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
+            location.set(parameter)?;
+        }
+        Ok(location)
+    }
+
+    /// What is fetched for this location, and for every other in the same repository and ref.
+    pub fn whole(&self) -> Self {
+        Self { path: ".".to_owned(), ..self.clone() }
+    }
+
+    pub fn is_over_http(&self) -> bool {
+        matches!(self.url.scheme(), "http" | "https")
+    }
+
+    /// The label of a file that this location's glob matches.
+    pub fn label_of(&self, path: &str) -> String {
+        let reference = self.reference.as_ref().map(|name| format!("?ref={name}")).unwrap_or_default();
+        format!("git::{}://{}@{path}{reference}", self.url.scheme(), &self.url[url::Position::BeforeHost..])
+    }
+
+    fn set(&mut self, parameter: &str) -> Result<()> {
+        let (name, value) = parameter.split_once('=').unwrap_or_default();
+        let value = decode(value)?;
+        match name {
+            "ref" if self.reference.is_some() => return Err(Error::invalid_request("`ref` is given twice")),
+            "ref" if is_ref_name(&value) => self.reference = Some(value),
+            "ref" => {
+                let detail = format!("`{}` is not the name of a branch, a tag or a commit", excerpt(&value));
+                return Err(Error::invalid_request(detail));
+            }
+            "sshkey" if self.url.scheme() == "ssh" => {
+                let malformed = |_| Error::invalid_request("`sshkey` must be a private key in base64, on one line");
+                self.ssh_key = Some(BASE64_STANDARD.decode(value).map_err(malformed)?);
+            }
+            "cache" => self.always_asks = value == "false",
+            // No depth changes what a commit holds.
+            "depth" => {}
+            _ => {
+                return Err(Error::invalid_request("a git location takes only ref, depth, cache and, for ssh, sshkey"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A plus stays a plus: tags and base64 have them, and neither has spaces.
+fn decode(text: &str) -> Result<String> {
+    let decoded = percent_decode_str(text).decode_utf8().map(String::from);
+    decoded.map_err(|_| Error::invalid_request("this location's percent-escapes are not UTF-8"))
+}
+
+fn checked(url: Url) -> Result<Url> {
+    match url.scheme() {
+        "http" | "https" | "file" => Ok(url),
+        "ssh" => {
+            // Git undoes escapes before it splits the URL, and hands the parts to ssh as arguments.
+            let is_plain = |text: &str, marks: &str| {
+                !text.starts_with('-')
+                    && text.chars().all(|letter| letter.is_ascii_alphanumeric() || marks.contains(letter))
+            };
+            let has_plain_host = match url.host() {
+                Some(Host::Domain(name)) => is_plain(name, "-._"),
+                address => address.is_some(),
+            };
+            let path = decode(url.path())?;
+            let has_plain_path = is_plain(path.trim_start_matches('/'), "-._~+/ ") && !path.contains("..");
+            if has_plain_host && has_plain_path && is_plain(url.username(), "-._") && url.password().is_none() {
+                return Ok(url);
+            }
+            Err(Error::invalid_request(
+                "an ssh location takes a plain user, host and path, and no password, as in git::ssh://git@host/repo.git",
+            ))
+        }
+        _ => Err(Error::invalid_request("git is fetched over https, http or ssh")),
+    }
+}
+
+/// Leaves out all that git would read as an option, a refspec, a pattern or an expression.
+fn is_ref_name(name: &str) -> bool {
+    !name.is_empty()
+        && !name.starts_with(['-', '+', '/'])
+        && !name.contains(|letter: char| letter.is_control() || " ~^:?*[\\".contains(letter))
+        && !name.contains("..")
+        && !name.contains("@{")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_location_splits_into_repository_path_and_ref() {
+        for (text, url, path, reference) in [
+            ("https://u:p@host/o/r.git@a/b.yaml?ref=v1+2", "https://u:p@host/o/r.git", "a/b.yaml", Some("v1+2")),
+            ("ssh://git@host:2222/r.git@/a@b%20c.yaml?depth=1", "ssh://git@host:2222/r.git", "a@b c.yaml", None),
+            ("https://host/r.git//env@*.yaml?ref=a%2Fb", "https://host/r.git", "env/*.yaml", Some("a/b")),
+            ("https://host/r.git//charts/app", "https://host/r.git", "charts/app", None),
+            ("https://host/o/r.git@../../other.git/a", "https://host/o/r.git", "../../other.git/a", None),
+            ("file:///srv/r/", "file:///srv/r", ".", None),
+        ] {
+            let location = GitLocation::parse(&format!("git::{text}")).unwrap();
+            assert_eq!((location.url.as_str(), &*location.path, location.reference.as_deref()), (url, path, reference));
+        }
+    }
+
+    #[test]
+    fn nothing_can_become_an_option_or_another_transport() {
+        let urls = "ext::sh ext://host/r git://host/r git@host:o/r.git ssh://-oX/r ssh://-oX@host/r ssh://%2doX@host/r \
+            ssh://host/-r ssh://host/%2dr ssh://u:p@host/r ssh://host/a%40%5Bb%5D ssh://host/a%2F..%2Fb ssh:///r";
+        for url in urls.split_whitespace() {
+            assert!(GitLocation::parse(&format!("git::{url}@a.yaml")).is_err(), "{url}");
+        }
+        for query in "ref=--all ref=a:b ref=%2Ba ref=* ref=a~1 ref=a%0Ab ref= ref=a&ref=b rev=a sshkey=YQ==".split(' ')
+        {
+            assert!(GitLocation::parse(&format!("git::https://host/r@a.yaml?{query}")).is_err(), "{query}");
+        }
+    }
+}

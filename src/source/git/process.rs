@@ -1,0 +1,136 @@
+//! Runs `git` within bounds, and ends it with all its children when nobody waits for it any more.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, waitpgid};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::Command;
+
+use super::failure::{self, Failure};
+use crate::budget::{Limits, over_size};
+use crate::report::Error;
+
+/// What git and ssh need beside the largest object.
+const WORKING_MEMORY: usize = 48 << 20;
+const LONGEST_COMPLAINT: usize = 16 << 10;
+
+/// Only a shell can set limits between fork and exec without `unsafe`. A file's size counts blocks of 512 bytes.
+const WITHIN_LIMITS: &str =
+    r#"trap '' XFSZ; ulimit -c 0; ulimit -f "$1"; [ -z "$2" ] || ulimit -d "$2"; shift 2; exec git "$@""#;
+
+const SETTINGS: [&str; 9] = [
+    "core.hooksPath=/dev/null",
+    "core.fsync=none",
+    "maintenance.auto=false",
+    "gc.auto=0",
+    // One pack, which the limit on a file's size then bounds.
+    "fetch.unpackLimit=1",
+    "transfer.bundleURI=false",
+    "pack.threads=1",
+    "core.deltaBaseCacheLimit=16m",
+    // A huge file must meet the limit on memory at once. Streamed, it would be inflated until the deadline.
+    "core.bigFileThreshold=1024g",
+];
+
+/// A git hook has these set, and they would lead into the user's own repository.
+const REPOSITORY_VARIABLES: [&str; 8] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// Whose configuration and environment git sees.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rights {
+    Sealed,
+    User,
+}
+
+pub(super) struct Git {
+    command: Command,
+    limits: Limits,
+}
+
+impl Git {
+    pub fn new(directory: &Path, rights: Rights, limits: &Limits) -> Self {
+        let largest_object = limits.max_git_bytes.max(limits.max_source_bytes.saturating_add(1));
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", WITHIN_LIMITS, "git", &limits.max_git_bytes.div_ceil(512).to_string()]);
+        if rights == Rights::Sealed {
+            command.arg((largest_object.saturating_add(WORKING_MEMORY) >> 10).to_string());
+            command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+            command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", "/dev/null");
+        } else {
+            // The user's credential helpers may need any amount of memory.
+            command.arg("");
+            for name in REPOSITORY_VARIABLES {
+                command.env_remove(name);
+            }
+        }
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        command.env("GIT_DIR", directory).env("GIT_ALLOC_LIMIT", largest_object.max(WORKING_MEMORY).to_string());
+        command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_ALLOW_PROTOCOL", "").env("LC_ALL", "C");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        Self { command, limits: *limits }
+    }
+
+    pub fn args(mut self, arguments: &[&str]) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// What git prints, which must not be more than `longest` bytes.
+    pub async fn output(mut self, longest: usize) -> Result<Vec<u8>, Failure> {
+        let broken = |error: std::io::Error| Error::upstream(format!("git cannot be run: {}", error.kind()));
+        let mut child = self.command.spawn().map_err(broken)?;
+        let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
+        let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).ok_or_else(Error::internal)?;
+        let printed = async {
+            let mut printed = Vec::new();
+            stdout.take((longest as u64).saturating_add(1)).read_to_end(&mut printed).await.map_err(broken)?;
+            if printed.len() > longest {
+                return Err(over_size("the repository's list of files or refs", longest, "max-git-bytes"));
+            }
+            Ok(printed)
+        };
+        let (printed, complaint) = tokio::try_join!(printed, async { tail(stderr).await.map_err(broken) })?;
+        let status = child.wait().await.map_err(broken)?;
+        if !status.success() {
+            return Err(failure::classify(status.code(), &String::from_utf8_lossy(&complaint), &self.limits));
+        }
+        // What is left now is the user's own, such as a credential cache.
+        group.0 = None;
+        Ok(printed)
+    }
+}
+
+async fn tail(mut stream: impl AsyncRead + Unpin) -> std::io::Result<Vec<u8>> {
+    let mut kept = Vec::new();
+    while stream.read_buf(&mut kept).await? > 0 {
+        kept.drain(..kept.len().saturating_sub(LONGEST_COMPLAINT));
+    }
+    Ok(kept)
+}
+
+struct Group(Option<Pid>);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if let Some(group) = self.0.filter(|group| kill_process_group(*group, Signal::KILL).is_ok()) {
+            // Their folder is removed next. And as a container's first process, valuesd inherits git's children.
+            while waitpgid(group, WaitOptions::empty()).is_ok() {}
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Git's way to an HTTP host. Git asks a listener on loopback, and valuesd's own client asks the host. So the
+//! egress policy, proxies, authorities, redirects and retries are those of any source, and git sees no credential.
+
+use std::net::Ipv4Addr;
+
+use axum::body::Body;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT};
+use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode};
+use hyper::body::Incoming;
+use hyper_util::rt::TokioIo;
+use subtle::ConstantTimeEq;
+use tokio::net::TcpListener;
+use tokio::sync::{Mutex, mpsc};
+use url::Url;
+
+use super::failure::{DENIED, Failure, NO_REPOSITORY};
+use super::process::Git;
+use crate::budget::Budget;
+use crate::report::{Error, Result};
+use crate::source::http::{Client, expect_ok};
+
+/// Keeps other processes of the machine from using the listener.
+const PASS: &str = "valuesd-relay";
+const FORWARDED: [HeaderName; 5] =
+    [ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT, HeaderName::from_static("git-protocol")];
+/// Git's requests are lists of the commits that it wants.
+const LONGEST_REQUEST: usize = 1 << 20;
+const REFS: &str = "/info/refs";
+
+pub(super) struct Relay<'a> {
+    client: &'a Client,
+    budget: &'a Budget,
+    pass: String,
+    /// The repository and the caller's headers, as the first reply's redirects have left them.
+    target: Mutex<(Url, HeaderMap)>,
+}
+
+impl<'a> Relay<'a> {
+    pub fn new(client: &'a Client, url: &Url, headers: &HeaderMap, budget: &'a Budget) -> Self {
+        let pass = hex::encode(rand::random::<[u8; 16]>());
+        Self { client, budget, pass, target: Mutex::new((url.clone(), headers.clone())) }
+    }
+
+    /// Runs the command that `git` makes for the listener's URL.
+    pub async fn run(&self, git: impl FnOnce(&str) -> Git, longest: usize) -> Result<Vec<u8>, Failure> {
+        let unable = |error: std::io::Error| Error::upstream(format!("git's relay failed: {}", error.kind()));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unable)?;
+        let git = git(&format!("http://{}", listener.local_addr().map_err(unable)?))
+            .env("GIT_ALLOW_PROTOCOL", "http")
+            .env("GIT_CONFIG_COUNT", "1")
+            .env("GIT_CONFIG_KEY_0", "http.extraHeader")
+            .env("GIT_CONFIG_VALUE_0", format!("{PASS}: {}", self.pass));
+        let (faults, mut fault) = mpsc::unbounded_channel::<Error>();
+        let (mut output, mut connections) = (Box::pin(git.output(longest)), FuturesUnordered::new());
+        loop {
+            tokio::select! {
+                biased;
+                Some(error) = fault.recv() => return Err(error.into()),
+                output = &mut output => return output,
+                Some(_) = connections.next() => {}
+                accepted = listener.accept() => {
+                    let (stream, _) = accepted.map_err(unable)?;
+                    stream.set_nodelay(true).ok();
+                    let service = hyper::service::service_fn(|request| self.answer(request, &faults));
+                    connections.push(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+                }
+            }
+        }
+    }
+
+    async fn answer(
+        &self,
+        request: Request<Incoming>,
+        faults: &mpsc::UnboundedSender<Error>,
+    ) -> Result<Response<Body>> {
+        if !request.headers().get(PASS).is_some_and(|pass| pass.as_bytes().ct_eq(self.pass.as_bytes()).into()) {
+            return Err(Error::forbidden("this is not git"));
+        }
+        let reply = self.forward(request).await.inspect_err(|error| drop(faults.send(error.clone())))?;
+        let content_type = reply.headers().get(CONTENT_TYPE).cloned();
+        let mut response = Response::new(Body::from_stream(reply.bytes_stream()));
+        response.headers_mut().extend(content_type.map(|value| (CONTENT_TYPE, value)));
+        Ok(response)
+    }
+
+    async fn forward(&self, request: Request<Incoming>) -> Result<reqwest::Response> {
+        let (repository, headers) = &mut *self.target.lock().await;
+        let own = FORWARDED.into_iter().filter_map(|name| Some((name.clone(), request.headers().get(name)?.clone())));
+        let own: HeaderMap = own.collect();
+        let mut url = repository.clone();
+        if request.method() == Method::GET {
+            url.set_path(&format!("{}{REFS}", repository.path().trim_end_matches('/')));
+            url.set_query(Some("service=git-upload-pack"));
+            let reply = from_git(self.client.follow(&url, headers, |_| own.clone(), self.budget).await?)?;
+            *repository = reply.url().clone();
+            repository.set_path(reply.url().path().strip_suffix(REFS).ok_or_else(not_git)?);
+            repository.set_query(None);
+            return Ok(reply);
+        }
+        url.set_path(&format!("{}/git-upload-pack", repository.path().trim_end_matches('/')));
+        let body = axum::body::to_bytes(Body::new(request.into_body()), LONGEST_REQUEST).await;
+        let body =
+            body.map_err(|_| Error::upstream("the repository has too many refs to search; give a whole commit id"))?;
+        let mut sent = self.client.bound_headers(&url)?;
+        sent.extend(headers.clone());
+        sent.extend(own);
+        from_git(self.client.send(&url, &sent, Some(&body), self.budget).await?)
+    }
+}
+
+fn from_git(reply: reqwest::Response) -> Result<reqwest::Response> {
+    let reply = match reply.status() {
+        StatusCode::NOT_FOUND | StatusCode::GONE => return Err(Error::upstream(NO_REPOSITORY)),
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => return Err(Error::upstream(DENIED)),
+        _ => expect_ok(reply)?,
+    };
+    // Anything else would make git fall back on the dumb protocol, where the host names further URLs.
+    let is_git = |kind: &http::HeaderValue| kind.as_bytes().starts_with(b"application/x-git-upload-pack-");
+    if reply.headers().get(CONTENT_TYPE).is_some_and(is_git) { Ok(reply) } else { Err(not_git()) }
+}
+
+fn not_git() -> Error {
+    Error::upstream("the host does not answer in git's smart protocol; it may want a sign-in, so check the credentials")
+}

@@ -1,0 +1,158 @@
+//! Hosts that fail or stall, and repositories that are too large.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::middleware::{Next, from_fn};
+use axum::response::{Html, IntoResponse, Response};
+use http::StatusCode;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{read, read_optional};
+use crate::support::git::{Repository, location};
+use crate::support::{Service, Upstream, eventually, folder, stdout, valuesd, write};
+
+/// A service with a folder of its own for temporary files.
+fn with_scratch(flags: &[&str]) -> (Service, TempDir) {
+    let (mut command, scratch) = (Service::command(), folder(&[]));
+    (Service::run(command.args(["--allow-private", "127.0.0.1"]).args(flags).env("TMPDIR", scratch.path())), scratch)
+}
+
+fn entries(scratch: &TempDir) -> usize {
+    std::fs::read_dir(scratch.path()).unwrap().count()
+}
+
+fn noise(bytes: usize) -> Vec<u8> {
+    let mut noise = vec![0; bytes];
+    rand::fill(&mut noise[..]);
+    noise
+}
+
+/// The folders in /proc of a process's children, and of theirs.
+fn descendants(process: &Path) -> Vec<std::path::PathBuf> {
+    let tasks = std::fs::read_dir(process.join("task")).into_iter().flatten().flatten();
+    let children: String = tasks.flat_map(|task| std::fs::read_to_string(task.path().join("children"))).collect();
+    let children = children.split_whitespace().map(|id| Path::new("/proc").join(id));
+    children.flat_map(|child| [descendants(&child), vec![child]].concat()).collect()
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn git_sees_no_credential_and_ends_when_the_client_leaves_or_time_is_up() {
+    let host = Upstream::start(Router::new().fallback(std::future::pending::<()>)).await;
+    let source = location(&host, &format!("v.yaml?ref={}", "1".repeat(40))).replace("://", "://ci:s3cret@");
+    for (round, timeout) in ["10m", "5s"].into_iter().enumerate() {
+        let (service, scratch) = with_scratch(&["--fetch-timeout", timeout, "--request-timeout", "10m"]);
+        let mut reply = Box::pin(read_optional(&service, source.clone()));
+        tokio::select! {
+            reply = &mut reply => panic!("{reply:?}"),
+            () = eventually("git asks", async || host.requests("/repo.git/info/refs").len() > round) => {}
+        }
+        let processes = descendants(&Path::new("/proc").join(service.process.0.id().to_string()));
+        assert!(processes.len() >= 2 && entries(&scratch) == 1);
+        for file in processes.iter().flat_map(|process| [process.join("cmdline"), process.join("environ")]) {
+            let text = std::fs::read_to_string(file).unwrap();
+            assert!(!text.contains("s3cret") && !text.contains("Y2k6czNjcmV0"), "{text}");
+        }
+        if round == 0 {
+            drop(reply);
+        } else {
+            reply.await.refused(504, "timeout", "--fetch-timeout");
+        }
+        let has_ended = |process: &std::path::PathBuf| process.join("exe").read_link().is_err();
+        eventually("all is gone", async || processes.iter().all(has_ended) && entries(&scratch) == 0).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_busy_host_and_a_broken_pack_are_tried_again() {
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
+    let flaky = || {
+        let (requests, packs) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
+        repository.routes().layer(from_fn(move |request: Request, next: Next| {
+            let (is_busy, packs) = (matches!(requests.fetch_add(1, SeqCst), 0 | 2), Arc::clone(&packs));
+            async move {
+                if is_busy {
+                    return StatusCode::SERVICE_UNAVAILABLE.into_response();
+                }
+                let (parts, body) = next.run(request).await.into_parts();
+                let mut body = to_bytes(body, usize::MAX).await.unwrap();
+                if String::from_utf8_lossy(&body).contains("PACK") && packs.fetch_add(1, SeqCst) == 0 {
+                    body.truncate(body.len() - 40);
+                }
+                Response::from_parts(parts, Body::from(body))
+            }
+        }))
+    };
+    let host = Upstream::start(flaky()).await;
+    assert_eq!(read(&Service::open_to_loopback(&[]), &host, "v.yaml").await.ok(), json!({"a": 1}));
+    let host = Upstream::start(flaky()).await;
+    assert_eq!(stdout(valuesd().args(["merge", "-f", &location(&host, "v.yaml")])), "a: 1\n");
+}
+
+#[tokio::test]
+async fn a_sign_in_page_and_a_missing_git_are_named() {
+    let host = Upstream::start(Router::new().fallback(async || Html("<html></html>"))).await;
+    read(&Service::open_to_loopback(&[]), &host, "v.yaml").await.refused(502, "upstream_failed", "sign-in");
+    let without_git = Service::run(Service::command().env("PATH", "/nonexistent"));
+    read(&without_git, &host, "v.yaml").await.refused(502, "upstream_failed", "git is not installed");
+}
+
+#[tokio::test]
+async fn oversized_commits_are_refused_quickly_and_leave_nothing() {
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
+    // Many bytes; few bytes that inflate to many; and few trees that stand for a billion files.
+    for (branch, bytes) in [("noise", noise(3 << 20)), ("zeros", vec![0; 50 << 20])] {
+        repository.git(&["checkout", "-b", branch, "main"]);
+        write(&repository.path().join("large"), bytes);
+        repository.commit(&[]);
+    }
+    let mut tree = repository.git(&["rev-parse", "main^{tree}"]);
+    for _ in 0..9 {
+        let entries =
+            (0..10).map(|name| [format!("40000 {name}\0").into_bytes(), hex::decode(&tree).unwrap()].concat());
+        write(&repository.path().join("tree"), entries.collect::<Vec<_>>().concat());
+        tree = repository.git(&["hash-object", "-w", "-t", "tree", "tree"]);
+    }
+    repository.git(&["branch", "trees", &repository.git(&["commit-tree", "-m", "trees", &tree])]);
+    let (host, (service, scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
+    for branch in ["noise", "zeros", "trees"] {
+        let started = Instant::now();
+        read(&service, &host, &format!("v.yaml?ref={branch}")).await.refused(422, "limit_exceeded", "--max-git-bytes");
+        assert!(started.elapsed() < Duration::from_secs(3), "{branch}");
+        assert_eq!(entries(&scratch), 0);
+    }
+    assert_eq!(read(&service, &host, "v.yaml?ref=main").await.ok(), json!({"a": 1}));
+    read(&Service::open_to_loopback(&[]), &host, "large?ref=zeros").await.refused(
+        422,
+        "limit_exceeded",
+        "--max-source-bytes",
+    );
+}
+
+#[tokio::test]
+async fn kept_commits_are_bounded_and_removed_on_exit() {
+    let repository = Repository::new(&[]);
+    write(&repository.path().join("large"), noise(800 << 10));
+    let (host, (mut service, scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
+    assert_eq!(entries(&scratch), 0);
+    for number in 0..4 {
+        repository.commit(&[("v.yaml", &format!("a: {number}"))]);
+        assert_eq!(read(&service, &host, "v.yaml").await.ok(), json!({"a": number}));
+    }
+    assert_eq!(entries(&scratch), 2);
+    std::fs::read_dir(scratch.path())
+        .unwrap()
+        .for_each(|entry| std::fs::remove_dir_all(entry.unwrap().path()).unwrap());
+    read(&service, &host, "v.yaml").await.ok();
+    assert_eq!(entries(&scratch), 1);
+    service.process.terminate();
+    assert!(service.process.0.wait().unwrap().success());
+    assert_eq!(entries(&scratch), 0);
+}
