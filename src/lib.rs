@@ -31,6 +31,8 @@ mod dialect;
 mod envfile;
 mod explain;
 mod folder;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod http;
 mod json;
 mod overrides;

@@ -10,6 +10,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
+/// The soak sends millions.
+const MOST_REMEMBERED: usize = 1000;
+
 /// A real HTTP server on loopback, which remembers what it was asked.
 pub struct Upstream {
     pub url: String,
@@ -57,7 +60,10 @@ impl Upstream {
         let requests = Arc::new(Mutex::new(Vec::new()));
         let seen = Arc::clone(&requests);
         let routes = routes.layer(axum::middleware::map_request(move |request: Request| {
-            seen.lock().unwrap().push((request.uri().path().to_owned(), request.headers().clone()));
+            let mut seen = seen.lock().unwrap();
+            if seen.len() < MOST_REMEMBERED {
+                seen.push((request.uri().path().to_owned(), request.headers().clone()));
+            }
             async { request }
         }));
         tokio::spawn(async move {
