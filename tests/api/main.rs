@@ -14,6 +14,7 @@ mod git;
 mod limits;
 mod operations;
 mod paths;
+mod readme;
 mod requests;
 mod sources;
 mod upstreams;
