@@ -7,6 +7,7 @@ mod gate;
 mod merge;
 mod metrics;
 mod openapi;
+mod page;
 mod probes;
 mod problem;
 mod reply;
@@ -72,6 +73,7 @@ fn router(app: &Arc<App>) -> Router {
     let no_route = "there is no such route; /openapi.json lists them";
     let no_method = "this route does not take this method; see the Allow header";
     router
+        .merge(page::routes())
         .fallback(async move || Error::new(ErrorCode::RouteNotFound, no_route))
         .method_not_allowed_fallback(async move || Error::new(ErrorCode::MethodNotAllowed, no_method))
         .with_state(Arc::clone(app))

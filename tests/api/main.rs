@@ -13,6 +13,7 @@ mod explain;
 mod git;
 mod limits;
 mod operations;
+mod page;
 mod paths;
 mod readme;
 mod requests;

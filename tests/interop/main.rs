@@ -7,4 +7,5 @@ mod support;
 mod cluster;
 mod helm;
 mod kubernetes;
+mod page;
 mod tools;

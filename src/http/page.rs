@@ -1,0 +1,69 @@
+//! The web page and its files, embedded in the binary.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::get;
+use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY};
+
+use super::App;
+
+/// Only the service's own files load, and no script can turn a string into markup or code.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+
+/// The route and the text of each of these files in `web/assets`.
+macro_rules! assets {
+    ($($path:literal),* $(,)?) => {
+        &[$((concat!("/assets/", $path), include_str!(concat!("../../web/assets/", $path)))),*]
+    };
+}
+
+const INDEX: (&str, &str) = ("/", include_str!("../../web/index.html"));
+const ASSETS: &[(&str, &str)] = assets![
+    "api.js",
+    "curl.js",
+    "dom.js",
+    "icon.svg",
+    "main.js",
+    "page.css",
+    "request/card-list.js",
+    "request/cards.js",
+    "request/editor.js",
+    "request/example.js",
+    "request/form.js",
+    "request/intake.js",
+    "request/legend.js",
+    "request/request.css",
+    "request/wire.js",
+    "result/details.js",
+    "result/line.js",
+    "result/listbox.js",
+    "result/place.js",
+    "result/result.css",
+    "result/result.js",
+    "result/rows.js",
+];
+
+pub(super) fn routes() -> Router<Arc<App>> {
+    ASSETS.iter().chain([&INDEX]).fold(Router::new(), |router, &(route, text)| {
+        let headers = [
+            (CONTENT_TYPE, media_type(route)),
+            (CONTENT_SECURITY_POLICY, POLICY),
+            (REFERRER_POLICY, "no-referrer"),
+            // The modules of two releases must not meet in one page.
+            (CACHE_CONTROL, "no-cache"),
+        ];
+        router.route(route, get(async move || (headers, text)))
+    })
+}
+
+fn media_type(route: &str) -> &'static str {
+    match route.rsplit('.').next() {
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/html; charset=utf-8",
+    }
+}

@@ -1,0 +1,117 @@
+//! Headless Chromium, driven through chromedriver's WebDriver API.
+
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::service::http_client;
+use crate::support::{Process, Reply, eventually, free_port};
+use crate::tools::tool;
+
+pub const TAB: &str = "\u{e004}";
+pub const ENTER: &str = "\u{e007}";
+pub const END: &str = "\u{e010}";
+pub const DOWN: &str = "\u{e015}";
+/// Control and a letter, then the release of Control.
+pub const SELECT_ALL: &str = "\u{e009}a\u{e000}";
+pub const COPY: &str = "\u{e009}c\u{e000}";
+pub const PASTE: &str = "\u{e009}v\u{e000}";
+
+const FLAGS: [&str; 9] = [
+    "--headless",
+    "--window-size=1280,900",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+pub struct Browser {
+    /// The URL below which commands go.
+    base: String,
+    client: reqwest::Client,
+    driver: Process,
+    _home: TempDir,
+}
+
+impl Browser {
+    pub async fn open(url: &str) -> Self {
+        let (home, port, client) = (TempDir::new().unwrap(), free_port(), http_client());
+        let mut driver = tool("chromedriver", home.path());
+        driver.arg(format!("--port={port}")).env("TMPDIR", home.path()).stdout(Stdio::null()).process_group(0);
+        let (base, driver) = (format!("http://127.0.0.1:{port}"), Process::start(&mut driver));
+        eventually("chromedriver listens", async || client.get(format!("{base}/status")).send().await.is_ok()).await;
+
+        // Chromium's sandbox does not start as root.
+        let flags: Vec<&str> = FLAGS.into_iter().chain(geteuid().is_root().then_some("--no-sandbox")).collect();
+        let wanted = json!({
+            "goog:chromeOptions": {"args": flags},
+            "goog:loggingPrefs": {"browser": "WARNING"},
+            "timeouts": {"implicit": 30_000},
+        });
+        let mut browser = Self { base, client, driver, _home: home };
+        let session = browser.command("session", json!({"capabilities": {"alwaysMatch": wanted}})).await;
+        browser.base += &format!("/session/{}", session["sessionId"].as_str().unwrap());
+        browser.command("url", json!({"url": url})).await;
+        browser
+    }
+
+    pub async fn click(&self, selector: &str) {
+        self.command(&format!("element/{}/click", self.find(selector).await), json!({})).await;
+    }
+
+    /// Focuses an element and presses keys. For a file input, the keys are paths, one a line.
+    pub async fn press(&self, selector: &str, keys: &str) {
+        self.command(&format!("element/{}/value", self.find(selector).await), json!({"text": keys})).await;
+    }
+
+    /// Runs the body of a function in the page.
+    pub async fn run(&self, script: &str, arguments: Value) -> Value {
+        self.command("execute/sync", json!({"script": script, "args": arguments})).await
+    }
+
+    /// The value or the text of each element that matches.
+    pub async fn texts(&self, selector: &str) -> Vec<String> {
+        let script = "return [...document.querySelectorAll(arguments[0])].map(
+            (found) => found.matches('input, textarea') ? found.value : found.textContent)";
+        serde_json::from_value(self.run(script, json!([selector])).await).unwrap()
+    }
+
+    /// Waits until the elements that match have exactly these texts.
+    pub async fn sees(&self, selector: &str, expected: &[&str]) {
+        let started = Instant::now();
+        while self.texts(selector).await != expected && started.elapsed() < Duration::from_secs(30) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        assert_eq!(self.texts(selector).await, expected, "{selector}");
+    }
+
+    /// What the console has warned of since the last call: exceptions, failed loads and breaches of the policy.
+    pub async fn complaints(&self) -> Vec<String> {
+        let log = self.command("se/log", json!({"type": "browser"})).await;
+        log.as_array().unwrap().iter().map(|entry| entry["message"].as_str().unwrap().to_owned()).collect()
+    }
+
+    async fn find(&self, selector: &str) -> String {
+        let found = self.command("element", json!({"using": "css selector", "value": selector})).await;
+        found.as_object().unwrap().values().next().unwrap().as_str().unwrap().to_owned()
+    }
+
+    async fn command(&self, path: &str, body: Value) -> Value {
+        Reply::to(self.client.post(format!("{}/{path}", self.base)).body(body.to_string())).await.ok()["value"].take()
+    }
+}
+
+impl Drop for Browser {
+    /// Chromium would outlive its driver.
+    fn drop(&mut self) {
+        kill_process_group(Pid::from_child(&self.driver.0), Signal::KILL).ok();
+    }
+}
