@@ -64,7 +64,9 @@ impl EnvFilePlan {
                 } else if file.is_template() {
                     let (values, namespace) = (Value::empty_map(), request.namespace.as_deref());
                     let context = Context { values: &values, environment: None, namespace, env: &request.env };
-                    let rendered = file.render(&context, budget).map_err(|error| error.in_source(&file.label))?;
+                    let rendered = file
+                        .render(&context, budget)
+                        .map_err(|error| layer::withhold_cause(error, file.is_secret).in_source(&file.label))?;
                     entries.add_env_file(&file.label, &rendered.bytes).map_err(layer::in_rendered_text)
                 } else {
                     entries.add_env_file(&file.label, &file.blob.bytes)

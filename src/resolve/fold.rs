@@ -99,13 +99,15 @@ impl<'a> Fold<'a> {
         let seen = if file.is_template() { self.seen_by_templates(state_values)? } else { Value::Null };
         let (environment, namespace) = (request.environment.as_deref(), request.namespace.as_deref());
         let context = Context { values: &seen, environment, namespace, env: &request.env };
-        let document = file.read(source.format, request.dialect, &context, self.loader)?;
+        // A template can copy any earlier value into its own.
+        let is_secret = file.is_secret || (self.has_secrets && file.is_template());
+        let document = file.read(source.format, request.dialect, &context, self.loader);
+        let document = document.map_err(|error| layer::withhold_cause(error, is_secret && !request.reveal))?;
         drop(seen);
         let info = SourceInfo {
             digest: self.sources.is_recording().then(|| Digest::of(&file.blob.bytes)),
             revision: file.revision.map(str::to_owned),
-            // A template can copy any earlier value into its own.
-            is_secret: file.is_secret || (self.has_secrets && file.is_template()),
+            is_secret,
             ..SourceInfo::named(&file.label)
         };
         self.add_layer(source, &document, info)

@@ -81,6 +81,16 @@ impl File<'_> {
     }
 }
 
+/// A template's error can quote its text, or any value that it was given.
+pub(super) fn withhold_cause(error: Error, is_secret: bool) -> Error {
+    if !is_secret || error.code() != ErrorCode::TemplateFailed {
+        return error;
+    }
+    error.map_detail(|_| {
+        "the template fails here; its message could quote a Secret, so only a merge with `reveal` shows it".into()
+    })
+}
+
 pub(super) fn in_rendered_text(error: Error) -> Error {
     match error.code() {
         ErrorCode::InvalidSource | ErrorCode::InvalidEnvFile => {

@@ -7,5 +7,6 @@ mod support;
 mod cluster;
 mod helm;
 mod kubernetes;
+mod kubernetes_secrets;
 mod page;
 mod tools;
