@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 
 use super::disk::FileIdentity;
-use super::{Blob, Digest, http};
+use super::{Blob, Digest, http, kube};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning};
@@ -21,6 +21,7 @@ const ENTRY_BYTES: usize = 512;
 enum Key {
     File(FileIdentity),
     Reply(Digest),
+    Kube(kube::ObjectName),
     Object(Digest),
     Tip(Digest),
     Parsed(u64, Dialect),
@@ -30,6 +31,7 @@ enum Key {
 enum Entry {
     File(Blob),
     Reply(Arc<http::Stored>),
+    Kube(Arc<kube::Object>),
     /// A file in a git repository.
     Object(Bytes),
     /// What a git ref pointed at, and when.
@@ -120,6 +122,14 @@ impl Cache {
         self.insert(Key::Tip(key), || Entry::Tip(id.to_owned(), Instant::now()));
     }
 
+    pub(super) fn kube_object(&self, name: kube::ObjectName) -> Option<Arc<kube::Object>> {
+        if let Entry::Kube(object) = self.get(&Key::Kube(name))? { Some(object) } else { None }
+    }
+
+    pub(super) fn keep_kube_object(&self, name: kube::ObjectName, object: &Arc<kube::Object>) {
+        self.insert(Key::Kube(name), || Entry::Kube(Arc::clone(object)));
+    }
+
     fn get(&self, key: &Key) -> Option<Entry> {
         self.0.as_ref()?.get(key)
     }
@@ -141,6 +151,7 @@ impl Entry {
         match self {
             Self::File(blob) => blob.bytes.len(),
             Self::Reply(stored) => stored.weight(),
+            Self::Kube(object) => object.weight(),
             Self::Object(bytes) => bytes.len(),
             Self::Tip(id, _) => id.len(),
             Self::Parsed(parsed) => {

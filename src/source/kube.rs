@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error as StdError;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytes::Bytes;
 use http::{Request, StatusCode};
@@ -15,8 +16,8 @@ use kube::core::Status;
 use tokio::sync::Mutex;
 
 use super::flights::Flights;
-use super::{Access, Blob, Fetched};
-use crate::budget::Budget;
+use super::{Access, Blob, Cache, Fetched};
+use crate::budget::{Budget, NODE_BYTES};
 use crate::envfile::{check_names, data_key_fault};
 use crate::report::{Error, Result};
 
@@ -30,15 +31,22 @@ pub(crate) struct KubeLocation {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct ObjectName {
+pub(super) struct ObjectName {
     is_secret: bool,
     namespace: String,
     name: String,
 }
 
-struct Object {
+pub(super) struct Object {
     keys: BTreeMap<String, Blob>,
     revision: Option<String>,
+    read_at: Instant,
+}
+
+impl Object {
+    pub fn weight(&self) -> usize {
+        self.keys.iter().map(|(key, blob)| NODE_BYTES + key.len() + blob.bytes.len()).sum()
+    }
 }
 
 impl KubeLocation {
@@ -85,7 +93,11 @@ impl ObjectName {
         };
         let texts = texts.into_iter().flatten().map(|(key, text)| (key, Bytes::from(text).into()));
         let binaries = binaries.into_iter().flatten().map(|(key, bytes)| (key, Bytes::from(bytes.0).into()));
-        Ok(Object { keys: texts.chain(binaries).collect(), revision: metadata.resource_version })
+        Ok(Object {
+            keys: texts.chain(binaries).collect(),
+            revision: metadata.resource_version,
+            read_at: Instant::now(),
+        })
     }
 
     /// A 404 counts as "not found" only if it is the API server's own, about this object, and not a proxy's.
@@ -111,23 +123,22 @@ impl ObjectName {
 /// The API server is the operator's choice and never a caller's, so the egress policy does not judge it.
 pub(crate) struct Client {
     access: Arc<Access>,
+    cache: Cache,
     connection: Mutex<Option<kube::Client>>,
     flights: Flights<ObjectName, Result<Arc<Object>>>,
 }
 
 impl Client {
-    pub fn new(access: Arc<Access>) -> Self {
-        Self { access, connection: Mutex::default(), flights: Flights::default() }
+    pub fn new(access: Arc<Access>, cache: Cache) -> Self {
+        Self { access, cache, connection: Mutex::default(), flights: Flights::default() }
     }
 
-    /// Concurrent callers share one read of an object, whichever keys they want.
     pub async fn file(self: &Arc<Self>, location: &KubeLocation, budget: &Budget) -> Result<Fetched> {
         let name = location.object.clone();
         if !self.access.is_user() && !self.access.kube_namespaces.contains(&name.namespace) {
             return Err(Error::forbidden("this server does not read that namespace; --kube-namespace allows one"));
         }
-        let (client, shared) = (Arc::clone(self), budget.detached());
-        let object = self.flights.join(name.clone(), async move { client.read(&name, &shared).await }).await?;
+        let object = self.object(name, budget).await?;
         let blob = object.keys.get(&location.key).ok_or_else(|| {
             Error::not_found(format!(
                 "the {} has no key `{}`; name one of its keys",
@@ -138,6 +149,23 @@ impl Client {
         budget.check_source_size(blob.bytes.len())?;
         budget.bytes(blob.bytes.len())?;
         Ok(Fetched::File { blob: blob.clone(), revision: object.revision.clone() })
+    }
+
+    /// Concurrent callers share one read of an object, whichever keys they want.
+    async fn object(self: &Arc<Self>, name: ObjectName, budget: &Budget) -> Result<Arc<Object>> {
+        let ttl = self.access.cache_ttl;
+        if let Some(object) = self.cache.kube_object(name.clone()).filter(|object| object.read_at.elapsed() < ttl) {
+            return Ok(object);
+        }
+        let (client, key, budget) = (Arc::clone(self), name.clone(), budget.detached());
+        let read = async move {
+            let object = client.read(&name, &budget).await?;
+            if !ttl.is_zero() {
+                client.cache.keep_kube_object(name, &object);
+            }
+            Ok(object)
+        };
+        self.flights.join(key, read).await
     }
 
     async fn read(&self, name: &ObjectName, budget: &Budget) -> Result<Arc<Object>> {

@@ -40,7 +40,7 @@ pub(crate) struct Remote {
 impl Remote {
     pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
-        let kube = Arc::new(kube::Client::new(Arc::clone(access)));
+        let kube = Arc::new(kube::Client::new(Arc::clone(access), cache.clone()));
         let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone());
         Self { git, kube, charts: chart::Client::new(Arc::clone(&http)), http }
     }

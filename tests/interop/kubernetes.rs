@@ -85,6 +85,20 @@ async fn no_failure_of_the_cluster_counts_as_missing_and_mended_credentials_need
 }
 
 #[tokio::test]
+async fn an_edit_shows_at_once_unless_there_is_a_cache_ttl() {
+    let shop = Namespace::create("cached");
+    let mut caching = Service::command();
+    caching.env("KUBECONFIG", admin_kubeconfig()).args(["--kube-namespace=cached", "--cache-ttl=1h"]);
+    let (fresh, caching) = (serve(&admin_kubeconfig(), "cached"), Service::run(&mut caching));
+    for replicas in [1, 2] {
+        shop.put("ConfigMap", "app", &[("values.yaml", &format!("replicas: {replicas}"))]);
+        assert_eq!(fresh.get("/merge?f=configmap://cached/app").await.ok(), json!({"replicas": replicas}));
+        assert_eq!(caching.get("/merge?f=configmap://cached/app").await.ok(), json!({"replicas": 1}));
+    }
+    caching.get("/merge?f=secret://cached/app").await.refused(422, "source_not_found", "no such Secret");
+}
+
+#[tokio::test]
 async fn watch_follows_an_edited_config_map_and_secret() {
     let shop = Namespace::create("watch");
     shop.put("ConfigMap", "app", &[("values.yaml", "replicas: 1")]);
