@@ -5,6 +5,10 @@
 mod support;
 
 mod cluster;
+mod cluster_pod;
+mod deploy_chart;
+mod deploy_recipes;
+mod deploy_sidecar;
 mod helm;
 mod kubernetes;
 mod kubernetes_secrets;
