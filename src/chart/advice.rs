@@ -7,7 +7,8 @@ use crate::value::{Conflict, Node, Step, Text, Value, pointer};
 
 /// Maps whose keys are the user's to choose, by how their own key ends.
 const FREE_FORM: [&str; 8] = ["labels", "annotations", "selector", "env", "vars", "data", "files", "args"];
-/// Longer keys are not compared.
+/// Longer keys are not compared, nor are the keys of a larger map, which is data.
+const LARGEST_MAP: usize = 500;
 const LONGEST_KEY: usize = 64;
 
 impl Computed<'_> {
@@ -103,7 +104,7 @@ impl Review<'_> {
         if is_helms_own || self.is_free_form() {
             return Ok(None);
         }
-        let maps = defaults.iter().filter_map(|default| default.value.as_map());
+        let maps = defaults.iter().filter_map(|default| default.value.as_map()).filter(|map| map.len() <= LARGEST_MAP);
         let sections = chart.into_iter().flat_map(|chart| &chart.subcharts).map(|subchart| &subchart.name);
         let mut known = maps.flat_map(|map| map.iter().map(|(known, _)| known)).chain(sections);
         // Someone who sets both keys means two things.

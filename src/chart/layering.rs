@@ -59,8 +59,14 @@ impl<'c> Prepared<'c> {
     pub fn compute(&self, user: &Node, layering: Layering<'_>) -> Result<Computed<'c>> {
         let mut file = user.clone();
         let mut computed = self.as_helm(&file)?;
-        // Dropping a default can flip a condition, which brings in other defaults.
-        while add_nulls(&mut file, &surplus(user, &computed, layering)) {
+        loop {
+            // Dropping a flag can turn a subchart on, which changes what else there is to drop.
+            let is_flag =
+                |path: &Vec<Step>| computed.values.find(path).is_some_and(|node| matches!(node.value, Value::Bool(_)));
+            let (flags, others): (Vec<_>, Vec<_>) = surplus(user, &computed, layering).into_iter().partition(is_flag);
+            if !add_nulls(&mut file, &flags) && !add_nulls(&mut file, &others) {
+                break;
+            }
             computed = self.as_helm(&file)?;
         }
         if self.merge_lists(&mut file, &computed.top, layering)? {
@@ -125,12 +131,9 @@ fn in_defaults(error: Error, mut chart: &Instance<'_>, mut path: &[Step]) -> Err
 /// Within an item that merged by key, a null deletes the default's key, as it does outside lists.
 fn delete_nulled(merged: &mut Node, default: &Node) {
     for (step, below) in default.value.children() {
-        let Some(above) = merged.value.child(&step).filter(|above| *above != below).cloned() else { continue };
+        let Some(above) = merged.value.child(&step).filter(|above| *above != below) else { continue };
         match step {
-            Step::Key(key) if above.value.is_null() => {
-                remove(merged, &[Step::Key(key.clone())]);
-                merged.record_removal(key, above);
-            }
+            Step::Key(_) if above.value.is_null() => remove(merged, &[step]),
             step => find_mut(merged, &[step]).into_iter().for_each(|above| delete_nulled(above, below)),
         }
     }
@@ -195,11 +198,14 @@ fn find_mut<'n>(root: &'n mut Node, path: &[Step]) -> Option<&'n mut Node> {
     })
 }
 
+/// Takes a key out. If it is a null, its history stays.
 fn remove(root: &mut Node, path: &[Step]) {
     if let [parent @ .., Step::Key(key)] = path
-        && let Some(map) = find_mut(root, parent).and_then(|node| node.value.as_map_mut())
+        && let Some(parent) = find_mut(root, parent)
+        && let Some(node) = parent.value.as_map_mut().and_then(|map| map.remove(key))
+        && node.value.is_null()
     {
-        map.remove(key);
+        parent.record_removal(key.clone(), node);
     }
 }
 

@@ -1,5 +1,6 @@
 //! JSON Schema, with the drafts and formats as Helm applies them.
 
+mod cost;
 mod formats;
 mod outline;
 mod pattern;
@@ -11,15 +12,14 @@ use jsonschema::{
 };
 use serde_json::Value as Json;
 
-use crate::budget::{Budget, NODE_BYTES};
+use crate::budget::Budget;
 use crate::report::{Error, Place, Result, Violation, excerpt};
 use crate::value::{Step, Value, pointer};
+use cost::weight;
 use outline::Outline;
 
 /// The address that a schema's own references are relative to.
 const BASE: &str = "file:///values.schema.json";
-/// What is charged for holding a violation.
-const VIOLATION_BYTES: usize = 512;
 const LONGEST_DETAIL: usize = 300;
 
 pub(crate) struct Schema {
@@ -30,7 +30,7 @@ pub(crate) struct Schema {
 impl Schema {
     /// Faults are `invalid_source`.
     pub fn compile(document: &Value, budget: &Budget) -> Result<Self> {
-        budget.memory(4 * NODE_BYTES * document.size())?;
+        budget.memory(weight(document).saturating_mul(4))?;
         let mut json = to_json(document);
         let draft = take_draft(&mut json)?;
         let patterns = respell::for_validator(&mut json, budget)?;
@@ -49,13 +49,13 @@ impl Schema {
 
     /// Every violation in `values`, which stand at `path`. Each has a pointer and no source.
     pub fn violations(&self, values: &Value, path: &[Step], budget: &Budget) -> Result<Vec<Violation>> {
-        let steps = self.outline.measure(values, path, budget)?;
-        budget.memory(NODE_BYTES * values.size())?;
+        let worst_case = cost::measure(&self.outline, values, path, budget)?;
+        budget.memory(weight(values))?;
         let json = to_json(values);
         if self.validator.is_valid(&json) {
             return Ok(Vec::new());
         }
-        budget.memory(steps.saturating_mul(VIOLATION_BYTES))?;
+        budget.memory(worst_case)?;
         let mut violations = Vec::new();
         for error in self.validator.iter_errors(&json) {
             for (key, detail) in describe(&error) {

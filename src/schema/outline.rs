@@ -1,7 +1,4 @@
 //! Which parts of a schema apply to which parts of a value.
-//!
-//! The validator cannot be stopped once it runs, and references can make it loop, recurse without bound or do
-//! exponential work. So the same route is first walked here, where it can be counted and refused.
 
 use std::collections::HashMap;
 use std::ptr;
@@ -10,26 +7,26 @@ use jsonschema::{Draft, Registry};
 use serde_json::Value as Json;
 
 use super::{BASE, bad_reference};
-use crate::budget::{Budget, over_count};
-use crate::report::{Error, ErrorCode, Result};
-use crate::value::{Step, Value, pointer};
-
-/// Subschemas under way at once. It keeps the validator's stack safe.
-const DEEPEST: usize = 500;
-const CLOCK_INTERVAL: usize = 4096;
+use crate::budget::{Budget, NODE_BYTES};
+use crate::report::Result;
 
 /// The subschemas that can be reached, the root first.
-pub(super) struct Outline(Vec<Part>);
+pub(super) struct Outline(pub Vec<Part>);
 
 #[derive(Default)]
-struct Part {
+pub(super) struct Part {
     /// Those that apply to the same value: `$ref`, `allOf` and the like.
-    alongside: Vec<usize>,
-    properties: HashMap<String, usize>,
-    other_properties: Vec<usize>,
+    pub alongside: Vec<usize>,
+    pub properties: HashMap<String, usize>,
+    pub other_properties: Vec<usize>,
     /// Those that may apply to any entry of a map, or item of a list.
-    any_property: Vec<usize>,
-    any_item: Vec<usize>,
+    pub any_property: Vec<usize>,
+    pub any_item: Vec<usize>,
+    /// The size of its own keywords that are gone through for each value, such as `enum`.
+    pub bytes: usize,
+    /// It has `anyOf` or `oneOf`, whose errors hold a copy of each value that fails a branch.
+    pub has_branches: bool,
+    pub compares_items: bool,
 }
 
 impl Outline {
@@ -63,6 +60,7 @@ impl Outline {
                 if let Some(target) = target {
                     part.alongside.push(index_of(target.map_err(refuse)?.into_inner()));
                 }
+                part.weigh(keyword, value);
                 for (name, child) in subschemas(keyword, value) {
                     let inner = resolver.in_subresource(draft.create_resource_ref(child)).map_err(refuse)?;
                     part.add(keyword, name, index_of((child, inner, draft)));
@@ -71,13 +69,6 @@ impl Outline {
             parts.push(part);
         }
         Ok(Self(parts))
-    }
-
-    /// At most how many times a subschema is applied to a part of `values`.
-    pub fn measure(&self, values: &Value, path: &[Step], budget: &Budget) -> Result<usize> {
-        let mut walk = Walk { parts: &self.0, budget, steps: 0, under_way: Vec::new(), path: path.to_vec() };
-        walk.apply(0, values, 0)?;
-        Ok(walk.steps)
     }
 }
 
@@ -96,7 +87,31 @@ fn subschemas<'a>(keyword: &str, value: &'a Json) -> Vec<(&'a str, &'a Json)> {
     }
 }
 
+fn bytes_of(json: &Json) -> usize {
+    NODE_BYTES
+        + match json {
+            Json::String(text) => text.len(),
+            Json::Array(items) => items.iter().map(bytes_of).sum(),
+            Json::Object(entries) => entries.iter().map(|(key, value)| key.len() + bytes_of(value)).sum(),
+            _ => 0,
+        }
+}
+
 impl Part {
+    fn weigh(&mut self, keyword: &str, value: &Json) {
+        match keyword {
+            "enum" | "const" | "required" | "dependentRequired" | "dependencies" | "not" => {
+                self.bytes += bytes_of(value)
+            }
+            "properties" | "patternProperties" => {
+                self.bytes += NODE_BYTES * value.as_object().map_or(0, |named| named.len())
+            }
+            "anyOf" | "oneOf" => self.has_branches = true,
+            "uniqueItems" => self.compares_items = true,
+            _ => {}
+        }
+    }
+
     fn add(&mut self, keyword: &str, name: &str, child: usize) {
         match keyword {
             "properties" => drop(self.properties.insert(name.to_owned(), child)),
@@ -105,54 +120,5 @@ impl Part {
             "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => self.any_item.push(child),
             _ => self.alongside.push(child),
         }
-    }
-}
-
-struct Walk<'a> {
-    parts: &'a [Part],
-    budget: &'a Budget,
-    steps: usize,
-    under_way: Vec<usize>,
-    path: Vec<Step>,
-}
-
-impl Walk<'_> {
-    /// The subschemas under way from `since` on are being applied to this same value.
-    fn apply(&mut self, index: usize, value: &Value, since: usize) -> Result<()> {
-        self.count_step()?;
-        if self.under_way[since..].contains(&index) {
-            let detail = "a `$ref` in the schema leads back to itself for this value, without end; break the loop";
-            return Err(Error::invalid_source(detail).at_pointer(pointer(&self.path)));
-        }
-        let part = &self.parts[index];
-        self.under_way.push(index);
-        part.alongside.iter().try_for_each(|&other| self.apply(other, value, since))?;
-        for (step, child) in value.children() {
-            let (named, any) = match &step {
-                Step::Key(key) => (part.properties.get(key.as_str()).map(std::slice::from_ref), &part.any_property),
-                Step::Index(_) if part.any_item.is_empty() => break,
-                Step::Index(_) => (Some(&[][..]), &part.any_item),
-            };
-            self.path.push(step);
-            for &inner in named.unwrap_or(&part.other_properties).iter().chain(any) {
-                self.apply(inner, &child.value, self.under_way.len())?;
-            }
-            self.path.pop();
-        }
-        self.under_way.pop();
-        Ok(())
-    }
-
-    fn count_step(&mut self) -> Result<()> {
-        self.steps += 1;
-        let limit = self.budget.limits.max_nodes;
-        if self.steps > limit {
-            return Err(over_count("the number of schema checks, with each `$ref` expanded,", limit, "max-nodes"));
-        }
-        if self.under_way.len() >= DEEPEST {
-            let detail = format!("the schema nests more than {DEEPEST} subschemas and references; flatten it");
-            return Err(Error::new(ErrorCode::LimitExceeded, detail));
-        }
-        if self.steps.is_multiple_of(CLOCK_INTERVAL) { self.budget.check_time() } else { Ok(()) }
     }
 }

@@ -6,6 +6,8 @@ mod support;
 
 mod access;
 mod cases;
+mod chart_locations;
+mod charts;
 mod cli;
 mod cli_server;
 mod envfile;
@@ -17,6 +19,7 @@ mod page;
 mod paths;
 mod readme;
 mod requests;
+mod schemas;
 mod sources;
 mod upstreams;
 mod urls;

@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod charts;
 mod cluster;
 mod cluster_pod;
 mod deploy_chart;
@@ -13,4 +14,5 @@ mod helm;
 mod kubernetes;
 mod kubernetes_secrets;
 mod page;
+mod registry;
 mod tools;

@@ -1,0 +1,95 @@
+//! The charts' schemas and the request's own.
+
+use serde_json::{Map, Value, json};
+
+use crate::support::Service;
+use crate::support::charts::{manifest, with_chart};
+
+fn checked(schema: Value, values: Value) -> Value {
+    json!({"schema": {"content": schema.to_string(), "name": "schema.json"}, "sources": [{"values": values}]})
+}
+
+#[tokio::test]
+async fn one_refusal_lists_every_violation_with_its_source_and_no_value() {
+    let schema = json!({
+        "properties": {"image": {"required": ["tag"], "properties": {"pull": {"enum": ["Always"]}}}, "port": {"maximum": 9}},
+    });
+    let files = [
+        ("values.yaml", "image:\n  tag: a\nport: 80\n"),
+        ("values.schema.json", &schema.to_string()),
+        ("charts/db/Chart.yaml", &manifest("db", "1.0.0", "")),
+        ("charts/db/values.schema.json", r#"{"properties": {"global": {}}, "additionalProperties": false}"#),
+    ];
+    let request = json!({
+        "sources": [{"name": "prod.yaml", "content": "image:\n  pull: s3cret\n  tag: null\ndb:\n  extra: s3cret\n"}],
+        "set": ["name=s3cret"],
+        "schema": {"name": "own.yaml", "content": "required: [team]\nproperties:\n  name: {pattern: '^x'}\n"},
+    });
+    let (service, mut request) = (Service::start(&[]), with_chart(&files, request));
+    let brief = |problem: Value| -> Value {
+        let violations = problem["violations"].as_array().unwrap().iter();
+        violations.map(|one| json!([one["pointer"], one["code"], one["source"], one["line"]])).collect()
+    };
+    let (name, team) = (json!(["/name", "pattern", "set[0]", null]), json!(["/team", "required", "own.yaml", null]));
+    let reply = service.merge(request.clone()).await;
+    assert!(!reply.text.contains("s3cret"), "{}", reply.text);
+    let expected = json!([
+        ["/db/extra", "additionalProperties", "prod.yaml", 5],
+        ["/image/pull", "enum", "prod.yaml", 2],
+        ["/image/tag", "required", "prod.yaml", 3],
+        name,
+        ["/port", "maximum", "app/values.yaml", 3],
+        team,
+    ]);
+    assert_eq!(brief(reply.refused(422, "schema_violation", "6 schema violation")), expected);
+
+    request["skipSchemaValidation"] = json!(true);
+    assert_eq!(brief(service.merge(request).await.refused(422, "schema_violation", "2 schema")), json!([name, team]));
+}
+
+#[tokio::test]
+async fn a_reference_to_another_document_is_refused_by_name() {
+    let service = Service::start(&[]);
+    for (reference, named) in
+        [("https://ci:s3cret@schemas.invalid/a.json#/x", "schemas.invalid/a.json"), ("b.json", "b.json")]
+    {
+        let schema = json!({"properties": {"a": {"$ref": reference}}}).to_string();
+        let reply = service.merge(with_chart(&[("values.schema.json", &schema)], json!({}))).await;
+        assert_eq!(reply.refused(422, "invalid_chart", named)["source"], "app/values.schema.json");
+        assert!(!reply.text.contains("s3cret"));
+    }
+}
+
+#[tokio::test]
+async fn references_that_loop_multiply_or_nest_without_bound_are_refused() {
+    let service = Service::start(&[]);
+    let chain = |length: usize, link: fn(Value) -> Value| {
+        let links = (0..length).map(|at| (format!("d{at}"), link(json!({"$ref": format!("#/$defs/d{}", at + 1)}))));
+        let definitions: Map<String, Value> = links.chain([(format!("d{length}"), json!({}))]).collect();
+        checked(json!({"$ref": "#/$defs/d0", "$defs": definitions}), json!({}))
+    };
+    let looping = checked(json!({"anyOf": [{"not": {"$ref": "#"}}]}), json!({}));
+    service.merge(looping).await.refused(422, "invalid_source", "leads back to itself");
+    let doubling = chain(60, |next| json!({"allOf": [next, next]}));
+    service.merge(doubling).await.refused(422, "limit_exceeded", "max-nodes");
+    service.merge(chain(2000, |next| next)).await.refused(422, "limit_exceeded", "nests more than");
+    assert_eq!(service.merge(chain(240, |next| json!({"oneOf": [next]}))).await.ok(), json!({}));
+}
+
+#[tokio::test]
+async fn checks_that_would_copy_or_scan_a_large_value_again_and_again_are_refused() {
+    let service = Service::start(&[]);
+    let large = json!({"text": "a".repeat(1 << 20)});
+    let copying = checked(json!({"anyOf": vec![json!({"type": "string"}); 700]}), large.clone());
+    service.merge(copying).await.refused(422, "limit_exceeded", "max-memory");
+    let scanning = checked(json!({"properties": {"text": {"allOf": vec![json!({"pattern": "^a*$"}); 20_000]}}}), large);
+    service.merge(scanning).await.refused(422, "limit_exceeded", "max-nodes");
+}
+
+#[tokio::test]
+async fn a_recursive_schema_follows_deep_values() {
+    let schema = json!({"type": "object", "additionalProperties": {"allOf": [{"$ref": "#"}]}});
+    let deep = (0..100).fold(json!(1), |inner, _| json!({"a": inner}));
+    let reply = Service::start(&[]).merge(checked(schema, deep)).await;
+    assert_eq!(reply.refused(422, "schema_violation", "object")["pointer"], "/a".repeat(100));
+}
