@@ -11,6 +11,9 @@ use crate::text;
 /// The files of a chart that bear on its values.
 pub(super) const CHART_FILES: [&str; 4] = ["Chart.yaml", "requirements.yaml", "values.yaml", "values.schema.json"];
 
+/// What loading a chart counts as, however small it is. Archives within archives can hold very many.
+const CHART_NODES: usize = 500;
+
 /// Whether Helm passes over this name in `charts/`.
 pub(super) fn is_skipped(name: &str) -> bool {
     name.starts_with(['_', '.'])
@@ -52,7 +55,7 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn chart(&self, directory: &str, depth: usize) -> Result<Chart> {
         self.budget.check_depth(depth).map_err(|error| error.in_source(self.label))?;
-        self.budget.check_time()?;
+        self.budget.shared_nodes(CHART_NODES).map_err(|error| error.in_source(self.label))?;
         let [manifest, requirements, values, schema] = CHART_FILES.map(|name| self.file(&join(directory, name)));
         let manifest = manifest?.ok_or_else(|| self.not_a_chart(directory))?;
         let metadata = Metadata::read(&manifest, requirements?.as_ref(), self.budget)?;

@@ -62,7 +62,9 @@ impl Walk<'_> {
         self.count(part.bytes + if in_branch || part.compares_items { weight(value) } else { surface(value) })?;
         let in_branch = in_branch || part.has_branches;
         self.under_way.push(index);
-        part.alongside.iter().try_for_each(|&other| self.apply(other, value, since, in_branch))?;
+        for _ in 0..=usize::from(part.looks_again) {
+            part.alongside.iter().try_for_each(|&other| self.apply(other, value, since, in_branch))?;
+        }
         for (step, child) in value.children() {
             let (named, any) = match &step {
                 Step::Key(key) => (part.properties.get(key.as_str()).map(std::slice::from_ref), &part.any_property),

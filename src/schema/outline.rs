@@ -1,6 +1,6 @@
 //! Which parts of a schema apply to which parts of a value.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ptr;
 
 use jsonschema::{Draft, Registry};
@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::{BASE, bad_reference};
 use crate::budget::{Budget, NODE_BYTES};
-use crate::report::Result;
+use crate::report::{Error, Result};
 
 /// The subschemas that can be reached, the root first.
 pub(super) struct Outline(pub Vec<Part>);
@@ -27,6 +27,8 @@ pub(super) struct Part {
     /// It has `anyOf` or `oneOf`, whose errors hold a copy of each value that fails a branch.
     pub has_branches: bool,
     pub compares_items: bool,
+    /// It has an `unevaluated` keyword, which applies the subschemas alongside it a second time.
+    pub looks_again: bool,
 }
 
 impl Outline {
@@ -37,6 +39,7 @@ impl Outline {
         let resolver = resolver.in_subresource(draft.create_resource_ref(root)).map_err(refuse)?;
         let mut found = vec![(root, resolver, draft)];
         let mut indexes = HashMap::from([(ptr::from_ref(root), 0)]);
+        refuse_rebinding(root, &mut HashSet::new())?;
         let mut parts = Vec::new();
         while let Some((schema, resolver, draft)) = found.get(parts.len()).cloned() {
             budget.check_time()?;
@@ -70,6 +73,18 @@ impl Outline {
         }
         Ok(Self(parts))
     }
+}
+
+/// With one anchor of each name, a dynamic reference has one target, whatever the route to it.
+fn refuse_rebinding<'a>(json: &'a Json, seen: &mut HashSet<&'a str>) -> Result<()> {
+    let recursive = json.get("$recursiveAnchor").filter(|flag| **flag == true).map(|_| "");
+    if json.get("$dynamicAnchor").and_then(Json::as_str).or(recursive).is_some_and(|name| !seen.insert(name)) {
+        let detail = "the schema declares one `$dynamicAnchor` or `$recursiveAnchor` twice; use plain `$ref`s";
+        return Err(Error::invalid_source(detail));
+    }
+    let mut children =
+        json.as_object().into_iter().flat_map(|map| map.values()).chain(json.as_array().into_iter().flatten());
+    children.try_for_each(|child| refuse_rebinding(child, seen))
 }
 
 /// The subschemas under a keyword, each with its name if it has one.
@@ -107,6 +122,7 @@ impl Part {
                 self.bytes += NODE_BYTES * value.as_object().map_or(0, |named| named.len())
             }
             "anyOf" | "oneOf" => self.has_branches = true,
+            "unevaluatedProperties" | "unevaluatedItems" => self.looks_again = true,
             "uniqueItems" => self.compares_items = true,
             _ => {}
         }

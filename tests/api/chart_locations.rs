@@ -61,7 +61,7 @@ async fn an_index_has_its_own_limit_and_counts_no_nodes() {
     let others = entry("1.0.0", "x").repeat(2000);
     let host = repository(format!("  another:\n{others}  app:\n{}", entry("1.0.0", "1.0.0/app.tgz"))).await;
     let request = from_repository(&host.at("/r/"), None);
-    let tight = ["--max-source-bytes", "10KiB", "--max-total-bytes", "20KiB", "--max-nodes", "100"];
+    let tight = ["--max-source-bytes", "10KiB", "--max-total-bytes", "20KiB", "--max-nodes", "1000"];
     assert_eq!(Service::open_to_loopback(&tight).merge(request.clone()).await.ok(), json!({"version": "1.0.0"}));
     let service = Service::open_to_loopback(&["--max-index-bytes", "100KiB"]);
     service.merge(request).await.refused(422, "limit_exceeded", "max-index-bytes");

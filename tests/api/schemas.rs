@@ -62,7 +62,7 @@ async fn a_reference_to_another_document_is_refused_by_name() {
 
 #[tokio::test]
 async fn references_that_loop_multiply_or_nest_without_bound_are_refused() {
-    let service = Service::start(&[]);
+    let service = Service::start(&["--max-nodes", "100000"]);
     let chain = |length: usize, link: fn(Value) -> Value| {
         let links = (0..length).map(|at| (format!("d{at}"), link(json!({"$ref": format!("#/$defs/d{}", at + 1)}))));
         let definitions: Map<String, Value> = links.chain([(format!("d{length}"), json!({}))]).collect();
@@ -72,6 +72,10 @@ async fn references_that_loop_multiply_or_nest_without_bound_are_refused() {
     service.merge(looping).await.refused(422, "invalid_source", "leads back to itself");
     let doubling = chain(60, |next| json!({"allOf": [next, next]}));
     service.merge(doubling).await.refused(422, "limit_exceeded", "max-nodes");
+    let looking_again = chain(40, |next| json!({"anyOf": [next, {"type": "string"}], "unevaluatedProperties": false}));
+    service.merge(looking_again).await.refused(422, "limit_exceeded", "max-nodes");
+    let rebound = checked(json!({"$dynamicAnchor": "a", "items": {"$id": "b", "$dynamicAnchor": "a"}}), json!({}));
+    service.merge(rebound).await.refused(422, "invalid_source", "twice");
     service.merge(chain(2000, |next| next)).await.refused(422, "limit_exceeded", "nests more than");
     assert_eq!(service.merge(chain(240, |next| json!({"oneOf": [next]}))).await.ok(), json!({}));
 }
