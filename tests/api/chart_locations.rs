@@ -6,7 +6,8 @@ use http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::support::charts::packaged;
+use crate::support::charts::{manifest, packaged};
+use crate::support::git::{Repository, location};
 use crate::support::{Service, Upstream, folder};
 
 const BASIC: &str = "Basic Y2k6czNjcmV0";
@@ -134,6 +135,25 @@ async fn a_token_service_gets_the_locations_password_but_no_headers_and_passes_t
     assert_eq!(Service::open_to_loopback(&[]).merge(request).await.ok(), json!({"version": "2.0.0"}));
     let [asked] = &tokens.requests("/token")[..] else { panic!("it must ask for one token") };
     assert!(asked["authorization"] == BASIC && !asked.contains_key("x-key"));
+}
+
+#[tokio::test]
+async fn a_chart_in_git_is_read_at_its_ref() {
+    let (app, db) = (manifest("app", "1.0.0", ""), manifest("db", "1.0.0", ""));
+    let repository = Repository::new(&[]);
+    let commit = repository.commit(&[
+        ("Chart.yaml", &app),
+        ("values.yaml", "a: 1"),
+        ("charts/db/Chart.yaml", &db),
+        ("charts/db/values.yaml", "size: 1"),
+    ]);
+    repository.commit(&[("values.yaml", "a: 2")]);
+    let (host, service) = (repository.serve().await, Service::open_to_loopback(&[]));
+    let at = |path: &str| location(&host, &format!("{path}?ref={commit}"));
+    assert_eq!(service.merge(json!({"chart": at(".")})).await.ok(), json!({"a": 1, "db": {"global": {}, "size": 1}}));
+    let explained = service.post("/explain", &json!({"chart": at("charts/db")})).await.ok();
+    assert_eq!(explained["origins"]["/size"][0]["source"], at("charts/db/values.yaml"));
+    assert_eq!(explained["sources"][0]["revision"], commit);
 }
 
 #[tokio::test]
