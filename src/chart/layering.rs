@@ -167,7 +167,8 @@ impl Surplus<'_> {
                 // Helm makes a subchart's globals and sections whatever the defaults are.
                 _ if key == GLOBAL && chart.is_some() && is_replaced => {}
                 None if !is_replaced => {}
-                None if subchart.is_none() => self.found.push(self.path.clone()),
+                // Helm refuses a null in place of a section, even that of a subchart which is turned off.
+                None if !chart.is_some_and(|chart| chart.chart.has_section(key)) => self.found.push(self.path.clone()),
                 own => self.below(own, node, subchart),
             }
             self.path.pop();

@@ -140,6 +140,10 @@ impl Chart {
         )))
     }
 
+    fn has_section(&self, key: &str) -> bool {
+        self.declared().iter().any(|one| one.key() == key) || self.subcharts.iter().any(|one| one.metadata.name == key)
+    }
+
     fn declared(&self) -> &[Dependency] {
         self.metadata.dependencies.as_deref().unwrap_or_default()
     }

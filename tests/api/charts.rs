@@ -88,6 +88,19 @@ async fn a_replacement_that_no_values_file_can_express_has_no_overrides_view() {
 }
 
 #[tokio::test]
+async fn a_replacement_empties_the_section_of_a_subchart_that_is_off() {
+    let db = manifest("db", "1.0.0", "dependencies: [{name: log, version: 1, tags: [logs]}]");
+    let files = [
+        ("values.yaml", "tags: {logs: false}\ndb: {log: {level: 1}}\n"),
+        ("charts/db/Chart.yaml", &db),
+        ("charts/db/charts/log/Chart.yaml", &manifest("log", "1.0.0", "")),
+        ("Chart.yaml", &manifest("app", "1.0.0", "dependencies: [{name: db, version: 1}]")),
+    ];
+    let request = with_chart(&files, json!({"sources": [{"values": {"db": {"a": 1}}, "replace": ["db"]}]}));
+    assert_eq!(Service::start(&[]).merge(request).await.ok()["db"], json!({"a": 1, "global": {}, "log": {}}));
+}
+
+#[tokio::test]
 async fn warnings_name_the_slip_and_spare_what_the_chart_knows() {
     let defaults = "replicaCount: 1\nimage: {tag: a}\nhosts: [a, b]\nports: [80]\npodLabels: {tier1: a, owner: b}
 secret: x\n# secrets: []\n";
