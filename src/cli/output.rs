@@ -51,7 +51,12 @@ impl OutFlags {
         if let (true, Some(path)) = (self.watch, &self.out) {
             return watch(path, self.interval.unwrap_or(Duration::from_secs(2)), resolve).await;
         }
-        let answer = resolve().await?;
+        // Dropping the work ends its git, which no signal from the terminal reaches, and removes its files.
+        let stopped = stop_signal()?;
+        let answer = tokio::select! {
+            answer = resolve() => answer?,
+            () = stopped => return Err(system_failure("there is no answer", &io::ErrorKind::Interrupted.into())),
+        };
         tell(&warning_lines(&answer.warnings));
         self.out.as_ref().map_or_else(|| print(&answer.text), |path| write_if_changed(path, &answer).map(drop))
     }
@@ -62,8 +67,7 @@ async fn watch(
     interval: Duration,
     resolve: impl AsyncFn() -> Result<Answer, Failure>,
 ) -> Result<(), Failure> {
-    let listen = |kind| signal(kind).map_err(|error| system_failure("signals cannot be handled", &error));
-    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let stopped = stop_signal()?;
     let rounds = async {
         let mut told = Vec::new();
         loop {
@@ -86,9 +90,19 @@ async fn watch(
     };
     tokio::select! {
         failure = rounds => Err(failure),
-        _ = terminate.recv() => Ok(()),
-        _ = interrupt.recv() => Ok(()),
+        () = stopped => Ok(()),
     }
+}
+
+fn stop_signal() -> Result<impl Future<Output = ()>, Failure> {
+    let listen = |kind| signal(kind).map_err(|error| system_failure("signals cannot be handled", &error));
+    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
 }
 
 /// Replaces the file in one step, and tells whether its content changed. An existing file keeps its mode,

@@ -4,6 +4,7 @@ use url::Url;
 
 use super::git::GitLocation;
 use super::kube::KubeLocation;
+use super::s3::S3Location;
 use crate::report::{Error, Result, excerpt};
 
 /// Query parameters that say which file is meant. The value of any other may be a credential.
@@ -16,6 +17,7 @@ pub(crate) enum Location {
     Chart(super::chart::Address),
     Kube(KubeLocation),
     Git(GitLocation),
+    S3(Box<S3Location>),
 }
 
 impl Location {
@@ -25,6 +27,7 @@ impl Location {
             "http" | "https" => parse_url(text).map(Self::Http),
             "configmap" | "secret" => KubeLocation::parse(text).map(Self::Kube),
             "git" => GitLocation::parse(text).map(Self::Git),
+            "s3" => S3Location::parse(text).map(|location| Self::S3(location.into())),
             _ if !text.contains(':') => Err(Error::invalid_request("this is not a URL; give a path as `path`")),
             _ => Err(Error::invalid_request(format!(
                 "the scheme `{}` is not known; use https, http, git::, s3, configmap, secret, or oci for a chart",
@@ -40,6 +43,7 @@ impl Location {
             Self::Chart(_) => "chart.tgz".into(),
             Self::Kube(location) => location.key.as_str().into(),
             Self::Git(location) => location.path.as_str().into(),
+            Self::S3(location) => location.key.as_str().into(),
         };
         crate::folder::base_name(&path).to_owned()
     }

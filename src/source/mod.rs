@@ -13,6 +13,7 @@ mod kube;
 mod local;
 mod location;
 mod remote;
+mod s3;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ::http::HeaderMap;
 
-use super::{Access, Blob, Cache, Digest, Location, chart, git, http, kube};
+use super::{Access, Blob, Cache, Digest, Location, chart, git, http, kube, s3};
 use crate::budget::{Budget, over_time};
 use crate::folder::Folder;
 use crate::report::Result;
@@ -35,6 +35,7 @@ pub(crate) struct Remote {
     charts: chart::Client,
     kube: Arc<kube::Client>,
     git: git::Client,
+    s3: s3::Client,
 }
 
 impl Remote {
@@ -42,7 +43,8 @@ impl Remote {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
         let kube = Arc::new(kube::Client::new(Arc::clone(access), cache.clone()));
         let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone());
-        Self { git, kube, charts: chart::Client::new(Arc::clone(&http)), http }
+        let s3 = s3::Client::new(Arc::clone(access), Arc::clone(&http), *limits);
+        Self { git, s3, kube, charts: chart::Client::new(Arc::clone(&http)), http }
     }
 
     pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
@@ -59,6 +61,7 @@ impl Remote {
                 Ok(Fetched::File { blob, revision: None })
             }
             Location::Kube(location) => self.kube.file(location, budget).await,
+            Location::S3(location) => self.s3.fetch(location, fetch.pinned, budget).await,
             Location::Git(location) => self.git.fetch(location, &fetch.headers, budget).await,
         }
     }

@@ -1,7 +1,7 @@
 //! The config file: the flags as keys, and credentials, which only it can hold.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use http::header::AUTHORIZATION;
 use serde_yaml::{Mapping, Value};
@@ -18,6 +18,7 @@ const CREDENTIAL_KEYS: [&str; 7] = ["url", "header", "token", "token-file", "use
 pub(super) struct ConfigFile {
     settings: BTreeMap<String, Vec<String>>,
     pub credentials: Vec<Credential>,
+    pub ssh_keys: Vec<(Url, PathBuf)>,
 }
 
 impl ConfigFile {
@@ -34,8 +35,11 @@ impl ConfigFile {
                 (Ok("version"), _) => fault(format!("this valuesd reads config files of version {VERSION}")),
                 (Ok("credentials"), Value::Sequence(entries)) => {
                     for (index, entry) in entries.iter().enumerate() {
-                        file.credentials
-                            .extend(credential(entry).map_err(|cause| fault(format!("credentials[{index}]: {cause}"))));
+                        let fault = |cause| fault(format!("credentials[{index}]: {cause}"));
+                        match entry["url"].as_str().filter(|url| url.starts_with("ssh:")) {
+                            Some(url) => file.ssh_keys.extend(ssh_key(url, entry).map_err(fault)),
+                            None => file.credentials.extend(credential(entry).map_err(fault)),
+                        }
                     }
                 }
                 (Ok("credentials"), _) => fault("credentials must be a list".to_owned()),
@@ -81,6 +85,15 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Bool(flag) => Some(flag.to_string()),
         _ => None,
     }
+}
+
+fn ssh_key(url: &str, entry: &Value) -> Result<(Url, PathBuf), String> {
+    let prefix = Url::parse(url).ok().filter(|url| url.has_host() && !url.authority().contains('@'));
+    let prefix = prefix.ok_or("url must be an ssh URL without a user, as in ssh://host/org")?;
+    let file = entry["key-file"].as_str().filter(|_| entry.as_mapping().is_some_and(|keys| keys.len() == 2));
+    let file = file.ok_or("an ssh url takes key-file, and nothing else")?;
+    std::fs::read(file).map_err(|error| format!("{file}: {error}"))?;
+    Ok((prefix, file.into()))
 }
 
 fn credential(entry: &Value) -> Result<Credential, String> {

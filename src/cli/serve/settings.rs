@@ -37,7 +37,7 @@ struct Setting {
     apply: fn(&mut Settings, &str) -> Result<(), String>,
 }
 
-const SETTINGS: [Setting; 15] = [
+const SETTINGS: [Setting; 16] = [
     Setting {
         name: "listen",
         arity: Arity::One("ADDRESS"),
@@ -97,6 +97,15 @@ const SETTINGS: [Setting; 15] = [
             http::read_authorities(&file).map_err(|_| format!("{text} cannot be read, or holds no PEM certificate"))?;
             settings.access.ca_files.push(file);
             Ok(())
+        },
+    },
+    Setting {
+        name: "ssh-known-hosts",
+        arity: Arity::One("FILE"),
+        help: "The host keys that git over ssh trusts [default: /etc/ssh/ssh_known_hosts]",
+        apply: |settings, text| {
+            std::fs::read(text).map_err(|error| format!("{text}: {error}"))?;
+            store(&mut settings.access.ssh.known_hosts, Ok(Some(text.into())))
         },
     },
     Setting {
@@ -206,6 +215,7 @@ impl Settings {
             take(limit.name, false, &mut |text| limit.apply(&mut settings.limits, text));
         }
         settings.access.credentials = file.credentials;
+        settings.access.ssh.keys = file.ssh_keys;
         faults.extend(settings.access_fault().map(String::from));
         if faults.is_empty() { Ok(settings) } else { Err(faults) }
     }

@@ -1,6 +1,6 @@
 //! Hosts that fail or stall, and repositories that are too large.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 use super::{read, read_optional};
 use crate::support::git::{Repository, location};
-use crate::support::{Service, Upstream, eventually, folder, stdout, valuesd, write};
+use crate::support::{Process, Service, Upstream, eventually, folder, stdout, valuesd, write};
 
 /// A service with a folder of its own for temporary files.
 fn with_scratch(flags: &[&str]) -> (Service, TempDir) {
@@ -35,11 +35,19 @@ fn noise(bytes: usize) -> Vec<u8> {
 }
 
 /// The folders in /proc of a process's children, and of theirs.
-fn descendants(process: &Path) -> Vec<std::path::PathBuf> {
+fn descendants(process: &Process) -> Vec<PathBuf> {
+    below(&Path::new("/proc").join(process.0.id().to_string()))
+}
+
+fn have_ended(processes: &[PathBuf]) -> bool {
+    processes.iter().all(|process| process.join("exe").read_link().is_err())
+}
+
+fn below(process: &Path) -> Vec<PathBuf> {
     let tasks = std::fs::read_dir(process.join("task")).into_iter().flatten().flatten();
     let children: String = tasks.flat_map(|task| std::fs::read_to_string(task.path().join("children"))).collect();
     let children = children.split_whitespace().map(|id| Path::new("/proc").join(id));
-    children.flat_map(|child| [descendants(&child), vec![child]].concat()).collect()
+    children.flat_map(|child| [below(&child), vec![child]].concat()).collect()
 }
 
 #[cfg(target_os = "linux")]
@@ -54,7 +62,7 @@ async fn git_sees_no_credential_and_ends_when_the_client_leaves_or_time_is_up() 
             reply = &mut reply => panic!("{reply:?}"),
             () = eventually("git asks", async || host.requests("/repo.git/info/refs").len() > round) => {}
         }
-        let processes = descendants(&Path::new("/proc").join(service.process.0.id().to_string()));
+        let processes = descendants(&service.process);
         assert!(processes.len() >= 2 && entries(&scratch) == 1);
         for file in processes.iter().flat_map(|process| [process.join("cmdline"), process.join("environ")]) {
             let text = std::fs::read_to_string(file).unwrap();
@@ -65,9 +73,22 @@ async fn git_sees_no_credential_and_ends_when_the_client_leaves_or_time_is_up() 
         } else {
             reply.await.refused(504, "timeout", "--fetch-timeout");
         }
-        let has_ended = |process: &std::path::PathBuf| process.join("exe").read_link().is_err();
-        eventually("all is gone", async || processes.iter().all(has_ended) && entries(&scratch) == 0).await;
+        eventually("all is gone", async || have_ended(&processes) && entries(&scratch) == 0).await;
     }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_stopped_command_takes_its_git_and_its_files_along() {
+    let (host, scratch) = (Upstream::start(Router::new().fallback(std::future::pending::<()>)).await, folder(&[]));
+    let source = location(&host, &format!("v.yaml?ref={}", "1".repeat(40)));
+    let mut merge = Process::start(valuesd().args(["merge", "-f", &source]).env("TMPDIR", scratch.path()));
+    eventually("git asks", async || !host.requests("/repo.git/info/refs").is_empty()).await;
+    let processes = descendants(&merge);
+    assert!(processes.len() >= 2 && entries(&scratch) == 1);
+    merge.terminate();
+    assert!(!merge.0.wait().unwrap().success());
+    eventually("all is gone", async || have_ended(&processes) && entries(&scratch) == 0).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,0 +1,13 @@
+# The prod environment of helmfile.yaml as a request. The list is the same, with the inline map under `values`.
+dialect: helmfile
+environment: prod
+missingFileHandler: Warn
+sources:
+  - defaults.yaml
+  - env/prod/*.yaml
+  - local.yaml # optional
+  - values:
+      region: eu-west-1
+      database:
+        pool: 40
+  - derived.yaml.gotmpl
