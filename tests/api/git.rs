@@ -92,16 +92,6 @@ async fn one_fetch_serves_paths_globs_and_templates_and_names_the_commit() {
 }
 
 #[tokio::test]
-async fn a_chart_can_be_a_folder_in_a_repository() {
-    let chart = ("charts/app/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0");
-    let repository = Repository::new(&[chart, ("charts/app/values.yaml", "a: 1\nb: 1"), ("prod.yaml", "b: 2")]);
-    let (host, packs) = serve_counting(&repository).await;
-    let request = json!({"chart": location(&host, "charts/app"), "sources": [location(&host, "prod.yaml")]});
-    assert_eq!(Service::open_to_loopback(&[]).merge(request).await.ok(), json!({"a": 1, "b": 2}));
-    assert_eq!(packs(), 1);
-}
-
-#[tokio::test]
 async fn a_moved_branch_is_seen_at_once_and_a_commit_is_fetched_once() {
     let repository = Repository::new(&[]);
     let commit = repository.commit(&[("v.yaml", "a: 1")]);

@@ -30,6 +30,8 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) {
 pub fn valuesd() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_valuesd"));
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    // A service is killed at the end of its test, and so leaves its repositories behind.
+    command.env("TMPDIR", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 

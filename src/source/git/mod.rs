@@ -4,6 +4,7 @@ mod failure;
 mod location;
 mod process;
 mod relay;
+mod scratch;
 mod shelf;
 mod snapshot;
 mod ssh;
@@ -21,7 +22,7 @@ pub(crate) use ssh::SshSettings;
 use super::flights::Flights;
 use super::{Access, Cache, Digest, Fetched, http};
 use crate::budget::Budget;
-use crate::report::{Error, Result};
+use crate::report::Result;
 use shelf::Shelf;
 use snapshot::Snapshot;
 use upstream::{Upstream, is_whole_id};
@@ -98,8 +99,4 @@ impl Client {
         });
         flight.await
     }
-}
-
-fn scratch_failure(error: std::io::Error) -> Error {
-    Error::upstream(format!("git needs a folder for temporary files (TMPDIR) that it can write to: {}", error.kind()))
 }

@@ -10,6 +10,8 @@ use crate::budget::Limits;
 
 /// Room on disk for this many commits of the largest size.
 const LARGEST_COMMITS: usize = 2;
+/// Each holds a file open.
+const MOST_COMMITS: usize = 256;
 
 /// Unlike the shared cache, it lets go of an entry at once, which is what frees the disk.
 #[derive(Default)]
@@ -33,7 +35,8 @@ impl Shelf {
         evicted.extend(kept.insert(key, (Arc::clone(snapshot), Instant::now())));
         loop {
             let total = |size: fn(&Snapshot) -> usize| kept.values().map(|(snapshot, _)| size(snapshot)).sum::<usize>();
-            let fits = total(|snapshot| snapshot.disk_bytes) <= limits.max_git_bytes.saturating_mul(LARGEST_COMMITS)
+            let fits = kept.len() <= MOST_COMMITS
+                && total(|snapshot| snapshot.disk_bytes) <= limits.max_git_bytes.saturating_mul(LARGEST_COMMITS)
                 && total(|snapshot| snapshot.memory_bytes) <= limits.max_cache_bytes;
             let oldest = kept.iter().min_by_key(|(_, (_, used))| *used).map(|(key, _)| key.clone());
             let Some(oldest) = oldest.filter(|_| !fits) else { return };

@@ -1,16 +1,13 @@
 //! One commit in a bare repository of its own, read without a checkout.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tempfile::TempDir;
 
 use super::failure::too_large;
 use super::process::{Git, Rights};
-use super::scratch_failure;
+use super::scratch::Scratch;
 use super::upstream::Upstream;
 use crate::budget::Budget;
 use crate::report::{Error, Result};
@@ -18,7 +15,6 @@ use crate::source::{Cache, Digest};
 
 /// An entry in its map, beside its name and id.
 const ENTRY_BYTES: usize = 128;
-const BLOCK_BYTES: u64 = 4096;
 
 pub(super) struct Snapshot {
     pub commit: String,
@@ -27,7 +23,7 @@ pub(super) struct Snapshot {
     /// By the path of the directory, which is empty for the top, and then by name.
     pub directories: BTreeMap<String, BTreeMap<String, Entry>>,
     identity: Digest,
-    folder: TempDir,
+    folder: Scratch,
     cache: Cache,
 }
 
@@ -45,14 +41,12 @@ pub(super) struct Object {
 
 impl Snapshot {
     pub async fn fetch(upstream: &Upstream, id: &str, cache: Cache, budget: &Budget) -> Result<Self> {
-        let private = std::fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("valuesd-git-").permissions(private).tempdir();
-        let (folder, limits) = (folder.map_err(scratch_failure)?, &budget.limits);
+        let (folder, limits) = (Scratch::new()?, &budget.limits);
         let git = |arguments: &[&str]| Git::new(folder.path(), Rights::Sealed, limits).args(arguments);
         let format = if id.len() > 40 { "--object-format=sha256" } else { "--object-format=sha1" };
         git(&["init", "--quiet", "--bare", "--template=", format]).output(0).await?;
         upstream.fetch(id, folder.path(), budget).await?;
-        let disk_bytes = usize::try_from(size_on_disk(folder.path()).map_err(scratch_failure)?).unwrap_or(usize::MAX);
+        let disk_bytes = folder.bytes()?;
         if disk_bytes > limits.max_git_bytes {
             return Err(too_large(limits));
         }
@@ -114,12 +108,4 @@ fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, Entry>>> {
         directories.entry(directory.to_owned()).or_default().insert(name.to_owned(), entry);
     }
     Some(directories)
-}
-
-fn size_on_disk(directory: &Path) -> std::io::Result<u64> {
-    let size = |entry: std::fs::DirEntry| match entry.metadata()? {
-        status if status.is_dir() => size_on_disk(&entry.path()),
-        status => Ok(status.len().next_multiple_of(BLOCK_BYTES)),
-    };
-    std::fs::read_dir(directory)?.map(|entry| size(entry?)).chain([Ok(BLOCK_BYTES)]).sum()
 }

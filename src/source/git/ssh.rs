@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use url::{Host, Url};
 
 use super::process::Git;
-use super::scratch_failure;
+use super::scratch::unusable;
 use crate::report::{Error, Result};
 
 const SYSTEM_HOSTS: &str = "/etc/ssh/ssh_known_hosts";
@@ -74,7 +74,7 @@ pub(super) fn host(url: &Url) -> Result<Host> {
 /// A copy that only its owner can read, and that ends in a line break, as ssh demands.
 pub(super) fn key_file(key: &[u8]) -> Result<NamedTempFile> {
     let text = crate::text::decode(key).map_err(|_| Error::upstream("the ssh key is not text"))?;
-    let mut file = NamedTempFile::with_prefix("valuesd-key-").map_err(scratch_failure)?;
-    text.lines().try_for_each(|line| writeln!(file, "{line}")).map_err(scratch_failure)?;
+    let mut file = NamedTempFile::with_prefix("valuesd-key-").map_err(unusable)?;
+    text.lines().try_for_each(|line| writeln!(file, "{line}")).map_err(unusable)?;
     Ok(file)
 }

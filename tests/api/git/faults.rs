@@ -177,3 +177,22 @@ async fn kept_commits_are_bounded_and_removed_on_exit() {
     assert!(service.process.0.wait().unwrap().success());
     assert_eq!(entries(&scratch), 0);
 }
+
+#[tokio::test]
+async fn what_a_killed_service_left_is_removed_by_the_next() {
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
+    let (host, (service, scratch)) = (repository.serve().await, with_scratch(&[]));
+    read(&service, &host, "v.yaml").await.ok();
+    std::fs::create_dir(scratch.path().join("another program's")).unwrap();
+    for entry in std::fs::read_dir(scratch.path()).unwrap() {
+        std::fs::File::open(entry.unwrap().path()).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    let source = format!("git::file://{}@v.yaml", repository.path().display());
+    let left_after_a_merge = || {
+        stdout(valuesd().args(["merge", "-f", &source]).env("TMPDIR", scratch.path()));
+        entries(&scratch)
+    };
+    assert_eq!(left_after_a_merge(), 2);
+    drop(service);
+    assert_eq!(left_after_a_merge(), 1);
+}
