@@ -11,6 +11,9 @@ use super::{failed, format};
 use crate::report::{Result, excerpt};
 use crate::value::Text;
 
+/// The charge for a level of stack covers this many arguments and variables.
+const UNCHARGED_SLOTS: usize = 8;
+
 /// Parses and renders a text. It sees the helpers' definitions and its own.
 pub(super) fn render(run: &Run<'_>, source: Rc<Source>, dot: &Value) -> Result<Str> {
     let outer = run.definitions.replace(Rc::new(syntax::parse(run, source)?));
@@ -141,7 +144,7 @@ impl Frame<'_> {
                 *self.variable(name)? = value.clone();
                 continue;
             }
-            if self.variables.len() == self.variables.capacity() && self.variables.len() > 8 {
+            if self.variables.len() == self.variables.capacity() && self.variables.len() > UNCHARGED_SLOTS {
                 self.run.allocate(size_of_val(self.variables.as_slice()))?;
             }
             self.variables.push((name.clone(), value.clone()));
@@ -217,6 +220,9 @@ impl Frame<'_> {
         piped: Option<Value>,
         dot: &Value,
     ) -> Result<Value> {
+        if operands.len() > UNCHARGED_SLOTS {
+            self.run.allocate(operands.len() * size_of::<Argument>())?;
+        }
         let mut arguments = Vec::with_capacity(operands.len() + 2);
         arguments.extend(receiver.map(Argument::computed));
         for operand in operands {

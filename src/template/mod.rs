@@ -7,6 +7,8 @@ mod format;
 mod functions;
 mod run;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod time;
 mod unicode;
 mod version;
@@ -37,7 +39,7 @@ pub(crate) struct Template<'a> {
 pub(crate) fn render(template: &Template<'_>, budget: &Budget) -> Result<String> {
     let rendered = Run::new(template, budget).and_then(|run| {
         let source = Source::new(&run, Some(template.name), template.text)?;
-        eval::render(&run, source, &Value::Context(Context::Root))
+        eval::render(&run, source, &Value::Context(Context::root(&run)?))
     });
     let text = rendered.and_then(|bytes| {
         String::from_utf8(bytes.into()).map_err(|_| {

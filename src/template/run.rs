@@ -1,10 +1,10 @@
 //! What one rendering holds and spends.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::buffer::Buffer;
-use super::data::{Heap, Str, Value};
+use super::data::{Heap, Str};
 use super::functions::Patterns;
 use super::syntax::{self, Definitions, Source};
 use super::{Template, failed};
@@ -32,19 +32,21 @@ pub(super) struct Run<'a> {
     pub helpers: Definitions,
     /// What the text being rendered defines. `tpl` has a set of its own.
     pub definitions: RefCell<Rc<Definitions>>,
-    /// The dicts of the template's data, each made on first use.
-    pub dicts: [OnceCell<Value>; 4],
+
     depth: Cell<usize>,
     deepest: Cell<usize>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(template: &'a Template<'a>, budget: &'a Budget) -> Result<Self> {
-        let (heap, patterns, helpers, definitions, dicts, depth, deepest) = Default::default();
-        let mut run = Self { template, budget, heap, patterns, helpers, definitions, dicts, depth, deepest };
+        let (heap, patterns, helpers, definitions, depth, deepest) = Default::default();
+        let mut run = Self { template, budget, heap, patterns, helpers, definitions, depth, deepest };
         for path in run.helper_paths()? {
             let label = if folder::escapes(&path) { folder::base_name(&path) } else { &path };
-            let bytes = template.folder.read(&path, budget)?;
+            let bytes = template.folder.read(&path, budget).map_err(|error| match error.code() {
+                ErrorCode::SourceNotFound => failed(error.detail()).in_source(label),
+                _ => error.in_source(label),
+            })?;
             let text = crate::text::decode(&bytes);
             let text = text.map_err(|error| error.invalid_as(ErrorCode::TemplateFailed).in_source(label))?;
             let definitions = syntax::parse(&run, Source::new(&run, Some(label), &text)?)?;

@@ -57,7 +57,13 @@ pub(super) fn is_printable(letter: char) -> bool {
 /// One character for one, so `ß` stays.
 pub(super) fn upper(letter: char) -> char {
     let mut mapped = letter.to_uppercase();
-    mapped.next().filter(|_| mapped.len() == 0).unwrap_or(letter)
+    let shifted = |distance| char::from_u32(u32::from(letter) + distance);
+    match letter {
+        'ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ' => shifted(8),
+        'ᾳ' | 'ῃ' | 'ῳ' => shifted(9),
+        _ => mapped.next().filter(|_| mapped.len() == 0),
+    }
+    .unwrap_or(letter)
 }
 
 pub(super) fn lower(letter: char) -> char {

@@ -18,6 +18,10 @@ pub(super) struct Version {
 }
 
 impl Version {
+    pub fn zero() -> Self {
+        Self { parts: semver::Version::new(0, 0, 0), original: String::new() }
+    }
+
     /// Takes a leading `v`, leading zeros, and fewer than three numbers.
     pub fn parse(text: &str) -> Option<Self> {
         if text.len() > LONGEST_VERSION || text.ends_with('+') {

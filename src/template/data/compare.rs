@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Context, Value};
+use super::{Context, Part, Value};
 use crate::report::{Error, Result};
 use crate::template::failed;
 use crate::template::run::Run;
@@ -19,7 +19,7 @@ impl Value {
             (Self::Nil, _) | (_, Self::Nil) => self.is_any_nil() && other.is_any_nil(),
             _ if self.kind() != other.kind() => return Err(self.incomparable(other)),
             _ if self.is_any_nil() || other.is_any_nil() => self.is_any_nil() && other.is_any_nil(),
-            (Self::List(_) | Self::Dict(_) | Self::Context(Context::Environment), _) => {
+            (Self::List(_) | Self::Dict(_) | Self::Context(Context { part: Part::Environment, .. }), _) => {
                 return Err(failed(format!("cannot compare values of type {}; use deepEqual", self.type_name())));
             }
             (Self::Version { version: a, is_pointer: true }, Self::Version { version: b, .. }) => Rc::ptr_eq(a, b),
@@ -58,14 +58,17 @@ impl Value {
                 }
                 Ok(true)
             }
-            (Self::Context(_) | Self::Version { .. }, _) => Ok(self.is_same_object(other)),
+            (Self::Context(a), Self::Context(b)) => {
+                Self::Dict(a.complete(run)?).deep_equals(&Self::Dict(b.complete(run)?), run)
+            }
+            (Self::Version { .. }, _) => Ok(self.is_same_object(other)),
             _ => run.scan(self.len().unwrap_or(0)).and_then(|()| self.equals(other)),
         })
     }
 
     fn is_same_object(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Context(a), Self::Context(b)) => a == b,
+            (Self::Context(a), Self::Context(b)) => a.made.is_same(&b.made),
             (Self::Time(a), Self::Time(b)) => a == b,
             (Self::Version { version: a, .. }, Self::Version { version: b, .. }) => a == b,
             (Self::DirEntry(a), Self::DirEntry(b)) => a == b,

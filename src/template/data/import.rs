@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::{Dict, Element, List, Value};
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result};
-use crate::template::failed;
 use crate::template::run::{Run, with_parser_stack};
 use crate::template::time::Time;
+use crate::template::{failed, unicode};
 use crate::value::{Document, Node, Value as Tree};
 
 pub(super) fn values(run: &Run<'_>, tree: &Tree) -> Result<Value> {
@@ -20,9 +20,20 @@ pub(super) fn values(run: &Run<'_>, tree: &Tree) -> Result<Value> {
 
 /// Every number becomes a float, as in Go.
 pub(in crate::template) fn from_json(run: &Run<'_>, text: &[u8]) -> Result<Value> {
-    run.allocate(text.len())?;
-    let document = with_parser_stack(|| crate::json::read(&String::from_utf8_lossy(text), run.budget));
+    run.allocate(2 * text.len())?;
+    let text = mend_unicode(text);
+    let document = with_parser_stack(|| crate::json::read(&text, run.budget));
     convert(run, &document.map_err(unreadable)?.root.value, None, true)
+}
+
+/// Go's JSON reader takes half of a surrogate pair, and each byte that is not UTF-8, for U+FFFD.
+fn mend_unicode(json: &[u8]) -> String {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let (high, low) = (r"\\u[dD][89abAB][[:xdigit:]]{2}", r"\\u[dD][c-fC-F][[:xdigit:]]{2}");
+        Regex::new(&format!(r"(\\\\|{high}{low})|{high}|{low}")).expect("the pattern is valid")
+    });
+    let mend = |found: &Captures<'_>| found.get(1).map_or("\u{fffd}", |whole| whole.as_str()).to_owned();
+    ESCAPE.replace_all(&unicode::chars(json).collect::<String>(), mend).into_owned()
 }
 
 /// The tree holds a timestamp as its RFC 3339 text, just like a string. To tell them apart, the text is

@@ -9,7 +9,7 @@ mod import;
 use std::rc::Rc;
 
 pub(super) use cast::{parse_float, parse_integer};
-pub(super) use context::Context;
+pub(super) use context::{Context, Part};
 pub(super) use heap::{Dict, Element, Heap, List};
 pub(super) use import::{from_json, from_yaml};
 
@@ -114,8 +114,8 @@ impl Value {
             },
             Self::Dict(dict) if dict.element() == Element::Str => "map[string]string",
             Self::Dict(_) => "map[string]interface {}",
-            Self::Context(Context::Root) => "*state.EnvironmentTemplateData",
-            Self::Context(Context::Environment) => "environment.Environment",
+            Self::Context(Context { part: Part::Root, .. }) => "*state.EnvironmentTemplateData",
+            Self::Context(Context { part: Part::Environment, .. }) => "environment.Environment",
             Self::Time(_) => "time.Time",
             Self::Version { is_pointer: true, .. } => "*semver.Version",
             Self::Version { .. } => "semver.Version",
@@ -137,8 +137,10 @@ impl Value {
             Self::Str(_) => "string",
             Self::List(_) => "slice",
             Self::Dict(_) => "map",
-            Self::Context(Context::Root) | Self::Version { is_pointer: true, .. } | Self::DirEntry(_) => "ptr",
-            Self::Context(Context::Environment) | Self::Version { .. } | Self::Time(_) => "struct",
+            Self::Context(Context { part: Part::Root, .. })
+            | Self::Version { is_pointer: true, .. }
+            | Self::DirEntry(_) => "ptr",
+            Self::Context(Context { part: Part::Environment, .. }) | Self::Version { .. } | Self::Time(_) => "struct",
         }
     }
 }

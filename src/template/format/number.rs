@@ -87,7 +87,7 @@ pub(super) fn float(number: f64, spec: Spec, out: &mut Buffer<'_>) -> Result<()>
     }
     let significant = digits.trim_start_matches(['0', '.']).bytes().filter(|digit| *digit != b'.').count().max(1);
     let missing = match spec.verb {
-        'g' | 'G' | 'x' if spec.sharp => spec.precision.unwrap_or(6).saturating_sub(significant),
+        'v' | 'g' | 'G' | 'x' if spec.sharp => spec.precision.unwrap_or(6).saturating_sub(significant),
         'e' | 'E' | 'f' | 'F' | 'x' | 'X' => spec.precision.unwrap_or(0).saturating_sub(MOST_DIGITS),
         _ => 0,
     };

@@ -4,7 +4,7 @@ use super::{Spec, number, quote};
 use crate::folder::EntryKind;
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::data::{Context, IntType, Value};
+use crate::template::data::{Context, IntType, Part, Value};
 use crate::template::{failed, time, unicode};
 
 pub(super) fn write(value: &Value, spec: Spec, out: &mut Buffer<'_>) -> Result<()> {
@@ -64,7 +64,7 @@ fn collection(value: &Value, spec: Spec, out: &mut Buffer<'_>) -> Result<()> {
         _ if spec.is_go_syntax => ("{", ", ", "}"),
         Value::List(_) => ("[", " ", "]"),
         Value::Dict(_) => ("map[", " ", "]"),
-        Value::Context(Context::Root) => ("&{", " ", "}"),
+        Value::Context(Context { part: Part::Root, .. }) => ("&{", " ", "}"),
         _ => ("{", " ", "}"),
     };
     out.push(if spec.is_go_syntax { value.type_name() } else { "" })?;

@@ -68,7 +68,7 @@ fn lines<T>(
 }
 
 fn entry(key: &[u8], value: &Value, indent: usize, out: &mut Buffer<'_>) -> Result<()> {
-    let is_simple = key.len() <= LONGEST_SIMPLE_KEY && !yaml_text::has_line_break(key);
+    let is_simple = key.len() <= LONGEST_SIMPLE_KEY && !yaml_text::is_multiline(key);
     out.push(if is_simple { "" } else { "? " })?;
     yaml_text::write(key, indent + 2, out)?;
     if !is_simple {

@@ -8,7 +8,6 @@ use regex::Regex;
 use super::yaml::new_line;
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::unicode;
 
 const BASE64_LINE: usize = 70;
 
@@ -20,8 +19,8 @@ fn is_printable(letter: char) -> bool {
     matches!(letter, '\n' | ' '..='~' | '\u{a0}'..='\u{fffd}') && letter != '\u{feff}'
 }
 
-pub(super) fn has_line_break(text: &[u8]) -> bool {
-    unicode::chars(text).any(is_break)
+pub(super) fn is_multiline(bytes: &[u8]) -> bool {
+    str::from_utf8(bytes).map_or(BASE64.encode_len(bytes.len()) >= BASE64_LINE, |text| text.contains(is_break))
 }
 
 pub(super) fn write(bytes: &[u8], indent: usize, out: &mut Buffer<'_>) -> Result<()> {

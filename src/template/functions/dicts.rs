@@ -3,8 +3,9 @@
 use super::Table;
 use super::signature::Rest;
 use crate::report::Result;
-use crate::template::data::{Dict, Element, List, Str, Value};
+use crate::template::data::{Context, Dict, Element, List, Str, Value};
 use crate::template::run::Run;
+use crate::template::version::Version;
 use crate::template::{failed, format};
 
 pub(super) fn register(table: &mut Table) {
@@ -61,18 +62,25 @@ fn dig(Rest(arguments): Rest<Value>) -> Result<Value> {
     Ok(current)
 }
 
+fn copy_dict(run: &Run<'_>, dict: &Dict) -> Result<Dict> {
+    let entry = |(key, item): (&Str, &Value)| Ok((key.clone(), deep_copy(run, item)?));
+    Dict::try_new(run, dict.element(), dict.entries().iter().map(entry))
+}
+
 fn deep_copy(run: &Run<'_>, value: &Value) -> Result<Value> {
     run.descend(|| match value {
         _ if value.is_any_nil() => Ok(value.clone()),
         Value::List(list) => {
             List::try_new(run, list.element(), list.items().iter().map(|item| deep_copy(run, item))).map(Value::List)
         }
-        Value::Dict(dict) => {
-            let entry = |(key, item): (&Str, &Value)| Ok((key.clone(), deep_copy(run, item)?));
-            Dict::try_new(run, dict.element(), dict.entries().iter().map(entry)).map(Value::Dict)
+        Value::Dict(dict) => copy_dict(run, dict).map(Value::Dict),
+        Value::Context(context) => {
+            Ok(Value::Context(Context { part: context.part, made: copy_dict(run, &context.complete(run)?)? }))
         }
-        // Sharing it would let a change to the copy show in the original.
-        Value::Context(_) => Err(failed("cannot copy the template's whole data; copy .Values")),
+        // Sprig copies only a struct's public fields, and a version has none.
+        Value::Version { is_pointer, .. } => {
+            Ok(Value::Version { version: Version::zero().into(), is_pointer: *is_pointer })
+        }
         _ => Ok(value.clone()),
     })
 }

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::Table;
 use super::signature::Rest;
 use crate::report::{Error, Result, excerpt};
-use crate::template::data::{self, Context, Dict, Element, Str, Value};
+use crate::template::data::{self, Context, Dict, Element, Part, Str, Value};
 use crate::template::run::Run;
 use crate::template::syntax::Source;
 use crate::template::{eval, failed, format};
@@ -86,7 +86,9 @@ fn follow<'a>(run: &Run<'_>, mut path: &'a [u8], mut current: Value) -> Result<F
         let (key, rest) = path.split_once_str(".").unwrap_or((path, b""));
         let found = match &current {
             Value::Dict(dict) => dict.get(key),
-            Value::Context(context @ Context::Environment) => context.field(run, &key.to_str_lossy())?,
+            Value::Context(context @ Context { part: Part::Environment, .. }) => {
+                context.field(run, &key.to_str_lossy())?
+            }
             other => return Ok(Found::NoMap(key, other.type_name())),
         };
         // In the map that `split` makes, helmfile ignores the rest of the path.

@@ -128,6 +128,12 @@ pub(super) fn find(name: &str) -> Result<&'static Function> {
     })
 }
 
+/// Each function's name, or method's, and whether it is refused.
+#[cfg(test)]
+pub(super) fn names() -> impl Iterator<Item = (&'static str, bool)> {
+    TABLE.0.values().map(|function| (function.name, matches!(function.body, Body::Refused { .. })))
+}
+
 pub(super) fn method(receiver: &Value, name: &str) -> Option<&'static Function> {
     let (_, type_name) = receiver.type_name().split_once('.')?;
     let type_name = if matches!(receiver, Value::DirEntry(_)) { "DirEntry" } else { type_name };

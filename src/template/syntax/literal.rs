@@ -94,6 +94,10 @@ fn number(text: &str) -> Result<(Value, usize)> {
     let value = match written.bytes().any(|byte| byte == b'.' || exponent.contains(&byte)) {
         true => parse_float(written).map(Value::Float),
         false => parse_integer(written).and_then(|whole| match i64::try_from(whole) {
+            // Go takes the digit e of a signed hexadecimal number for an exponent's.
+            Ok(whole) if written.starts_with(['+', '-']) && written.contains(['e', 'E']) => {
+                Some(Value::Float(whole as f64))
+            }
             Ok(whole) => Some(Value::int(whole)),
             Err(_) => u64::try_from(whole).ok().map(Value::Uint),
         }),

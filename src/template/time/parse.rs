@@ -17,7 +17,9 @@ struct Reading<'a> {
     minute: i8,
     second: i8,
     nanos: i32,
-    is_afternoon: Option<bool>,
+    /// 0 before noon, and 1 after.
+    half_day: Option<usize>,
+    is_utc: bool,
     offset: Option<i32>,
     zone: Text,
 }
@@ -71,10 +73,11 @@ impl Reading<'_> {
             Item::MonthName { is_short } => self.month = Some(self.name(&MONTHS, is_short)? as i8 + 1),
             Item::WeekdayName { is_short } => drop(self.name(&WEEKDAYS, is_short)?),
             Item::HalfDay(words) => {
-                self.is_afternoon = Some(words.iter().position(|word| self.take(word).is_some())? == 1)
+                self.half_day = self.half_day.max(Some(words.iter().position(|word| self.take(word).is_some())?))
             }
+            Item::ZoneName if self.take("UTC").is_some() => self.is_utc = true,
             Item::ZoneName => self.zone = str::from_utf8(self.rest.split_off(..zone_length(self.rest)?)?).ok()?.into(),
-            Item::Offset { has_z: true, .. } if self.take("Z").is_some() => self.zone = "UTC".into(),
+            Item::Offset { has_z: true, .. } if self.take("Z").is_some() => self.is_utc = true,
             Item::Offset { parts, separator, .. } => self.offset = Some(self.offset(parts, separator)?),
             Item::Fraction { is_trimmed: true, .. } => drop(self.fraction(None)),
             Item::Fraction { digits, .. } => self.fraction(Some(digits))?,
@@ -92,12 +95,15 @@ impl Reading<'_> {
             _ => self.digits(1, 2)?,
         };
         match unit {
+            Unit::Month if !(1..=12).contains(&number) => return None,
+            Unit::Hour if number > 23 => return None,
+            Unit::HalfDayHour if number > 12 => return None,
+            Unit::Minute | Unit::Second if number > 59 => return None,
             Unit::Year => self.year = number as i16,
             Unit::ShortYear => self.year = number as i16 + if number >= 69 { 1900 } else { 2000 },
             Unit::Month => self.month = Some(number as i8),
             Unit::Day => self.day = Some(number as i8),
             Unit::DayOfYear => self.day_of_year = Some(number as i16),
-            Unit::HalfDayHour if number > 12 => return None,
             Unit::Hour | Unit::HalfDayHour => self.hour = number as i8,
             Unit::Minute => self.minute = number as i8,
             Unit::Second => self.second = number as i8,
@@ -137,15 +143,16 @@ impl Reading<'_> {
     }
 
     fn finish(self) -> Option<Time> {
-        let hour = match (self.hour, self.is_afternoon) {
-            (hour @ ..12, Some(true)) => hour + 12,
-            (12, Some(false)) => 0,
+        let hour = match (self.hour, self.half_day) {
+            (hour @ ..12, Some(1)) => hour + 12,
+            (12, Some(0)) => 0,
             (hour, _) => hour,
         };
         let clock = self.date()?.to_datetime(civil::Time::new(hour, self.minute, self.second, self.nanos).ok()?);
         match (self.offset, self.zone.as_str()) {
             _ if !self.rest.is_empty() => None,
-            (_, "UTC") | (None | Some(0), "") => Some(Time::utc(clock)),
+            _ if self.is_utc => Some(Time::utc(clock)),
+            (None | Some(0), "") => Some(Time::utc(clock)),
             (Some(offset), _) => Some(Time { clock, offset, zone: self.zone }),
             // Go reads the clock of a zone that it does not know as UTC.
             (None, name) => {
@@ -164,7 +171,6 @@ fn zone_length(text: &[u8]) -> Option<usize> {
         (str::from_utf8(digits).ok()?.parse::<u8>().ok()? <= 23).then_some(digits.len() + 1)
     };
     match text.iter().take(6).take_while(|byte| byte.is_ascii_uppercase()).count() {
-        _ if text.starts_with(b"UTC") => Some(3),
         _ if text.starts_with(b"GMT") => Some(3 + signed_hours(&text[3..]).unwrap_or(0)),
         _ if [b"ChST", b"MeST", b"WITA"].iter().any(|name| text.starts_with(*name)) => Some(4),
         0 if text.len() >= 3 => signed_hours(text),
