@@ -4,19 +4,26 @@ use crate::budget::over_size;
 use crate::report::Result;
 
 const SMALLEST: usize = 32;
+/// Work on one character at a time costs more than its bytes tell.
+const WRITES_PER_STEP: usize = 4;
 
 /// Text as it is written: a template's output, or a function's result. It pays before it grows.
 pub(super) struct Buffer<'a> {
     pub run: &'a Run<'a>,
     bytes: Vec<u8>,
+    writes: usize,
 }
 
 impl<'a> Buffer<'a> {
     pub fn new(run: &'a Run<'a>) -> Self {
-        Self { run, bytes: Vec::new() }
+        Self { run, bytes: Vec::new(), writes: 0 }
     }
 
     pub fn push(&mut self, text: impl AsRef<[u8]>) -> Result<()> {
+        self.writes += 1;
+        if self.writes.is_multiple_of(WRITES_PER_STEP) {
+            self.run.steps(1)?;
+        }
         self.reserve(text.as_ref().len())?;
         self.bytes.extend_from_slice(text.as_ref());
         Ok(())

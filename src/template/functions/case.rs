@@ -35,7 +35,6 @@ pub(super) fn register(table: &mut Table) {
 
 /// Changes each character, in view of the one before it.
 fn map(run: &Run<'_>, text: &[u8], change: impl Fn(char, char) -> char) -> Result<Str> {
-    run.scan(4 * text.len())?;
     let pairs = std::iter::once(' ').chain(unicode::chars(text)).zip(unicode::chars(text));
     run.build(|out| pairs.into_iter().try_for_each(|(before, letter)| out.push_char(change(before, letter))))
 }
@@ -46,7 +45,7 @@ fn is_connector(letter: char) -> bool {
 
 /// Drops the one connector before each later word, and lowers a run of capitals that starts a word.
 fn pascal_case(text: &[u8], out: &mut Buffer<'_>) -> Result<()> {
-    out.run.scan(4 * text.len())?;
+    out.run.steps(text.len() / 2)?;
     let mut letters = unicode::chars(text).peekable();
     let (mut has_word, mut starts_word, mut is_in_capitals) = (false, true, false);
     while let Some(letter) = letters.next() {
@@ -113,7 +112,7 @@ fn first_word(text: &str) -> Option<(Class, &str)> {
 /// Lower case, with `connector` between words. A number joins small letters after it, as in
 /// `http_2xx`, or else the word before it, as in `server2`.
 fn separate(mut text: &str, connector: char, out: &mut Buffer<'_>) -> Result<()> {
-    out.run.scan(8 * text.len())?;
+    out.run.steps(text.len())?;
     let (mut before, mut is_in_numbered_word) = (Class::Connector, false);
     while let Some((kind, word)) = first_word(text) {
         text = &text[word.len()..];

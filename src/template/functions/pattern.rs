@@ -15,8 +15,8 @@ pub(super) struct Translated {
 
 /// Gives nothing if Go refuses the pattern.
 pub(super) fn translate(pattern: &str) -> Option<Translated> {
-    let (text, names, outer, group, last) = Default::default();
-    let mut reader = Reader { rest: pattern, text, names, outer, group, last };
+    let (text, names, outer, group, last, repeat_at) = Default::default();
+    let mut reader = Reader { rest: pattern, text, names, outer, group, last, repeat_at };
     while let Some(letter) = reader.next() {
         reader.item(letter)?;
     }
@@ -38,6 +38,8 @@ struct Reader<'a> {
     group: Weight,
     /// What a repeat would apply to.
     last: Option<Weight>,
+    /// Where that ends in `text`. Flags such as `(?i)` may stand between it and its repeat.
+    repeat_at: usize,
 }
 
 enum Escape {
@@ -69,7 +71,7 @@ impl<'a> Reader<'a> {
     fn push(&mut self, text: &str, weight: Weight) {
         self.text.push_str(text);
         self.group = Weight { size: self.group.size + weight.size, repeats: self.group.repeats.max(weight.repeats) };
-        self.last = Some(weight);
+        (self.last, self.repeat_at) = (Some(weight), self.text.len());
     }
 
     fn atom(&mut self, text: &str) {
@@ -108,7 +110,6 @@ impl<'a> Reader<'a> {
     }
 
     fn open(&mut self) -> Option<()> {
-        self.last = None;
         self.text.push('(');
         if self.take("?P<") || self.take("?<") {
             let is_word =
@@ -127,6 +128,7 @@ impl<'a> Reader<'a> {
             self.names.push(String::new());
         }
         self.outer.push(std::mem::take(&mut self.group));
+        self.last = None;
         Some(())
     }
 
@@ -147,10 +149,12 @@ impl<'a> Reader<'a> {
     fn repeat(&mut self, written: &str, count: usize) -> Option<()> {
         let last = self.last?;
         let repeats = last.repeats.checked_mul(count).filter(|repeats| *repeats <= MOST_REPEATS)?;
+        let flags = self.text.split_off(self.repeat_at);
         self.push(written, Weight { size: last.size * count.saturating_sub(1), repeats });
         if self.take("?") {
             self.text.push('?');
         }
+        self.text.push_str(&flags);
         self.last = None;
         Some(())
     }

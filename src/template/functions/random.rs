@@ -38,7 +38,7 @@ fn text(run: &Run<'_>, count: i64, is_allowed: fn(&u8) -> bool) -> Result<Str> {
     let alphabet: Vec<u8> = (0..=u8::MAX).filter(is_allowed).collect();
     run.build(|out| {
         out.reserve(count)?;
-        run.steps(count / 4)?;
+
         (0..count).try_for_each(|_| out.push([alphabet[generator.random_range(..alphabet.len())]]))
     })
 }

@@ -37,6 +37,7 @@ fn a_huge_result_is_refused_before_it_is_made() {
         "repeat 9000000000000000000 `ab`",
         "indent 9000000000000 `a`",
         "randAlpha 9000000000000",
+        "seq 1000000000000 9000000000000",
         "randBytes 9000000000000",
         "printf `%9999999d` 1",
         "printf `%.2000000f` 1.0",
@@ -56,8 +57,8 @@ fn a_huge_result_is_refused_before_it_is_made() {
 fn long_work_runs_out_of_steps() {
     for text in [
         "{{ range 9000000000000000000 }}{{ end }}",
-        "{{ seq 9000000000000000000 }}",
         "{{ uniq (until 9000) }}",
+        "{{ quote (repeat 900000 `a`) }}",
         "{{ regexMatch `(a|b){500}c` (repeat 90000 `a`) }}",
         "{{ $s := repeat 900000 `a` }}{{ range 100 }}{{ contains `b` $s }}{{ end }}",
         "{{ define `t` }}{{ if . }}{{ template `t` sub . 1 }}{{ template `t` sub . 1 }}{{ end }}{{ end }}{{ template `t` 60 }}",

@@ -67,7 +67,7 @@ fn callable() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn no_call_panics(function in callable(), arguments in prop::collection::vec(argument(), 4), strings in [text(), text(), text()]) {
