@@ -8,17 +8,19 @@ use super::data::{Heap, Str};
 use super::functions::Patterns;
 use super::syntax::{self, Definitions, Source};
 use super::{Template, failed};
-use crate::budget::Budget;
+use crate::budget::{Budget, Limits};
 use crate::folder::{self, EntryKind};
 use crate::report::{ErrorCode, Result};
 
 /// Levels of calls, blocks, brackets and data together. helmfile lets `include` nest 1,000 deep.
 const DEEPEST: usize = 10_000;
 const STACK_PER_LEVEL: usize = 2 << 10;
-/// Free stack that is enough for one level.
-const STACK_MARGIN: usize = 128 << 10;
-/// Free stack that is enough for a parser, which has a limit of its own on depth.
+/// Free stack that is enough for one level, and to drop a template's tree.
+const STACK_MARGIN: usize = 256 << 10;
+/// Free stack that is enough for a parser of templates or of patterns, which limit their own depth.
 const PARSER_STACK: usize = 1536 << 10;
+/// What the YAML and JSON readers may take for a level of nesting, in a debug build.
+const READER_STACK_PER_LEVEL: usize = 8 << 10;
 const STACK_SEGMENT: usize = 4 << 20;
 /// Reading or writing this many bytes counts as a step.
 const BYTES_PER_STEP: usize = 32;
@@ -90,6 +92,12 @@ impl<'a> Run<'a> {
 
     pub fn copy(&self, text: impl AsRef<[u8]>) -> Result<Str> {
         self.build(|out| out.push(text))
+    }
+
+    /// Gives stack to read, and to drop, the deepest YAML or JSON that the limits allow.
+    pub fn with_reader_stack<T>(&self, read: impl FnOnce() -> T) -> T {
+        let needed = STACK_MARGIN + self.budget.limits.max_depth.min(Limits::DEEPEST) * READER_STACK_PER_LEVEL;
+        stacker::maybe_grow(needed, needed, read)
     }
 
     /// Does one step of work one level down. Every recursion passes through here.

@@ -9,10 +9,10 @@ use regex::{Captures, Regex};
 use super::{Dict, Element, List, Value};
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result};
-use crate::template::run::{Run, with_parser_stack};
+use crate::template::run::Run;
 use crate::template::time::Time;
 use crate::template::{failed, unicode};
-use crate::value::{Document, Node, Value as Tree};
+use crate::value::{Node, Value as Tree};
 
 pub(super) fn values(run: &Run<'_>, tree: &Tree) -> Result<Value> {
     convert(run, tree, None, false)
@@ -22,8 +22,9 @@ pub(super) fn values(run: &Run<'_>, tree: &Tree) -> Result<Value> {
 pub(in crate::template) fn from_json(run: &Run<'_>, text: &[u8]) -> Result<Value> {
     run.allocate(2 * text.len())?;
     let text = mend_unicode(text);
-    let document = with_parser_stack(|| crate::json::read(&text, run.budget));
-    convert(run, &document.map_err(unreadable)?.root.value, None, true)
+    run.with_reader_stack(|| {
+        convert(run, &crate::json::read(&text, run.budget).map_err(unreadable)?.root.value, None, true)
+    })
 }
 
 /// Go's JSON reader takes half of a surrogate pair, and each byte that is not UTF-8, for U+FFFD.
@@ -42,16 +43,16 @@ pub(in crate::template) fn from_yaml(run: &Run<'_>, text: &[u8]) -> Result<Value
     static TIME: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("(-[0-9]{2})T([0-9]{2}:)").expect("the pattern is valid"));
     run.allocate(2 * text.len())?;
-    let read = |text: &str| -> Result<Document> {
-        with_parser_stack(|| crate::yaml::read_any(text, Typing::Helmfile, run.budget)).map_err(unreadable)
-    };
+    let read = |text: &str| crate::yaml::read_any(text, Typing::Helmfile, run.budget).map_err(unreadable);
     let text = crate::text::decode(text).map_err(unreadable)?;
-    let document = read(&text)?;
-    let second = match TIME.replace_all(&text, "${1}t$2") {
-        Cow::Owned(respelled) => read(&respelled)?,
-        Cow::Borrowed(_) => document.clone(),
-    };
-    convert(run, &document.root.value, Some(&second.root.value), false)
+    run.with_reader_stack(|| {
+        let document = read(&text)?;
+        let second = match TIME.replace_all(&text, "${1}t$2") {
+            Cow::Owned(respelled) => read(&respelled)?,
+            Cow::Borrowed(_) => document.clone(),
+        };
+        convert(run, &document.root.value, Some(&second.root.value), false)
+    })
 }
 
 fn unreadable(error: Error) -> Error {

@@ -103,14 +103,16 @@ fn deep_syntax_is_refused_and_long_syntax_is_not() {
 
 #[test]
 fn parsers_have_room_at_every_depth() {
-    let nested =
-        "{{ $deep := print (repeat 512 `[`) (repeat 512 `]`) }}{{ len (fromYaml $deep) }}{{ len (fromJson $deep) }}";
+    let nested = "{{ $deep := print (repeat 512 `[`) (repeat 512 `]`) }}{{ len (fromYaml $deep) }}\
+                  {{ $deep = print (repeat 512 `{\"a\": `) 1 (repeat 512 `}`) }}{{ len (fromYaml $deep) }}{{ len (fromJson $deep) }}\
+                  {{ tpl (print (repeat 100 `{{ if 1 }}`) `{{` (repeat 64 `(`) 1 (repeat 64 `)`) `}}` (repeat 100 `{{ end }}`)) . }}\
+                  {{ regexMatch (print (repeat 45 `(`) . (repeat 45 `)+`)) (print .) | int }}";
     let text = format!(
         "{{{{ define `t` }}}}{{{{ if eq (mod . 20) 0 }}}}{nested}{{{{ end }}}}\
          {{{{ if . }}}}{{{{ include `t` (sub . 1) }}}}{{{{ end }}}}{{{{ end }}}}{{{{ include `t` 1000 }}}}"
     );
     let budget = Budget::new(Limits { max_depth: Limits::DEEPEST, ..Limits::default() }, MemoryPool::default());
-    assert_eq!(render_in(&MemoryFolder::default(), &text, &budget).unwrap(), "11".repeat(51));
+    assert_eq!(render_in(&MemoryFolder::default(), &text, &budget).unwrap(), "11111".repeat(51));
 }
 
 #[test]
