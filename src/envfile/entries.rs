@@ -116,9 +116,20 @@ impl<'a> Entries<'a> {
         if let Some(at) = text.find("\nsops_mac=ENC[") {
             return Err(invalid("this file is encrypted with SOPS; decrypt it first").at(Mark::after(&text[..=at])));
         }
-        match self.dialect {
-            EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
+        self.note_lone_returns(&text)?;
+        match self.dialect { EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
             EnvDialect::Dotenv => dotenv::read(&text, self),
+        }
+    }
+
+    /// To the real tools, a file whose lines end in CR alone is one line: one value, or one comment.
+    fn note_lone_returns(&mut self, text: &str) -> Result<()> {
+        let (text, mark) = (text.trim(), Mark::new(1, 1));
+        let detail = "the lines end in CR alone, so the whole file is read as one line; save it with LF or CRLF";
+        match !text.contains('\n') && text.contains('\r') {
+            true if text.starts_with('#') => Err(invalid(detail).at(mark)),
+            true => self.warn(WarningCode::SurprisingScalar, detail, None, mark),
+            false => Ok(()),
         }
     }
 

@@ -42,16 +42,17 @@ pub(crate) struct Conflict {
 }
 
 impl Conflict {
-    /// Nulls and empty maps make none: they are placeholders that charts expect anything to replace.
+    /// A null makes none. Nor does an empty lower value: charts use them as placeholders for any type.
     pub fn between(lower: &Node, upper: &Node, path: &[Step]) -> Option<Self> {
-        let is_full_map = |node: &Node| node.value.as_map().is_some_and(|map| !map.is_empty());
+        let is_placeholder = match &lower.value {
+            Value::Text(text) => text.is_empty(),
+            Value::Null | Value::List(_) | Value::Map(_) => lower.value.is_leaf(),
+            _ => false,
+        };
+        let differ = lower.value.as_map().is_some() != upper.value.as_map().is_some();
         let side = |node: &Node| (node.value.kind(), node.mark);
-        let differ = lower.value.kind() != upper.value.kind() && !lower.value.is_null() && !upper.value.is_null();
-        (differ && (is_full_map(lower) || is_full_map(upper))).then(|| Self {
-            path: path.to_vec(),
-            lower: side(lower),
-            upper: side(upper),
-        })
+        (differ && !is_placeholder && !upper.value.is_null())
+            .then(|| Self { path: path.to_vec(), lower: side(lower), upper: side(upper) })
     }
 
     /// The warning, placed in the source of the upper value or of the lower one.

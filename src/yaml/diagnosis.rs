@@ -16,6 +16,11 @@ pub(super) fn explain(error: &SyntaxError, text: &str, first_line: u32) -> Error
         "this line is indented with a tab, which YAML forbids; use spaces".to_owned()
     } else if has_bare_braces(line) || opening_line.is_some_and(has_bare_braces) {
         UNQUOTED_TEMPLATE.to_owned()
+    } else if line.starts_with("```") {
+        "this is a Markdown code fence; remove it, and the one at the end".to_owned()
+    } else if text.contains(":\u{a0}") || text.contains("\n\u{a0}") || text.contains("-\u{a0}") {
+        let (problem, line) = (&error.problem, shift(Mark::after(text.split('\u{a0}').next().unwrap_or_default())).line);
+        format!("invalid YAML: {problem}; line {line} has a no-break space, which is no space to YAML, so retype it")
     } else if ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| text.lines().any(|line| line.starts_with(marker))) {
         "the file holds the markers of a merge conflict; resolve it".to_owned()
     } else if text[text.floor_char_boundary(error.position.offset)..].starts_with('\0') {

@@ -61,6 +61,7 @@ async fn mistakes_point_to_their_mend() {
         service.send("/envfile", CURL, "B=1\nexport A=1\n").await.refused(422, "invalid_env_file", "dotenv")["line"],
         2
     );
+    service.send("/envfile", "text/plain", "# note\rA=1\r").await.refused(422, "invalid_env_file", "CR alone");
     service.send("/envfile", CURL, "A=ENC[x]\nsops_mac=ENC[y]\n").await.refused(422, "invalid_env_file", "SOPS");
     assert_eq!(service.send("/envfile", CURL, "A=\"1\"\n").await.header("valuesd-warnings"), "1");
     service.send("/envfile?strict=true", CURL, "A=\"1\"\n").await.refused(422, "strict_violation", "quoted_value");
