@@ -83,14 +83,6 @@ impl MemoryFolder {
         if self.0.is_empty() { None } else { self.0.get(&clean(path)) }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Bytes)> {
-        self.0.iter().map(|(path, bytes)| (path.as_str(), bytes))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The paths below a directory, relative to it.
     fn below(&self, directory: &str) -> impl Iterator<Item = &str> {
         let prefix = match clean(directory).as_str() {

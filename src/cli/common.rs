@@ -47,7 +47,7 @@ pub(super) struct CommonFlags {
 /// Who answers a command's request.
 pub(super) enum Backend {
     InProcess(Resolver),
-    Server(Client),
+    Server(Box<Client>),
 }
 
 /// Flags as the fields of a form, so that the service's own decoder reads them.
@@ -120,7 +120,7 @@ impl CommonFlags {
     pub fn backend(&self, is_repeated: bool) -> Result<Backend, Failure> {
         let mut limits = self.limits.0;
         if let Some(url) = &self.server.url {
-            return Client::new(url, self.server.token()?, &self.ca_file, limits).map(Backend::Server);
+            return Client::new(url, self.server.token()?, &self.ca_file, limits).map(Box::new).map(Backend::Server);
         }
         limits.max_cache_bytes *= usize::from(is_repeated);
         Ok(Backend::InProcess(Resolver::new(Access { ca_files: self.ca_file.clone(), ..Access::user() }, limits)))

@@ -117,7 +117,8 @@ impl<'a> Entries<'a> {
             return Err(invalid("this file is encrypted with SOPS; decrypt it first").at(Mark::after(&text[..=at])));
         }
         self.note_lone_returns(&text)?;
-        match self.dialect { EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
+        match self.dialect {
+            EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
             EnvDialect::Dotenv => dotenv::read(&text, self),
         }
     }

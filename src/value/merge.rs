@@ -51,8 +51,11 @@ impl Conflict {
         };
         let differ = lower.value.as_map().is_some() != upper.value.as_map().is_some();
         let side = |node: &Node| (node.value.kind(), node.mark);
-        (differ && !is_placeholder && !upper.value.is_null())
-            .then(|| Self { path: path.to_vec(), lower: side(lower), upper: side(upper) })
+        (differ && !is_placeholder && !upper.value.is_null()).then(|| Self {
+            path: path.to_vec(),
+            lower: side(lower),
+            upper: side(upper),
+        })
     }
 
     /// The warning, placed in the source of the upper value or of the lower one.

@@ -13,7 +13,7 @@ pub(crate) use smol_str::SmolStr as Text;
 
 pub(crate) use list_rules::{ListMerge, ListRules};
 pub(crate) use map::Map;
-pub(crate) use merge::{Conflict, Lists, MergeStyle, Merger};
+pub(crate) use merge::{Conflict, MergeStyle, Merger};
 pub(crate) use node::{Node, SourceId, Stamp};
 pub(crate) use path::{Pattern, Step, parse_path, parse_pointer, pointer};
 

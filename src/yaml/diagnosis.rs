@@ -19,7 +19,8 @@ pub(super) fn explain(error: &SyntaxError, text: &str, first_line: u32) -> Error
     } else if line.starts_with("```") {
         "this is a Markdown code fence; remove it, and the one at the end".to_owned()
     } else if text.contains(":\u{a0}") || text.contains("\n\u{a0}") || text.contains("-\u{a0}") {
-        let (problem, line) = (&error.problem, shift(Mark::after(text.split('\u{a0}').next().unwrap_or_default())).line);
+        let (problem, line) =
+            (&error.problem, shift(Mark::after(text.split('\u{a0}').next().unwrap_or_default())).line);
         format!("invalid YAML: {problem}; line {line} has a no-break space, which is no space to YAML, so retype it")
     } else if ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| text.lines().any(|line| line.starts_with(marker))) {
         "the file holds the markers of a merge conflict; resolve it".to_owned()

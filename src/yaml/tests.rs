@@ -65,8 +65,8 @@ fn common_mistakes_are_named_at_their_line() {
         ("a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n", 3, "merge conflict"),
         ("a: \"x\\/y\"\n", 1, "escape \\/"),
         ("a: 1\nb: .inf\n", 2, ".inf"),
-("```yaml\na: 1\n```\n", 1, "Markdown"),
-("a:\u{a0}1\nb: 2\n", 2, "line 1 has a no-break space"),
+        ("```yaml\na: 1\n```\n", 1, "Markdown"),
+        ("a:\u{a0}1\nb: 2\n", 2, "line 1 has a no-break space"),
         ("a: &a [*a]\n", 1, "inside the value"),
     ] {
         let error = read(text, Dialect::Helm4).unwrap_err();

@@ -15,7 +15,7 @@ use reqwest::Response;
 use url::Url;
 
 pub(crate) use body::read_body;
-pub(crate) use credentials::{Credential, Secret, basic, caller_headers};
+pub(crate) use credentials::{Credential, Secret, caller_headers};
 pub(super) use retry::{Failure, pause_before_retry};
 pub(super) use revalidation::Stored;
 pub(crate) use transport::{client_builder, describe, is_loopback, read_authorities};
