@@ -100,6 +100,7 @@ pub fn template(text: &str) {
         folder,
         directory: ".",
         values,
+        state_values: None,
         environment: "e",
         namespace: "n",
         env,

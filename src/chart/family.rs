@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::metadata::Dependency;
-use super::{Chart, Habits, Instance};
+use super::{Chart, GLOBAL, Habits, Instance, invalid};
 use crate::budget::Budget;
 use crate::report::Result;
 use crate::value::{Node, Text};
@@ -76,6 +76,11 @@ impl<'c> Member<'c> {
     /// The chart and its subcharts as they are now.
     pub fn instance(&self, budget: &Budget) -> Result<Instance<'c>> {
         budget.nodes(2)?;
+        if self.subcharts.iter().any(|subchart| subchart.borrow().name == GLOBAL) {
+            return Err(invalid(
+                "a subchart named global would share its values with every other chart; give it an alias",
+            ));
+        }
         Ok(Instance {
             chart: self.chart,
             name: self.name.clone(),

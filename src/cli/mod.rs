@@ -16,6 +16,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::report::Error;
 use crate::text::one_line;
 
+/// Twice what the deepest tree that any setting allows needs in a debug build.
+const STACK_BYTES: usize = 4 << 20;
+
 /// Resolves configuration values as Helm, helmfile and kubectl do, with the origin of every value
 #[derive(Parser)]
 #[command(name = "valuesd", version, max_term_width = 110)]
@@ -99,7 +102,7 @@ pub fn run_cli() -> ExitCode {
 }
 
 fn on_this_thread(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).enable_all().build();
     let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
     let outcome = runtime.block_on(command);
     // A worker may still be waiting on a pipe that nobody writes to.

@@ -63,7 +63,13 @@ impl EnvFilePlan {
                     entries.add_whole_file(&file.label, folder::base_name(&file.path), &file.blob.bytes)
                 } else if file.is_template() {
                     let (values, namespace) = (Value::empty_map(), request.namespace.as_deref());
-                    let context = Context { values: &values, environment: None, namespace, env: &request.env };
+                    let context = Context {
+                        values: &values,
+                        state_values: None,
+                        environment: None,
+                        namespace,
+                        env: &request.env,
+                    };
                     let rendered = file
                         .render(&context, budget)
                         .map_err(|error| layer::withhold_cause(error, file.is_secret).in_source(&file.label))?;

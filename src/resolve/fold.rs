@@ -98,7 +98,13 @@ impl<'a> Fold<'a> {
         let request = &self.plan.request;
         let seen = if file.is_template() { self.seen_by_templates(state_values)? } else { Value::Null };
         let (environment, namespace) = (request.environment.as_deref(), request.namespace.as_deref());
-        let context = Context { values: &seen, environment, namespace, env: &request.env };
+        let context = Context {
+            values: &seen,
+            state_values: state_values.map(|tree| &tree.value),
+            environment,
+            namespace,
+            env: &request.env,
+        };
         // A template can copy any earlier value into its own.
         let is_secret = file.is_secret || (self.has_secrets && file.is_template());
         let document = file.read(source.format, request.dialect, &context, self.loader);

@@ -18,6 +18,7 @@ use crate::{folder, text, yaml};
 /// What a template sees.
 pub(super) struct Context<'a> {
     pub values: &'a Value,
+    pub state_values: Option<&'a Value>,
     pub environment: Option<&'a str>,
     pub namespace: Option<&'a str>,
     pub env: &'a BTreeMap<String, String>,
@@ -36,6 +37,7 @@ impl File<'_> {
             folder: self.folder,
             directory: &folder::parent(&self.path),
             values: context.values,
+            state_values: context.state_values,
             environment: context.environment.unwrap_or("default"),
             namespace: context.namespace.unwrap_or_default(),
             env: context.env,

@@ -31,6 +31,8 @@ pub(crate) struct Template<'a> {
     /// The template's directory in `folder`. File functions and `_*.tpl` helpers are relative to it.
     pub directory: &'a str,
     pub values: &'a crate::value::Value,
+    /// `.Environment.Values`, where that is not the same as `values`.
+    pub state_values: Option<&'a crate::value::Value>,
     pub environment: &'a str,
     pub namespace: &'a str,
     pub env: &'a BTreeMap<String, String>,

@@ -214,3 +214,12 @@ fn the_command_gives_the_same_answer_in_process_and_through_a_server() {
         assert_eq!(stdout(&mut merge(&["--skip-schema-validation", "--view", "overrides"])), "a: null\n");
     }
 }
+
+#[tokio::test]
+async fn a_subchart_named_global_is_refused() {
+    let files = [
+        ("Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n"),
+        ("charts/global/Chart.yaml", "apiVersion: v2\nname: global\nversion: 1.0.0\n"),
+    ];
+    Service::start(&[]).merge(with_chart(&files, json!({}))).await.refused(422, "invalid_chart", "named global");
+}

@@ -6,7 +6,7 @@ mod settings;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-use super::{Failure, system_failure};
+use super::{Failure, STACK_BYTES, system_failure};
 use crate::resolve::Resolver;
 use settings::Settings;
 
@@ -42,7 +42,7 @@ impl Serve {
         let settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
         logging::start(settings.log_as_json, settings.log_level);
         raise_open_file_limit();
-        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
         let resolver = Resolver::new(settings.access, settings.limits);
         let outcome = runtime.block_on(crate::http::serve(settings.listening, resolver, settings.tokens));

@@ -55,7 +55,8 @@ impl Context {
             "Name" => Value::Str(run.copy(run.template.environment)?),
             "KubeContext" => Value::Str(Str::new()),
             "Defaults" => Value::Dict(Dict::new(run, Element::Any, [])?),
-            _ => import::values(run, run.template.values)?,
+            _ if matches!(self.part, Part::Root) => import::values(run, run.template.values)?,
+            _ => import::values(run, run.template.state_values.unwrap_or(run.template.values))?,
         };
         self.made.set(run, name.into(), value.clone())?;
         Ok(Some(value))

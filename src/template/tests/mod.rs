@@ -19,7 +19,17 @@ fn render_in(folder: &dyn Folder, text: &str, budget: &Budget) -> Result<String>
     let env = BTreeMap::from([("REGION".to_owned(), "eu".to_owned())]);
     let (directory, environment, namespace) = ("env", "prod", "shop");
     render(
-        &Template { name: NAME, text, folder, directory, values: &values, environment, namespace, env: &env },
+        &Template {
+            name: NAME,
+            text,
+            folder,
+            directory,
+            values: &values,
+            state_values: None,
+            environment,
+            namespace,
+            env: &env,
+        },
         budget,
     )
 }
