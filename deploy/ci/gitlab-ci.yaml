@@ -14,7 +14,7 @@ values:
       --out resolved.yaml
   artifacts:
     paths: [resolved.yaml]
-    access: none
+    access: developer
     expire_in: 1 day
 
 # Give this job your cluster's credentials.
