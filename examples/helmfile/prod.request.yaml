@@ -1,4 +1,5 @@
 # The prod environment of helmfile.yaml as a request. The list is the same, with the inline map under `values`.
+# Its paths start at the working directory, so run it from this folder.
 dialect: helmfile
 environment: prod
 missingFileHandler: Warn

@@ -16,16 +16,26 @@ use crate::report::{Error, ErrorCode, Result};
 pub(crate) const NODE_BYTES: usize = 128;
 /// The clock is read once in this many nodes or steps.
 const CLOCK_INTERVAL: usize = 4096;
+const SMALL_REQUEST: usize = 4 << 20;
+const TRIAL_BYTES: usize = 2 << 20;
 const TRIAL_NODES: usize = 20_000;
 const TRIAL_MEMORY: usize = 512 << 10;
 
 /// The memory that all requests under way have reserved.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct MemoryPool(Arc<AtomicUsize>);
+pub(crate) struct MemoryPool(Arc<Pool>);
+
+#[derive(Debug, Default)]
+struct Pool {
+    reserved: AtomicUsize,
+    /// Large requests grow bit by bit, and could all fail together just short of their ends. So the last
+    /// quarter is for small ones, and for one large one at a time.
+    has_favourite: AtomicBool,
+}
 
 impl MemoryPool {
     pub fn reserved(&self) -> usize {
-        self.0.load(Relaxed)
+        self.0.reserved.load(Relaxed)
     }
 }
 
@@ -42,6 +52,7 @@ pub(crate) struct Budget {
     steps: AtomicUsize,
     template_memory: AtomicUsize,
     cancelled: AtomicBool,
+    is_favourite: AtomicBool,
 }
 
 impl Default for Budget {
@@ -63,6 +74,7 @@ impl Budget {
             steps: AtomicUsize::new(0),
             template_memory: AtomicUsize::new(0),
             cancelled: AtomicBool::new(false),
+            is_favourite: AtomicBool::new(false),
         }
     }
 
@@ -73,7 +85,8 @@ impl Budget {
 
     /// A budget so small that work which fits it is over in a few milliseconds.
     pub fn trial(&self) -> Self {
-        let limits = Limits { max_nodes: self.limits.max_nodes.min(TRIAL_NODES), ..self.limits };
+        let max_total_bytes = self.limits.max_total_bytes.min(self.source_bytes.load(Relaxed) + TRIAL_BYTES);
+        let limits = Limits { max_nodes: self.limits.max_nodes.min(TRIAL_NODES), max_total_bytes, ..self.limits };
         let mut trial = Self::new(limits, self.pool.clone());
         trial.is_trial = true;
         trial.source_bytes = self.source_bytes.load(Relaxed).into();
@@ -92,8 +105,12 @@ impl Budget {
         if self.memory.load(Relaxed).saturating_add(bytes) > own_limit {
             return Err(over_size("the memory that this request needs", limit, "max-memory"));
         }
-        let fit = |reserved: usize| reserved.checked_add(bytes).filter(|&total| total <= limit);
-        if self.pool.0.fetch_update(Relaxed, Relaxed, fit).is_err() {
+        let reserve = |most: usize| {
+            let fit = |reserved: usize| reserved.checked_add(bytes).filter(|&total| total <= most);
+            self.pool.0.reserved.fetch_update(Relaxed, Relaxed, fit).is_ok()
+        };
+        let is_reserved = reserve(limit / 4 * 3) || (self.may_use_last_quarter(bytes) && reserve(limit));
+        if !is_reserved {
             let detail = "other requests hold the service's memory (--max-memory); try again shortly";
             return Err(Error::new(ErrorCode::Overloaded, detail));
         }
@@ -120,7 +137,7 @@ impl Budget {
     pub fn shared_bytes(&self, bytes: usize) -> Result<()> {
         match self.limits.max_total_bytes {
             limit if add(&self.source_bytes, bytes) > limit => {
-                Err(over_size("the size of all sources together", limit, "max-total-bytes"))
+                Err(over_size("the size of all sources together, with aliases expanded,", limit, "max-total-bytes"))
             }
             _ => Ok(()),
         }
@@ -198,6 +215,14 @@ impl Budget {
         self.cancelled.store(true, Relaxed);
     }
 
+    fn may_use_last_quarter(&self, bytes: usize) -> bool {
+        if self.memory.load(Relaxed) + bytes <= SMALL_REQUEST || self.is_favourite.load(Relaxed) {
+            return true;
+        }
+        let is_chosen = !self.pool.0.has_favourite.swap(true, Relaxed);
+        self.is_favourite.fetch_or(is_chosen, Relaxed) || is_chosen
+    }
+
     fn check_time_at_intervals(&self, total: usize, added: usize) -> Result<()> {
         if total % CLOCK_INTERVAL < added { self.check_time() } else { Ok(()) }
     }
@@ -205,7 +230,10 @@ impl Budget {
 
 impl Drop for Budget {
     fn drop(&mut self) {
-        self.pool.0.fetch_sub(*self.memory.get_mut(), Relaxed);
+        self.pool.0.reserved.fetch_sub(*self.memory.get_mut(), Relaxed);
+        if *self.is_favourite.get_mut() {
+            self.pool.0.has_favourite.store(false, Relaxed);
+        }
     }
 }
 
@@ -229,6 +257,17 @@ mod tests {
         drop(first);
         second.memory(40).unwrap();
         assert_eq!(pool.reserved(), 40);
+    }
+
+    #[test]
+    fn under_pressure_one_large_request_and_the_small_ones_go_on() {
+        let (limits, pool) = (Limits { max_memory: 100 << 20, ..Limits::default() }, MemoryPool::default());
+        let [first, second, small] = [(); 3].map(|()| Budget::new(limits, pool.clone()));
+        [&first, &second, &first].iter().for_each(|budget| budget.memory(30 << 20).unwrap());
+        assert_eq!(second.memory(1 << 20).unwrap_err().code(), ErrorCode::Overloaded);
+        [&first, &small].iter().for_each(|budget| budget.memory(1 << 20).unwrap());
+        drop(first);
+        second.memory(60 << 20).unwrap();
     }
 
     #[test]

@@ -30,7 +30,7 @@ impl Computed<'_> {
         }
         let detail = format!(
             "an index does not edit the chart's default list but starts a new one, so the default's {} lost; \
-             give the whole list, or add a list rule",
+             give the whole list",
             if default.len() == 1 { "item is".to_owned() } else { format!("{} items are", default.len()) }
         );
         Some(Warning::new(WarningCode::ListTruncated, detail).at_pointer(pointer(path)))

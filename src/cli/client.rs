@@ -29,16 +29,20 @@ pub(super) struct ServerFlags {
 }
 
 impl ServerFlags {
-    pub fn token(&self) -> Result<Option<String>, Failure> {
-        let Some(path) = &self.token_file else {
-            return Ok(std::env::var("VALUESD_TOKEN")
-                .ok()
-                .map(|token| token.trim().to_owned())
-                .filter(|token| !token.is_empty()));
-        };
-        let tokens = Tokens::read_file(path).map_err(|error| Failure::usage(format!("{}: {error}", path.display())))?;
-        tokens.into_iter().next().map(Some).ok_or_else(|| Failure::usage(format!("{} holds no token", path.display())))
+    pub fn credentials(&self) -> Result<Tokens, Failure> {
+        let tokens = Tokens { file: self.token_file.clone(), fixed: Tokens::from_variable() };
+        token_to_show(&tokens).map_err(|error| Failure::usage(error.detail()))?;
+        Ok(tokens)
     }
+}
+
+/// The file is read for each request, so that `--watch` follows a rotation.
+fn token_to_show(tokens: &Tokens) -> Result<Option<String>> {
+    let Some(path) = &tokens.file else { return Ok(tokens.fixed.clone()) };
+    let first = Tokens::read_file(path).ok().and_then(|tokens| tokens.into_iter().next());
+    let unusable =
+        || Error::new(ErrorCode::Unauthorized, format!("{} cannot be read, or holds no token", path.display()));
+    first.map(Some).ok_or_else(unusable)
 }
 
 #[derive(Args)]
@@ -56,7 +60,7 @@ impl Health {
             format!("http://{}", address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]"))
         };
         let limits = Limits { request_timeout: std::time::Duration::ZERO, ..Limits::default() };
-        let client = Client::new(&self.server.unwrap_or_else(own), None, &[], limits)?;
+        let client = Client::new(&self.server.unwrap_or_else(own), Tokens::default(), &[], limits)?;
         client.send(client.http.get(client.url("readyz", &[]))).await?;
         output::print(b"ok\n")
     }
@@ -65,12 +69,12 @@ impl Health {
 pub(super) struct Client {
     http: reqwest::Client,
     base: Url,
-    token: Option<String>,
+    tokens: Tokens,
     limits: Limits,
 }
 
 impl Client {
-    pub fn new(url: &str, token: Option<String>, ca_files: &[PathBuf], limits: Limits) -> Result<Self, Failure> {
+    pub fn new(url: &str, tokens: Tokens, ca_files: &[PathBuf], limits: Limits) -> Result<Self, Failure> {
         let base = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base = base.ok_or_else(|| Failure::usage("--server must be an http or https URL"))?;
         // The service's own deadline should come first, since its error says more.
@@ -81,13 +85,22 @@ impl Client {
         if base.scheme() == "http" {
             builder = builder.tls_certs_only([]);
         }
-        Ok(Self { http: builder.build().map_err(|error| describe(&error, &limits))?, base, token, limits })
+        Ok(Self { http: builder.build().map_err(|error| describe(&error, &limits))?, base, tokens, limits })
     }
 
     /// `/merge` only counts its warnings, so their text takes a second request.
     pub async fn merge(&self, request: &MergeRequest, syntax: Syntax) -> Result<Answer> {
-        let (text, warnings) = self.post("merge", &[output_parameter(syntax)], request).await?;
-        let warnings = if warnings == 0 { Vec::new() } else { self.explain(request, "").await?.warnings().to_vec() };
+        let (text, count) = self.post("merge", &[output_parameter(syntax)], request).await?;
+        let mut warnings = Vec::new();
+        if count > 0 {
+            match self.explain(request, "").await {
+                Ok(explanation) => warnings = explanation.warnings().to_vec(),
+                Err(error) => output::tell(&[format!(
+                    "warning: there are {count}, which /explain failed to list [{}]",
+                    error.code()
+                )]),
+            }
+        }
         Ok(Answer { text, warnings, has_secrets: false })
     }
 
@@ -115,7 +128,7 @@ impl Client {
 
     /// The reply's body, and its count of warnings.
     async fn send(&self, mut request: reqwest::RequestBuilder) -> Result<(Bytes, usize)> {
-        if let Some(token) = &self.token {
+        if let Some(token) = token_to_show(&self.tokens)? {
             request = request.bearer_auth(token);
         }
         let failed = |error: reqwest::Error| match error.is_timeout() {
@@ -129,13 +142,15 @@ impl Client {
         match warnings.or(is_probe.then_some(0)) {
             Some(warnings) if status.is_success() => Ok((body, warnings)),
             // A sign-in page also comes with a 200, and must not be printed as if it were values.
-            _ => Err(serde_json::from_slice::<Problem>(&body).map(Error::from).unwrap_or_else(|_| {
-                let detail = serde_json::from_slice::<serde_json::Value>(&body)
-                    .ok()
-                    .and_then(|problem| problem["detail"].as_str().map(String::from));
-                Error::upstream(detail.unwrap_or_else(|| format!("the reply is {status}, and not from valuesd")))
-                    .in_source("--server")
-            })),
+            _ => Err(serde_json::from_slice::<Problem>(&body)
+                .map(|problem| with_client_hint(problem.into()))
+                .unwrap_or_else(|_| {
+                    let detail = serde_json::from_slice::<serde_json::Value>(&body)
+                        .ok()
+                        .and_then(|problem| problem["detail"].as_str().map(String::from));
+                    Error::upstream(detail.unwrap_or_else(|| format!("the reply is {status}, and not from valuesd")))
+                        .in_source("--server")
+                })),
         }
     }
 
@@ -147,6 +162,19 @@ impl Client {
         }
         url
     }
+}
+
+/// The server's words are of its API, and the mend here is a flag.
+fn with_client_hint(error: Error) -> Error {
+    let hint = match error.code() {
+        ErrorCode::Unauthorized => "give --token-file or VALUESD_TOKEN",
+        ErrorCode::RouteNotFound => "give --server without a route",
+        ErrorCode::TemplateFailed => {
+            "with --server, a template sees only the files of --upload and the variables of --env"
+        }
+        _ => return error,
+    };
+    error.map_detail(|detail| format!("{detail} ({hint})"))
 }
 
 fn output_parameter(syntax: Syntax) -> (&'static str, &'static str) {

@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use bytes::Bytes;
 use clap::Args;
 
 use super::client::{Client, ServerFlags};
 use super::limits::LimitFlags;
+use super::upload::Uploads;
 use super::{Failure, system_failure};
 use crate::budget::{Budget, MemoryPool};
 use crate::request::{Content, Draft, FormValue, Request};
 use crate::resolve::Resolver;
-use crate::source::Access;
+use crate::source::{Access, Disk};
 
 /// The path that stands for standard input.
 pub(super) const STDIN: &str = "-";
@@ -39,15 +41,15 @@ pub(super) struct CommonFlags {
     server: ServerFlags,
     /// With --server: a file, folder or glob to send along, such as what a template reads
     #[arg(long, value_name = "PATH", requires = "server")]
-    pub upload: Vec<String>,
+    upload: Vec<String>,
     #[command(flatten)]
     pub limits: LimitFlags,
 }
 
 /// Who answers a command's request.
-pub(super) enum Backend {
+pub(super) enum Backend<'a> {
     InProcess(Resolver),
-    Server(Box<Client>),
+    Server(Box<(Client, Uploads<'a>)>),
 }
 
 /// Flags as the fields of a form, so that the service's own decoder reads them.
@@ -104,34 +106,41 @@ impl CommonFlags {
     /// Makes standard input the file named `-`, if any of `paths` is that.
     pub fn add_stdin<'a>(
         &self,
-        mut paths: impl Iterator<Item = &'a str>,
+        paths: impl Iterator<Item = &'a str>,
         files: &mut BTreeMap<String, Content>,
     ) -> Result<(), Failure> {
-        if paths.any(|path| path == STDIN) {
-            if self.request.as_ref().is_some_and(|path| path.as_os_str() == STDIN) {
-                return Err(Failure::usage("standard input cannot be both the request and a source"));
-            }
+        let uses = paths.filter(|path| *path == STDIN).count();
+        if uses + usize::from(self.request.as_ref().is_some_and(|path| path.as_os_str() == STDIN)) > 1 {
+            return Err(Failure::usage("standard input can be named only once"));
+        }
+        if uses == 1 {
             files.insert(STDIN.to_owned(), Content(self.read_stdin()?));
         }
         Ok(())
     }
 
     /// A command that runs once has no use for a cache.
-    pub fn backend(&self, is_repeated: bool) -> Result<Backend, Failure> {
-        let mut limits = self.limits.0;
+    pub fn backend(&self, is_repeated: bool) -> Result<Backend<'_>, Failure> {
+        let (mut limits, disk) = (self.limits.0, Disk::Host { pipes: !is_repeated });
         if let Some(url) = &self.server.url {
-            return Client::new(url, self.server.token()?, &self.ca_file, limits).map(Box::new).map(Backend::Server);
+            let client = Client::new(url, self.server.credentials()?, &self.ca_file, limits)?;
+            return Ok(Backend::Server(Box::new((client, Uploads { extra: &self.upload, disk, limits }))));
         }
         limits.max_cache_bytes *= usize::from(is_repeated);
-        Ok(Backend::InProcess(Resolver::new(Access { ca_files: self.ca_file.clone(), ..Access::user() }, limits)))
+        Ok(Backend::InProcess(Resolver::new(Access { disk, ca_files: self.ca_file.clone(), ..Access::user() }, limits)))
     }
 
+    /// Under `--watch`, every round gets what the first one read.
     fn read_stdin(&self) -> Result<Bytes, Failure> {
+        static READ: OnceLock<Bytes> = OnceLock::new();
+        if let Some(bytes) = READ.get() {
+            return Ok(bytes.clone());
+        }
         let (mut bytes, limit) = (Vec::new(), self.limits.0.max_source_bytes.max(self.limits.0.max_request_bytes));
         let read = std::io::stdin().take((limit as u64).saturating_add(1)).read_to_end(&mut bytes);
         if read.map_err(|error| system_failure("standard input cannot be read", &error))? > limit {
             return Err(crate::budget::over_size("the size of standard input", limit, "max-source-bytes").into());
         }
-        Ok(bytes.into())
+        Ok(READ.get_or_init(|| bytes.into()).clone())
     }
 }

@@ -2,10 +2,10 @@
 
 use clap::Args;
 
+use super::Failure;
 use super::common::{Backend, CommonFlags, Form};
 use super::merge::DataFormat;
 use super::output::{Answer, OutFlags};
-use super::{Failure, upload};
 use crate::envfile::ManifestKind;
 use crate::request::EnvFileRequest;
 
@@ -40,14 +40,14 @@ pub(super) struct EnvFile {
 
 impl EnvFile {
     pub async fn run(self) -> Result<(), Failure> {
-        let (request, backend) = (self.request()?, self.common.backend(self.out.watch)?);
-        let resolve = async || match &backend {
-            Backend::InProcess(resolver) => {
-                Ok(Answer::of(&resolver.envfile(request.clone()).await?, self.output.into())?)
+        let backend = self.common.backend(self.out.watch)?;
+        let resolve = async || match (&backend, self.request()?) {
+            (Backend::InProcess(resolver), request) => {
+                Ok(Answer::of(&resolver.envfile(request).await?, self.output.into())?)
             }
-            Backend::Server(client) => {
-                let (request, reads_secret) =
-                    upload::for_envfile(request.clone(), &self.common.upload, &self.common.budget())?;
+            (Backend::Server(server), request) => {
+                let (client, uploads) = &**server;
+                let (request, reads_secret) = uploads.for_envfile(request)?;
                 let has_secrets = reads_secret || request.kind == Some(ManifestKind::Secret);
                 Ok(Answer { has_secrets, ..client.envfile(&request, self.output.into()).await? })
             }
@@ -66,6 +66,7 @@ impl EnvFile {
         let mut request: EnvFileRequest = self.common.decode(form)?;
         self.common.add_variables(&mut request.env);
         let sources = request.env_file.iter().flatten().chain(&request.file);
+        self.out.refuse_as_source(sources.clone(), &self.common.budget())?;
         self.common.add_stdin(sources.filter_map(|source| source.path.as_deref()), &mut request.files)?;
         Ok(request)
     }

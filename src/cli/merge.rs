@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 
+use super::Failure;
 use super::common::{Backend, CommonFlags, Form};
 use super::output::{self, Answer, OutFlags};
-use super::{Failure, upload};
 use crate::overrides::{Override, SetKind};
 use crate::report::Error;
 use crate::request::MergeRequest;
@@ -120,7 +120,7 @@ pub(super) struct Explain {
 }
 
 impl MergeFlags {
-    fn request(&self, reveal: bool) -> Result<MergeRequest, Failure> {
+    fn request(&self, reveal: bool, out: &OutFlags) -> Result<MergeRequest, Failure> {
         let has_state_values = !self.state_values_set.is_empty() || !self.state_values_set_string.is_empty();
         let mut form = Form::default();
         for joined in &self.values {
@@ -149,6 +149,7 @@ impl MergeFlags {
         self.common.add_variables(&mut request.env);
 
         let (dialect, budget) = (request.dialect, &self.common.budget());
+        out.refuse_as_source(request.sources.iter(), budget)?;
         let set_file =
             |text| Override { kind: SetKind::File, text, dialect, stamp: Stamp::default(), budget }.locations();
         let set_files: Vec<String> = request.set_file.iter().flat_map(|text| set_file(text)).collect();
@@ -181,14 +182,14 @@ fn split_sources(joined: &str) -> Result<Vec<String>, Failure> {
 
 impl Merge {
     pub async fn run(self) -> Result<(), Failure> {
-        let (common, request) = (&self.flags.common, self.flags.request(false)?);
-        let backend = common.backend(self.out.watch)?;
-        let resolve = async || match &backend {
-            Backend::InProcess(resolver) => {
-                Ok(Answer::of(&resolver.merge(request.clone()).await?, self.output.into())?)
+        let backend = self.flags.common.backend(self.out.watch)?;
+        let resolve = async || match (&backend, self.flags.request(false, &self.out)?) {
+            (Backend::InProcess(resolver), request) => {
+                Ok(Answer::of(&resolver.merge(request).await?, self.output.into())?)
             }
-            Backend::Server(client) => {
-                let (request, has_secrets) = upload::for_merge(request.clone(), &common.upload, &common.budget())?;
+            (Backend::Server(server), request) => {
+                let (client, uploads) = &**server;
+                let (request, has_secrets) = uploads.for_merge(request)?;
                 Ok(Answer { has_secrets, ..client.merge(&request, self.output.into()).await? })
             }
         };
@@ -198,16 +199,16 @@ impl Merge {
 
 impl Explain {
     pub async fn run(self) -> Result<(), Failure> {
-        let (common, request) = (&self.flags.common, self.flags.request(self.reveal)?);
-        let (backend, focus) = (common.backend(self.out.watch)?, self.focus()?);
+        let (backend, focus) = (self.flags.common.backend(self.out.watch)?, self.focus()?);
         let coloured = self.out.is_stdout() && output::stdout_takes_colour();
         let resolve = async || {
+            let request = self.flags.request(self.reveal, &self.out)?;
+            let has_secrets = request.reveal;
             let explanation = match &backend {
-                Backend::InProcess(resolver) => resolver.explain(request.clone(), &focus).await?,
-                Backend::Server(client) => {
-                    client
-                        .explain(&upload::for_merge(request.clone(), &common.upload, &common.budget())?.0, &focus)
-                        .await?
+                Backend::InProcess(resolver) => resolver.explain(request, &focus).await?,
+                Backend::Server(server) => {
+                    let (client, uploads) = &**server;
+                    client.explain(&uploads.for_merge(request)?.0, &focus).await?
                 }
             };
             let budget = explanation.own_budget();
@@ -215,17 +216,21 @@ impl Explain {
                 "json" => resolve::write(&explanation.tree, Syntax::Json, &budget)?,
                 "yaml" => resolve::write(&explanation.tree, Syntax::Yaml, &budget)?,
                 _ if focus.is_empty() => explanation.annotated(coloured, &budget)?,
-                _ => Some(explanation.histories(coloured, &budget)?)
-                    .filter(|text| !text.is_empty())
-                    .ok_or_else(|| Error::not_found("no source sets this key").at_pointer(focus.clone()))?,
+                _ => Some(explanation.histories(coloured, &budget)?).filter(|text| !text.is_empty()).ok_or_else(
+                    || {
+                        Error::not_found("the values have no such key, and no source's value of it was overridden")
+                            .at_pointer(focus.clone())
+                    },
+                )?,
             };
-            Ok(Answer { text, warnings: explanation.warnings().to_vec(), has_secrets: request.reveal })
+            Ok(Answer { text, warnings: explanation.warnings().to_vec(), has_secrets })
         };
         self.out.deliver(resolve).await
     }
 
     fn focus(&self) -> Result<String, Failure> {
-        match self.path.as_deref().unwrap_or_default() {
+        let path = self.path.as_deref().unwrap_or_default();
+        match path.strip_prefix(".Values.").or(path.strip_prefix('.')).unwrap_or(path) {
             path if path.is_empty() || path.starts_with('/') => Ok(path.to_owned()),
             path => parse_path(path)
                 .map(|steps| pointer(&steps))

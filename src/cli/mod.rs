@@ -50,6 +50,8 @@ enum Failure {
     Usage(Vec<String>),
     /// Exit status 1.
     Failed(Error),
+    /// The machine refused something, such as a port or a file. Exit status 1.
+    System(String),
 }
 
 impl Failure {
@@ -57,8 +59,17 @@ impl Failure {
         Self::Usage(vec![message.into()])
     }
 
+    fn is_usage(&self) -> bool {
+        match self {
+            Self::Usage(_) => true,
+            Self::System(_) => false,
+            Self::Failed(error) => error.code() == crate::ErrorCode::InvalidRequest,
+        }
+    }
+
     fn lines(&self) -> Vec<String> {
         match self {
+            Self::System(message) => vec![format!("error: {}", one_line(message))],
             Self::Usage(messages) => messages.iter().map(|message| format!("error: {}", one_line(message))).collect(),
             Self::Failed(error) => {
                 let violations =
@@ -94,11 +105,7 @@ pub fn run_cli() -> ExitCode {
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     output::tell(&failure.lines());
-    let is_usage = match &failure {
-        Failure::Usage(_) => true,
-        Failure::Failed(error) => error.code() == crate::ErrorCode::InvalidRequest,
-    };
-    ExitCode::from(if is_usage { 2 } else { 1 })
+    ExitCode::from(if failure.is_usage() { 2 } else { 1 })
 }
 
 fn on_this_thread(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
@@ -111,7 +118,7 @@ fn on_this_thread(command: impl Future<Output = Result<(), Failure>>) -> Result<
 }
 
 fn system_failure(what: &str, error: &std::io::Error) -> Failure {
-    Error::new(crate::ErrorCode::Internal, format!("{what}: {error}")).into()
+    Failure::System(format!("{what}: {error}"))
 }
 
 #[cfg(test)]

@@ -12,8 +12,12 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::limits::parse_duration;
 use super::{Failure, system_failure};
+use crate::budget::Budget;
+use crate::folder::{self, MemoryFolder};
 use crate::report::{Result, Warning};
+use crate::request::Source;
 use crate::resolve::{Resolved, Syntax};
+use crate::source::{Cache, Disk, LocalFolder, glob};
 use crate::text::one_line;
 
 #[derive(Args)]
@@ -47,6 +51,27 @@ impl OutFlags {
         self.out.is_none()
     }
 
+    /// A glob that matched the output would bring each answer's values back into the next.
+    pub fn refuse_as_source<'a>(
+        &self,
+        sources: impl Iterator<Item = &'a Source>,
+        budget: &Budget,
+    ) -> Result<(), Failure> {
+        let Some(out) = &self.out else { return Ok(()) };
+        let (mut planned, cache, name) = (MemoryFolder::default(), Cache::default(), out.to_string_lossy());
+        planned.insert(&name, Bytes::new());
+        let files = LocalFolder::new(&planned, &Disk::Host { pipes: false }, &cache);
+        let real = |path: &str| std::fs::canonicalize(path).unwrap_or_else(|_| folder::clean(path).into());
+        for pattern in sources.filter_map(|source| source.path.as_ref()) {
+            let matched = glob::matches(pattern, &files, budget).ok().flatten().unwrap_or_default();
+            // Naming the file itself is a way to edit it, unless that is done in every round.
+            if matched.iter().chain(self.watch.then_some(pattern)).any(|path| real(path) == real(&name)) {
+                return Err(Failure::usage(format!("--out {name} is also read by {pattern}; write it elsewhere")));
+            }
+        }
+        Ok(())
+    }
+
     pub async fn deliver(&self, resolve: impl AsyncFn() -> Result<Answer, Failure>) -> Result<(), Failure> {
         if let (true, Some(path)) = (self.watch, &self.out) {
             return watch(path, self.interval.unwrap_or(Duration::from_secs(2)), resolve).await;
@@ -69,22 +94,21 @@ async fn watch(
 ) -> Result<(), Failure> {
     let stopped = stop_signal()?;
     let rounds = async {
-        let mut told = Vec::new();
+        let (mut told, mut is_first) = (Vec::new(), true);
         loop {
             let round = resolve().await.and_then(|answer| Ok((write_if_changed(path, &answer)?, answer.warnings)));
+            let round = match round {
+                Err(failure) if is_first && failure.is_usage() => return failure,
+                round => round,
+            };
             let lines = round.as_ref().map_or_else(Failure::lines, |(_, warnings)| warning_lines(warnings));
             if lines != told {
                 tell(&lines);
-                told = lines;
             }
-            match round {
-                Ok((true, _)) => tell(&[format!("wrote {}", path.display())]),
-                // No change to a source can mend the request itself.
-                Err(Failure::Failed(error)) if error.code() == crate::ErrorCode::InvalidRequest => {
-                    return Failure::usage("the request is invalid, so there is nothing to watch");
-                }
-                _ => {}
+            if let Ok((true, _)) = round {
+                tell(&[format!("wrote {}", path.display())]);
             }
+            (told, is_first) = (lines, false);
             tokio::time::sleep(interval).await;
         }
     };

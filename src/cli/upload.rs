@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::common::STDIN;
-use crate::budget::Budget;
+use crate::budget::{Budget, Limits, MemoryPool};
 use crate::folder::{self, EntryKind, Folder, MemoryFolder};
 use crate::overrides::{Override, SetKind};
 use crate::report::{Error, ErrorCode, Result};
@@ -22,75 +22,83 @@ struct Uploader<'a> {
     files: BTreeMap<String, Content>,
 }
 
-/// Also tells whether the request reads a Secret.
-pub(super) fn for_merge(mut request: MergeRequest, extra: &[String], budget: &Budget) -> Result<(MergeRequest, bool)> {
-    let mut set_files = Vec::new();
-    for text in &request.set_file {
-        let input = Override { kind: SetKind::File, text, dialect: request.dialect, stamp: Stamp::default(), budget };
-        set_files.extend(input.locations());
-    }
-    let urls = request.sources.iter().filter_map(|source| source.url.as_ref());
-    let has_secrets = urls.chain(&set_files).any(|location| is_secret(location));
-    request.files = with_uploader(std::mem::take(&mut request.files), extra, budget, |uploader| {
-        request.sources =
-            uploader.sources(std::mem::take(&mut request.sources), "sources", request.missing_file_handler)?;
-        request.chart = request.chart.take().map(|chart| uploader.whole(chart)).transpose()?;
-        request.schema = request.schema.take().map(|schema| uploader.whole(schema)).transpose()?;
-        // A `setFile` string names its files itself, so they keep their own paths.
-        for path in set_files.iter().filter(|location| !Source::is_remote(location)) {
-            let bytes = uploader.local.read(path, budget).map_err(|error| error.in_source(path))?;
-            uploader.files.insert(folder::clean(path), Content(bytes));
-        }
-        Ok(())
-    })?;
-    Ok((request, has_secrets))
+/// How a command uploads.
+pub(super) struct Uploads<'a> {
+    /// The paths of `--upload`.
+    pub extra: &'a [String],
+    pub disk: Disk,
+    pub limits: Limits,
 }
 
-pub(super) fn for_envfile(
-    mut request: EnvFileRequest,
-    extra: &[String],
-    budget: &Budget,
-) -> Result<(EnvFileRequest, bool)> {
-    let sources = request.env_file.iter().flatten().chain(&request.file);
-    let has_secrets = sources.filter_map(|source| source.url.as_deref()).any(is_secret);
-    request.files = with_uploader(std::mem::take(&mut request.files), extra, budget, |uploader| {
-        let env_files = request.env_file.take().map(|sources| uploader.sources(sources, "envFile", Missing::Error));
-        request.env_file = env_files.transpose()?;
-        request.file = request.file.take().map(|file| uploader.whole(file)).transpose()?;
-        Ok(())
-    })?;
-    Ok((request, has_secrets))
+impl Uploads<'_> {
+    /// Also tells whether the request reads a Secret.
+    pub fn for_merge(&self, mut request: MergeRequest) -> Result<(MergeRequest, bool)> {
+        let budget = &Budget::new(self.limits, MemoryPool::default());
+        let mut set_files = Vec::new();
+        for text in &request.set_file {
+            let input =
+                Override { kind: SetKind::File, text, dialect: request.dialect, stamp: Stamp::default(), budget };
+            set_files.extend(input.locations());
+        }
+        let urls = request.sources.iter().chain(&request.chart).filter_map(|source| source.url.as_ref());
+        let has_secrets = urls.chain(&set_files).any(|location| is_secret(location));
+        request.files = self.with_uploader(std::mem::take(&mut request.files), budget, |uploader| {
+            request.sources =
+                uploader.sources(std::mem::take(&mut request.sources), "sources", request.missing_file_handler)?;
+            request.chart = request.chart.take().map(|chart| uploader.whole(chart)).transpose()?;
+            request.schema = request.schema.take().map(|schema| uploader.whole(schema)).transpose()?;
+            // A `setFile` string names its files itself, so they keep their own paths.
+            for path in set_files.iter().filter(|location| !Source::is_remote(location)) {
+                uploader.store(folder::clean(path), path).map_err(|error| error.in_source(path))?;
+            }
+            Ok(())
+        })?;
+        Ok((request, has_secrets))
+    }
+
+    pub fn for_envfile(&self, mut request: EnvFileRequest) -> Result<(EnvFileRequest, bool)> {
+        let budget = &Budget::new(self.limits, MemoryPool::default());
+        let sources = request.env_file.iter().flatten().chain(&request.file);
+        let has_secrets = sources.filter_map(|source| source.url.as_deref()).any(is_secret);
+        request.files = self.with_uploader(std::mem::take(&mut request.files), budget, |uploader| {
+            let env_files = request.env_file.take().map(|sources| uploader.sources(sources, "envFile", Missing::Error));
+            request.env_file = env_files.transpose()?;
+            request.file = request.file.take().map(|file| uploader.whole(file)).transpose()?;
+            Ok(())
+        })?;
+        Ok((request, has_secrets))
+    }
+
+    fn with_uploader(
+        &self,
+        given: BTreeMap<String, Content>,
+        budget: &Budget,
+        upload: impl FnOnce(&mut Uploader<'_>) -> Result<()>,
+    ) -> Result<BTreeMap<String, Content>> {
+        let mut overlay = MemoryFolder::default();
+        given.iter().for_each(|(path, Content(bytes))| drop(overlay.insert(path, bytes.clone())));
+        let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
+        let (cache, prefix) = (Cache::default(), format!("upload-{:016x}", rand::random::<u64>()));
+        let directory = directory.to_string_lossy().into_owned();
+        let mut uploader = Uploader {
+            local: LocalFolder::new(&overlay, &self.disk, &cache),
+            budget,
+            directory,
+            prefix,
+            files: BTreeMap::new(),
+        };
+        for pattern in given.keys().filter(|path| *path != STDIN).chain(self.extra) {
+            let uploaded =
+                uploader.expand(pattern).and_then(|paths| paths.iter().try_for_each(|path| uploader.tree(path, 0)));
+            uploaded.map_err(|error| error.in_source(pattern))?;
+        }
+        upload(&mut uploader)?;
+        Ok(uploader.files)
+    }
 }
 
 fn is_secret(location: &str) -> bool {
     location.to_ascii_lowercase().starts_with("secret://")
-}
-
-fn with_uploader(
-    given: BTreeMap<String, Content>,
-    extra: &[String],
-    budget: &Budget,
-    upload: impl FnOnce(&mut Uploader<'_>) -> Result<()>,
-) -> Result<BTreeMap<String, Content>> {
-    let mut overlay = MemoryFolder::default();
-    given.iter().for_each(|(path, Content(bytes))| drop(overlay.insert(path, bytes.clone())));
-    let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
-    let (cache, prefix) = (Cache::default(), format!("upload-{:016x}", rand::random::<u64>()));
-    let directory = directory.to_string_lossy().into_owned();
-    let mut uploader = Uploader {
-        local: LocalFolder::new(&overlay, &Disk::Host, &cache),
-        budget,
-        directory,
-        prefix,
-        files: BTreeMap::new(),
-    };
-    for pattern in given.keys().filter(|path| *path != STDIN).chain(extra) {
-        let uploaded =
-            uploader.expand(pattern).and_then(|paths| paths.iter().try_for_each(|path| uploader.tree(path, 0)));
-        uploaded.map_err(|error| error.in_source(pattern))?;
-    }
-    upload(&mut uploader)?;
-    Ok(uploader.files)
 }
 
 impl Uploader<'_> {
@@ -199,8 +207,19 @@ impl Uploader<'_> {
 
     fn file(&mut self, path: &str) -> Result<String> {
         let remote = self.remote_path(path);
-        self.files.insert(remote.clone(), Content(self.local.read(path, self.budget)?));
+        self.store(remote.clone(), path)?;
         Ok(remote)
+    }
+
+    /// An upload has no links, so `link/../a` is `a` there, whatever it is here.
+    fn store(&mut self, remote: String, path: &str) -> Result<()> {
+        let content = Content(self.local.read(path, self.budget)?);
+        if self.files.insert(remote, content.clone()).is_some_and(|other| other != content) {
+            return Err(Error::invalid_source(
+                "without links, this path is that of another file; write it without `..`",
+            ));
+        }
+        Ok(())
     }
 
     fn expand(&self, pattern: &str) -> Result<Vec<String>> {

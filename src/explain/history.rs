@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::{MASK, SourceTable, object, optional_number};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Mark, Result};
-use crate::value::{Map, Node, SourceId, Step, Text, Value};
+use crate::value::{Conflict, Map, Node, SourceId, Step, Text, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
@@ -23,18 +23,22 @@ struct Write {
     source: SourceId,
     mark: Mark,
     value: Value,
+    /// The parent where the value stood, if it is not of this place itself.
+    replaced_at: Option<Text>,
 }
 
 struct Walk<'a> {
     reader: Reader<'a>,
     pointer: String,
+    /// Values of another type that the parents of this place replaced, each with the length of its pointer.
+    replaced_parents: Vec<(usize, &'a Node)>,
     origins: Vec<(Text, Node)>,
 }
 
 impl Reader<'_> {
     /// For each leaf at or below `focus`: the winner, and then what it overrode.
     pub fn origins(self, root: &Node, focus: &[Step]) -> Result<Value> {
-        let mut walk = Walk { reader: self, pointer: String::new(), origins: Vec::new() };
+        let mut walk = Walk { reader: self, pointer: String::new(), replaced_parents: Vec::new(), origins: Vec::new() };
         walk.visit(root, &[], focus)?;
         Ok(Value::Map(walk.origins.into_iter().collect()))
     }
@@ -64,7 +68,7 @@ impl Reader<'_> {
         let mut parts = self.split(node)?;
         let mut writes: Vec<Write> = node
             .writers()
-            .filter_map(|(source, mark)| Some(Write { source, mark, value: parts.remove(&source)? }))
+            .filter_map(|(source, mark)| Some(Write { source, mark, value: parts.remove(&source)?, replaced_at: None }))
             .collect();
         self.sort(&mut writes);
         Ok(writes)
@@ -99,37 +103,46 @@ impl Reader<'_> {
         writes.sort_by_key(|write| Reverse(self.sources.get(write.source).rank));
     }
 
-    fn entry(self, write: Write, replaced_at: Option<&str>) -> Node {
+    fn entry(self, write: Write) -> Node {
         Node::from(object([
             ("column", optional_number(write.mark.column())),
             ("line", optional_number(write.mark.line())),
-            ("pointer", replaced_at.map_or(Value::Null, Value::text)),
+            ("pointer", write.replaced_at.map_or(Value::Null, Value::Text)),
             ("source", Value::Text(self.sources.get(write.source).name.clone())),
             ("value", write.value),
         ]))
     }
 }
 
-impl Walk<'_> {
+impl<'n> Walk<'n> {
     /// `inherited` is what stood here inside replaced parents, newest first.
-    fn visit(&mut self, node: &Node, inherited: &[&Node], focus: &[Step]) -> Result<()> {
+    fn visit(&mut self, node: &'n Node, inherited: &[&'n Node], focus: &[Step]) -> Result<()> {
         let older: Vec<&Node> = node.overrode().iter().rev().chain(inherited.iter().copied()).collect();
         if focus.is_empty() && node.value.is_leaf() && !self.pointer.is_empty() {
-            self.list(node, &older, None)?;
+            self.list(self.reader.writes(node)?, &older)?;
         }
+        let (outer, length) = (self.replaced_parents.len(), self.pointer.len());
+        let gave_way = older.iter().filter(|old| !node.value.is_leaf() && Conflict::between(old, node, &[]).is_some());
+        self.replaced_parents.extend(gave_way.map(|old| (length, *old)));
+        self.visit_children(node, &older, focus)?;
+        self.replaced_parents.truncate(outer);
+        Ok(())
+    }
+
+    fn visit_children(&mut self, node: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
         let removed = node.removed().iter().filter(|(key, _)| node.get(key).is_none());
         let removed = removed.map(|(key, null)| (Step::Key(key.clone()), null));
         let mut children = node.value.children().chain(removed);
         let [wanted, rest @ ..] = focus else {
-            return children.try_for_each(|(step, child)| self.descend(&step, child, &older, &[]));
+            return children.try_for_each(|(step, child)| self.descend(&step, child, older, &[]));
         };
         match children.find(|(step, _)| names_same(step, wanted)) {
-            Some((step, child)) => self.descend(&step, child, &older, rest),
+            Some((step, child)) => self.descend(&step, child, older, rest),
             None => self.list_vanished(node, older, focus),
         }
     }
 
-    fn descend(&mut self, step: &Step, child: &Node, older: &[&Node], focus: &[Step]) -> Result<()> {
+    fn descend(&mut self, step: &Step, child: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
         self.reader.budget.memory(older.len())?;
         let length = self.pointer.len();
         step.append_to_pointer(&mut self.pointer);
@@ -138,38 +151,41 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The focus is on a key that is gone. If a replaced parent held it, the winner is what replaced that parent.
-    fn list_vanished<'n>(&mut self, parent: &'n Node, older: Vec<&'n Node>, focus: &[Step]) -> Result<()> {
-        let older = focus.iter().fold(older, |older, step| below(&older, step));
-        if older.is_empty() {
-            return Ok(());
-        }
-        let parent_pointer = self.pointer.clone();
+    /// The focus is on a key that is gone. Its winner is what replaced the last parent that held it.
+    fn list_vanished(&mut self, parent: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
+        let holds = |version: &&Node| !focus.iter().fold(vec![*version], |found, step| below(&found, step)).is_empty();
+        let Some(last_holder) = older.iter().position(holds) else { return Ok(()) };
+        let replacer = last_holder.checked_sub(1).map_or(parent, |newer| older[newer]);
+        let Some(mut winner) = self.reader.writes(replacer)?.pop() else { return Ok(()) };
+        winner.replaced_at = Some(self.pointer.as_str().into());
         focus.iter().for_each(|step| step.append_to_pointer(&mut self.pointer));
-        self.list(parent, &older, Some(&parent_pointer))
+        self.list(vec![winner], &focus.iter().fold(older.to_vec(), |older, step| below(&older, step)))
     }
 
-    fn list(&mut self, winner: &Node, older: &[&Node], replaced_at: Option<&str>) -> Result<()> {
+    /// `writes` starts with the winner.
+    fn list(&mut self, mut writes: Vec<Write>, older: &[&Node]) -> Result<()> {
         let reader = self.reader;
-        let mut overridden = reader.writes(winner)?;
-        if overridden.is_empty() {
+        if writes.is_empty() {
             return Ok(());
         }
-        let first = overridden.remove(0);
-        overridden.truncate(if replaced_at.is_some() { 0 } else { usize::MAX });
+        let first = writes.remove(0);
         for node in older {
-            overridden.extend(reader.writes(node)?);
+            writes.extend(reader.writes(node)?);
         }
-        reader.sort(&mut overridden);
+        for &(length, node) in &self.replaced_parents {
+            let replaced_at = Some(Text::new(&self.pointer[..length]));
+            writes.extend(
+                reader.writes(node)?.into_iter().map(|write| Write { replaced_at: replaced_at.clone(), ..write }),
+            );
+        }
+        reader.sort(&mut writes);
         // A chart's defaults can reach one place by two routes.
         let same = |a: &Write, b: &Write| (a.source, a.mark) == (b.source, b.mark) && a.value == b.value;
-        overridden.dedup_by(|a, b| same(a, b));
-        overridden.retain(|write| !same(write, &first));
+        writes.dedup_by(|a, b| same(a, b));
+        writes.retain(|write| !same(write, &first));
         reader.budget.check_time()?;
-        reader.budget.memory(self.pointer.len() + (1 + overridden.len()) * 4 * NODE_BYTES)?;
-        let entries = [reader.entry(first, replaced_at)]
-            .into_iter()
-            .chain(overridden.into_iter().map(|write| reader.entry(write, None)));
+        reader.budget.memory((1 + writes.len()) * (4 * NODE_BYTES + self.pointer.len()))?;
+        let entries = [first].into_iter().chain(writes).map(|write| reader.entry(write));
         self.origins.push((self.pointer.as_str().into(), Value::list(entries.collect()).into()));
         Ok(())
     }

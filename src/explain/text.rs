@@ -58,7 +58,7 @@ impl Explanation {
                 out.push(format!("  {role} {style}{:column$}{style:#}  ", place(origin)));
                 json::write(origin.get("value").map_or(&Value::Null, |node| &node.value), &mut out)?;
                 if let Some(parent) = text_of(origin, "pointer") {
-                    out.push(format!(" in place of all of {}", one_line(parent)));
+                    out.push(format!(" at {}", one_line(parent)));
                 }
                 out.push("\n");
             }

@@ -18,6 +18,10 @@ pub(crate) struct Tokens {
 }
 
 impl Tokens {
+    pub fn from_variable() -> Option<String> {
+        std::env::var("VALUESD_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
+    }
+
     pub fn are_required(&self) -> bool {
         self.file.is_some() || self.fixed.is_some()
     }

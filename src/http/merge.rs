@@ -50,7 +50,7 @@ struct Origin {
     line: Option<u32>,
     column: Option<u32>,
     value: serde_json::Value,
-    /// Only when `pointer` asked for a key that is gone: the parent that this value replaced whole.
+    /// The parent where this value stood, if it replaced that parent whole or was replaced by it.
     pointer: Option<String>,
 }
 

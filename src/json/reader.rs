@@ -14,7 +14,7 @@ pub(crate) fn read(text: &str, budget: &Budget) -> Result<Document> {
     let mut input = serde_json::Deserializer::from_str(text);
     input.disable_recursion_limit();
     match (&mut tree).deserialize(&mut input).and_then(|value| input.end().map(|()| value)) {
-        Ok(value) => Ok(Document { root: value.into(), nodes: tree.nodes, warnings: tree.warnings }),
+        Ok(value) => Ok(Document::counted(tree.nodes, value.into(), tree.warnings)),
         Err(error) => Err(tree.refusal.unwrap_or_else(|| syntax_error(&error))),
     }
 }

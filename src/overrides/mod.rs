@@ -86,7 +86,7 @@ impl Override<'_> {
         let mut locations = Vec::new();
         let mut note = |location: &str| {
             locations.push(location.to_owned());
-            Ok(Value::Null)
+            self.budget.check_source_count(locations.len()).map(|()| Value::Null)
         };
         let mut statements = Statements::new(self, &mut note);
         while let Ok(Some(_)) = statements.next() {}

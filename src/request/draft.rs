@@ -54,12 +54,15 @@ impl Draft {
     pub fn decode_unlabelled<R: Request>(body: &[u8], form: &[(String, FormValue)], budget: &Budget) -> Result<R> {
         let text = text::decode(body).map_err(as_bad_request)?;
         let as_json = text.trim_start().starts_with('{').then(|| Self::decode_json(body, form, budget));
-        match as_json {
-            Some(Err(error)) if error.code() == ErrorCode::InvalidRequest => budget.recount(),
+        let as_json = match as_json {
+            Some(Err(error)) if error.code() == ErrorCode::InvalidRequest => Some(error),
             Some(outcome) => return outcome,
-            None => {}
-        }
-        Self::from_yaml::<R>(&text, form, budget)?.decode(form, budget)
+            None => None,
+        };
+        budget.recount();
+        // A pointer shows that the JSON was sound and a field was at fault, which says more than YAML's complaint.
+        let about_a_field = as_json.filter(|error| error.place().pointer.is_some());
+        Self::from_yaml::<R>(&text, form, budget).map_err(|error| about_a_field.unwrap_or(error))?.decode(form, budget)
     }
 
     /// Adds a form's fields, and decodes the whole. Lists grow; any other field may be given once.
@@ -101,6 +104,10 @@ impl Draft {
     /// Text fields stay as written, so the body is read once without types, and again for any inline values.
     fn from_yaml<R: Request>(text: &str, form: &[(String, FormValue)], budget: &Budget) -> Result<Self> {
         let mut verbatim = yaml::read_any(text, Typing::Verbatim, budget).map_err(as_bad_request)?;
+        if text.trim_start().starts_with('#') && !text.trim().contains('\n') {
+            let detail = "the whole body is one comment, as when `curl -d @file` strips line breaks; use --data-binary";
+            return Err(Error::invalid_request(detail));
+        }
         if verbatim.root.value.is_null() {
             verbatim.root.value = Value::empty_map();
         }

@@ -60,7 +60,7 @@ impl<'a> Field<'a> {
         choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given)).map(|(_, value)| *value).ok_or_else(|| {
             let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
             self.fault(format_args!(
-                "is `{}`, which this server does not know; use {}",
+                "is `{}`, which this valuesd does not know; use {}",
                 excerpt(given),
                 names.join(", ")
             ))

@@ -32,6 +32,8 @@ pub(super) struct Fold<'a> {
     /// Whether anything folded so far came from a Secret.
     pub has_secrets: bool,
     layers: i64,
+    /// In all the layers so far.
+    nodes: usize,
 }
 
 pub(super) struct Folded {
@@ -65,6 +67,7 @@ impl<'a> Fold<'a> {
             replacements: Vec::new(),
             has_secrets: false,
             layers: 0,
+            nodes: 0,
         };
         let state_values = fold.state_values()?;
         for source in &plan.sources {
@@ -140,15 +143,22 @@ impl<'a> Fold<'a> {
         self.has_secrets |= is_secret;
         budget.check_time()?;
         let placed = layer::place(document.root.clone(), &source.at, budget)?;
-        list_rules.check(&placed, &mut Vec::new())?;
-        if !source.replace.is_empty() {
-            self.replacements.push(Replacement { paths: &source.replace, tree: placed.clone() });
-        }
-        let rank = if later_wins { self.layers } else { -self.layers };
-        let mut tree = self.admit(SourceInfo { rank, ..info }, document.nodes)?.apply(placed);
-
         let style = if later_wins { MergeStyle::LAYER } else { MergeStyle::SPARSE };
-        let mut merger = Merger { list_rules, replace: &source.replace, placed_at: &source.at, ..Merger::new(style) };
+        let own = self.replacements.last().filter(|last| std::ptr::eq(last.paths, source.replace.as_slice()));
+        let own = own.map(|own| own.tree.clone());
+        let (replace, placed_at) = (&source.replace, &source.at);
+        let mut merger = Merger { list_rules, replace, own: own.as_ref(), placed_at, ..Merger::new(style) };
+        merger.charge(self.nodes, document.nodes, budget)?;
+        self.nodes += document.nodes;
+        list_rules.check(&placed, &mut Vec::new())?;
+        self.note_replacement(source, own.is_some(), &placed)?;
+
+        let rank = if later_wins { self.layers } else { -self.layers };
+        let stamp = self.admit(SourceInfo { rank, ..info }, document.nodes)?;
+        let mut tree = match stamp {
+            Stamp(Some(_)) if !document.pieces.is_empty() => layer::place_pieces(document, &source.at, stamp, budget)?,
+            _ => stamp.apply(placed),
+        };
         if !later_wins {
             std::mem::swap(&mut self.root, &mut tree);
         }
@@ -164,6 +174,16 @@ impl<'a> Fold<'a> {
             &label,
             is_secret,
         )
+    }
+
+    /// A chart's defaults are replaced too, so what each replacing source has set is kept for later.
+    fn note_replacement(&mut self, source: &'a PlannedSource, is_further_file: bool, placed: &Node) -> Result<()> {
+        match self.replacements.last_mut() {
+            Some(own) if is_further_file => Merger::new(MergeStyle::LAYER).merge(&mut own.tree, placed)?,
+            _ if source.replace.is_empty() => {}
+            _ => self.replacements.push(Replacement { paths: &source.replace, tree: placed.clone() }),
+        }
+        Ok(())
     }
 
     /// Enters a source of `nodes` nodes in the table, and returns what stamps its tree.
@@ -233,6 +253,17 @@ impl<'a> Fold<'a> {
             let input = Override { kind, text, dialect: request.dialect, stamp, budget };
             let notes = apply(self, input).map_err(|error| error.in_source(&label))?;
             self.warnings.add(notes.warnings, &label, false)?;
+            let is_padded = |path: &&Vec<Step>| {
+                let first = self.root.find(path).and_then(|list| list.value.as_list()?.first());
+                request.chart.is_some()
+                    && self.plan.list_rules.at(path).is_some()
+                    && first.is_some_and(|item| item.value.is_null())
+            };
+            if let Some(path) = notes.new_lists.iter().find(is_padded) {
+                let detail = "an index counts only the sources' items, so the list rule would add its padding of nulls to \
+                    the chart's; count from 0, or give the item in a source";
+                return Err(Error::new(ErrorCode::InvalidOverride, detail).in_source(&label).at_pointer(pointer(path)));
+            }
             self.new_lists.extend(notes.new_lists.into_iter().map(|path| (label.clone(), path)));
         }
         Ok(())

@@ -12,7 +12,7 @@ use crate::report::{Error, ErrorCode, Mark, Result};
 use crate::request::Format;
 use crate::source::Blob;
 use crate::template::{self, Template};
-use crate::value::{Document, Map, Node, Stamp, Step, Value};
+use crate::value::{Document, Map, MergeStyle, Merger, Node, Stamp, Step, Value};
 use crate::{folder, text, yaml};
 
 /// What a template sees.
@@ -128,4 +128,14 @@ pub(super) fn place(mut node: Node, path: &[Step], budget: &Budget) -> Result<No
         });
     }
     Ok(node)
+}
+
+/// As [`place`], for a recorded fold of a file whose documents override one another.
+pub(super) fn place_pieces(document: &Document, path: &[Step], stamp: Stamp, budget: &Budget) -> Result<Node> {
+    let mut merged = Node::from(Value::empty_map());
+    for piece in &document.pieces {
+        let placed = stamp.apply(place(piece.clone(), path, budget)?);
+        Merger { placed_at: path, ..Merger::new(MergeStyle::LAYER) }.merge(&mut merged, &placed)?;
+    }
+    Ok(merged)
 }

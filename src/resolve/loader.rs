@@ -115,7 +115,11 @@ impl<'a> Loader<'a> {
         let loaded = self.read(source, matched, label.clone()).and_then(|file| {
             self.files_loaded.set(self.files_loaded.get() + 1);
             self.budget.check_source_count(self.files_loaded.get())?;
-            source.sha256.map_or(Ok(()), |digest| digest.verify(&file.blob.bytes))?;
+            if let Some(digest) = source.sha256 {
+                self.budget.refuse_trial()?;
+                self.budget.check_time()?;
+                digest.verify(&file.blob.bytes)?;
+            }
             Ok(file)
         });
         loaded.map_err(|error| error.in_source(&label))

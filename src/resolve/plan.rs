@@ -10,6 +10,10 @@ use crate::request::{Content, Format, ListRuleKind, MergeRequest, MergeStrategy,
 use crate::source::{Digest, Fetch, Location, http};
 use crate::value::{Document, ListMerge, ListRules, Pattern, Stamp, Step, parse_path};
 
+/// Planning runs on the caller's thread, and these keep it short.
+const MOST_FILES: usize = 50_000;
+const LONGEST_NAME: usize = 4096;
+
 pub(super) trait Plan: Send + 'static {
     fn inputs(&self) -> &Inputs;
 }
@@ -45,6 +49,11 @@ pub(super) struct PlannedSource {
 
 impl Inputs {
     pub fn new(files: BTreeMap<String, Content>) -> Result<Self> {
+        if files.len() > MOST_FILES || files.keys().any(|path| path.len() > LONGEST_NAME) {
+            return Err(Error::invalid_request(format!(
+                "`files` takes {MOST_FILES} names of up to {LONGEST_NAME} bytes"
+            )));
+        }
         let mut inputs = Self::default();
         for (path, Content(bytes)) in files {
             if inputs.uploads.insert(&path, bytes).is_some() {
@@ -68,11 +77,14 @@ impl Inputs {
         position: impl FnOnce() -> String,
     ) -> Result<PlannedSource> {
         let location = source.path.as_ref().or(source.url.as_ref());
-        let location = location.map(|text| if Source::is_remote(text) { Location::label(text) } else { text.clone() });
+        // A URL with a slip in it is taken for a path, and still holds its password.
+        let may_be_url =
+            |text: &str| text.contains("://") || text.split_once('@').is_some_and(|(user, _)| user.contains(':'));
+        let location = location.map(|text| if may_be_url(text) { Location::label(text) } else { text.clone() });
         let label = source.name.clone().or(location).unwrap_or_else(position);
         // It is repeated in every warning and origin.
-        if label.len() > 4096 {
-            return Err(Error::invalid_request("a source's name or location is longer than 4096 bytes"));
+        if label.len() > LONGEST_NAME {
+            return Err(Error::invalid_request(format!("a source's name or location is over {LONGEST_NAME} bytes")));
         }
         self.add_labelled(source, parsed, label.clone()).map_err(|error| error.in_source(&label))
     }
@@ -168,6 +180,9 @@ impl Plan for MergePlan {
 impl MergePlan {
     pub fn new(mut request: MergeRequest, budget: &Budget) -> Result<Self> {
         budget.check_source_count(request.sources.len())?;
+        let replaced = request.sources.iter().map(|source| source.replace.len()).sum::<usize>();
+        // Each of these is tried at every node, so their number is bounded as that of the sources is.
+        budget.check_source_count(replaced).map_err(|error| error.in_source("replace"))?;
         let mut inputs = Inputs::new(std::mem::take(&mut request.files))?;
         let sources = std::mem::take(&mut request.sources).into_iter().enumerate();
         let sources = sources.map(|(index, source)| inputs.add(source, || format!("sources[{index}]")));
@@ -191,7 +206,7 @@ impl MergePlan {
 fn plan_set_files(
     request: &MergeRequest,
     inputs: &mut Inputs,
-    sources: usize,
+    mut sources: usize,
     budget: &Budget,
 ) -> Result<BTreeMap<String, PlannedSource>> {
     let mut planned = BTreeMap::new();
@@ -199,7 +214,8 @@ fn plan_set_files(
         let label = || format!("setFile[{index}]");
         let input = Override { kind: SetKind::File, text, dialect: request.dialect, stamp: Stamp::default(), budget };
         for location in input.locations() {
-            budget.check_source_count(sources + planned.len() + 1)?;
+            sources += 1;
+            budget.check_source_count(sources)?;
             let source = inputs
                 .add(Source::location(location.as_str()), label)
                 .map_err(|error| Error::new(ErrorCode::InvalidOverride, error.detail()).in_source(&label()))?;

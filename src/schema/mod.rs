@@ -86,7 +86,21 @@ fn describe<'a>(error: &'a ValidationError<'_>) -> Vec<(Option<&'a str>, String)
         Kind::UnevaluatedItems { .. } | Kind::AdditionalItems { .. } => {
             vec![(None, "the list has more items than the schema allows".to_owned())]
         }
+        Kind::Type { .. } => {
+            vec![(None, format!("{}, but {}", error.masked_with("the value"), kind_of(error.instance())))]
+        }
         _ => vec![(None, shortened(error.masked_with("the value").to_string()))],
+    }
+}
+
+fn kind_of(json: &Json) -> &'static str {
+    match json {
+        Json::Null => "null",
+        Json::Bool(_) => "a boolean",
+        Json::Number(_) => "a number",
+        Json::String(_) => "a string",
+        Json::Array(_) => "an array",
+        Json::Object(_) => "an object",
     }
 }
 

@@ -72,6 +72,7 @@ impl Cache {
             && parsed.blob == *blob
         {
             budget.shared_nodes(parsed.document.nodes)?;
+            budget.shared_bytes(parsed.document.aliased_bytes)?;
             parsed.prepare_for_reuse(budget);
             return Ok(Arc::clone(&parsed.document));
         }
@@ -156,7 +157,8 @@ impl Entry {
             Self::Tip(id, _) => id.len(),
             Self::Parsed(parsed) => {
                 let warnings: usize = parsed.document.warnings.iter().map(Warning::weight).sum();
-                2 * parsed.blob.bytes.len() + parsed.json_room() + parsed.document.nodes * NODE_BYTES + warnings
+                let nodes = parsed.document.nodes * if parsed.document.pieces.is_empty() { 1 } else { 2 };
+                2 * parsed.blob.bytes.len() + parsed.json_room() + nodes * NODE_BYTES + warnings
             }
         }
     }

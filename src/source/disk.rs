@@ -25,8 +25,8 @@ pub(crate) enum Disk {
     Closed,
     /// Regular files under one directory.
     Root(PathBuf),
-    /// Whatever the process can read, pipes included.
-    Host,
+    /// Whatever the process can read. A pipe can be read only once, so a command that repeats takes none.
+    Host { pipes: bool },
 }
 
 /// Enough of a file's status that any edit changes it. No program can set the change time back.
@@ -77,13 +77,20 @@ impl<'a> OpenDisk<'a> {
                 root.open_with(path, OpenOptions::new().read(true).custom_flags(flags)).map(cap_std::fs::File::into_std)
             }
         };
-        let file = file.map_err(describe)?;
+        let file = file.map_err(|error| match root {
+            Some(_) if is_absent(&error) => {
+                Error::not_found("there is no such file in `files` or under the server's root")
+            }
+            _ => describe(error),
+        })?;
         let status = file.metadata().map_err(describe)?;
         if status.is_dir() {
             return Err(Error::invalid_source("this is a directory; name a file, or use a glob such as *.yaml in it"));
         }
-        if root.is_some() && !status.is_file() {
-            return Err(Error::invalid_source("this is a pipe, a socket or a device, and not a regular file"));
+        if !status.is_file() && !matches!(self.disk, Disk::Host { pipes: true }) {
+            return Err(Error::invalid_source(
+                "this is a pipe, a socket or a device; a service and --watch read only regular files",
+            ));
         }
         let (identity, size) = (FileIdentity::of(&status), usize::try_from(status.size()).unwrap_or(usize::MAX));
         budget.check_source_size(size)?;
@@ -134,7 +141,7 @@ impl<'a> OpenDisk<'a> {
     /// `None` stands for the whole file system.
     fn root(&self) -> Result<Option<&Dir>> {
         match self.disk {
-            Disk::Host => Ok(None),
+            Disk::Host { .. } => Ok(None),
             Disk::Closed => Err(Error::forbidden("this path is not in `files`, and the server has no --root to read")),
             Disk::Root(path) => {
                 match self.root.get_or_init(|| Dir::open_ambient_dir(path, cap_std::ambient_authority())) {
@@ -167,7 +174,7 @@ fn is_absent(error: &io::Error) -> bool {
 
 fn describe(error: io::Error) -> Error {
     match (error.kind(), error.raw_os_error()) {
-        _ if is_absent(&error) => Error::not_found("there is no such file; check the path, or set missing to Warn"),
+        _ if is_absent(&error) => Error::not_found("there is no such file"),
         // cap-std makes this error itself, so it has no number of the system's.
         (ErrorKind::PermissionDenied, None) => {
             Error::forbidden("this path leads outside the root; use a relative path, and relative links, within it")

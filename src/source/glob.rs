@@ -15,6 +15,7 @@ pub(crate) fn matches(path: &str, files: &dyn Folder, budget: &Budget) -> Result
     if !is_pattern(path) || matches!(files.kind(path, budget), Ok(Some(EntryKind::File))) {
         return Ok(None);
     }
+    budget.refuse_trial()?;
     expand(path, files, budget).map(Some)
 }
 
@@ -42,15 +43,18 @@ fn expand(pattern: &str, files: &dyn Folder, budget: &Budget) -> Result<Vec<Stri
                 Err(error) if error.code() == ErrorCode::SourceNotFound => continue,
                 entries => entries?,
             };
-            let wanted = entries.iter().filter(|entry| is_last || entry.kind == EntryKind::Directory);
-            found.extend(
-                wanted.filter(|entry| matcher.matches(&entry.name)).map(|entry| folder::join(&directory, &entry.name)),
-            );
+            for entry in entries.iter().filter(|entry| is_last || entry.kind == EntryKind::Directory) {
+                budget.check_time()?;
+                if entry.name.len() <= LONGEST_PATTERN && matcher.matches(&entry.name) {
+                    budget.memory(directory.len() + entry.name.len())?;
+                    found.push(folder::join(&directory, &entry.name));
+                }
+            }
         }
     }
     found.sort();
     if found.is_empty() {
-        return Err(Error::not_found("no file matches this glob; check it, or set missing to Warn"));
+        return Err(Error::not_found("no file matches this glob"));
     }
     Ok(found)
 }

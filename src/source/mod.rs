@@ -44,11 +44,11 @@ pub(crate) struct Access {
 impl Access {
     /// Any path and any host, as a command that the user runs has.
     pub fn user() -> Self {
-        Self { disk: Disk::Host, egress: egress::Policy::open(), ..Self::default() }
+        Self { disk: Disk::Host { pipes: true }, egress: egress::Policy::open(), ..Self::default() }
     }
 
     /// Whether the caller is the process's own user, and may use all that the process can.
     pub fn is_user(&self) -> bool {
-        matches!(self.disk, Disk::Host)
+        matches!(self.disk, Disk::Host { .. })
     }
 }

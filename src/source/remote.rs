@@ -42,7 +42,7 @@ impl Remote {
     pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
         let kube = Arc::new(kube::Client::new(Arc::clone(access), cache.clone()));
-        let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone());
+        let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone(), limits);
         let s3 = s3::Client::new(Arc::clone(access), Arc::clone(&http), *limits);
         Self { git, s3, kube, charts: chart::Client::new(Arc::clone(&http)), http }
     }

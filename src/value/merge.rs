@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
+use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Error, Mark, Result, Warning, WarningCode};
 
 /// One merge reports no more conflicts than this, which bounds their memory.
@@ -74,6 +75,8 @@ pub(crate) struct Merger<'a> {
     pub list_rules: &'a ListRules,
     /// Paths where the upper value replaces the lower one whole.
     pub replace: &'a [Pattern],
+    /// What the same source's earlier files have set. A glob replaces what came before it, and not itself.
+    pub own: Option<&'a Node>,
     /// Where the newer source was placed. Lists on the way there only hold its position.
     pub placed_at: &'a [Step],
     /// The path of the two nodes that are being merged.
@@ -84,12 +87,23 @@ pub(crate) struct Merger<'a> {
 impl Merger<'_> {
     pub fn new(style: MergeStyle) -> Self {
         let (path, conflicts) = (Vec::new(), Vec::new());
-        Self { style, list_rules: ListRules::NONE, replace: &[], placed_at: &[], path, conflicts }
+        Self { style, list_rules: ListRules::NONE, replace: &[], own: None, placed_at: &[], path, conflicts }
+    }
+
+    /// Charges for a merge of trees of these sizes, which copies whatever shared maps both have.
+    pub fn charge(&self, lower_nodes: usize, upper_nodes: usize, budget: &Budget) -> Result<()> {
+        // Each pattern is tried at each node, which no other charge reflects.
+        if !self.replace.is_empty() || !self.list_rules.0.is_empty() {
+            budget.refuse_trial()?;
+        }
+        budget.memory(lower_nodes.min(upper_nodes) * 2 * NODE_BYTES)
     }
 
     /// Lays `upper` over `lower`. Only a list rule can make this fail.
     pub fn merge(&mut self, lower: &mut Node, upper: &Node) -> Result<()> {
-        if self.replace.iter().any(|pattern| pattern.matches(&self.path)) {
+        if self.replace.iter().any(|pattern| pattern.matches(&self.path))
+            && self.own.and_then(|own| own.find(&self.path)).is_none()
+        {
             lower.replace_with(upper.clone());
             return Ok(());
         }
@@ -165,8 +179,9 @@ impl Merger<'_> {
             positions.insert(item_identity(item, key, &self.path, index)?, index);
         }
         for (index, item) in above.iter().enumerate() {
-            match positions.get(&item_identity(item, key, &self.path, index)?) {
-                Some(&held) => self.merge_child(Step::Index(held), &mut below[held], item)?,
+            let position = *positions.entry(item_identity(item, key, &self.path, index)?).or_insert(below.len());
+            match below.get_mut(position) {
+                Some(held) => self.merge_child(Step::Index(position), held, item)?,
                 None => below.push(item.clone()),
             }
         }

@@ -41,12 +41,20 @@ pub(crate) struct Document {
     pub root: Node,
     /// Its size with aliases expanded.
     pub nodes: usize,
+    /// The text that its aliases repeat, in bytes.
+    pub aliased_bytes: usize,
+    /// The documents that merged into `root`, if there were several. Origins need them apart.
+    pub pieces: Vec<Node>,
     pub warnings: Vec<Warning>,
 }
 
 impl Document {
     pub fn new(root: Node) -> Self {
-        Self { nodes: root.value.size(), root, warnings: Vec::new() }
+        Self::counted(root.value.size(), root, Vec::new())
+    }
+
+    pub fn counted(nodes: usize, root: Node, warnings: Vec<Warning>) -> Self {
+        Self { root, nodes, aliased_bytes: 0, pieces: Vec::new(), warnings }
     }
 }
 

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use super::Text;
 
+const LONGEST_PATH: usize = 4096;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
     Key(Text),
@@ -17,6 +19,12 @@ pub(crate) struct Pattern(Vec<Option<Step>>);
 impl Pattern {
     /// Reads `a.b[0].c`, where `\` makes the next character plain. The error says what is wrong.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
+        if text.len() > LONGEST_PATH {
+            return Err("it is longer than 4096 bytes");
+        }
+        if text.starts_with('/') {
+            return Err("write a.b, and not a pointer; a key that starts with a slash is \\/");
+        }
         let mut steps = Vec::new();
         let mut rest = text;
         loop {

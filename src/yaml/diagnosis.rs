@@ -42,6 +42,7 @@ fn mend(problem: &str) -> &'static str {
         }
         "found unknown escape character" => "; use single quotes for text with backslashes",
         "found character that cannot start any token" => "; quote a value that starts with @, ` or %",
+        "did not find expected alphabetic or numeric character" => "; quote a value that starts with * or &",
         "found unexpected end of stream" => "; close the quote",
         "did not find expected key" => "; check the indentation",
         _ => "",

@@ -10,6 +10,9 @@ use crate::dialect::{Dialect, Documents, Typing};
 use crate::report::{Error, Mark, Result};
 use crate::value::{Document, MergeStyle, Merger, Node, Value};
 
+/// Each respelling takes another pass over the text, and this bounds them all.
+const MOST_READ_AGAIN: usize = 32 << 20;
+
 /// Reads a values file as the dialect does. The root is always a map.
 pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
     let rules = dialect.rules();
@@ -52,6 +55,7 @@ fn as_map(mut document: Document) -> Result<Document> {
 
 fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text))?;
+    let mut read_again = 0;
     loop {
         let error = match reader::read(Input { text: text.text(), is_respelled: text.is_changed(), ..input }, budget) {
             Ok(document) => return Ok(document),
@@ -61,9 +65,13 @@ fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
         if !text.mend(&error) {
             return Err(diagnosis::explain(&error, text.text(), input.first_line));
         }
-        // Each pass reads the text again as far as this, and then moves the rest.
+
         budget.refuse_trial()?;
-        budget.shared_bytes(error.position.offset)?;
+        read_again += text.text().len();
+        if read_again > MOST_READ_AGAIN {
+            let detail = "this file has too many \\' escapes, or unquoted colons before , ] or }; write a plain ', and quote the others";
+            return Err(Error::invalid_source(detail).at(error.position.mark));
+        }
         budget.check_time()?;
     }
 }
@@ -101,13 +109,21 @@ fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
         budget.check_time()?;
 
         let mut document = as_map(read(Input { text: piece, first_line, ..input }, budget)?)?;
-        Merger::new(MergeStyle::LAYER).merge(&mut merged.root, &document.root)?;
+        let mut merger = Merger::new(MergeStyle::LAYER);
+        merger.charge(merged.nodes, document.nodes, budget)?;
+        merger.merge(&mut merged.root, &document.root)?;
         merged.nodes += document.nodes;
+        merged.aliased_bytes += document.aliased_bytes;
         merged.warnings.append(&mut document.warnings);
+        merged.warnings.extend(merger.conflicts.iter().map(|conflict| conflict.warning(true)));
+        merged.pieces.extend(Some(document.root).filter(|root| !root.value.is_leaf()));
         if separator < text.len() {
             first_line = first_line.saturating_add(Mark::after(piece).line);
         }
         start = separator + line.len();
+    }
+    if merged.pieces.len() == 1 {
+        merged.pieces.clear();
     }
     Ok(merged)
 }

@@ -47,6 +47,7 @@ pub(super) struct Input<'a> {
 struct Anchored {
     value: Value,
     nodes: usize,
+    bytes: usize,
     height: usize,
 }
 
@@ -74,6 +75,9 @@ struct Tree<'a> {
     depth: usize,
     flow_depth: usize,
     nodes: usize,
+    /// The text so far, with aliases expanded, and the part of it that they repeat.
+    bytes: usize,
+    aliased_bytes: usize,
     has_non_finite: bool,
     warnings: Vec<Warning>,
 }
@@ -82,8 +86,19 @@ struct Tree<'a> {
 pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let mut parser = Parser::new(input.text);
     let (anchors, path, warnings) = Default::default();
-    let mut tree =
-        Tree { input, budget, anchors, path, warnings, depth: 0, flow_depth: 0, nodes: 0, has_non_finite: false };
+    let mut tree = Tree {
+        input,
+        budget,
+        anchors,
+        path,
+        warnings,
+        depth: 0,
+        flow_depth: 0,
+        nodes: 0,
+        bytes: 0,
+        aliased_bytes: 0,
+        has_non_finite: false,
+    };
     parser.next()?;
     let root = match parser.next()? {
         Event { kind: Kind::DocumentStart { version: None | Some((1, 1)) }, .. } => {
@@ -102,7 +117,7 @@ pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
         refuse_non_finite(&root, &mut Vec::new())?;
     }
     tree.warnings.sort_by_key(|warning| warning.place.line);
-    Ok(Document { root, nodes: tree.nodes, warnings: tree.warnings })
+    Ok(Document { aliased_bytes: tree.aliased_bytes, ..Document::counted(tree.nodes, root, tree.warnings) })
 }
 
 impl Tree<'_> {
@@ -145,11 +160,12 @@ impl Tree<'_> {
         if let Some(name) = &anchor {
             self.anchors.insert(name.clone(), None);
         }
-        let before = self.nodes;
+        let before = (self.nodes, self.bytes);
         let value = if is_map { self.map(parser, start, text_keys)? } else { self.list(parser, text_keys)? };
         // An inner anchor of the same name came later, and so it stays.
         if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
-            *slot = Some(Anchored { value: value.clone(), nodes: self.nodes - before + 1, height: value.height() });
+            let (nodes, bytes) = (self.nodes - before.0 + 1, self.bytes - before.1);
+            *slot = Some(Anchored { value: value.clone(), nodes, bytes, height: value.height() });
         }
         self.depth -= 1;
         self.flow_depth -= usize::from(flow);
@@ -251,10 +267,14 @@ impl Tree<'_> {
             self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
         }
         let value = meaning.into_value(scalar.text);
+        self.bytes += scalar.text.len();
         self.has_non_finite |= matches!(value, Value::Float(number) if !number.is_finite());
         if let Some(name) = scalar.anchor {
             self.budget.memory(NODE_BYTES)?;
-            self.anchors.insert(name.into(), Some(Anchored { value: value.clone(), nodes: 1, height: 0 }));
+            self.anchors.insert(
+                name.into(),
+                Some(Anchored { value: value.clone(), nodes: 1, bytes: scalar.text.len(), height: 0 }),
+            );
         }
         let written = (is_typed && role == Role::Key).then(|| scalar.text.into());
         Ok(Opening::Scalar { value, written, is_merge_key: scalar::is_merge_key(&scalar, self.input.typing) })
@@ -271,8 +291,14 @@ impl Tree<'_> {
         };
         let charged = self.budget.check_depth(self.depth + anchored.height);
         let charged = charged.and_then(|()| self.budget.shared_nodes(anchored.nodes));
-        charged.and_then(|()| self.budget.memory(NODE_BYTES)).map_err(|error| error.at(mark))?;
+        let charged = charged.and_then(|()| self.budget.shared_bytes(anchored.bytes));
+        // A request's own fields are copied out of its tree.
+        let copied =
+            if self.input.typing == Typing::Verbatim { anchored.bytes + anchored.nodes * NODE_BYTES } else { 0 };
+        charged.and_then(|()| self.budget.memory(NODE_BYTES + copied)).map_err(|error| error.at(mark))?;
         self.nodes += anchored.nodes;
+        self.bytes += anchored.bytes;
+        self.aliased_bytes += anchored.bytes;
         Ok(anchored.value.clone())
     }
 

@@ -223,3 +223,12 @@ async fn a_subchart_named_global_is_refused() {
     ];
     Service::start(&[]).merge(with_chart(&files, json!({}))).await.refused(422, "invalid_chart", "named global");
 }
+
+#[tokio::test]
+async fn a_list_rule_never_appends_the_padding_of_an_index() {
+    let files = [("Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n"), ("values.yaml", "l: [a, b]")];
+    let (service, lists) = (Service::start(&[]), json!([{"path": "l", "merge": "append"}]));
+    let set = async |text| service.merge(with_chart(&files, json!({"set": [text], "lists": lists}))).await;
+    assert_eq!(set("l[0]=c").await.ok(), json!({"l": ["a", "b", "c"]}));
+    set("l[1]=c").await.refused(422, "invalid_override", "padding");
+}

@@ -92,9 +92,12 @@ fn failures_have_a_place_and_a_status() {
         ("merge --set a", 1, "error: set[0]:1:1: this key has no value"),
         ("merge --set =x --strict", 1, "[strict_violation]"),
         ("merge -f a.yaml --max-source-bytes 5", 1, "--max-source-bytes"),
-        ("explain -f a.yaml image.absent", 1, "no source sets this key"),
+        ("explain -f a.yaml image.absent", 1, "no such key"),
         ("merge --sett a=1", 2, "--set"),
         ("merge --watch", 2, "--out"),
+        ("merge -f ./*.yaml --out new.yaml", 2, "also read by ./*.yaml"),
+        ("merge -f - -f -", 2, "only once"),
+        ("merge -f user:s3cret@host/x", 1, "error: host/x:"),
         ("envfile app.env --kind Secret", 2, "`name`"),
     ] {
         let (exit, errors) = failure(&mut command(&files, line));

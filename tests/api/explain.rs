@@ -55,6 +55,14 @@ async fn history_survives_aliases_placement_list_rules_and_replaced_parents() {
         ["set[1]=\"off\"", "set[0]={\"d\":3}", "1.yaml:2={\"c\":2}", "0.yaml:1={\"b\":1}"]
     );
 
+    let documents = explain(json!({"sources": layers(&["a: 1\nm: 5\n---\na: 2\nm: {w: 1}\n"])})).await;
+    assert_eq!(history(&documents, "/a"), ["0.yaml:4=2", "0.yaml:1=1"]);
+    assert_eq!(history(&documents, "/m/w"), ["0.yaml:5=1", "0.yaml:2=5"]);
+    assert_eq!(
+        (&documents["origins"]["/m/w"][1]["pointer"], &documents["warnings"][0]["code"]),
+        (&json!("/m"), &json!("type_conflict"))
+    );
+
     let lists = json!([{"path": "env", "merge": "key", "key": "name"}]);
     let keyed = explain(
         json!({"sources": layers(&["env:\n- {name: A}\n- {name: B, v: 1}", "env: [{name: B, v: 2}]"]), "lists": lists}),
@@ -74,7 +82,7 @@ async fn history_survives_aliases_placement_list_rules_and_replaced_parents() {
 #[tokio::test]
 async fn a_pointer_narrows_the_answer_even_to_a_key_that_is_gone() {
     let service = Service::start(&[]);
-    let request = json!({"sources": layers(&["image: {tag: a}\nimages: [NO]\ngone: {key: 1}", "gone: null"])});
+    let request = json!({"sources": layers(&["image: {tag: a}\nimages: [NO]\ngone: {key: 1}", "gone: null", "gone: {other: 1}"])});
     let narrowed = service.post("/explain?pointer=/image", &request).await.ok();
     assert_eq!((&narrowed["values"], &narrowed["warnings"]), (&json!({"image": {"tag": "a"}}), &json!([])));
     assert!(narrowed["origins"].as_object().unwrap().keys().eq(["/image/tag"]));

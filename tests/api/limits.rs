@@ -19,7 +19,10 @@ async fn hostile_input_meets_a_default_limit() {
     let nested_aliases = (1..200).map(|n| format!("l{n}: &l{n} [*l{}]\n", n - 1)).collect::<String>();
     for (request, setting) in [
         (text(aliases("x", 12)), "--max-nodes"),
-        (text(aliases(&"x".repeat(100_000), 4)), "--max-reply-bytes"),
+        (text(aliases(&"x".repeat(100_000), 4)), "--max-total-bytes"),
+        (text(aliases(&format!("\"{}\"", "\\0".repeat(20_000)), 3)), "--max-reply-bytes"),
+        (json!({"sources": [{"values": {}, "replace": vec!["z"; 60_000]}]}), "--max-sources"),
+        (json!({"setFile": ["a=f,".repeat(100_000)], "files": {"f": ""}}), "--max-sources"),
         (text(format!("a: {}", "[".repeat(500_000))), "--max-depth"),
         (text(format!("l0: &l0 x\n{nested_aliases}")), "--max-depth"),
         (text("#".repeat(9 << 20)), "--max-source-bytes"),
@@ -33,6 +36,8 @@ async fn hostile_input_meets_a_default_limit() {
         service.merge(request).await.refused(422, "limit_exceeded", setting);
         assert_eq!(service.get("/merge?set=a=1").await.ok(), json!({"a": 1}));
     }
+    let repeated = format!("namespace: &a {}\nsetLiteral: [{}]", "x".repeat(200_000), "*a,".repeat(7500));
+    service.send("/merge", "application/yaml", repeated).await.refused(422, "limit_exceeded", "--max-total-bytes");
     service.send("/merge", "application/json", "[".repeat(500_000)).await.refused(422, "limit_exceeded", "--max-depth");
 }
 

@@ -76,6 +76,7 @@ async fn nothing_in_a_request_is_ignored() {
         (json!({"sources": [{"content": {"base64": "!"}}]}), "base64"),
         (json!({"sources": ["ftp://host/a"]}), "`ftp`"),
         (json!({"set": "a=1"}), "must be a list"),
+        (json!({"lists": [{"path": "/args", "merge": "append"}]}), "not a pointer"),
         (json!({"dialect": "helm5"}), "`helm5`"),
         (json!({"ignoreWarnings": ["typo"]}), "`typo`"),
         (json!({"view": "overrides"}), "`chart`"),
@@ -87,6 +88,8 @@ async fn nothing_in_a_request_is_ignored() {
     for (content_type, body, cause) in [
         ("application/json", r#"{"set": [], "set": ["a=1"]}"#, "twice"),
         ("application/json", "{", "invalid JSON"),
+        ("application/x-www-form-urlencoded", "# prodsources: [a.yaml]", "--data-binary"),
+        ("text/plain", r#"{"sett": ["\ud83d\ude00"]}"#, "`sett`"),
         ("application/yaml", "set: [a=1]\nset: [a=2]", "twice"),
         ("application/yaml", "set: [a=1]\n---\nset: [a=2]", "one YAML document"),
         ("application/x-www-form-urlencoded", "set=a=1", "curl -F"),

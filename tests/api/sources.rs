@@ -103,6 +103,10 @@ async fn list_rules_and_replace_change_only_what_they_name() {
     let merged = service.merge(json!({"sources": [base, over], "lists": lists})).await.ok();
     assert_eq!(merged["web"], json!({"args": [1, 2], "env": env, "other": [2], "m": {"b": 2}}));
 
+    let files = json!({"g/1.yaml": "web: {m: {x: 1}}", "g/2.yaml": "web: {m: {z: 1}}"});
+    let globbed = json!({"sources": [base, {"path": "g/*", "replace": ["web.m"]}], "files": files});
+    assert_eq!(service.merge(globbed).await.ok()["web"]["m"], json!({"x": 1, "z": 1}));
+
     let keyless = json!({"content": "web:\n  env:\n  - name: A\n  - v: 1\n", "name": "bad.yaml"});
     let problem = service.merge(json!({"sources": [keyless, base], "lists": lists})).await.refused(
         422,

@@ -42,3 +42,17 @@ async fn watching_outlasts_a_broken_source_and_tells_of_it_once() {
     watcher.terminate();
     assert!(watcher.0.wait().unwrap().success());
 }
+
+#[tokio::test]
+async fn watching_follows_the_request_file_and_never_takes_a_drained_pipe_for_an_empty_file() {
+    let files = folder(&[("request.yaml", "set: [a=1]")]);
+    let read = |name| std::fs::read_to_string(files.path().join(name)).unwrap_or_default();
+    let mut watch = command(&files, "merge --request request.yaml --out out.yaml --watch --interval 20ms");
+    let log = std::fs::File::create(files.path().join("log")).unwrap();
+    let _watcher = Process::start(watch.stdin(std::process::Stdio::piped()).stderr(log));
+    eventually("the first write", async || read("out.yaml") == "a: 1\n").await;
+    write(&files.path().join("next"), "sources: [/dev/stdin]");
+    std::fs::rename(files.path().join("next"), files.path().join("request.yaml")).unwrap();
+    eventually("the refusal", async || read("log").contains("regular files")).await;
+    assert_eq!(read("out.yaml"), "a: 1\n");
+}

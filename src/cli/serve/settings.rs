@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches};
 use tracing::level_filters::LevelFilter;
 
@@ -146,7 +147,10 @@ const SETTINGS: [Setting; 16] = [
         arity: Arity::One("LEVEL"),
         help: "off, error, warn or info; info logs each request [default: info]",
         apply: |settings, text| {
-            store(&mut settings.log_level, text.parse().map_err(|_| format!("`{text}` is not a level")))
+            store(
+                &mut settings.log_level,
+                text.parse().map_err(|_| format!("`{text}` is not off, error, warn or info")),
+            )
         },
     },
     Setting {
@@ -198,7 +202,10 @@ impl Settings {
         let file = file.unwrap_or_default();
         let mut settings = Self::defaults();
         let mut take = |name: &str, is_list: bool, apply: &mut dyn FnMut(&str) -> Result<(), String>| {
-            let flagged = flags.get_many::<String>(name).into_iter().flatten().filter(|text| !text.is_empty());
+            // An empty variable is an unset one. An empty flag is a mistake, and its own parser says so.
+            let is_variable = flags.value_source(name) == Some(ValueSource::EnvVariable);
+            let flagged =
+                flags.get_many::<String>(name).into_iter().flatten().filter(|text| !(is_variable && text.is_empty()));
             let flagged: Vec<String> = flagged.map(|text| text.trim().to_owned()).collect();
             let given = if flagged.is_empty() { file.values(name) } else { &flagged };
             if given.len() > 1 && !is_list {
@@ -221,7 +228,6 @@ impl Settings {
     }
 
     fn defaults() -> Self {
-        let fixed = std::env::var("VALUESD_TOKEN").ok().map(|token| token.trim().to_owned());
         Self {
             listening: Listening {
                 address: SocketAddr::from((Ipv4Addr::LOCALHOST, 8080)),
@@ -231,7 +237,7 @@ impl Settings {
             },
             access: Access::default(),
             limits: Limits::default(),
-            tokens: Tokens { file: None, fixed: fixed.filter(|token| !token.is_empty()) },
+            tokens: Tokens { file: None, fixed: Tokens::from_variable() },
             log_as_json: false,
             log_level: LevelFilter::INFO,
             no_auth: false,

@@ -46,7 +46,7 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub fn new(access: Arc<Access>, http: Arc<http::Client>, cache: Cache) -> Self {
+    pub fn new(access: Arc<Access>, http: Arc<http::Client>, cache: Cache, limits: &crate::Limits) -> Self {
         Self {
             access,
             http,
@@ -54,7 +54,7 @@ impl Client {
             shelf: Arc::default(),
             look_ups: Flights::default(),
             look_up_slots: Arc::new(Semaphore::new(LOOK_UPS_AT_ONCE)),
-            downloads: Flights::default(),
+            downloads: Flights::joinable_for(limits.fetch_timeout),
             download_slots: Arc::new(Semaphore::new(DOWNLOADS_AT_ONCE)),
         }
     }
