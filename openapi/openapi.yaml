@@ -371,7 +371,7 @@ components:
             - integer
             - "null"
         pointer:
-          description: "Only when `pointer` asked for a key that is gone: the parent that this value replaced whole."
+          description: The parent where this value stood, if it replaced that parent whole or was replaced by it.
           type:
             - string
             - "null"

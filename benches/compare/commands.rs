@@ -19,7 +19,7 @@ pub fn measure(workload: &Workload) {
     let mut helm = tool("helm", folder);
     helm.args(["template", "./probe", "-f", &files, "--set", &set]);
 
-    write(&folder.join("helmfile.yaml"), json!({"environments": {"default": {"values": FILES}}}).to_string());
+    write(&folder.join("helmfile.yaml"), format!("environments: {}", json!({"default": {"values": FILES}})));
     workload.check("helmfile", &helmfile_values(folder, &["--state-values-set", &set], &[]), 0);
     let mut helmfile = tool("helmfile", folder);
     helmfile.args(["--state-values-set", &set, "print-env", "--output=json"]);

@@ -255,7 +255,7 @@ impl<'a> Fold<'a> {
             self.warnings.add(notes.warnings, &label, false)?;
             let is_padded = |path: &&Vec<Step>| {
                 let first = self.root.find(path).and_then(|list| list.value.as_list()?.first());
-                request.chart.is_some()
+                self.plan.chart.is_some()
                     && self.plan.list_rules.at(path).is_some()
                     && first.is_some_and(|item| item.value.is_null())
             };
