@@ -170,6 +170,15 @@ impl Budget {
         self.steps.store(0, Relaxed);
     }
 
+    pub fn nodes_counted(&self) -> usize {
+        self.nodes.load(Relaxed)
+    }
+
+    /// Forgets the nodes of a pass that is to be repeated.
+    pub fn recount_nodes_from(&self, count: usize) {
+        self.nodes.store(count, Relaxed);
+    }
+
     /// Checks a level of nesting. The root map is level 1.
     pub fn check_depth(&self, depth: usize) -> Result<()> {
         match self.limits.max_depth.min(Limits::DEEPEST) {

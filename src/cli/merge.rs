@@ -170,8 +170,11 @@ impl MergeFlags {
 
 /// Helm reads `-f` as one CSV record. A JSON object stays whole.
 fn split_sources(joined: &str) -> Result<Vec<String>, Failure> {
-    if joined.starts_with('{') || !joined.contains([',', '"']) {
-        return Ok(Some(joined.to_owned()).filter(|source| !source.is_empty()).into_iter().collect());
+    if joined.starts_with('{') {
+        return Ok(vec![joined.to_owned()]);
+    }
+    if !joined.contains('"') {
+        return Ok(joined.split(',').filter(|_| !joined.is_empty()).map(String::from).collect());
     }
     let mut records = csv::ReaderBuilder::new().has_headers(false).from_reader(joined.as_bytes()).into_records();
     match (records.next(), records.next()) {

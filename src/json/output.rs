@@ -42,7 +42,7 @@ impl<'a> Output<'a> {
         if self.bytes.len() > limit {
             return Err(over_size("the size of the reply", limit, "max-reply-bytes"));
         }
-        let room = (self.bytes.len() * 2).max(1024).min(limit);
+        let room = (self.bytes.len() * 2).max(4096).min(limit);
         self.budget.memory(room - self.charged)?;
         self.budget.check_time()?;
         self.bytes.reserve_exact(room - self.bytes.len());

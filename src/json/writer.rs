@@ -25,7 +25,7 @@ pub(crate) fn write_document(value: &Value, out: &mut Output<'_>) -> Result<()> 
 pub(crate) fn remember(value: &Value, budget: &Budget) -> Result<()> {
     let (mut out, mut spans) = (Output::new(budget), Vec::new());
     write_noting(value, &mut out, &mut |map, span| {
-        if span.len() >= SHORTEST_REMEMBERED {
+        if span.len() >= SHORTEST_REMEMBERED || span.start == 0 {
             spans.push((map.clone(), span));
         }
     })?;

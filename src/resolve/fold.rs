@@ -162,7 +162,11 @@ impl<'a> Fold<'a> {
         if !later_wins {
             std::mem::swap(&mut self.root, &mut tree);
         }
-        merger.merge(&mut self.root, &tree)?;
+        let is_plain = later_wins && replace.is_empty() && list_rules.0.is_empty() && !self.sources.is_recording();
+        match is_plain.then(|| self.loader.cache.merged(&self.root.value, &tree.value, budget)).flatten() {
+            Some((merged, conflicts)) => (self.root.value, merger.conflicts) = (Value::Map(merged), conflicts),
+            None => merger.merge(&mut self.root, &tree)?,
+        }
 
         let at = pointer(&source.at);
         let own = document.warnings.iter().cloned().map(|mut warning| {

@@ -46,7 +46,7 @@ impl Resolved {
 
     fn to_text(&self, syntax: Syntax) -> Result<String> {
         let bytes = write(&self.values, syntax, &Budget::new(self.limits, MemoryPool::default()))?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        String::from_utf8(bytes.into()).map_err(|_| crate::Error::internal())
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Blob, Digest, http, kube};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning};
-use crate::value::Document;
+use crate::value::{Conflict, Document, Map, MergeStyle, Merger, Node, Value};
 use crate::{json, text, yaml};
 
 /// What an entry costs beside its contents.
@@ -25,6 +25,8 @@ enum Key {
     Object(Digest),
     Tip(Digest),
     Parsed(u64, Dialect),
+    /// The addresses of a lower map and an upper one.
+    Merged(usize, usize),
 }
 
 #[derive(Clone)]
@@ -37,12 +39,21 @@ enum Entry {
     /// What a git ref pointed at, and when.
     Tip(String, Instant),
     Parsed(Arc<Parsed>),
+    Merged(Arc<Merged>),
 }
 
 struct Parsed {
     blob: Blob,
     document: Arc<Document>,
     has_json: AtomicBool,
+}
+
+struct Merged {
+    /// Held so that their addresses, which are the key, stay theirs.
+    _layers: [Map; 2],
+    result: Map,
+    conflicts: Vec<Conflict>,
+    weight: usize,
 }
 
 /// The default keeps nothing, which suits a command that runs once.
@@ -84,6 +95,33 @@ impl Cache {
             Entry::Parsed(Arc::new(Parsed { blob, document, has_json: AtomicBool::new(false) }))
         });
         Ok(document)
+    }
+
+    /// The plain merge of two trees that keep coming, such as a chart's defaults and an environment's file,
+    /// with its conflicts. It is `None` for any other two.
+    pub fn merged(&self, lower: &Value, upper: &Value, budget: &Budget) -> Option<(Map, Vec<Conflict>)> {
+        let (below, above) = (lower.as_map()?, upper.as_map()?);
+        let json_bytes = below.remembered_json()?.len() + above.remembered_json()?.len();
+        let key = Key::Merged(below.address(), above.address());
+        if let Some(Entry::Merged(merged)) = self.get(&key) {
+            return Some((merged.result.clone(), merged.conflicts.clone()));
+        }
+        let weight = 4 * json_bytes + 2 * NODE_BYTES * (lower.size() + upper.size());
+        if weight > budget.limits.max_cache_bytes / 16 {
+            return None;
+        }
+        let (mut root, mut merger) = (Node::from(lower.clone()), Merger::new(MergeStyle::LAYER));
+        merger.merge(&mut root, &upper.clone().into()).ok()?;
+        json::remember(&root.value, &budget.detached()).ok()?;
+        let (result, conflicts) = (root.value.as_map()?.clone(), merger.conflicts);
+        let merged = Merged {
+            _layers: [below.clone(), above.clone()],
+            result: result.clone(),
+            conflicts: conflicts.clone(),
+            weight,
+        };
+        self.insert(key, || Entry::Merged(Arc::new(merged)));
+        Some((result, conflicts))
     }
 
     pub(super) fn file(&self, identity: FileIdentity) -> Option<Blob> {
@@ -155,6 +193,7 @@ impl Entry {
             Self::Kube(object) => object.weight(),
             Self::Object(bytes) => bytes.len(),
             Self::Tip(id, _) => id.len(),
+            Self::Merged(merged) => merged.weight,
             Self::Parsed(parsed) => {
                 let warnings: usize = parsed.document.warnings.iter().map(Warning::weight).sum();
                 let nodes = parsed.document.nodes * if parsed.document.pieces.is_empty() { 1 } else { 2 };

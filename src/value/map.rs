@@ -105,6 +105,11 @@ impl Map {
         }
     }
 
+    /// Tells this map from every other for as long as a clone of it is held, since a shared map never changes.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub fn remembered_json(&self) -> Option<&Bytes> {
         self.0.json.get()
     }

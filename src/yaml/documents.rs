@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::comments::{Uncommented, without_comment_lines};
 use super::diagnosis;
 use super::reader::{self, Failure, Input};
 use super::respelling::{BYTE_ORDER_MARK, Respelled};
 use crate::budget::Budget;
 use crate::dialect::{Dialect, Documents, Typing};
-use crate::report::{Error, Mark, Result};
+use crate::report::{Error, ErrorCode, Mark, Result};
 use crate::value::{Document, MergeStyle, Merger, Node, Value};
 
 /// Each respelling takes another pass over the text, and this bounds them all.
@@ -17,7 +18,8 @@ const MOST_READ_AGAIN: usize = 32 << 20;
 pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
     let rules = dialect.rules();
     crate::text::refuse_html(text)?;
-    let input = Input { text, first_line: 0, typing: rules.typing, is_respelled: false, is_values_file: true };
+    let input =
+        Input { text, first_line: 0, typing: rules.typing, is_respelled: false, emptied: &[], is_values_file: true };
     match rules.documents {
         Documents::FirstOnly => as_map(read(input, budget)?),
         Documents::Merged => merge_pieces(Input { text: &whole_lines(text), ..input }, budget),
@@ -26,12 +28,15 @@ pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Resu
 
 /// Reads the first document into a map, as Go's `yaml.Unmarshal` does.
 pub(crate) fn read_first(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
-    as_map(read(Input { text, first_line: 0, typing, is_respelled: false, is_values_file: true }, budget)?)
+    as_map(read(
+        Input { text, first_line: 0, typing, is_respelled: false, emptied: &[], is_values_file: true },
+        budget,
+    )?)
 }
 
 /// Reads the first document, whatever its top level is.
 pub(crate) fn read_any(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
-    read(Input { text, first_line: 0, typing, is_respelled: false, is_values_file: false }, budget)
+    read(Input { text, first_line: 0, typing, is_respelled: false, emptied: &[], is_values_file: false }, budget)
 }
 
 fn as_map(mut document: Document) -> Result<Document> {
@@ -55,8 +60,18 @@ fn as_map(mut document: Document) -> Result<Document> {
 
 fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text))?;
+    let nodes_before = budget.nodes_counted();
+    if let Some(Uncommented { text: shorter, emptied }) = &without_comment_lines(text.text()) {
+        budget.memory(size_of_val(emptied.as_slice()))?;
+        match reader::read(Input { text: shorter, emptied, is_respelled: text.is_changed(), ..input }, budget) {
+            Ok(document) => return Ok(document),
+            Err(Failure::Other(error)) if error.code() != ErrorCode::InvalidSource => return Err(error),
+            Err(_) => {}
+        }
+    }
     let mut read_again = 0;
     loop {
+        budget.recount_nodes_from(nodes_before);
         let error = match reader::read(Input { text: text.text(), is_respelled: text.is_changed(), ..input }, budget) {
             Ok(document) => return Ok(document),
             Err(Failure::Other(error)) => return Err(error),

@@ -1,6 +1,7 @@
 //! YAML as go-yaml reads it, and as every such reader can read it back.
 
 mod builder;
+mod comments;
 mod diagnosis;
 mod documents;
 mod events;

@@ -39,6 +39,8 @@ pub(super) struct Input<'a> {
     pub first_line: u32,
     pub typing: Typing,
     pub is_respelled: bool,
+    /// The offsets of lines that were taken for comments and emptied. No scalar may span one.
+    pub emptied: &'a [usize],
     /// helmfile reads the keys of a file's top level as text, and refuses typed keys below it.
     pub is_values_file: bool,
 }
@@ -127,6 +129,9 @@ impl Tree<'_> {
         let opening = match event.kind {
             Kind::Scalar(scalar) => {
                 self.refuse_what_go_yaml_does(&scalar, start, event.end)?;
+                if start.mark.line < self.shift(event.end).mark.line && self.spans_emptied_line(start, event.end) {
+                    return Err(self.fault("a line of this scalar was taken for a comment", start.mark));
+                }
                 self.scalar(scalar, role, start.mark)?
             }
             Kind::Alias(name) => return Ok((Opening::Alias(self.alias(name, start.mark)?), start)),
@@ -300,6 +305,11 @@ impl Tree<'_> {
         self.bytes += anchored.bytes;
         self.aliased_bytes += anchored.bytes;
         Ok(anchored.value.clone())
+    }
+
+    fn spans_emptied_line(&self, start: Position, end: Position) -> bool {
+        let emptied = self.input.emptied;
+        emptied.get(emptied.partition_point(|&line| line < start.offset)).is_some_and(|&line| line <= end.offset)
     }
 
     /// libyaml is more lenient than go-yaml in three places.

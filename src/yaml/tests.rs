@@ -18,7 +18,7 @@ fn warnings(text: &str, dialect: Dialect) -> Vec<(WarningCode, u32)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn what_is_written_reads_back_in_every_dialect(tree in any_tree()) {
@@ -30,6 +30,18 @@ proptest! {
             for dialect in DIALECTS {
                 prop_assert_eq!(&read(&text, dialect).unwrap().root.value, &tree, "{}", text);
             }
+        }
+    }
+
+    #[test]
+    fn emptying_comment_lines_changes_nothing(
+        text in r#"( {0,3}(# c|# c|a: 1|b:|c: x|- x|y|d: [|>][-+2]?( # c)?|- \||e: ["']x|x["']|f: \[|\]|\t|&a|---|)\r?\n){0,8}"#,
+    ) {
+        // A comment that is not ASCII is never emptied.
+        let whole = text.replace("# c", "# é");
+        for dialect in DIALECTS {
+            let outcome = |text: &str| read(text, dialect).map(|document| format!("{document:?}").replace('é', "c")).ok();
+            prop_assert_eq!(outcome(&text), outcome(&whole));
         }
     }
 

@@ -132,6 +132,7 @@ fn is_printable(letter: char) -> bool {
 
 fn is_safe_plain(text: &str) -> bool {
     let Some(first) = text.chars().next() else { return false };
+    let is_word = text.bytes().all(|byte| byte.is_ascii_graphic());
     let starts_as_option = first == '-' && text.trim_start_matches('-').starts_with(char::is_alphabetic);
     // Other YAML 1.1 readers take `12:30` for a number and any date for a timestamp.
     let may_be_time = first.is_ascii_digit() && (text.contains(':') || timestamp::has_prefix(text));
@@ -139,9 +140,7 @@ fn is_safe_plain(text: &str) -> bool {
         && !text.starts_with("---")
         && !may_be_time
         && !text.ends_with([' ', ':'])
-        && text.chars().all(is_printable)
-        && !text.contains(": ")
-        && !text.contains(" #")
+        && (is_word || (text.chars().all(is_printable) && !text.contains(": ") && !text.contains(" #")))
         && [Typing::Helm, Typing::Helmfile].iter().all(|&typing| matches!(scalar::plain(text, typing), Meaning::Text))
 }
 

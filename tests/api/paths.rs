@@ -112,3 +112,17 @@ async fn one_requests_overrides_never_reach_the_cached_tree() {
         assert_eq!(service.get("/merge?f=a.yaml").await.text, plain);
     }
 }
+
+#[tokio::test]
+async fn files_that_keep_coming_together_merge_as_they_did_the_first_time() {
+    let root = folder(&[("a", "m: {x: 1}\nk: {a: 1}"), ("b", "m: text\nk: {b: 2}"), ("c", "k: {a: 3}")]);
+    let service = Service::on_root(root.path());
+    for round in 0..4 {
+        let reply = service.get(&format!("/merge?f=a&f=b&f=c&set=k.r={round}")).await;
+        assert_eq!(reply.ok(), json!({"m": "text", "k": {"a": 3, "b": 2, "r": round}}));
+        assert_eq!(reply.header("valuesd-warnings"), "1");
+        assert_eq!(service.get("/merge?f=c&f=b&f=a").await.ok(), json!({"m": {"x": 1}, "k": {"a": 1, "b": 2}}));
+    }
+    write(&root.path().join("b"), "k: {b: 9}");
+    assert_eq!(service.get("/merge?f=a&f=b&f=c").await.ok(), json!({"m": {"x": 1}, "k": {"a": 3, "b": 9}}));
+}

@@ -42,11 +42,16 @@ impl Serve {
         let settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
         logging::start(settings.log_as_json, settings.log_level);
         raise_open_file_limit();
-        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .thread_stack_size(STACK_BYTES)
+            .on_thread_park(logging::flush)
+            .enable_all()
+            .build();
         let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
         let resolver = Resolver::new(settings.access, settings.limits);
         let outcome = runtime.block_on(crate::http::serve(settings.listening, resolver, settings.tokens));
         runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+        logging::flush();
         outcome.map_err(|error| system_failure(&format!("cannot listen on {}", settings.listening.address), &error))
     }
 }
