@@ -8,7 +8,7 @@ use crate::envfile::{Entries, EnvDialect, ManifestKind};
 use crate::folder::MemoryFolder;
 use crate::overrides::{Override, SetKind, apply_state_value};
 use crate::resolve::{Syntax, write};
-use crate::source::{Location, glob};
+use crate::source::Location;
 use crate::value::{Node, Pattern, SourceId, Stamp, Value};
 use crate::{template, text, yaml};
 
@@ -82,7 +82,7 @@ pub fn envfile(bytes: &[u8]) {
 pub fn location(text: &str) {
     Location::parse(text).map(|location| location.file_name()).ok();
     Pattern::parse(text).ok();
-    glob::Matcher::parse(text).map(|matcher| matcher.matches(text));
+    crate::wildcard::Matcher::parse(text).map(|matcher| matcher.matches(text));
     let label = Location::label(text);
     if let Ok(Location::Http(url)) = Location::parse(text)
         && let Some(password) = url.password().filter(|password| text.matches(password).count() == 1)

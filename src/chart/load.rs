@@ -24,7 +24,7 @@ impl Chart {
     pub fn from_folder(folder: &dyn Folder, path: &str, label: &str, budget: &Budget) -> Result<Self> {
         let mut loader = Loader { folder, root: path, label, ignore: Ignore::default(), budget };
         if let Some(file) = loader.file(".helmignore")? {
-            let rules = Ignore::parse(&text::decode(&file.bytes).map_err(|error| error.in_source(&file.label))?);
+            let rules = text::decode(&file.bytes).and_then(|text| Ignore::parse(&text, budget));
             loader.ignore = rules.map_err(|error| error.in_source(&file.label))?;
         }
         loader.chart("", 1)
@@ -103,8 +103,18 @@ impl Loader<'_> {
         }
         let listed = self.folder.list(&join(self.root, directory), self.budget);
         let listed = listed.map_err(|error| error.in_source(&self.label_of(directory)))?;
-        let located = listed.into_iter().map(|entry| (join(directory, &entry.name), entry));
-        Ok(located.filter(|(path, entry)| !self.ignore.hides(path, entry.kind)).collect())
+        let mut shown = Vec::new();
+        for entry in listed {
+            let path = join(directory, &entry.name);
+            if !self.hides(&path, entry.kind)? {
+                shown.push((path, entry));
+            }
+        }
+        Ok(shown)
+    }
+
+    fn hides(&self, path: &str, kind: EntryKind) -> Result<bool> {
+        self.ignore.hides(path, kind, self.budget).map_err(|error| error.in_source(self.label))
     }
 
     fn file(&self, path: &str) -> Result<Option<File>> {
@@ -118,7 +128,7 @@ impl Loader<'_> {
 
     fn has(&self, path: &str, kind: EntryKind) -> Result<bool> {
         self.budget.check_time()?;
-        if self.ignore.hides(path, kind) {
+        if self.hides(path, kind)? {
             return Ok(false);
         }
         let found = self.folder.kind(&join(self.root, path), self.budget);

@@ -44,11 +44,13 @@ impl Metadata {
         let mut metadata = Self::from_tree(&root).map_err(|error| error.in_source(&manifest.label))?;
         if let Some(file) = requirements {
             let mut older = parse(file, budget)?;
-            let listed = older.value.as_map_mut().and_then(|map| map.get_mut("dependencies"));
+            let keys = older.value.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, _)| key);
+            let key = keys.filter(|key| key.eq_ignore_ascii_case("dependencies")).last().cloned();
+            let listed = key.as_ref().and_then(|key| older.value.as_map_mut()?.get_mut(key));
             if let Some(items) = listed.and_then(|node| node.value.as_list_mut()) {
                 inherit_fields(items, list_field(&root, "dependencies")?.unwrap_or_default());
             }
-            if older.get("dependencies").is_some() {
+            if key.is_some() {
                 metadata.dependencies = dependencies(&older).map_err(|error| error.in_source(&file.label))?;
             }
         }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::Habits;
 use super::coalesce::coalesce;
 use super::family::{Declaration, Member, shared};
 use super::metadata::Dependency;
+use super::{Habits, invalid};
 use crate::budget::Budget;
 use crate::report::Result;
 use crate::value::{Node, Text, Value};
@@ -41,13 +41,26 @@ impl<'c> Member<'c> {
                 subchart.name == *name && range.is_some_and(|range| range.contains(&subchart.chart.metadata.version))
             };
             declaration.is_renamed.set(true);
-            if let Some(found) = present.iter().find(|subchart| fits(&subchart.borrow())) {
+            let mut fitting = present.iter().filter(|subchart| fits(&subchart.borrow()));
+            if let Some(found) = fitting.next() {
+                fitting.try_for_each(|other| self.refuse_rivals(&found.borrow(), &other.borrow()))?;
                 copies.push(shared(found.borrow().copy_as(declaration.name(), habits, budget)?));
             }
             self.subcharts.retain(|subchart| !fits(&subchart.borrow()));
         }
         self.subcharts.append(&mut copies);
         Ok(())
+    }
+
+    /// Helm would take either, as it happens to load them. One that only an alias gave the name is no rival.
+    fn refuse_rivals(&self, first: &Self, second: &Self) -> Result<()> {
+        let (first, second) = (first.chart, second.chart);
+        if std::ptr::eq(first, second) || first.metadata.name != second.metadata.name {
+            return Ok(());
+        }
+        let detail =
+            format!("{} and {} fit the same dependency; remove one", first.manifest.label, second.manifest.label);
+        Err(invalid(detail).in_source(&self.chart.manifest.label))
     }
 }
 

@@ -77,7 +77,7 @@ impl OutFlags {
             return watch(path, self.interval.unwrap_or(Duration::from_secs(2)), resolve).await;
         }
         // Dropping the work ends its git, which no signal from the terminal reaches, and removes its files.
-        let stopped = stop_signal()?;
+        let stopped = stop_signal(&[SignalKind::hangup()])?;
         let answer = tokio::select! {
             answer = resolve() => answer?,
             () = stopped => return Err(system_failure("there is no answer", &io::ErrorKind::Interrupted.into())),
@@ -92,7 +92,7 @@ async fn watch(
     interval: Duration,
     resolve: impl AsyncFn() -> Result<Answer, Failure>,
 ) -> Result<(), Failure> {
-    let stopped = stop_signal()?;
+    let stopped = stop_signal(&[])?;
     let rounds = async {
         let (mut told, mut is_first) = (Vec::new(), true);
         loop {
@@ -118,14 +118,13 @@ async fn watch(
     }
 }
 
-fn stop_signal() -> Result<impl Future<Output = ()>, Failure> {
+/// SIGTERM, SIGINT or one of `others`.
+fn stop_signal(others: &[SignalKind]) -> Result<impl Future<Output = ()> + use<>, Failure> {
     let listen = |kind| signal(kind).map_err(|error| system_failure("signals cannot be handled", &error));
-    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let kinds = [SignalKind::terminate(), SignalKind::interrupt()].into_iter().chain(others.iter().copied());
+    let mut signals = kinds.map(listen).collect::<Result<Vec<_>, _>>()?;
     Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
+        futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
     })
 }
 

@@ -12,11 +12,14 @@ use crate::value::{Step, Value, pointer};
 const DEEPEST: usize = 500;
 /// What one check weighs. Going through this many bytes of a value or a keyword counts as another.
 const CHECK_BYTES: usize = 512;
+/// Steps of matching a pattern that count as one check.
+const CHECK_STEPS: usize = 128;
 const CLOCK_INTERVAL: usize = 1024;
 
 /// The most memory that the errors of this check can take.
 pub(super) fn measure(outline: &Outline, values: &Value, path: &[Step], budget: &Budget) -> Result<usize> {
-    let mut walk = Walk { parts: &outline.0, budget, checks: 0, bytes: 0, under_way: Vec::new(), path: path.to_vec() };
+    let mut walk =
+        Walk { parts: &outline.0, budget, checks: 0, bytes: 0, steps: 0, under_way: Vec::new(), path: path.to_vec() };
     walk.apply(0, values, 0, false)?;
     Ok(walk.bytes)
 }
@@ -42,11 +45,20 @@ fn surface(value: &Value) -> usize {
     }
 }
 
+fn matching_steps(part: &Part, value: &Value) -> usize {
+    match value {
+        Value::Text(text) => text.len().saturating_mul(part.text_pattern),
+        Value::Map(map) => map.iter().map(|(key, _)| key.len()).sum::<usize>().saturating_mul(part.key_patterns),
+        _ => 0,
+    }
+}
+
 struct Walk<'a> {
     parts: &'a [Part],
     budget: &'a Budget,
     checks: usize,
     bytes: usize,
+    steps: usize,
     under_way: Vec<usize>,
     path: Vec<Step>,
 }
@@ -59,6 +71,7 @@ impl Walk<'_> {
             return Err(Error::invalid_source(detail).at_pointer(pointer(&self.path)));
         }
         let part = &self.parts[index];
+        self.steps = self.steps.saturating_add(matching_steps(part, value));
         self.count(part.bytes + if in_branch || part.compares_items { weight(value) } else { surface(value) })?;
         let in_branch = in_branch || part.has_branches;
         self.under_way.push(index);
@@ -71,6 +84,11 @@ impl Walk<'_> {
                 Step::Index(_) if part.any_item.is_empty() => break,
                 Step::Index(_) => (Some(&[][..]), &part.any_item),
             };
+            if let Step::Key(key) = &step {
+                for &inner in &part.any_key {
+                    self.apply(inner, &Value::Text(key.as_str().into()), self.under_way.len(), in_branch)?;
+                }
+            }
             self.path.push(step);
             for &inner in named.unwrap_or(&part.other_properties).iter().chain(any) {
                 self.apply(inner, &child.value, self.under_way.len(), in_branch)?;
@@ -84,7 +102,7 @@ impl Walk<'_> {
     fn count(&mut self, bytes: usize) -> Result<()> {
         (self.checks, self.bytes) = (self.checks + 1, self.bytes + CHECK_BYTES + bytes);
         let limit = self.budget.limits.max_nodes;
-        if self.bytes / CHECK_BYTES > limit {
+        if self.bytes / CHECK_BYTES + self.steps / CHECK_STEPS > limit {
             return Err(over_count("the work of the schema's checks, with each `$ref` expanded,", limit, "max-nodes"));
         }
         if self.under_way.len() >= DEEPEST {

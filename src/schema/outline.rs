@@ -6,9 +6,13 @@ use std::ptr;
 use jsonschema::{Draft, Registry};
 use serde_json::Value as Json;
 
-use super::{BASE, bad_reference};
+use super::{BASE, bad_reference, pattern};
 use crate::budget::{Budget, NODE_BYTES};
-use crate::report::{Error, Result};
+use crate::report::{Error, ErrorCode, Result};
+
+/// Building the validator cannot be stopped, and its time grows faster than the number of references' targets.
+const MOST_SUBSCHEMAS: usize = 50_000;
+const MOST_TARGETS: usize = 2048;
 
 /// The subschemas that can be reached, the root first.
 pub(super) struct Outline(pub Vec<Part>);
@@ -22,6 +26,11 @@ pub(super) struct Part {
     /// Those that may apply to any entry of a map, or item of a list.
     pub any_property: Vec<usize>,
     pub any_item: Vec<usize>,
+    /// Those that apply to each key of a map.
+    pub any_key: Vec<usize>,
+    /// The size of its `pattern`, and of the keys of its `patternProperties` together.
+    pub text_pattern: usize,
+    pub key_patterns: usize,
     /// The size of its own keywords that are gone through for each value, such as `enum`.
     pub bytes: usize,
     /// It has `anyOf` or `oneOf`, whose errors hold a copy of each value that fails a branch.
@@ -40,7 +49,7 @@ impl Outline {
         let mut found = vec![(root, resolver, draft)];
         let mut indexes = HashMap::from([(ptr::from_ref(root), 0)]);
         refuse_rebinding(root, &mut HashSet::new())?;
-        let mut parts = Vec::new();
+        let (mut parts, mut targets) = (Vec::new(), HashSet::new());
         while let Some((schema, resolver, draft)) = found.get(parts.len()).cloned() {
             budget.check_time()?;
             let mut part = Part::default();
@@ -55,24 +64,43 @@ impl Outline {
             for (keyword, value) in schema.as_object().into_iter().flatten() {
                 let target = match (keyword.as_str(), value.as_str()) {
                     ("$ref", Some(reference)) => Some(resolver.lookup(reference)),
+                    (pattern::KEYWORD, Some(source)) => {
+                        part.text_pattern = pattern::size(&pattern::from_go(source));
+                        continue;
+                    }
                     _ if only_reference || !draft.is_known_keyword(keyword) => continue,
                     ("$dynamicRef", Some(reference)) => Some(resolver.lookup_dynamic_ref(reference)),
                     ("$recursiveRef", Some(_)) => Some(resolver.lookup_recursive_ref()),
                     _ => None,
                 };
                 if let Some(target) = target {
-                    part.alongside.push(index_of(target.map_err(refuse)?.into_inner()));
+                    let index = index_of(target.map_err(refuse)?.into_inner());
+                    part.alongside.push(index);
+                    targets.insert(index);
                 }
                 part.weigh(keyword, value);
                 for (name, child) in subschemas(keyword, value) {
+                    budget.check_time()?;
                     let inner = resolver.in_subresource(draft.create_resource_ref(child)).map_err(refuse)?;
                     part.add(keyword, name, index_of((child, inner, draft)));
                 }
             }
             parts.push(part);
+            refuse_above(MOST_SUBSCHEMAS, found.len(), "subschemas")?;
+            refuse_above(MOST_TARGETS, targets.len(), "targets of references")?;
         }
         Ok(Self(parts))
     }
+}
+
+fn refuse_above(most: usize, count: usize, what: &str) -> Result<()> {
+    if count > most {
+        return Err(Error::new(
+            ErrorCode::LimitExceeded,
+            format!("the schema has more than {most} {what}; simplify it"),
+        ));
+    }
+    Ok(())
 }
 
 /// With one anchor of each name, a dynamic reference has one target, whatever the route to it.
@@ -132,7 +160,11 @@ impl Part {
         match keyword {
             "properties" => drop(self.properties.insert(name.to_owned(), child)),
             "additionalProperties" | "unevaluatedProperties" => self.other_properties.push(child),
-            "patternProperties" | "propertyNames" => self.any_property.push(child),
+            "patternProperties" => {
+                self.key_patterns = self.key_patterns.saturating_add(pattern::size(name));
+                self.any_property.push(child);
+            }
+            "propertyNames" => self.any_key.push(child),
             "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => self.any_item.push(child),
             _ => self.alongside.push(child),
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use jsonschema::{Keyword, ValidationError, ValidationOptions};
 use regex::{Regex, RegexBuilder};
+use regex_syntax::hir::{Hir, HirKind};
 use serde_json::Value as Json;
 
 use crate::budget::Budget;
@@ -61,6 +62,20 @@ impl<'i> Keyword<'i> for Matches {
     fn is_valid(&self, instance: &'i Json) -> bool {
         instance.as_str().is_none_or(|text| self.1.is_match(text))
     }
+}
+
+/// The most steps that a respelled pattern takes for each byte of text: its length with repetitions written out.
+pub(super) fn size(respelled: &str) -> usize {
+    fn of(pattern: &Hir) -> usize {
+        match pattern.kind() {
+            HirKind::Literal(literal) => literal.0.len(),
+            HirKind::Repetition(repeated) => {
+                of(&repeated.sub).saturating_mul(repeated.max.unwrap_or(repeated.min).max(1) as usize)
+            }
+            other => other.subs().iter().map(of).fold(1, usize::saturating_add),
+        }
+    }
+    regex_syntax::parse(respelled).map_or(respelled.len(), |pattern| of(&pattern))
 }
 
 pub(super) fn is_well_formed(source: &str) -> bool {

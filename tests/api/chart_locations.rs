@@ -170,3 +170,25 @@ async fn options_that_do_not_fit_a_chart_are_refused() {
         service.merge(json!({"chart": chart})).await.refused(400, "invalid_request", cause);
     }
 }
+
+#[tokio::test]
+async fn only_a_registry_with_a_config_credential_gets_a_token_made_from_one() {
+    let tokens = Upstream::start(Router::new().route("/token", get(r#"{"token": "t0ken"}"#))).await;
+    let start = async |realm| Upstream::start(registry(packaged("2.0.0"), Some(realm))).await;
+    let (trusted, stranger) = (start(tokens.at("/token")).await, start(tokens.at("/token")).await);
+    let moved = (StatusCode::FOUND, [("location", tokens.at("/token"))]);
+    let detour = Upstream::start(Router::new().route("/token", get(moved))).await;
+    let redirecting = start(detour.at("/token")).await;
+    let files = folder(&[("token", "bound")]);
+    let config = files.path().join("config.yaml");
+    let bound = [&tokens, &trusted].map(|host| json!({"url": host.at("/"), "token-file": files.path().join("token")}));
+    crate::support::write(&config, json!({"credentials": bound}).to_string());
+    let service = Service::open_to_loopback(&["--config", config.to_str().unwrap()]);
+    let chart = |host: &Upstream| json!({"chart": format!("oci+http://127.0.0.1:{}/app:2.0.0", host.port)});
+
+    service.merge(chart(&stranger)).await.ok();
+    service.merge(chart(&redirecting)).await.refused(502, "upstream_failed", "signing in");
+    service.merge(chart(&trusted)).await.ok();
+    let [first, second] = &tokens.requests("/token")[..] else { panic!("it must ask for two tokens") };
+    assert!(!first.contains_key("authorization") && second["authorization"] == "Bearer bound");
+}

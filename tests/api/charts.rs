@@ -232,3 +232,21 @@ async fn a_list_rule_never_appends_the_padding_of_an_index() {
     assert_eq!(set("l[0]=c").await.ok(), json!({"l": ["a", "b", "c"]}));
     set("l[1]=c").await.refused(422, "invalid_override", "padding");
 }
+
+#[tokio::test]
+async fn two_subcharts_that_fit_one_dependency_are_refused() {
+    let request = with_chart(&[("Chart.yaml", DEPENDS_ON_DB), DB, ("charts/old/Chart.yaml", DB.1)], json!({}));
+    let both = "app/charts/db/Chart.yaml and app/charts/old/Chart.yaml";
+    Service::start(&[]).merge(request).await.refused(422, "invalid_chart", both);
+}
+
+#[tokio::test]
+async fn requirements_are_read_in_any_letter_case() {
+    let files = [
+        ("Chart.yaml", "apiVersion: v1\nname: app\nversion: 1.0.0\n"),
+        ("requirements.yaml", "Dependencies: [{name: db, version: 1.x, alias: store}]"),
+        DB,
+        ("charts/db/values.yaml", "a: 1"),
+    ];
+    assert_eq!(Service::start(&[]).merge(with_chart(&files, json!({}))).await.ok()["store"]["a"], 1);
+}

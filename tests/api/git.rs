@@ -48,6 +48,7 @@ async fn a_ref_is_a_branch_a_tag_or_a_commit() {
     repository.commit(&[("v.yaml", "a: 3")]);
     repository.git(&["branch", "team/main"]);
     repository.git(&["branch", "both"]);
+    repository.git(&["tag", "main"]);
     repository.commit(&[("v.yaml", "a: 4")]);
     let to_first_protocol = map_request(async |mut request: Request| {
         request.headers_mut().remove("git-protocol");
@@ -128,7 +129,8 @@ async fn only_a_missing_file_can_be_skipped() {
     repository.git(&["commit", "--message=module"]);
     let (host, service) = (repository.serve().await, Service::open_to_loopback(&[]));
     for path in ["none.yaml", "env/*.json", "none/*.yaml", "env/v.yaml/below"] {
-        read(&service, &host, path).await.refused(422, "source_not_found", "missing");
+        let cause = if path.contains('*') { "no file matches" } else { "no such file" };
+        read(&service, &host, path).await.refused(422, "source_not_found", cause);
         assert_eq!(read_optional(&service, location(&host, path)).await.ok(), json!({}));
     }
     for name in ["none", "abcdef1", &"1".repeat(40)] {
@@ -162,4 +164,15 @@ async fn links_are_followed_within_the_repository_alone() {
         read(&service, &host, path).await.refused(403, "source_forbidden", "outside the repository");
     }
     read(&service, &host, "loop").await.refused(422, "invalid_source", "loop");
+}
+
+#[tokio::test]
+async fn a_long_list_of_refs_is_refused() {
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
+    let id = repository.git(&["rev-parse", "HEAD"]);
+    let refs: String = (0..4000).map(|number| format!("{id} refs/tags/v{number}\n")).collect();
+    let top = repository.git(&["rev-parse", "--absolute-git-dir"]);
+    crate::support::write(&std::path::Path::new(&top).join("packed-refs"), refs);
+    let (host, service) = (repository.serve().await, Service::open_to_loopback(&["--max-git-bytes", "1MiB"]));
+    read(&service, &host, "v.yaml?ref=main").await.refused(422, "limit_exceeded", "list of refs");
 }

@@ -77,6 +77,8 @@ async fn references_that_loop_multiply_or_nest_without_bound_are_refused() {
     let rebound = checked(json!({"$dynamicAnchor": "a", "items": {"$id": "b", "$dynamicAnchor": "a"}}), json!({}));
     service.merge(rebound).await.refused(422, "invalid_source", "twice");
     service.merge(chain(2000, |next| next)).await.refused(422, "limit_exceeded", "nests more than");
+    let endless = chain(2100, |next| json!({"properties": {"x": next}}));
+    service.merge(endless).await.refused(422, "limit_exceeded", "targets of references");
     assert_eq!(service.merge(chain(240, |next| json!({"oneOf": [next]}))).await.ok(), json!({}));
 }
 
@@ -96,4 +98,19 @@ async fn a_recursive_schema_follows_deep_values() {
     let deep = (0..100).fold(json!(1), |inner, _| json!({"a": inner}));
     let reply = Service::start(&[]).merge(checked(schema, deep)).await;
     assert_eq!(reply.refused(422, "schema_violation", "object")["pointer"], "/a".repeat(100));
+}
+
+#[tokio::test]
+async fn a_large_pattern_is_matched_against_short_text_alone() {
+    let service = Service::start(&[]);
+    let (pattern, long) = (format!("a{}c", "[ab]{1000}".repeat(20)), "ab".repeat(50_000));
+    let by_value = json!({"additionalProperties": {"not": {"pattern": pattern}}});
+    service.merge(checked(by_value.clone(), json!({"a": "ab"}))).await.ok();
+    for (schema, values) in [
+        (by_value, json!({"a": long})),
+        (json!({"patternProperties": {&pattern: false}}), json!({&long: 1})),
+        (json!({"propertyNames": {"pattern": pattern}}), json!({&long: 1})),
+    ] {
+        service.merge(checked(schema, values)).await.refused(422, "limit_exceeded", "max-nodes");
+    }
 }

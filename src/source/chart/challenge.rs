@@ -22,7 +22,11 @@ pub(super) fn token_url(header: &str, repository: &str) -> Option<Url> {
         rest = after;
     }
     let mut url = Url::parse(realm?).ok()?;
+    // The registry must not choose what the token is good for.
+    let own: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| !name.eq_ignore_ascii_case("scope")).collect();
     url.query_pairs_mut()
+        .clear()
+        .extend_pairs(own)
         .extend_pairs(service.map(|service| ("service", service)))
         .append_pair("scope", &format!("repository:{repository}:pull"));
     Some(url)
@@ -34,7 +38,8 @@ mod tests {
 
     #[test]
     fn the_token_is_asked_for_pulling_alone() {
-        let header = r#"Bearer scope="repository:a/b:pull,push", Realm="https://auth.test/token?x=1",service=hub"#;
+        let header =
+            r#"Bearer scope="repository:a/b:pull,push", Realm="https://auth.test/token?x=1&sc%6Fpe=other",service=hub"#;
         let asked = "https://auth.test/token?x=1&service=hub&scope=repository%3Aa%2Fb%3Apull";
         assert_eq!(token_url(header, "a/b").unwrap().as_str(), asked);
         assert!(token_url(r#"Basic realm="https://auth.test""#, "a").is_none());

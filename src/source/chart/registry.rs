@@ -212,8 +212,13 @@ impl Session<'_> {
         }
         realm.set_username(self.host.username()).and_then(|()| realm.set_password(self.host.password())).ok();
         let headers = if realm.origin() == self.host.origin() { self.headers } else { &HeaderMap::new() };
-        let response = expect_ok(self.client.get(&realm, headers, self.budget).await?);
-        let response = response.map_err(|error| Error::upstream(error.detail()))?;
+        // Any registry can name any realm, or redirect to it, and then receives the token. So only one that the
+        // config trusts with a credential can have a token made from the config's credentials.
+        let response = match self.client.bound_headers(&self.url("manifests/"))?.is_empty() {
+            true => self.client.send(&realm, headers, None, self.budget).await?,
+            false => self.client.get(&realm, headers, self.budget).await?,
+        };
+        let response = expect_ok(response).map_err(|error| Error::upstream(error.detail()))?;
         let grant = parse::<Grant>(&read_body(response, self.budget).await?, "token")?;
         let token = [grant.token, grant.access_token].into_iter().flatten().find(|token| !token.is_empty());
         let header = token.and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok());

@@ -78,7 +78,9 @@ impl Client {
             _ => error.map_detail(|detail| format!("index.yaml: {detail}")),
         })?;
         // The quick hash can be forged, but only by the host at this URL, which writes the index anyway.
-        let key = Digest::of(format!("{query:?} {}", index.hash));
+        let Query { repository, name, version } = query;
+        let key =
+            Digest::of(serde_json::json!([repository.as_str(), name, version, index.hash.to_string()]).to_string());
         if let Some(entry) = self.lookups.get(&key) {
             return Ok(entry);
         }

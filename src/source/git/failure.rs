@@ -2,16 +2,38 @@
 
 use crate::budget::{Limits, over_size};
 use crate::report::Error;
-pub(super) use crate::source::http::Failure;
+
+pub(super) enum Failure {
+    /// The connection failed, and the next may not.
+    Passing(Error),
+    NoCommit,
+    Final(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Final(error)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Passing(error) | Failure::Final(error) => error,
+            Failure::NoCommit => Self::upstream("the repository has no such branch, tag or commit; check `ref`"),
+        }
+    }
+}
 
 pub(super) const NO_REPOSITORY: &str =
     "the host has no such repository, or hides it; check the URL and its credentials";
 pub(super) const DENIED: &str = "the host denied access to the repository; check the source's credentials";
-pub(super) const NO_COMMIT: &str = "the repository has no such branch, tag or commit; check `ref`";
 
+const NO_COMMIT: [&str; 4] =
+    ["not our ref", "unadvertised object", "couldn't find remote ref", "needed a single revision"];
 const TOO_LARGE: [&str; 4] = ["file too large", "out of memory", "attempting to allocate", "cannot allocate memory"];
 
-const LASTING: [(&[&str], &str); 9] = [
+const LASTING: [(&[&str], &str); 8] = [
     (&["no space left", "quota exceeded"], "the folder for temporary files is full"),
     (
         &["host key verification failed"],
@@ -29,7 +51,6 @@ const LASTING: [(&[&str], &str); 9] = [
         ],
         DENIED,
     ),
-    (&["not our ref", "unadvertised object", "couldn't find remote ref", "needed a single revision"], NO_COMMIT),
     (&["not found", "not appear to be a git repository", "could not be found"], NO_REPOSITORY),
     (&["could not resolve"], "the host name does not resolve"),
     (&["certificate"], "TLS failed; --ca-file adds a private authority"),
@@ -58,6 +79,9 @@ pub(super) fn classify(status: Option<i32>, complaint: &str, limits: &Limits) ->
     }
     if mentions(&TOO_LARGE) {
         return too_large(limits).into();
+    }
+    if mentions(&NO_COMMIT) {
+        return Failure::NoCommit;
     }
     let known = cause(&LASTING).map(Failure::Final).or_else(|| cause(&PASSING).map(Failure::Passing));
     known.unwrap_or_else(|| Error::upstream("git failed; `git clone --depth 1` of the same URL may show why").into())

@@ -4,6 +4,7 @@ mod failure;
 mod location;
 mod process;
 mod relay;
+mod room;
 mod scratch;
 mod shelf;
 mod snapshot;
@@ -23,6 +24,7 @@ use super::flights::Flights;
 use super::{Access, Cache, Digest, Fetched, http};
 use crate::budget::Budget;
 use crate::report::Result;
+use room::Room;
 use shelf::Shelf;
 use snapshot::Snapshot;
 use upstream::{Upstream, is_whole_id};
@@ -39,6 +41,7 @@ pub(super) struct Client {
     http: Arc<http::Client>,
     cache: Cache,
     shelf: Arc<Shelf>,
+    room: Room,
     look_ups: Flights<Key, Result<String>>,
     look_up_slots: Arc<Semaphore>,
     downloads: Flights<Key, Result<Arc<Snapshot>>>,
@@ -52,6 +55,7 @@ impl Client {
             http,
             cache,
             shelf: Arc::default(),
+            room: Room::default(),
             look_ups: Flights::default(),
             look_up_slots: Arc::new(Semaphore::new(LOOK_UPS_AT_ONCE)),
             downloads: Flights::joinable_for(limits.fetch_timeout),
@@ -63,6 +67,8 @@ impl Client {
         let upstream = Arc::new(Upstream::new(location, headers, &self.access, &self.http)?);
         let id = self.look_up(&upstream, location, budget).await?;
         let snapshot = self.download(upstream, id, budget).await?;
+        // The request keeps the list of files alive, even once the shelf has let go of it.
+        budget.memory(snapshot.memory_bytes)?;
         Ok(Fetched::Tree { revision: snapshot.commit.clone(), folder: snapshot })
     }
 
@@ -90,10 +96,14 @@ impl Client {
             return Ok(snapshot);
         }
         let (shelf, slots) = (Arc::clone(&self.shelf), Arc::clone(&self.download_slots));
-        let (cache, budget) = (self.cache.clone(), budget.detached());
+        let (cache, room, budget) = (self.cache.clone(), self.room.clone(), budget.detached());
         let flight = self.downloads.join(key.clone(), async move {
             let _slot = slots.acquire().await;
-            let snapshot = Arc::new(Snapshot::fetch(&upstream, &key.1, cache, &budget).await?);
+            let share = room.reserve(&budget.limits).or_else(|_| {
+                shelf.drop_unused();
+                room.reserve(&budget.limits)
+            })?;
+            let snapshot = Arc::new(Snapshot::fetch(&upstream, &key.1, share, cache, &budget).await?);
             shelf.keep(key, &snapshot, &budget.limits);
             Ok(snapshot)
         });

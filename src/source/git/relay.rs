@@ -17,7 +17,7 @@ use url::Url;
 
 use super::failure::{DENIED, Failure, NO_REPOSITORY};
 use super::process::Git;
-use crate::budget::Budget;
+use crate::budget::{Budget, over_size};
 use crate::report::{Error, Result};
 use crate::source::http::{Client, expect_ok};
 
@@ -33,14 +33,15 @@ pub(super) struct Relay<'a> {
     client: &'a Client,
     budget: &'a Budget,
     pass: String,
+    longest_reply: usize,
     /// The repository and the caller's headers, as the first reply's redirects have left them.
     target: Mutex<(Url, HeaderMap)>,
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(client: &'a Client, url: &Url, headers: &HeaderMap, budget: &'a Budget) -> Self {
+    pub fn new(client: &'a Client, url: &Url, headers: &HeaderMap, longest_reply: usize, budget: &'a Budget) -> Self {
         let pass = hex::encode(rand::random::<[u8; 16]>());
-        Self { client, budget, pass, target: Mutex::new((url.clone(), headers.clone())) }
+        Self { client, budget, pass, longest_reply, target: Mutex::new((url.clone(), headers.clone())) }
     }
 
     /// Runs the command that `git` makes for the listener's URL.
@@ -80,7 +81,18 @@ impl<'a> Relay<'a> {
         }
         let reply = self.forward(request).await.inspect_err(|error| drop(faults.send(error.clone())))?;
         let content_type = reply.headers().get(CONTENT_TYPE).cloned();
-        let mut response = Response::new(Body::from_stream(reply.bytes_stream()));
+        let (faults, longest, mut received) = (faults.clone(), self.longest_reply, 0_usize);
+        let counted = reply.bytes_stream().map(move |chunk| -> Result<_, axum::BoxError> {
+            let chunk = chunk?;
+            received = received.saturating_add(chunk.len());
+            if received > longest {
+                let error = over_size("the repository's list of refs", longest, "max-git-bytes");
+                faults.send(error.clone()).ok();
+                return Err(error.into());
+            }
+            Ok(chunk)
+        });
+        let mut response = Response::new(Body::from_stream(counted));
         response.headers_mut().extend(content_type.map(|value| (CONTENT_TYPE, value)));
         Ok(response)
     }

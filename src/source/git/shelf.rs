@@ -25,6 +25,13 @@ impl Shelf {
         Some(Arc::clone(snapshot))
     }
 
+    pub fn drop_unused(&self) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let unused: Vec<_> = kept.extract_if(|_, (snapshot, _)| Arc::strong_count(snapshot) == 1).collect();
+        drop(kept);
+        drop(unused);
+    }
+
     pub fn keep(&self, key: Key, snapshot: &Arc<Snapshot>, limits: &Limits) {
         if snapshot.memory_bytes >= limits.max_cache_bytes {
             return;

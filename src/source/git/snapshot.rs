@@ -7,6 +7,7 @@ use bytes::Bytes;
 
 use super::failure::too_large;
 use super::process::{Git, Rights};
+use super::room::Share;
 use super::scratch::Scratch;
 use super::upstream::Upstream;
 use crate::budget::Budget;
@@ -24,6 +25,7 @@ pub(super) struct Snapshot {
     pub directories: BTreeMap<String, BTreeMap<String, Entry>>,
     identity: Digest,
     folder: Scratch,
+    _share: Share,
     cache: Cache,
 }
 
@@ -40,7 +42,7 @@ pub(super) struct Object {
 }
 
 impl Snapshot {
-    pub async fn fetch(upstream: &Upstream, id: &str, cache: Cache, budget: &Budget) -> Result<Self> {
+    pub async fn fetch(upstream: &Upstream, id: &str, mut share: Share, cache: Cache, budget: &Budget) -> Result<Self> {
         let (folder, limits) = (Scratch::new()?, &budget.limits);
         let git = |arguments: &[&str]| Git::new(folder.path(), Rights::Sealed, limits).args(arguments);
         let format = if id.len() > 40 { "--object-format=sha256" } else { "--object-format=sha1" };
@@ -50,6 +52,7 @@ impl Snapshot {
         if disk_bytes > limits.max_git_bytes {
             return Err(too_large(limits));
         }
+        share.shrink_to(disk_bytes);
         let commit = git(&["rev-parse", "--verify", &format!("{id}^{{commit}}")]).output(128).await?;
         let commit = String::from_utf8_lossy(&commit).trim().to_owned();
         // A few small trees that name each other many times can stand for a billion files.
@@ -58,7 +61,16 @@ impl Snapshot {
         budget.memory(listing.len() + memory_bytes)?;
         let directories = tokio::task::spawn_blocking(move || index(&listing)).await.ok().flatten();
         let directories = directories.ok_or_else(|| Error::upstream("the commit's tree is damaged"))?;
-        Ok(Self { commit, disk_bytes, memory_bytes, directories, identity: upstream.identity, folder, cache })
+        Ok(Self {
+            commit,
+            disk_bytes,
+            memory_bytes,
+            directories,
+            identity: upstream.identity,
+            folder,
+            _share: share,
+            cache,
+        })
     }
 
     /// A cleaner of the temporary folder may have taken it.

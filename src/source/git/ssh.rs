@@ -1,14 +1,15 @@
 //! How git runs ssh.
 
+use std::fs::File;
 use std::io::Write;
 use std::net::SocketAddr;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
 use url::{Host, Url};
 
 use super::process::Git;
-use super::scratch::unusable;
+use super::scratch::{Scratch, unusable};
 use crate::report::{Error, Result};
 
 const SYSTEM_HOSTS: &str = "/etc/ssh/ssh_known_hosts";
@@ -72,9 +73,11 @@ pub(super) fn host(url: &Url) -> Result<Host> {
 }
 
 /// A copy that only its owner can read, and that ends in a line break, as ssh demands.
-pub(super) fn key_file(key: &[u8]) -> Result<NamedTempFile> {
+pub(super) fn key_file(key: &[u8]) -> Result<(Scratch, PathBuf)> {
     let text = crate::text::decode(key).map_err(|_| Error::upstream("the ssh key is not text"))?;
-    let mut file = NamedTempFile::with_prefix("valuesd-key-").map_err(unusable)?;
+    let folder = Scratch::new()?;
+    let path = folder.path().join("key");
+    let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path).map_err(unusable)?;
     text.lines().try_for_each(|line| writeln!(file, "{line}")).map_err(unusable)?;
-    Ok(file)
+    Ok((folder, path))
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use http::HeaderMap;
 use url::Url;
 
-use super::failure::{Failure, NO_COMMIT};
+use super::failure::Failure;
 use super::process::{Git, Rights};
 use super::relay::Relay;
 use super::{GitLocation, ssh};
@@ -55,39 +55,61 @@ impl Upstream {
             (candidates, &["ls-remote", "--heads", "--tags"][..])
         };
         let patterns: Vec<&str> = candidates.iter().map(String::as_str).collect();
-        let listed = self.run(Path::new("/dev/null"), command, &patterns, budget).await?;
+        let listed = self.run(None, command, &patterns, budget).await?;
         let listed = String::from_utf8_lossy(&listed);
         let id_of = |name: &&str| listed.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix('\t'));
-        let found = patterns.iter().find_map(id_of).filter(|id| is_whole_id(id));
+        let mut found = patterns.iter().find_map(id_of);
+        // helmfile checks out in a clone, where the default branch alone is local, and so comes before a tag.
+        if let [tag, branch, ..] = &patterns[..]
+            && id_of(tag).is_some()
+            && id_of(branch).is_some()
+            && self.is_default(branch, budget).await?
+        {
+            found = id_of(branch);
+        }
+        let found = found.filter(|id| is_whole_id(id));
         let found = found.or_else(|| (name.len() >= 4 && is_hexadecimal(name)).then_some(name));
-        found.map(str::to_ascii_lowercase).ok_or_else(|| Error::upstream(NO_COMMIT))
+        found.map(str::to_ascii_lowercase).ok_or_else(|| Failure::NoCommit.into())
+    }
+
+    async fn is_default(&self, branch: &str, budget: &Budget) -> Result<bool> {
+        let listed = self.run(None, &["ls-remote", "--symref"], &["HEAD"], budget).await?;
+        Ok(String::from_utf8_lossy(&listed).lines().any(|line| line == format!("ref: {branch}\tHEAD")))
     }
 
     /// Fetches one commit, or the tag of one, into an empty repository.
     pub async fn fetch(&self, id: &str, directory: &Path, budget: &Budget) -> Result<()> {
         let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--depth=1"];
         if is_whole_id(id) {
-            match self.run(directory, &fetch, &[id], budget).await {
-                Err(error) if error.detail() == NO_COMMIT => {}
-                outcome => return outcome.map(drop),
+            match self.run(Some(directory), &fetch, &[id], budget).await {
+                Err(Failure::NoCommit) => {}
+                outcome => return Ok(outcome.map(drop)?),
             }
         }
         // No host looks up a shortened id, and old ones hand out only what a ref points at.
         let everything = ["refs/heads/*:refs/fetched/heads/*", "refs/tags/*:refs/fetched/tags/*"];
-        self.run(directory, &fetch[..fetch.len() - 1], &everything, budget).await.map(drop)
+        Ok(self.run(Some(directory), &fetch[..fetch.len() - 1], &everything, budget).await.map(drop)?)
     }
 
-    async fn run(&self, directory: &Path, command: &[&str], refs: &[&str], budget: &Budget) -> Result<Vec<u8>> {
+    /// Without a directory it is a look-up, for which git holds the host's whole reply in memory.
+    async fn run(
+        &self,
+        directory: Option<&Path>,
+        command: &[&str],
+        refs: &[&str],
+        budget: &Budget,
+    ) -> Result<Vec<u8>, Failure> {
+        let longest_reply = if directory.is_some() { usize::MAX } else { budget.limits.max_git_bytes / 8 };
+        let directory = directory.unwrap_or(Path::new("/dev/null"));
         let git =
             |rights, url: &str| Git::new(directory, rights, &budget.limits).args(command).args(&["--", url]).args(refs);
         let (started, mut retries) = (Instant::now(), 0);
         loop {
-            match self.attempt(git, retries, budget).await {
-                Ok(printed) => return Ok(printed),
-                Err(Failure::Final(error)) => return Err(error),
+            match self.attempt(git, longest_reply, retries, budget).await {
                 Err(Failure::Passing(error)) => {
                     tokio::time::sleep(pause_before_retry(retries, None, started, budget).ok_or(error)?).await;
                 }
+                outcome => return outcome,
             }
             retries += 1;
         }
@@ -96,11 +118,12 @@ impl Upstream {
     async fn attempt(
         &self,
         git: impl Fn(Rights, &str) -> Git,
+        longest_reply: usize,
         retries: u32,
         budget: &Budget,
     ) -> Result<Vec<u8>, Failure> {
         if self.needs_relay() {
-            let relay = Relay::new(&self.http, &self.url, &self.headers, budget);
+            let relay = Relay::new(&self.http, &self.url, &self.headers, longest_reply, budget);
             return relay.run(|url| git(Rights::Sealed, url), LONGEST_REF_LIST).await;
         }
         let git = if self.access.is_user() {
@@ -113,7 +136,7 @@ impl Upstream {
             self.access.ssh.seal(git, &self.url, address, budget.limits.connect_timeout.as_secs())
         };
         match self.ssh_key.as_deref().map(ssh::key_file).transpose()? {
-            Some(key) => git.env("VALUESD_SSH_KEY", key.path()).output(LONGEST_REF_LIST).await,
+            Some((_folder, key)) => git.env("VALUESD_SSH_KEY", key).output(LONGEST_REF_LIST).await,
             None => git.output(LONGEST_REF_LIST).await,
         }
     }

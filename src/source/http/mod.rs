@@ -16,7 +16,7 @@ use url::Url;
 
 pub(crate) use body::read_body;
 pub(crate) use credentials::{Credential, Secret, caller_headers};
-pub(super) use retry::{Failure, pause_before_retry};
+pub(super) use retry::pause_before_retry;
 pub(super) use revalidation::Stored;
 pub(crate) use transport::{client_builder, describe, is_loopback, read_authorities};
 

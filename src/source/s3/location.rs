@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use url::Url;
 
 use crate::report::{Error, Result};
+use crate::source::Digest;
 use crate::source::location::parse_url;
 
 /// What a signature leaves unescaped.
@@ -45,6 +46,16 @@ impl S3Location {
             location.set(parameter)?;
         }
         location.check().map(|()| location)
+    }
+
+    pub(super) fn cache_key(&self) -> Digest {
+        let Self { endpoint, bucket, key, region, version, key_id, secret_key, token } = self;
+        let endpoint = match endpoint {
+            Endpoint::Usual => "usual",
+            Endpoint::Aws => "aws",
+            Endpoint::Other(url) => url.as_str(),
+        };
+        Digest::of(serde_json::json!([endpoint, bucket, key, region, version, key_id, secret_key, token]).to_string())
     }
 
     /// The object's URL, below one that stands for its bucket.

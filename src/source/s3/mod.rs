@@ -34,7 +34,7 @@ impl Client {
     pub async fn fetch(&self, location: &S3Location, pinned: Option<Digest>, budget: &Budget) -> Result<Fetched> {
         let credential = self.account.credential(location).await?;
         // The location holds a caller's own keys, and settles whether the process's are used.
-        let key = Digest::of(format!("{location:?}"));
+        let key = location.cache_key();
         let read = Read { http: Arc::clone(&self.http), location: location.clone(), credential };
         let blob = self.http.cached(key, pinned, budget, |stored, budget| read.ask(stored, budget)).await?;
         Ok(Fetched::File { blob, revision: location.version.clone() })

@@ -11,6 +11,8 @@ use axum::extract::Request;
 use axum::middleware::{Next, from_fn};
 use axum::response::{Html, IntoResponse, Response};
 use http::StatusCode;
+#[cfg(target_os = "linux")]
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -80,13 +82,19 @@ async fn git_sees_no_credential_and_ends_when_the_client_leaves_or_time_is_up() 
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_stopped_command_takes_its_git_and_its_files_along() {
+    stop_a_command_with(Signal::TERM).await;
+    stop_a_command_with(Signal::HUP).await;
+}
+
+#[cfg(target_os = "linux")]
+async fn stop_a_command_with(signal: Signal) {
     let (host, scratch) = (Upstream::start(Router::new().fallback(std::future::pending::<()>)).await, folder(&[]));
     let source = location(&host, &format!("v.yaml?ref={}", "1".repeat(40)));
     let mut merge = Process::start(valuesd().args(["merge", "-f", &source]).env("TMPDIR", scratch.path()));
     eventually("git asks", async || !host.requests("/repo.git/info/refs").is_empty()).await;
     let processes = descendants(&merge);
     assert!(processes.len() >= 2 && entries(&scratch) == 1);
-    merge.terminate();
+    kill_process(Pid::from_child(&merge.0), signal).unwrap();
     assert!(!merge.0.wait().unwrap().success());
     eventually("all is gone", async || have_ended(&processes) && entries(&scratch) == 0).await;
 }
@@ -195,4 +203,15 @@ async fn what_a_killed_service_left_is_removed_by_the_next() {
     assert_eq!(left_after_a_merge(), 2);
     drop(service);
     assert_eq!(left_after_a_merge(), 1);
+}
+
+#[tokio::test]
+async fn one_request_cannot_hold_more_commits_than_the_disk_allows() {
+    let repository = Repository::new(&[]);
+    write(&repository.path().join("large"), noise(800 << 10));
+    let ids: Vec<_> = (0..8).map(|number| repository.commit(&[("v.yaml", &format!("a: {number}"))])).collect();
+    let (host, (service, _scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
+    let sources: Vec<_> = ids.iter().map(|id| location(&host, &format!("v.yaml?ref={id}"))).collect();
+    service.merge(json!({"sources": sources})).await.refused(503, "overloaded", "--max-git-bytes");
+    assert_eq!(read(&service, &host, "v.yaml").await.ok(), json!({"a": 7}));
 }
