@@ -73,6 +73,12 @@ impl Location {
     ///
     /// It works on the text, so that a location which does not parse gives nothing away either.
     pub fn label(text: &str) -> String {
+        // A URL parser finds a user in spellings that the rules below do not know, such as `https:////user@host`.
+        let getter = ["git::", "s3::"].into_iter().find(|getter| text.starts_with(getter)).unwrap_or_default();
+        let parsed =
+            Url::parse(&text[getter.len()..]).ok().filter(|url| !url.username().is_empty() || url.password().is_some());
+        let respelled = parsed.map(|url| format!("{getter}{url}"));
+        let text = respelled.as_deref().unwrap_or(text);
         let (scheme, rest) = text.split_once("://").map_or(("", text), |(scheme, rest)| (scheme, rest));
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
         // A colon with no port after it is that of a password, which may hold an unescaped slash.
@@ -110,6 +116,8 @@ mod tests {
             ("https://user:s3cret@host:8443/a@b.yaml", "https://host:8443/a@b.yaml"),
             ("https://s3cret@[::1]:80/a?token=s3cret&ref=v1&s3cret#s3cret", "https://[::1]:80/a?token=***&ref=v1&***"),
             ("https://user:s3/cr?et@host/a", "https://host/a"),
+            ("https:////user:s3cret@host/a", "https://host/a"),
+            ("git::https:\\user:s3cret@host/r.git@a", "git::https://host/r.git@a"),
             ("git::ssh://git@host/r.git@a.yaml?sshkey=s3cret", "git::ssh://host/r.git@a.yaml?sshkey=***"),
         ] {
             assert_eq!(Location::label(location), label);
