@@ -9,10 +9,11 @@ use futures_util::future::{BoxFuture, FutureExt, Shared, WeakShared};
 const JOINABLE_FOR: Duration = Duration::from_millis(500);
 
 type Work<T> = BoxFuture<'static, T>;
+type Flight<T> = (Instant, WeakShared<Work<T>>);
 
 /// Work under way that concurrent callers share. It is dropped, and so cancelled, when the last one leaves.
 pub(crate) struct Flights<K, T> {
-    started: Mutex<HashMap<K, (Instant, WeakShared<Work<T>>)>>,
+    started: Mutex<HashMap<K, Flight<T>>>,
     joinable_for: Duration,
 }
 
