@@ -42,7 +42,16 @@ impl<'a> Output<'a> {
         if self.bytes.len() > limit {
             return Err(over_size("the size of the reply", limit, "max-reply-bytes"));
         }
-        let room = (self.bytes.len() * 2).max(4096).min(limit);
+        self.make_room(2 * self.bytes.len())
+    }
+
+    /// Takes the room for a text of about this length in one step, if nothing is written yet.
+    pub fn reserve(&mut self, length: usize) -> Result<()> {
+        if self.bytes.is_empty() && self.charged == 0 { self.make_room(length) } else { Ok(()) }
+    }
+
+    fn make_room(&mut self, wanted: usize) -> Result<()> {
+        let room = wanted.max(4096).min(self.budget.limits.max_reply_bytes);
         self.budget.memory(room - self.charged)?;
         self.budget.check_time()?;
         self.bytes.reserve_exact(room - self.bytes.len());

@@ -5,13 +5,18 @@ use std::ops::Range;
 use super::Output;
 use crate::budget::Budget;
 use crate::report::Result;
-use crate::value::{Map, Value};
+use crate::value::{Map, Node, RememberedJson, Value};
 
 /// Shorter maps are as quick to write as to look up.
 const SHORTEST_REMEMBERED: usize = 32;
+/// Room for what patches add to a map's JSON.
+const PATCH_BYTES: usize = 1024;
+
+/// A map, the span of its JSON, and the end of each entry within that span.
+type Written = (Map, Range<usize>, Vec<usize>);
 
 pub(crate) fn write(value: &Value, out: &mut Output<'_>) -> Result<()> {
-    write_noting(value, out, &mut |_, _| {})
+    write_noting(value, out, None)
 }
 
 /// Ends in a newline, without which Helm 4.2.0 reads a reply of exactly 4,096 bytes as empty.
@@ -23,34 +28,47 @@ pub(crate) fn write_document(value: &Value, out: &mut Output<'_>) -> Result<()> 
 
 /// Keeps the JSON of every map in a tree, for when the tree will be written many times.
 pub(crate) fn remember(value: &Value, budget: &Budget) -> Result<()> {
-    let (mut out, mut spans) = (Output::new(budget), Vec::new());
-    write_noting(value, &mut out, &mut |map, span| {
-        if span.len() >= SHORTEST_REMEMBERED || span.start == 0 {
-            spans.push((map.clone(), span));
-        }
-    })?;
+    let (mut out, mut maps) = (Output::new(budget), Vec::new());
+    write_noting(value, &mut out, Some(&mut maps))?;
     // The copy drops the buffer's spare room.
     let json = bytes::Bytes::copy_from_slice(&out.finish()?);
-    spans.into_iter().for_each(|(map, span)| map.remember_json(json.slice(span)));
+    for (map, span, entry_ends) in maps {
+        map.remember_json(RememberedJson { text: json.slice(span), entry_ends: entry_ends.into() });
+    }
     Ok(())
 }
 
-fn write_noting(value: &Value, out: &mut Output<'_>, note: &mut impl FnMut(&Map, Range<usize>)) -> Result<()> {
+fn write_noting(value: &Value, out: &mut Output<'_>, mut notes: Option<&mut Vec<Written>>) -> Result<()> {
     match value {
-        Value::Map(map) if let Some(json) = map.remembered_json() => out.push(json),
+        Value::Map(map) if let Some(json) = map.remembered_json() => out.push(&json.text),
+        Value::Map(map) if let Some((json, patches)) = map.patches() => {
+            out.reserve(json.text.len() + PATCH_BYTES)?;
+            let mut copied = 0;
+            for (position, key, node) in patches {
+                // An entry starts one byte after the last, past a comma or the brace.
+                let start = position.checked_sub(1).map_or(0, |last| json.entry_ends[last]) + 1;
+                out.push(&json.text[copied..start]);
+                write_entry(key, node, out, None)?;
+                copied = json.entry_ends[position];
+            }
+            out.push(&json.text[copied..]);
+        }
         Value::Map(map) => {
-            let start = out.len();
+            let (start, mut entry_ends) = (out.len(), Vec::new());
             out.push("{");
             for (position, (key, node)) in map.iter().enumerate() {
                 if position > 0 {
                     out.push(",");
                 }
-                write_string(key, out);
-                out.push(":");
-                write_noting(&node.value, out, note)?;
+                write_entry(key, node, out, notes.as_deref_mut())?;
+                if notes.is_some() {
+                    entry_ends.push(out.len() - start);
+                }
             }
             out.push("}");
-            note(map, start..out.len());
+            if let Some(notes) = notes.filter(|_| out.len() - start >= SHORTEST_REMEMBERED || start == 0) {
+                notes.push((map.clone(), start..out.len(), entry_ends));
+            }
         }
         Value::List(items) => {
             out.push("[");
@@ -58,7 +76,7 @@ fn write_noting(value: &Value, out: &mut Output<'_>, note: &mut impl FnMut(&Map,
                 if position > 0 {
                     out.push(",");
                 }
-                write_noting(&item.value, out, note)?;
+                write_noting(&item.value, out, notes.as_deref_mut())?;
             }
             out.push("]");
         }
@@ -69,6 +87,12 @@ fn write_noting(value: &Value, out: &mut Output<'_>, note: &mut impl FnMut(&Map,
         Value::Uint(_) | Value::Float(_) => out.push(scalar_to_string(value)),
     }
     out.charge()
+}
+
+fn write_entry(key: &str, node: &Node, out: &mut Output<'_>, notes: Option<&mut Vec<Written>>) -> Result<()> {
+    write_string(key, out);
+    out.push(":");
+    write_noting(&node.value, out, notes)
 }
 
 /// A number, boolean or null as JSON, a string as itself, and nothing for a map or a list.
@@ -121,4 +145,49 @@ fn write_escaped(text: &str, out: &mut Output<'_>) {
         }
     }
     out.push(&text[written..]);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use crate::budget::Budget;
+    use crate::testing::{from_yaml, seeded, to_json};
+    use crate::value::Value;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn a_patched_tree_is_written_with_its_changes_and_leaves_the_remembered_one_alone(
+            changes in prop::collection::vec((0..12, prop::option::of(0..13), any::<bool>()), 0..30),
+        ) {
+            let wide = |value: serde_json::Value| (0..12).map(|key| (format!("k\"é{key}"), value.clone())).collect();
+            let mut expected: serde_json::Value = wide(wide(json!("old")));
+            let (original, remembered) = (expected.to_string(), from_yaml(&expected.to_string()).value);
+            super::remember(&remembered, &Budget::default()).unwrap();
+            let (mut tree, mut earlier) = (remembered.clone(), vec![(remembered, original)]);
+            for (number, (outer, inner, is_kept)) in changes.into_iter().enumerate() {
+                let (outer, inner) = (format!("k\"é{outer}"), inner.map(|inner| format!("k\"é{inner}")));
+                let (node, value) = (tree.as_map_mut().unwrap().patch(&outer).unwrap(), Value::Int(number as i64));
+                match (node.value.as_map_mut(), inner) {
+                    (Some(map), Some(inner)) => {
+                        match map.patch(&inner) {
+                            Some(held) => held.value = value,
+                            None => drop(map.insert(inner.as_str().into(), value.into())),
+                        }
+                        expected[outer][inner] = number.into();
+                    }
+                    _ => (node.value, expected[outer]) = (value, number.into()),
+                }
+                earlier.extend(is_kept.then(|| (tree.clone(), expected.to_string())));
+            }
+            earlier.push((tree, expected.to_string()));
+            for (tree, text) in earlier {
+                prop_assert_eq!(&to_json(&tree), &text);
+                prop_assert_eq!(serde_json::to_string(&tree).unwrap(), text);
+            }
+        }
+    }
 }

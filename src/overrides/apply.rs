@@ -57,7 +57,7 @@ impl<'a> Editor<'a> {
             (Some(Step::Index(index)), Some(items)) => *index < items.len(),
             (next, _) => next.is_some(),
         };
-        if let Some(held) = map.get_mut(key).filter(|held| !key.is_empty() || in_place(held)) {
+        if let Some(held) = map.patch(key).filter(|held| !key.is_empty() || in_place(held)) {
             return self.edit(held, depth);
         }
         let made = self.make(depth)?;

@@ -101,7 +101,7 @@ impl Cache {
     /// with its conflicts. It is `None` for any other two.
     pub fn merged(&self, lower: &Value, upper: &Value, budget: &Budget) -> Option<(Map, Vec<Conflict>)> {
         let (below, above) = (lower.as_map()?, upper.as_map()?);
-        let json_bytes = below.remembered_json()?.len() + above.remembered_json()?.len();
+        let json_bytes = below.remembered_json()?.text.len() + above.remembered_json()?.text.len();
         let key = Key::Merged(below.address(), above.address());
         if let Some(Entry::Merged(merged)) = self.get(&key) {
             return Some((merged.result.clone(), merged.conflicts.clone()));

@@ -2,11 +2,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
+use either::Either;
 
 use super::{Node, Text};
 
 /// Inserting into a longer vector than this would make many `set` flags quadratic.
 const LONGEST_EDITED_VECTOR: usize = 256;
+/// Each read searches a map's patches, so a map with more of them is copied.
+const MOST_PATCHES: usize = 8;
 
 /// A map in the byte order of its keys. Clones share it until one of them changes.
 #[derive(Clone, Debug, Default)]
@@ -15,14 +18,27 @@ pub(crate) struct Map(Arc<Shared>);
 #[derive(Clone, Debug, Default)]
 struct Shared {
     entries: Entries,
-    /// The map's JSON, kept for trees that are written again and again.
-    json: OnceLock<Bytes>,
+    json: OnceLock<RememberedJson>,
 }
+
+/// A map's JSON, kept for trees that are written again and again.
+#[derive(Clone, Debug)]
+pub(crate) struct RememberedJson {
+    pub text: Bytes,
+    /// The offset just past each entry.
+    pub entry_ends: Box<[usize]>,
+}
+
+/// The position of an entry, and the node that stands in for its own.
+type Patch = (usize, Node);
+type Editable<'a> = Either<&'a mut Vec<(Text, Node)>, &'a mut BTreeMap<Text, Node>>;
 
 #[derive(Clone, Debug)]
 enum Entries {
     Sorted(Vec<(Text, Node)>),
     Tree(BTreeMap<Text, Node>),
+    /// A sorted map with remembered JSON, and its patches in ascending order.
+    Patched(Map, Vec<Patch>),
 }
 
 impl Default for Entries {
@@ -35,17 +51,21 @@ fn position(entries: &[(Text, Node)], key: &str) -> Result<usize, usize> {
     entries.binary_search_by(|(held, _)| held.as_str().cmp(key))
 }
 
+fn patched<'a>(patches: &'a [Patch], position: usize, own: &'a Node) -> &'a Node {
+    patches.iter().find(|patch| patch.0 == position).map_or(own, |patch| &patch.1)
+}
+
 impl Map {
     /// Takes entries whose keys ascend without repeats.
     pub fn from_sorted(entries: Vec<(Text, Node)>) -> Self {
         debug_assert!(entries.is_sorted_by(|a, b| a.0 < b.0));
-        Self(Arc::new(Shared { entries: Entries::Sorted(entries), json: OnceLock::new() }))
+        Self::of(Entries::Sorted(entries))
     }
 
     pub fn len(&self) -> usize {
         match &self.0.entries {
-            Entries::Sorted(entries) => entries.len(),
             Entries::Tree(entries) => entries.len(),
+            _ => self.sorted().0.len(),
         }
     }
 
@@ -54,31 +74,51 @@ impl Map {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Text, &Node)> {
-        match &self.0.entries {
-            Entries::Sorted(entries) => either::Left(entries.iter().map(|(key, node)| (key, node))),
-            Entries::Tree(entries) => either::Right(entries.iter()),
+        if let Entries::Tree(entries) = &self.0.entries {
+            return Either::Right(entries.iter());
         }
+        let (entries, patches) = self.sorted();
+        Either::Left(entries.iter().enumerate().map(|(position, (key, own))| (key, patched(patches, position, own))))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        match &self.0.entries {
-            Entries::Sorted(entries) => position(entries, key).ok().map(|found| &entries[found].1),
-            Entries::Tree(entries) => entries.get(key),
+        if let Entries::Tree(entries) = &self.0.entries {
+            return entries.get(key);
         }
+        let (entries, patches) = self.sorted();
+        position(entries, key).ok().map(|found| patched(patches, found, &entries[found].1))
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
         match self.edit() {
-            Entries::Sorted(entries) => position(entries, key).ok().map(|found| &mut entries[found].1),
-            Entries::Tree(entries) => entries.get_mut(key),
+            Either::Left(entries) => position(entries, key).ok().map(|found| &mut entries[found].1),
+            Either::Right(entries) => entries.get_mut(key),
         }
+    }
+
+    /// As [`Self::get_mut`], for a few changes to a cached tree: the other entries and their JSON are not copied.
+    pub fn patch(&mut self, key: &str) -> Option<&mut Node> {
+        if matches!(self.0.entries, Entries::Sorted(_)) && self.remembered_json().is_some() {
+            *self = Self::of(Entries::Patched(self.clone(), Vec::new()));
+        }
+        if !matches!(&self.0.entries, Entries::Patched(_, patches) if patches.len() < MOST_PATCHES) {
+            return self.get_mut(key);
+        }
+        let Entries::Patched(base, patches) = self.unshare() else { return None };
+        let entries = base.sorted().0;
+        let found = position(entries, key).ok()?;
+        let slot = patches.binary_search_by_key(&found, |patch| patch.0).unwrap_or_else(|gap| {
+            patches.insert(gap, (found, entries[found].1.clone()));
+            gap
+        });
+        Some(&mut patches[slot].1)
     }
 
     /// Stores a node, and returns the one that was there. See [`Self::set`] to keep history.
     pub fn insert(&mut self, key: Text, node: Node) -> Option<Node> {
         match self.resize() {
-            Entries::Tree(entries) => entries.insert(key, node),
-            Entries::Sorted(entries) => match position(entries, &key) {
+            Either::Right(entries) => entries.insert(key, node),
+            Either::Left(entries) => match position(entries, &key) {
                 Ok(found) => Some(std::mem::replace(&mut entries[found].1, node)),
                 Err(gap) => {
                     // Most maps hold one or two keys, and a vector's first growth is to four.
@@ -100,8 +140,8 @@ impl Map {
 
     pub fn remove(&mut self, key: &str) -> Option<Node> {
         match self.resize() {
-            Entries::Sorted(entries) => position(entries, key).ok().map(|found| entries.remove(found).1),
-            Entries::Tree(entries) => entries.remove(key),
+            Either::Left(entries) => position(entries, key).ok().map(|found| entries.remove(found).1),
+            Either::Right(entries) => entries.remove(key),
         }
     }
 
@@ -110,31 +150,61 @@ impl Map {
         Arc::as_ptr(&self.0).addr()
     }
 
-    pub fn remembered_json(&self) -> Option<&Bytes> {
+    pub fn remembered_json(&self) -> Option<&RememberedJson> {
         self.0.json.get()
     }
 
-    pub fn remember_json(&self, json: Bytes) {
+    pub fn remember_json(&self, json: RememberedJson) {
         self.0.json.get_or_init(|| json);
     }
 
-    fn edit(&mut self) -> &mut Entries {
+    /// The JSON of the map that this one patches, and the entries that differ, with their positions.
+    pub fn patches(&self) -> Option<(&RememberedJson, impl Iterator<Item = (usize, &Text, &Node)>)> {
+        let Entries::Patched(base, patches) = &self.0.entries else { return None };
+        let entries = base.sorted().0;
+        Some((base.remembered_json()?, patches.iter().map(|(position, node)| (*position, &entries[*position].0, node))))
+    }
+
+    fn of(entries: Entries) -> Self {
+        Self(Arc::new(Shared { entries, json: OnceLock::new() }))
+    }
+
+    /// The entries and patches of a map that is not a tree.
+    fn sorted(&self) -> (&[(Text, Node)], &[Patch]) {
+        match &self.0.entries {
+            Entries::Sorted(entries) => (entries, &[]),
+            Entries::Patched(base, patches) => (base.sorted().0, patches),
+            Entries::Tree(_) => (&[], &[]),
+        }
+    }
+
+    fn unshare(&mut self) -> &mut Entries {
         if Arc::get_mut(&mut self.0).is_none() {
-            self.0 = Arc::new(Shared { entries: self.0.entries.clone(), json: OnceLock::new() });
+            *self = Self::of(self.0.entries.clone());
         }
         let shared = Arc::make_mut(&mut self.0);
         shared.json.take();
         &mut shared.entries
     }
 
-    fn resize(&mut self) -> &mut Entries {
-        let entries = self.edit();
-        if let Entries::Sorted(sorted) = entries
-            && sorted.len() > LONGEST_EDITED_VECTOR
-        {
-            *entries = Entries::Tree(std::mem::take(sorted).into_iter().collect());
+    fn edit(&mut self) -> Editable<'_> {
+        if matches!(self.0.entries, Entries::Patched(..)) {
+            *self = Self::from_sorted(self.iter().map(|(key, node)| (key.clone(), node.clone())).collect());
         }
-        entries
+        match self.unshare() {
+            Entries::Sorted(entries) => Either::Left(entries),
+            Entries::Tree(entries) => Either::Right(entries),
+            Entries::Patched(..) => unreachable!("its patches were just applied"),
+        }
+    }
+
+    fn resize(&mut self) -> Editable<'_> {
+        if self.len() > LONGEST_EDITED_VECTOR
+            && let Either::Left(sorted) = self.edit()
+        {
+            *self = Self::of(Entries::Tree(std::mem::take(sorted).into_iter().collect()));
+        }
+        self.edit()
     }
 }
 

@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 pub(crate) use smol_str::SmolStr as Text;
 
 pub(crate) use list_rules::{ListMerge, ListRules};
-pub(crate) use map::Map;
+pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, MergeStyle, Merger};
 pub(crate) use node::{Node, SourceId, Stamp};
 pub(crate) use path::{Pattern, Step, parse_path, parse_pointer, pointer};
@@ -81,7 +81,11 @@ impl Value {
 
     /// A scalar, a null, or an empty map or list.
     pub fn is_leaf(&self) -> bool {
-        self.children().next().is_none()
+        match self {
+            Self::Map(map) => map.is_empty(),
+            Self::List(items) => items.is_empty(),
+            _ => true,
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
