@@ -19,7 +19,7 @@ const CLOCK_INTERVAL: usize = 4096;
 const SMALL_REQUEST: usize = 4 << 20;
 const TRIAL_BYTES: usize = 2 << 20;
 const TRIAL_NODES: usize = 20_000;
-const TRIAL_MEMORY: usize = 512 << 10;
+const TRIAL_MEMORY: usize = 1 << 20;
 
 /// The memory that all requests under way have reserved.
 #[derive(Clone, Debug, Default)]

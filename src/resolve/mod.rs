@@ -155,10 +155,10 @@ impl Resolver {
         job: impl Fn(&P, &Loader<'_>, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let fetches = Fetches::run(&plan.inputs().remote, &self.0.remote, budget).await;
-        // A pipe can be read only once, and reading a git tree blocks.
-        let may_block = self.0.access.is_user() || fetches.has_tree();
+        // Reading a git tree blocks.
+        let effort = if fetches.has_tree() { Effort::Heavy } else { effort };
         let shared = Arc::clone(&self.0);
-        self.compute(if may_block { Effort::Heavy } else { effort }, budget, move |budget| {
+        self.compute(effort, budget, move |budget| {
             let loader = Loader::new(&plan.inputs().uploads, &shared.access.disk, &shared.cache, &fetches, budget);
             job(&plan, &loader, budget)
         })

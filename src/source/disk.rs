@@ -70,7 +70,13 @@ impl<'a> OpenDisk<'a> {
     pub fn read(&self, path: &str, budget: &Budget) -> Result<Blob> {
         let root = self.root()?;
         let file = match root {
-            None => File::open(path),
+            None => {
+                // A pipe blocks, and what a trial took from it would be gone for the second run.
+                if std::fs::metadata(path).is_ok_and(|status| !status.is_file()) {
+                    budget.refuse_trial()?;
+                }
+                File::open(path)
+            }
             // Opening a FIFO would otherwise wait for a writer.
             Some(root) => {
                 let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();

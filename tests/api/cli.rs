@@ -77,6 +77,17 @@ fn a_dash_and_a_pipe_are_read() {
     }
 }
 
+#[test]
+fn a_pipe_keeps_its_values_when_a_large_source_moves_the_work_to_a_thread() {
+    let large: String = (0..100_000).map(|number| format!("key{number}: {number}\n")).collect();
+    let files = folder(&[("large.yaml", &large)]);
+    let (pipe, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, b"piped: 1\n").unwrap();
+    drop(writer);
+    let merged = stdout(command(&files, "merge -f /dev/stdin -f large.yaml").stdin(pipe));
+    assert!(merged.starts_with("key0: 0\n") && merged.ends_with("piped: 1\n"));
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_url_on_any_host_is_read() {
     let upstream = Upstream::start(Router::new().route("/v.yaml", get(async || "a: 1"))).await;
