@@ -31,7 +31,7 @@ impl Tokens {
         let bytes = std::fs::read(path)?;
         let text = crate::text::decode(&bytes).map_err(std::io::Error::other)?;
         Ok(text
-            .lines()
+            .split(['\r', '\n'])
             .map(str::trim)
             .filter(|line| !line.is_empty() && !line.starts_with('#'))
             .map(String::from)

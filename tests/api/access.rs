@@ -7,7 +7,7 @@ use crate::support::{Reply, Service, failure, folder, write};
 
 #[tokio::test]
 async fn tokens_guard_all_but_the_probes_and_rotate_without_a_restart() {
-    let files = folder(&[("tokens", "\u{feff}# callers\r\nold\r\n\r\nother\r\n")]);
+    let files = folder(&[("tokens", "\u{feff}# callers\rold\r\n\r\nother\r\n")]);
     let tokens = files.path().join("tokens");
     let service = Service::run(Service::command().arg("--token-file").arg(&tokens).env("VALUESD_TOKEN", "fixed"));
     let status = async |token| Reply::to(service.request(Method::GET, "/merge").bearer_auth(token)).await.status;
@@ -66,6 +66,19 @@ fn every_fault_in_the_settings_is_reported_at_once() {
         assert!(errors.contains(cause), "no {cause:?} in {errors}");
     }
     assert!(status == 2 && !errors.contains("s3cret"));
+}
+
+#[test]
+fn a_config_that_is_not_yaml_is_refused_with_the_mistake_and_a_quoted_version_is_none() {
+    for (config, cause) in [
+        ("```yaml\nroot: absent\n```\n", "Markdown code fence"),
+        ("version:\u{a0}1\nroot: absent\n", "line 1 has a no-break space"),
+        ("version: \"1\"\nroot: absent\n", "root: absent"),
+    ] {
+        let files = folder(&[("config.yaml", config)]);
+        let (_, errors) = failure(Service::command().args(["--config", "config.yaml"]).current_dir(files.path()));
+        assert!(errors.contains(cause) && errors.lines().count() == 1, "{errors}");
+    }
 }
 
 /// Config files of a released format must open for good, so this one is never edited.

@@ -7,11 +7,13 @@ use http::header::AUTHORIZATION;
 use serde_yaml::{Mapping, Value};
 use url::Url;
 
+use crate::budget::Budget;
+use crate::dialect::Typing;
 use crate::report::nearest;
 use crate::source::http::{Credential, Secret};
 
 /// A file without `version` is of version 1.
-const VERSION: u64 = 1;
+const VERSION: &str = "1";
 const CREDENTIAL_KEYS: [&str; 7] = ["url", "header", "token", "token-file", "username", "password", "password-file"];
 
 #[derive(Default)]
@@ -31,7 +33,7 @@ impl ConfigFile {
             match (known_key(&key, &known), value) {
                 (Err(cause), _) => fault(cause),
                 (Ok(_), Value::Null) => {}
-                (Ok("version"), version) if version.as_u64() == Some(VERSION) => {}
+                (Ok("version"), version) if scalar(&version).as_deref() == Some(VERSION) => {}
                 (Ok("version"), _) => fault(format!("this valuesd reads config files of version {VERSION}")),
                 (Ok("credentials"), Value::Sequence(entries)) => {
                     for (index, entry) in entries.iter().enumerate() {
@@ -63,7 +65,12 @@ impl ConfigFile {
 fn parse(path: &Path) -> Result<Mapping, String> {
     let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
     let text = crate::text::decode(&bytes).map_err(|error| error.to_string())?;
-    match serde_yaml::from_str(&text).map_err(|error| error.to_string())? {
+    // The reader of values files names the mistake behind a syntax error.
+    let explain = |error: serde_yaml::Error| match crate::yaml::read_any(&text, Typing::Helmfile, &Budget::default()) {
+        Err(explained) => explained.to_string(),
+        Ok(_) => error.to_string(),
+    };
+    match serde_yaml::from_str(&text).map_err(explain)? {
         Value::Mapping(keys) => Ok(keys),
         Value::Null => Ok(Mapping::new()),
         _ => Err("the file must be a map of settings".to_owned()),
