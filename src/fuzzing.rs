@@ -85,7 +85,9 @@ pub fn location(text: &str) {
     crate::wildcard::Matcher::parse(text).map(|matcher| matcher.matches(text));
     let label = Location::label(text);
     if let Ok(Location::Http(url)) = Location::parse(text)
-        && let Some(password) = url.password().filter(|password| text.matches(password).count() == 1)
+        && let Some(password) = url.password()
+        // Another part may spell the password by chance, as typed or once it is percent-encoded.
+        && [text, url.as_str()].iter().all(|spelling| spelling.matches(password).count() == 1)
     {
         assert!(password.len() < 6 || !label.contains(password), "{label}");
     }
