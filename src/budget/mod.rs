@@ -30,7 +30,7 @@ struct Pool {
     reserved: AtomicUsize,
     /// Large requests grow bit by bit, and could all fail together just short of their ends. So the last
     /// quarter is for small ones, and for one large one at a time.
-    has_favourite: AtomicBool,
+    is_last_quarter_taken: AtomicBool,
 }
 
 impl MemoryPool {
@@ -52,7 +52,7 @@ pub(crate) struct Budget {
     steps: AtomicUsize,
     template_memory: AtomicUsize,
     cancelled: AtomicBool,
-    is_favourite: AtomicBool,
+    holds_last_quarter: AtomicBool,
 }
 
 impl Default for Budget {
@@ -74,7 +74,7 @@ impl Budget {
             steps: AtomicUsize::new(0),
             template_memory: AtomicUsize::new(0),
             cancelled: AtomicBool::new(false),
-            is_favourite: AtomicBool::new(false),
+            holds_last_quarter: AtomicBool::new(false),
         }
     }
 
@@ -99,7 +99,7 @@ impl Budget {
     }
 
     /// Reserves memory until the request ends.
-    pub fn memory(&self, bytes: usize) -> Result<()> {
+    pub fn charge_memory(&self, bytes: usize) -> Result<()> {
         let limit = self.limits.max_memory;
         let own_limit = if self.is_trial { limit.min(TRIAL_MEMORY) } else { limit };
         if self.memory.load(Relaxed).saturating_add(bytes) > own_limit {
@@ -146,7 +146,7 @@ impl Budget {
     /// Counts source bytes that are about to be read.
     pub fn bytes(&self, bytes: usize) -> Result<()> {
         self.shared_bytes(bytes)?;
-        self.memory(bytes)
+        self.charge_memory(bytes)
     }
 
     /// Counts nodes that take no new memory: an alias, or a tree from the cache.
@@ -161,7 +161,7 @@ impl Budget {
     /// Counts nodes that are about to be made.
     pub fn nodes(&self, count: usize) -> Result<()> {
         self.shared_nodes(count)?;
-        self.memory(count.saturating_mul(NODE_BYTES))
+        self.charge_memory(count.saturating_mul(NODE_BYTES))
     }
 
     /// Starts the counts of nodes and steps again, for a second pass over the same input.
@@ -200,7 +200,7 @@ impl Budget {
         if add(&self.template_memory, bytes) > limit {
             return Err(over_size("the memory that templates allocate", limit, "max-template-memory"));
         }
-        self.memory(bytes)
+        self.charge_memory(bytes)
     }
 
     pub fn time_left(&self) -> std::time::Duration {
@@ -225,11 +225,11 @@ impl Budget {
     }
 
     fn may_use_last_quarter(&self, bytes: usize) -> bool {
-        if self.memory.load(Relaxed) + bytes <= SMALL_REQUEST || self.is_favourite.load(Relaxed) {
+        if self.memory.load(Relaxed) + bytes <= SMALL_REQUEST || self.holds_last_quarter.load(Relaxed) {
             return true;
         }
-        let is_chosen = !self.pool.0.has_favourite.swap(true, Relaxed);
-        self.is_favourite.fetch_or(is_chosen, Relaxed) || is_chosen
+        let is_chosen = !self.pool.0.is_last_quarter_taken.swap(true, Relaxed);
+        self.holds_last_quarter.fetch_or(is_chosen, Relaxed) || is_chosen
     }
 
     fn check_time_at_intervals(&self, total: usize, added: usize) -> Result<()> {
@@ -240,8 +240,8 @@ impl Budget {
 impl Drop for Budget {
     fn drop(&mut self) {
         self.pool.0.reserved.fetch_sub(*self.memory.get_mut(), Relaxed);
-        if *self.is_favourite.get_mut() {
-            self.pool.0.has_favourite.store(false, Relaxed);
+        if *self.holds_last_quarter.get_mut() {
+            self.pool.0.is_last_quarter_taken.store(false, Relaxed);
         }
     }
 }
@@ -260,11 +260,11 @@ mod tests {
     fn requests_share_one_pool_and_return_their_part() {
         let (limits, pool) = (Limits { max_memory: 100, ..Limits::default() }, MemoryPool::default());
         let (first, second) = (Budget::new(limits, pool.clone()), Budget::new(limits, pool.clone()));
-        first.memory(70).unwrap();
-        assert_eq!(second.memory(40).unwrap_err().code(), ErrorCode::Overloaded);
-        assert_eq!(first.memory(40).unwrap_err().code(), ErrorCode::LimitExceeded);
+        first.charge_memory(70).unwrap();
+        assert_eq!(second.charge_memory(40).unwrap_err().code(), ErrorCode::Overloaded);
+        assert_eq!(first.charge_memory(40).unwrap_err().code(), ErrorCode::LimitExceeded);
         drop(first);
-        second.memory(40).unwrap();
+        second.charge_memory(40).unwrap();
         assert_eq!(pool.reserved(), 40);
     }
 
@@ -272,11 +272,11 @@ mod tests {
     fn under_pressure_one_large_request_and_the_small_ones_go_on() {
         let (limits, pool) = (Limits { max_memory: 100 << 20, ..Limits::default() }, MemoryPool::default());
         let [first, second, small] = [(); 3].map(|()| Budget::new(limits, pool.clone()));
-        [&first, &second, &first].iter().for_each(|budget| budget.memory(30 << 20).unwrap());
-        assert_eq!(second.memory(1 << 20).unwrap_err().code(), ErrorCode::Overloaded);
-        [&first, &small].iter().for_each(|budget| budget.memory(1 << 20).unwrap());
+        [&first, &second, &first].iter().for_each(|budget| budget.charge_memory(30 << 20).unwrap());
+        assert_eq!(second.charge_memory(1 << 20).unwrap_err().code(), ErrorCode::Overloaded);
+        [&first, &small].iter().for_each(|budget| budget.charge_memory(1 << 20).unwrap());
         drop(first);
-        second.memory(60 << 20).unwrap();
+        second.charge_memory(60 << 20).unwrap();
     }
 
     #[test]

@@ -87,7 +87,7 @@ impl Review<'_> {
 
     fn warn(&mut self, code: WarningCode, detail: String) -> Result<()> {
         let warning = Warning::new(code, detail).at_pointer(pointer(&self.path));
-        self.budget.memory(warning.weight())?;
+        self.budget.charge_memory(warning.weight())?;
         self.warnings.push(warning);
         Ok(())
     }

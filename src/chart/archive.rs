@@ -72,13 +72,13 @@ fn keep(path: &str, entry: &mut impl Read, size: usize, folder: &mut MemoryFolde
     let is_subchart = rest.strip_prefix("charts/").is_some_and(|name| name.ends_with(".tgz") && !is_skipped(name));
     if is_subchart || CHART_FILES.contains(&rest) {
         budget.check_source_size(size)?;
-        budget.memory(size + path.len() + NODE_BYTES)?;
+        budget.charge_memory(size + path.len() + NODE_BYTES)?;
         let mut bytes = vec![0; size];
         entry.read_exact(&mut bytes).map_err(damaged)?;
         folder.insert(path, bytes.into());
     } else if path.starts_with("charts/") {
         // Helm refuses anything under charts/ that is not a chart, so the name must be seen.
-        budget.memory(path.len() + NODE_BYTES)?;
+        budget.charge_memory(path.len() + NODE_BYTES)?;
         folder.insert(path, Bytes::new());
     }
     Ok(())

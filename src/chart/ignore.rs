@@ -30,7 +30,7 @@ impl Ignore {
             if line.len() > LONGEST {
                 return Err(refuse(&format!("this pattern is longer than {LONGEST} bytes; shorten it")));
             }
-            budget.memory((line.len() + 1) * LETTER_BYTES)?;
+            budget.charge_memory((line.len() + 1) * LETTER_BYTES)?;
             Rule::parse(line)
                 .ok_or_else(|| refuse("Helm refuses this pattern; it takes *, ? and closed [ranges], but not **"))
         });

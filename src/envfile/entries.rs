@@ -109,7 +109,7 @@ impl<'a> Entries<'a> {
 
     fn read(&mut self, bytes: &[u8]) -> Result<()> {
         // The decoded text, and the keys and values that are cut from it.
-        self.budget.memory(bytes.len().saturating_mul(3))?;
+        self.budget.charge_memory(bytes.len().saturating_mul(3))?;
         let text = text::decode(bytes)?;
         text::refuse_html(&text)?;
         // SOPS leaves the keys readable, so its ciphertext would otherwise pass for the values.
@@ -141,7 +141,7 @@ impl<'a> Entries<'a> {
                 "the file's name {name:?} becomes its key, but {rule}; rename the file, or give the source a name"
             )));
         }
-        self.budget.memory(bytes.len())?;
+        self.budget.charge_memory(bytes.len())?;
         let content = match str::from_utf8(bytes) {
             Ok(text) => Content::Text(Text::new(text)),
             Err(_) => Content::Binary(bytes.into()),
@@ -191,7 +191,7 @@ impl<'a> Entries<'a> {
                 Err(over_size("the text that variables expand to", limit, "max-source-bytes"))
             }
             // A growing buffer with its slack, and the stored value.
-            _ => self.budget.memory(bytes.saturating_mul(3)),
+            _ => self.budget.charge_memory(bytes.saturating_mul(3)),
         }
     }
 
@@ -199,7 +199,7 @@ impl<'a> Entries<'a> {
         let label = self.labels.last().map_or("", Text::as_str);
         let mut warning = Warning::new(code, detail).in_source(label).at(mark);
         warning.place.pointer = key.map(|key| pointer(&[Step::Key(Text::new(key))]));
-        self.budget.memory(warning.weight())?;
+        self.budget.charge_memory(warning.weight())?;
         self.warnings.push(warning);
         Ok(())
     }
@@ -225,7 +225,7 @@ impl<'a> Entries<'a> {
     fn make_room(&mut self) -> Result<()> {
         if self.entries.len() == self.entries.capacity() {
             let more = self.entries.len().max(FIRST_CAPACITY);
-            self.budget.memory(more.saturating_mul(ENTRY_BYTES))?;
+            self.budget.charge_memory(more.saturating_mul(ENTRY_BYTES))?;
             self.entries.reserve_exact(more);
             self.positions.reserve(more);
         }

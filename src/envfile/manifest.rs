@@ -40,7 +40,7 @@ impl Entries<'_> {
     pub fn into_manifest(self, kind: ManifestKind, name: &str, namespace: Option<&str>) -> Result<Node> {
         check_names(name, namespace)?;
         self.check_keys(kind)?;
-        self.budget.memory(2 * self.checked_size(kind)?)?;
+        self.budget.charge_memory(2 * self.checked_size(kind)?)?;
 
         let (mut data, mut binary_data) = (Vec::with_capacity(self.entries.len()), Vec::new());
         for Entry { key, content, mark, .. } in self.entries {

@@ -83,7 +83,7 @@ impl Reader<'_> {
         };
         let mut parts: BTreeMap<SourceId, Value> =
             node.writers().map(|(source, _)| (source, self.shown(&bare, source))).collect();
-        self.budget.memory(parts.len() * NODE_BYTES)?;
+        self.budget.charge_memory(parts.len() * NODE_BYTES)?;
         for (step, child) in node.value.children() {
             let mut versions = BTreeMap::new();
             for version in child.overrode().iter().chain([child]) {
@@ -143,7 +143,7 @@ impl<'n> Walk<'n> {
     }
 
     fn descend(&mut self, step: &Step, child: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
-        self.reader.budget.memory(older.len())?;
+        self.reader.budget.charge_memory(older.len())?;
         let length = self.pointer.len();
         step.append_to_pointer(&mut self.pointer);
         self.visit(child, &below(older, step), focus)?;
@@ -184,7 +184,7 @@ impl<'n> Walk<'n> {
         writes.dedup_by(|a, b| same(a, b));
         writes.retain(|write| !same(write, &first));
         reader.budget.check_time()?;
-        reader.budget.memory((1 + writes.len()) * (4 * NODE_BYTES + self.pointer.len()))?;
+        reader.budget.charge_memory((1 + writes.len()) * (4 * NODE_BYTES + self.pointer.len()))?;
         let entries = [first].into_iter().chain(writes).map(|write| reader.entry(write));
         self.origins.push((self.pointer.as_str().into(), Value::list(entries.collect()).into()));
         Ok(())

@@ -47,7 +47,7 @@ impl Explanation {
         let recorder = history::Reader { sources, reveal, budget };
         let within = pointer(focus);
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
-        budget.memory(warnings.len() * 8 * crate::budget::NODE_BYTES)?;
+        budget.charge_memory(warnings.len() * 8 * crate::budget::NODE_BYTES)?;
         let tree = object([
             ("digest", Value::text(digest.to_string())),
             ("origins", recorder.origins(root, focus)?),
@@ -91,7 +91,7 @@ impl Explanation {
     /// Adds `lines`: the values as YAML, each line with the pointer of the node that starts on it.
     pub(crate) fn add_lines(&mut self, budget: &Budget) -> Result<()> {
         let (text, lines) = self.yaml_lines(budget)?;
-        budget.memory(text.len() + lines.len() * 4 * crate::budget::NODE_BYTES)?;
+        budget.charge_memory(text.len() + lines.len() * 4 * crate::budget::NODE_BYTES)?;
         let lines = lines.into_iter().map(|line| {
             let text = Value::text(String::from_utf8_lossy(&text[line.span]));
             object([("pointer", line.pointer.map_or(Value::Null, Value::text)), ("text", text)]).into()

@@ -119,7 +119,7 @@ async fn read_body(mut body: Body, budget: &Budget) -> Result<Bytes> {
             return Err(too_large());
         }
         // The body, the strings that it decodes to, and the decoder's scratch.
-        budget.memory(3 * chunk.len() + 2 * size_of::<Bytes>())?;
+        budget.charge_memory(3 * chunk.len() + 2 * size_of::<Bytes>())?;
         chunks.push(chunk);
     }
     Ok(if chunks.len() == 1 { chunks.remove(0) } else { chunks.concat().into() })

@@ -52,7 +52,7 @@ impl<'a> Output<'a> {
 
     fn make_room(&mut self, wanted: usize) -> Result<()> {
         let room = wanted.max(4096).min(self.budget.limits.max_reply_bytes);
-        self.budget.memory(room - self.charged)?;
+        self.budget.charge_memory(room - self.charged)?;
         self.budget.check_time()?;
         self.bytes.reserve_exact(room - self.bytes.len());
         self.charged = room;

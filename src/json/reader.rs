@@ -136,7 +136,7 @@ impl<'de> Visitor<'de> for &mut Tree<'_> {
             if map.insert(key, input.next_value_seed(&mut *self)?.into()).is_some() {
                 let warning = Warning::new(WarningCode::DuplicateKey, WarningCode::DuplicateKey.summary());
                 let warning = warning.at_pointer(pointer(&self.path));
-                self.within(self.budget.memory(2 * warning.weight()))?;
+                self.within(self.budget.charge_memory(2 * warning.weight()))?;
                 self.warnings.push(warning);
             }
             self.path.pop();

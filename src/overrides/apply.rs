@@ -65,7 +65,7 @@ impl<'a> Editor<'a> {
             self.discarded.get_or_insert("one of its keys is empty");
         } else if let Some(made) = made.filter(|made| !matches!(next, Some(Step::Key(_))) || !made.value.is_leaf()) {
             if let Some(Step::Index(_)) = next {
-                self.budget.memory(size_of::<Step>() * (depth + 2))?;
+                self.budget.charge_memory(size_of::<Step>() * (depth + 2))?;
                 self.notes.new_lists.push(self.statement.path[..=depth].to_vec());
             }
             map.insert(key.clone(), made);

@@ -61,7 +61,7 @@ pub(crate) struct Notes {
 
 impl Notes {
     fn warn(&mut self, warning: Warning, budget: &Budget) -> Result<()> {
-        budget.memory(2 * warning.weight())?;
+        budget.charge_memory(2 * warning.weight())?;
         self.warnings.push(warning);
         Ok(())
     }

@@ -193,7 +193,7 @@ impl<'a> Fold<'a> {
     /// Enters a source of `nodes` nodes in the table, and returns what stamps its tree.
     pub fn admit(&mut self, info: SourceInfo, nodes: usize) -> Result<Stamp> {
         if self.sources.is_recording() {
-            self.loader.budget.memory((nodes + 2) * 2 * NODE_BYTES)?;
+            self.loader.budget.charge_memory((nodes + 2) * 2 * NODE_BYTES)?;
         }
         Ok(self.sources.add(info))
     }
@@ -250,7 +250,7 @@ impl<'a> Fold<'a> {
         let (request, budget) = (&self.plan.request, self.loader.budget);
         for (index, text) in request.overrides(kind).iter().enumerate() {
             let label = format!("{}[{index}]", kind.field());
-            budget.memory(text.len())?;
+            budget.charge_memory(text.len())?;
             let info = SourceInfo { rank: OVERRIDES_RANK + self.sources.len() as i64, ..SourceInfo::named(&label) };
             // No node of an override is shorter than two bytes, padding aside.
             let stamp = self.admit(info, text.len().min(1 << 16) / 2)?;
@@ -276,7 +276,7 @@ impl<'a> Fold<'a> {
 
 /// `setFile` keeps every byte, as Helm does, a byte-order mark too.
 fn exact_text(file: &File<'_>, budget: &Budget) -> Result<Value> {
-    budget.memory(file.blob.bytes.len())?;
+    budget.charge_memory(file.blob.bytes.len())?;
     std::str::from_utf8(&file.blob.bytes).map(Value::text).map_err(|_| {
         Error::invalid_source("a value can hold only UTF-8, and this file is binary, UTF-16 or Latin-1; convert it")
     })

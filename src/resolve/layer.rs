@@ -73,7 +73,7 @@ impl File<'_> {
             Format::Yaml => loader.cache.parse(blob, dialect, budget),
             Format::Env => env_file(EnvDialect::Kubectl),
             Format::Dotenv => env_file(EnvDialect::Dotenv),
-            Format::Text => budget.memory(blob.bytes.len()).and_then(|()| {
+            Format::Text => budget.charge_memory(blob.bytes.len()).and_then(|()| {
                 Ok(Arc::new(Document::new(Node::new(Value::text(text::decode(&blob.bytes)?), Mark::new(1, 1)))))
             }),
         };

@@ -57,7 +57,7 @@ pub(super) fn violations(
     let mut check = |schema: &Schema, label: &str, path: &[Step]| {
         let Some(section) = values.find(path) else { return Ok(()) };
         for mut violation in schema.violations(&section.value, path, budget).map_err(|error| error.in_source(label))? {
-            budget.memory(2 * label.len())?;
+            budget.charge_memory(2 * label.len())?;
             violation.place.source = Some(label.to_owned());
             found.push(violation);
         }

@@ -19,7 +19,7 @@ impl<'a> Warnings<'a> {
             if is_secret {
                 warning.detail = warning.code.summary().to_owned();
             }
-            self.budget.memory(2 * (warning.weight() + label.len()))?;
+            self.budget.charge_memory(2 * (warning.weight() + label.len()))?;
             self.kept.push(warning.in_source(label));
         }
         Ok(())

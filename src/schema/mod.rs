@@ -30,7 +30,7 @@ pub(crate) struct Schema {
 impl Schema {
     /// Faults are `invalid_source`.
     pub fn compile(document: &Value, budget: &Budget) -> Result<Self> {
-        budget.memory(weight(document).saturating_mul(4))?;
+        budget.charge_memory(weight(document).saturating_mul(4))?;
         let mut json = to_json(document);
         let draft = take_draft(&mut json)?;
         let patterns = respell::for_validator(&mut json, budget)?;
@@ -50,18 +50,18 @@ impl Schema {
     /// Every violation in `values`, which stand at `path`. Each has a pointer and no source.
     pub fn violations(&self, values: &Value, path: &[Step], budget: &Budget) -> Result<Vec<Violation>> {
         let worst_case = cost::measure(&self.outline, values, path, budget)?;
-        budget.memory(weight(values))?;
+        budget.charge_memory(weight(values))?;
         let json = to_json(values);
         if self.validator.is_valid(&json) {
             return Ok(Vec::new());
         }
-        budget.memory(worst_case)?;
+        budget.charge_memory(worst_case)?;
         let mut violations = Vec::new();
         for error in self.validator.iter_errors(&json) {
             for (key, detail) in describe(&error) {
                 let mut at = pointer(path) + error.instance_path().as_str();
                 key.into_iter().for_each(|key| Step::Key(key.into()).append_to_pointer(&mut at));
-                budget.memory(at.len() + detail.len())?;
+                budget.charge_memory(at.len() + detail.len())?;
                 let place = Place { pointer: Some(at), ..Place::default() };
                 violations.push(Violation {
                     code: error.kind().keyword().replace(pattern::KEYWORD, "pattern"),

@@ -30,7 +30,7 @@ impl Patterns {
         }
         for size in [USUAL, LARGEST] {
             budget.check_time()?;
-            budget.memory(size)?;
+            budget.charge_memory(size)?;
             if let Ok(regex) = RegexBuilder::new(&from_go(source)).size_limit(size).dfa_size_limit(size).build() {
                 self.0.insert(source.to_owned(), regex);
                 return Ok(());

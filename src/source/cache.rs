@@ -88,7 +88,7 @@ impl Cache {
             return Ok(Arc::clone(&parsed.document));
         }
         // The strings of the tree, and a copy of the text if it has to be converted.
-        budget.memory(2 * blob.bytes.len())?;
+        budget.charge_memory(2 * blob.bytes.len())?;
         let document = Arc::new(yaml::read_values(&text::decode(&blob.bytes)?, dialect, budget)?);
         self.insert(key, || {
             let (blob, document) = (blob.clone(), Arc::clone(&document));

@@ -41,7 +41,7 @@ fn expand(pattern: &str, files: &dyn Folder, budget: &Budget) -> Result<Vec<Stri
             for entry in entries.iter().filter(|entry| is_last || entry.kind == EntryKind::Directory) {
                 budget.check_time()?;
                 if entry.name.len() <= LONGEST && matcher.matches(&entry.name) {
-                    budget.memory(directory.len() + entry.name.len())?;
+                    budget.charge_memory(directory.len() + entry.name.len())?;
                     found.push(folder::join(&directory, &entry.name));
                 }
             }

@@ -181,7 +181,7 @@ impl Client {
         while let Some(frame) = body.frame().await {
             let chunk = frame.map_err(describe)?.into_data().unwrap_or_default();
             // The JSON, and the keys decoded from it.
-            budget.memory(2 * chunk.len())?;
+            budget.charge_memory(2 * chunk.len())?;
             json.extend_from_slice(&chunk);
         }
         if head.status != StatusCode::OK {

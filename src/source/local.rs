@@ -31,7 +31,7 @@ impl<'a> LocalFolder<'a> {
             Some(_) => self.uploads.read(path, budget)?.into(),
             None => self.disk.read(path, budget)?,
         };
-        budget.memory(path.len() + size_of::<(String, Blob)>())?;
+        budget.charge_memory(path.len() + size_of::<(String, Blob)>())?;
         seen.insert(path.to_owned(), blob.clone());
         Ok(blob)
     }

@@ -96,7 +96,7 @@ impl Merger<'_> {
         if !self.replace.is_empty() || !self.list_rules.0.is_empty() {
             budget.refuse_trial()?;
         }
-        budget.memory(lower_nodes.min(upper_nodes) * 2 * NODE_BYTES)
+        budget.charge_memory(lower_nodes.min(upper_nodes) * 2 * NODE_BYTES)
     }
 
     /// Lays `upper` over `lower`. Only a list rule can make this fail.

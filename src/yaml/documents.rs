@@ -62,7 +62,7 @@ fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text))?;
     let nodes_before = budget.nodes_counted();
     if let Some(Uncommented { text: shorter, emptied }) = &without_comment_lines(text.text()) {
-        budget.memory(size_of_val(emptied.as_slice()))?;
+        budget.charge_memory(size_of_val(emptied.as_slice()))?;
         match reader::read(Input { text: shorter, emptied, is_respelled: text.is_changed(), ..input }, budget) {
             Ok(document) => return Ok(document),
             Err(Failure::Other(error)) if error.code() != ErrorCode::InvalidSource => return Err(error),

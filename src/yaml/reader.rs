@@ -202,7 +202,7 @@ impl Tree<'_> {
                     let (opening, start) = self.open(parser, Role::Value)?;
                     let is_alias = matches!(opening, Opening::Alias(_));
                     let copied = builder.merge(&self.complete(parser, opening, start, true)?, is_alias, mark)?;
-                    self.budget.memory(copied * NODE_BYTES)?;
+                    self.budget.charge_memory(copied * NODE_BYTES)?;
                     continue;
                 }
                 Opening::Scalar { value, written, .. } => self.key(value, written, text_keys, mark)?,
@@ -275,7 +275,7 @@ impl Tree<'_> {
         self.bytes += scalar.text.len();
         self.has_non_finite |= matches!(value, Value::Float(number) if !number.is_finite());
         if let Some(name) = scalar.anchor {
-            self.budget.memory(NODE_BYTES)?;
+            self.budget.charge_memory(NODE_BYTES)?;
             self.anchors.insert(
                 name.into(),
                 Some(Anchored { value: value.clone(), nodes: 1, bytes: scalar.text.len(), height: 0 }),
@@ -300,7 +300,7 @@ impl Tree<'_> {
         // A request's own fields are copied out of its tree.
         let copied =
             if self.input.typing == Typing::Verbatim { anchored.bytes + anchored.nodes * NODE_BYTES } else { 0 };
-        charged.and_then(|()| self.budget.memory(NODE_BYTES + copied)).map_err(|error| error.at(mark))?;
+        charged.and_then(|()| self.budget.charge_memory(NODE_BYTES + copied)).map_err(|error| error.at(mark))?;
         self.nodes += anchored.nodes;
         self.bytes += anchored.bytes;
         self.aliased_bytes += anchored.bytes;
@@ -367,7 +367,7 @@ impl Tree<'_> {
 }
 
 fn keep(warning: Warning, warnings: &mut Vec<Warning>, budget: &Budget) -> crate::report::Result<()> {
-    budget.memory(2 * warning.weight())?;
+    budget.charge_memory(2 * warning.weight())?;
     warnings.push(warning);
     Ok(())
 }

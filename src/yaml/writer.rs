@@ -118,7 +118,7 @@ impl Writer<'_, '_> {
         if let Some(lines) = &mut self.lines {
             let start = lines.last().map_or(0, |line| line.span.end + 1);
             let pointer = starts_node.then(|| pointer(&self.path));
-            self.out.budget().memory(2 * size_of::<Line>() + pointer.as_ref().map_or(0, String::len))?;
+            self.out.budget().charge_memory(2 * size_of::<Line>() + pointer.as_ref().map_or(0, String::len))?;
             lines.push(Line { span: start..self.out.len(), pointer });
         }
         self.out.push("\n");

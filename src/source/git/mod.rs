@@ -68,7 +68,7 @@ impl Client {
         let id = self.look_up(&upstream, location, budget).await?;
         let snapshot = self.download(upstream, id, budget).await?;
         // The request keeps the list of files alive, even once the shelf has let go of it.
-        budget.memory(snapshot.memory_bytes)?;
+        budget.charge_memory(snapshot.memory_bytes)?;
         Ok(Fetched::Tree { revision: snapshot.commit.clone(), folder: snapshot })
     }
 

@@ -58,7 +58,7 @@ impl Snapshot {
         // A few small trees that name each other many times can stand for a billion files.
         let listing = git(&["ls-tree", "-r", "-t", "-l", "-z", &commit]).output(limits.max_git_bytes / 8).await?;
         let memory_bytes = listing.len() + ENTRY_BYTES * memchr::memchr_iter(0, &listing).count();
-        budget.memory(listing.len() + memory_bytes)?;
+        budget.charge_memory(listing.len() + memory_bytes)?;
         let directories = tokio::task::spawn_blocking(move || index(&listing)).await.ok().flatten();
         let directories = directories.ok_or_else(|| Error::upstream("the commit's tree is damaged"))?;
         Ok(Self {
