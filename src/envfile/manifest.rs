@@ -1,7 +1,6 @@
 //! Entries as a ConfigMap or a Secret.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use data_encoding::BASE64;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -92,7 +91,7 @@ impl Entries<'_> {
 }
 
 fn base64(content: &Content) -> Text {
-    STANDARD.encode(content.as_bytes()).into()
+    BASE64.encode(content.as_bytes()).into()
 }
 
 fn text_field(field: &'static str, text: &str) -> (Text, Node) {

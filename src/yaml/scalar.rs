@@ -1,7 +1,6 @@
 //! What a scalar's text means under each typing.
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use data_encoding::BASE64_MIME_PERMISSIVE;
 
 use super::events::{Scalar, Style};
 use super::timestamp;
@@ -129,8 +128,11 @@ fn float(text: &str) -> Option<Value> {
 
 /// Each byte that is not UTF-8 becomes U+FFFD, as it does on the tools' way through JSON.
 fn decode_binary(text: &str) -> Option<String> {
-    let config = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
-    let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(text.replace(['\r', '\n'], "")).ok()?;
+    // data-encoding reads on after padding, and Go does not.
+    if text.trim_end_matches(['=', '\r', '\n']).contains('=') {
+        return None;
+    }
+    let bytes = BASE64_MIME_PERMISSIVE.decode(text.as_bytes()).ok()?;
     let mend = |chunk: std::str::Utf8Chunk<'_>| chunk.valid().to_owned() + &"\u{fffd}".repeat(chunk.invalid().len());
     Some(bytes.utf8_chunks().map(mend).collect())
 }
