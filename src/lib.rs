@@ -46,6 +46,7 @@ mod template;
 mod testing;
 mod text;
 mod value;
+mod version;
 mod wildcard;
 mod yaml;
 

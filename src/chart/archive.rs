@@ -7,7 +7,7 @@ use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 
 use super::invalid;
-use super::load::{CHART_FILES, is_skipped};
+use super::layout::{CHART_FILES, is_skipped};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::folder::{MemoryFolder, clean};
 use crate::report::{Error, Result};

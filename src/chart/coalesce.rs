@@ -1,7 +1,7 @@
 //! Lays a chart's defaults, and then each subchart's, under the values that it is given.
 
 use super::tables::{TableId, Tables};
-use super::{GLOBAL, Habits, Instance, history, invalid};
+use super::{Behaviour, GLOBAL, Instance, history, invalid};
 use crate::budget::Budget;
 use crate::report::{Mark, Result, excerpt};
 use crate::value::{Map, Node, Step, Text, Value, pointer};
@@ -17,22 +17,22 @@ pub(super) enum Nulls {
 
 pub(super) struct Coalescer<'a> {
     pub tables: Tables<'a>,
-    habits: Habits,
+    behaviour: Behaviour,
     /// The subchart that is being filled.
     path: Vec<Step>,
 }
 
 /// The values that `chart` sees when it is given `values`.
-pub(super) fn coalesce(chart: &Instance<'_>, values: &Node, habits: Habits, budget: &Budget) -> Result<Node> {
-    let mut coalescer = Coalescer::new(habits, budget);
+pub(super) fn coalesce(chart: &Instance<'_>, values: &Node, behaviour: Behaviour, budget: &Budget) -> Result<Node> {
+    let mut coalescer = Coalescer::new(behaviour, budget);
     let root = coalescer.tables.add(values.clone())?;
     coalescer.chart(chart, root, Nulls::Delete)?;
     coalescer.tables.tree(root)
 }
 
 impl<'a> Coalescer<'a> {
-    pub fn new(habits: Habits, budget: &'a Budget) -> Self {
-        Self { tables: Tables::new(budget), habits, path: Vec::new() }
+    pub fn new(behaviour: Behaviour, budget: &'a Budget) -> Self {
+        Self { tables: Tables::new(budget), behaviour, path: Vec::new() }
     }
 
     pub fn chart(&mut self, chart: &Instance<'_>, values: TableId, nulls: Nulls) -> Result<()> {
@@ -108,7 +108,7 @@ impl<'a> Coalescer<'a> {
                 }
             }
         }
-        if self.habits.writes_nulls_back && nulls == Nulls::Keep {
+        if self.behaviour.writes_nulls_back && nulls == Nulls::Keep {
             self.write_nulls_back(above, below);
         }
         Ok(())
@@ -182,7 +182,7 @@ impl<'a> Coalescer<'a> {
     }
 
     fn drops_null_defaults(&self, nulls: Nulls) -> bool {
-        self.habits.drops_null_defaults && nulls == Nulls::Delete
+        self.behaviour.drops_null_defaults && nulls == Nulls::Delete
     }
 
     /// A default, as this step sees it.

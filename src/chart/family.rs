@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::metadata::Dependency;
-use super::{Chart, GLOBAL, Habits, Instance, invalid};
+use super::{Behaviour, Chart, GLOBAL, Instance, invalid};
 use crate::budget::Budget;
 use crate::report::Result;
 use crate::value::{Node, Text};
@@ -62,10 +62,10 @@ impl<'c> Member<'c> {
     }
 
     /// The copy that a declaration gets.
-    pub fn copy_as(&self, name: &Text, habits: Habits, budget: &Budget) -> Result<Self> {
+    pub fn copy_as(&self, name: &Text, behaviour: Behaviour, budget: &Budget) -> Result<Self> {
         budget.nodes(2 + 2 * self.subcharts.len() + self.chart.declared().len())?;
         let (mut copy, mut declarations) = (self.clone(), self.declarations.borrow().clone());
-        if habits.copies_aliases_deeper {
+        if behaviour.copies_aliases_deeper {
             declarations.iter_mut().flatten().for_each(|one| *one = Rc::new(Declaration::clone(one)));
             copy.subcharts = self.subcharts.iter().map(|subchart| shared(subchart.borrow().clone())).collect();
         }

@@ -6,7 +6,7 @@ use super::coalesce::{Coalescer, Nulls};
 use super::family::{Declaration, Member};
 use super::metadata::Import;
 use super::tables::TableId;
-use super::{Habits, Instance, check_size};
+use super::{Behaviour, Instance, check_size};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
 use crate::value::{Node, Value};
@@ -14,11 +14,11 @@ use crate::value::{Node, Value};
 impl Member<'_> {
     /// Rewrites the defaults of each chart that has an enabled dependency, from the bottom up. Imports or
     /// none, they then hold all of its subcharts' defaults too, which changes what a null can delete.
-    pub fn import(&mut self, habits: Habits, budget: &Budget) -> Result<()> {
+    pub fn import(&mut self, behaviour: Behaviour, budget: &Budget) -> Result<()> {
         budget.check_time()?;
-        self.subcharts.iter().try_for_each(|subchart| subchart.borrow_mut().import(habits, budget))?;
+        self.subcharts.iter().try_for_each(|subchart| subchart.borrow_mut().import(behaviour, budget))?;
         if let Some(declared) = &*self.declarations.borrow() {
-            let defaults = with_imports(&self.instance(budget)?, declared, Coalescer::new(habits, budget));
+            let defaults = with_imports(&self.instance(budget)?, declared, Coalescer::new(behaviour, budget));
             self.defaults = defaults.map_err(|error| hint(error).in_source(&self.chart.manifest.label))?;
         }
         Ok(())

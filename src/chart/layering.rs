@@ -94,7 +94,7 @@ impl<'c> Prepared<'c> {
         }
         let mut without = file.clone();
         paths.iter().for_each(|path| remove(&mut without, path));
-        let defaults = coalesce(top, &without, self.habits, self.budget)?;
+        let defaults = coalesce(top, &without, self.behaviour, self.budget)?;
         let replace: Vec<Pattern> = layering.patterns().cloned().collect();
         for mut path in paths {
             let default = defaults.find(&path).filter(|node| node.value.as_list().is_some());

@@ -1,6 +1,7 @@
 //! Finds a chart's files, and those of its subcharts, in a folder or an archive.
 
 use super::ignore::Ignore;
+use super::layout::{CHART_FILES, is_skipped};
 use super::metadata::Metadata;
 use super::{Chart, File, archive, invalid};
 use crate::budget::Budget;
@@ -8,16 +9,8 @@ use crate::folder::{DirEntry, EntryKind, Folder, join};
 use crate::report::{ErrorCode, Result};
 use crate::text;
 
-/// The files of a chart that bear on its values.
-pub(super) const CHART_FILES: [&str; 4] = ["Chart.yaml", "requirements.yaml", "values.yaml", "values.schema.json"];
-
 /// What loading a chart counts as, however small it is. Archives within archives can hold very many.
 const CHART_NODES: usize = 500;
-
-/// Whether Helm passes over this name in `charts/`.
-pub(super) fn is_skipped(name: &str) -> bool {
-    name.starts_with(['_', '.'])
-}
 
 impl Chart {
     /// Loads the chart in the directory `path`. The labels of its files start with `label`.

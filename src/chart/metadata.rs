@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::version::{Range, Version};
 use super::{File, invalid};
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::report::{ErrorCode, Result, excerpt};
 use crate::value::{Node, Text, Value};
+use crate::version::{Range, Version};
 use crate::{text, yaml};
 
 #[derive(Debug)]

@@ -10,17 +10,16 @@ mod history;
 mod ignore;
 mod import;
 mod layering;
+mod layout;
 mod load;
 mod metadata;
 mod select;
 mod tables;
-mod version;
 
 use bytes::Bytes;
 
 pub(crate) use layering::{Layering, Replacement};
 use metadata::{Dependency, Metadata};
-pub(crate) use version::{Range, Version};
 
 use crate::budget::{Budget, over_count};
 use crate::dialect::Dialect;
@@ -58,7 +57,7 @@ pub(crate) trait DefaultsReader {
 
 /// Where the versions of Helm differ over charts.
 #[derive(Clone, Copy, Debug)]
-struct Habits {
+struct Behaviour {
     /// A null among the defaults is no value at all.
     drops_null_defaults: bool,
     /// Merging two maps copies the upper one's nulls into the lower one, which shows if that one is shared.
@@ -66,9 +65,11 @@ struct Habits {
     /// The aliases of one subchart each get their own copy of its declarations and subcharts.
     copies_aliases_deeper: bool,
     checks_api_version: bool,
+    /// A dependency whose range is oversized matches no subchart.
+    limits_ranges: bool,
 }
 
-impl Habits {
+impl Behaviour {
     fn of(dialect: Dialect) -> Self {
         let newer = dialect.for_charts() == Dialect::Helm4;
         Self {
@@ -76,6 +77,7 @@ impl Habits {
             writes_nulls_back: newer,
             copies_aliases_deeper: newer,
             checks_api_version: newer,
+            limits_ranges: newer,
         }
     }
 }
@@ -94,7 +96,7 @@ struct Instance<'c> {
 /// A chart with its defaults read, ready for any values.
 pub(crate) struct Prepared<'c> {
     top: Instance<'c>,
-    habits: Habits,
+    behaviour: Behaviour,
     budget: &'c Budget,
 }
 
@@ -116,13 +118,13 @@ impl Chart {
         reader: &mut dyn DefaultsReader,
         budget: &'c Budget,
     ) -> Result<Prepared<'c>> {
-        let habits = Habits::of(dialect);
-        self.check_installable(habits).map_err(|error| error.in_source(&self.manifest.label))?;
-        Ok(Prepared { top: Instance::new(self, reader)?, habits, budget })
+        let behaviour = Behaviour::of(dialect);
+        self.check_installable(behaviour).map_err(|error| error.in_source(&self.manifest.label))?;
+        Ok(Prepared { top: Instance::new(self, reader)?, behaviour, budget })
     }
 
-    fn check_installable(&self, habits: Habits) -> Result<()> {
-        if habits.checks_api_version && !matches!(self.metadata.api_version.as_str(), "" | "v1" | "v2") {
+    fn check_installable(&self, behaviour: Behaviour) -> Result<()> {
+        if behaviour.checks_api_version && !matches!(self.metadata.api_version.as_str(), "" | "v1" | "v2") {
             return Err(invalid("Helm 4 installs only charts whose `apiVersion` is v1 or v2"));
         }
         if self.metadata.is_library {
@@ -171,10 +173,10 @@ impl<'c> Prepared<'c> {
     /// Exactly what Helm does with one values file.
     fn as_helm(&self, file: &Node) -> Result<Computed<'c>> {
         let mut family = family::Member::new(&self.top);
-        family.select(file, "", self.habits, self.budget)?;
-        family.import(self.habits, self.budget)?;
+        family.select(file, "", self.behaviour, self.budget)?;
+        family.import(self.behaviour, self.budget)?;
         let top = family.instance(self.budget)?;
-        let values = coalesce::coalesce(&top, file, self.habits, self.budget)?;
+        let values = coalesce::coalesce(&top, file, self.behaviour, self.budget)?;
         if !top.subcharts.is_empty() {
             check_size(&values, self.budget)?;
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::coalesce::coalesce;
 use super::family::{Declaration, Member, shared};
 use super::metadata::Dependency;
-use super::{Habits, invalid};
+use super::{Behaviour, invalid};
 use crate::budget::Budget;
 use crate::report::Result;
 use crate::value::{Node, Text, Value};
@@ -14,10 +14,10 @@ use crate::value::{Node, Text, Value};
 impl<'c> Member<'c> {
     /// `prefix` is the dotted path of the chart's section. At every depth Helm lays the chart's defaults under
     /// the top chart's `values`, not under that section, which is how a subchart's own `tags` come to count.
-    pub fn select(&mut self, values: &Node, prefix: &str, habits: Habits, budget: &Budget) -> Result<()> {
+    pub fn select(&mut self, values: &Node, prefix: &str, behaviour: Behaviour, budget: &Budget) -> Result<()> {
         let Some(declared) = self.declarations.borrow().clone() else { return Ok(()) };
-        self.name_subcharts(&declared, habits, budget)?;
-        let values = coalesce(&self.instance(budget)?, values, habits, budget)?;
+        self.name_subcharts(&declared, behaviour, budget)?;
+        let values = coalesce(&self.instance(budget)?, values, behaviour, budget)?;
         let (on, off): (Vec<_>, Vec<_>) =
             declared.into_iter().partition(|one| is_enabled(one.dependency, &values, prefix));
         let off: HashSet<&Text> = off.iter().map(|one| one.name()).collect();
@@ -25,18 +25,25 @@ impl<'c> Member<'c> {
         self.declarations.replace(Some(on).filter(|on| !on.is_empty()));
         for subchart in &self.subcharts {
             let prefix = format!("{prefix}{}.", subchart.borrow().name);
-            subchart.borrow_mut().select(&values, &prefix, habits, budget)?;
+            subchart.borrow_mut().select(&values, &prefix, behaviour, budget)?;
         }
         Ok(())
     }
 
     /// Keeps the subcharts that no declaration matches, and then a copy of its match for each declaration.
-    fn name_subcharts(&mut self, declared: &[Rc<Declaration<'c>>], habits: Habits, budget: &Budget) -> Result<()> {
+    fn name_subcharts(
+        &mut self,
+        declared: &[Rc<Declaration<'c>>],
+        behaviour: Behaviour,
+        budget: &Budget,
+    ) -> Result<()> {
         let present = self.subcharts.clone();
         let mut copies = Vec::new();
         for declaration in declared {
             budget.check_time()?;
-            let (name, range) = (declaration.name(), declaration.dependency.range.as_ref());
+            let name = declaration.name();
+            let range = declaration.dependency.range.as_ref();
+            let range = range.filter(|range| !(behaviour.limits_ranges && range.is_oversized()));
             let fits = |subchart: &Self| {
                 subchart.name == *name && range.is_some_and(|range| range.contains(&subchart.chart.metadata.version))
             };
@@ -44,7 +51,7 @@ impl<'c> Member<'c> {
             let mut fitting = present.iter().filter(|subchart| fits(&subchart.borrow()));
             if let Some(found) = fitting.next() {
                 fitting.try_for_each(|other| self.refuse_rivals(&found.borrow(), &other.borrow()))?;
-                copies.push(shared(found.borrow().copy_as(declaration.name(), habits, budget)?));
+                copies.push(shared(found.borrow().copy_as(declaration.name(), behaviour, budget)?));
             }
             self.subcharts.retain(|subchart| !fits(&subchart.borrow()));
         }

@@ -11,7 +11,6 @@ mod syntax;
 mod tests;
 mod time;
 mod unicode;
-mod version;
 
 use std::collections::BTreeMap;
 

@@ -14,8 +14,8 @@ pub(crate) use repository::Query;
 
 use super::{Blob, Digest, Fetched, http};
 use crate::budget::Budget;
-use crate::chart::{Range, Version};
 use crate::report::{Error, Result, excerpt};
+use crate::version::{Range, Version};
 
 /// Look-ups in indexes that are kept, so that an unchanged index is scanned once.
 const KEPT_LOOKUPS: u64 = 512;

@@ -11,11 +11,11 @@ use url::Url;
 
 use super::{Choice, Package, challenge, verify};
 use crate::budget::Budget;
-use crate::chart::Version;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::Digest;
 use crate::source::http::{self, expect_ok, is_loopback, read_body};
 use crate::source::location::parse_url;
+use crate::version::Version;
 
 const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json, application/json;q=0.5, */*;q=0.1";
 /// The second is what Helm wrote before 3.7.

@@ -70,7 +70,7 @@ impl Value {
         match (self, other) {
             (Self::Context(a), Self::Context(b)) => a.made.is_same(&b.made),
             (Self::Time(a), Self::Time(b)) => a == b,
-            (Self::Version { version: a, .. }, Self::Version { version: b, .. }) => a == b,
+            (Self::Version { version: a, .. }, Self::Version { version: b, .. }) => a.original == b.original,
             (Self::DirEntry(a), Self::DirEntry(b)) => a == b,
             _ => false,
         }

@@ -14,8 +14,8 @@ pub(super) use heap::{Dict, Element, Heap, List};
 pub(super) use import::{from_json, from_yaml};
 
 use super::time::Time;
-use super::version::Version;
 use crate::folder::DirEntry;
+use crate::version::Version;
 
 /// A Go string: any bytes.
 pub(super) type Str = bytes::Bytes;

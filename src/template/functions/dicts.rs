@@ -5,8 +5,8 @@ use super::signature::Rest;
 use crate::report::Result;
 use crate::template::data::{Context, Dict, Element, List, Str, Value};
 use crate::template::run::Run;
-use crate::template::version::Version;
 use crate::template::{failed, format};
+use crate::version::Version;
 
 pub(super) fn register(table: &mut Table) {
     table.add("dict", |run: &Run<'_>, Rest(items): Rest<Value>| {

@@ -8,7 +8,7 @@ use crate::template::data::{Dict, Element, IntType, List, Str, Value};
 use crate::template::failed;
 use crate::template::run::Run;
 use crate::template::time::Time;
-use crate::template::version::Version;
+use crate::version::Version;
 
 /// How an argument was written, which decides what it converts to.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use crate::report::Result;
 use crate::template::data::{Str, Value};
 use crate::template::failed;
 use crate::template::run::Run;
-use crate::template::version::Version;
+use crate::version::{Range, Version};
 
 type Receiver = Rc<Version>;
 
@@ -18,7 +18,9 @@ pub(super) fn register(table: &mut Table) {
     table.add("semver", |run: &Run<'_>, text: Str| keep(run, parse(&text)?, true));
     table.add("semverCompare", |run: &Run<'_>, constraint: Str, version: Str| {
         run.steps(4 * constraint.len())?;
-        parse(&version)?.satisfies(&constraint.to_str_lossy()).ok_or_else(|| failed("the constraint is malformed"))
+        let version = parse(&version)?;
+        let range = Range::parse(&constraint.to_str_lossy()).filter(|range| !range.is_oversized());
+        range.map(|range| range.contains(&version)).ok_or_else(|| failed("the constraint is malformed"))
     });
     table.add("Version.String", |version: Receiver| version.to_string());
     table.add("Version.Original", |version: Receiver| version.original.clone());
@@ -27,12 +29,12 @@ pub(super) fn register(table: &mut Table) {
     table.add("Version.Patch", |version: Receiver| Value::Uint(version.parts.patch));
     table.add("Version.Prerelease", |version: Receiver| version.parts.pre.to_string());
     table.add("Version.Metadata", |version: Receiver| version.parts.build.to_string());
-    table.add("Version.Compare", |a: Receiver, b: Receiver| Value::int(a.compare(&b) as i64));
-    table.add("Version.Equal", |a: Receiver, b: Receiver| a.compare(&b).is_eq());
-    table.add("Version.LessThan", |a: Receiver, b: Receiver| a.compare(&b).is_lt());
-    table.add("Version.LessThanEqual", |a: Receiver, b: Receiver| a.compare(&b).is_le());
-    table.add("Version.GreaterThan", |a: Receiver, b: Receiver| a.compare(&b).is_gt());
-    table.add("Version.GreaterThanEqual", |a: Receiver, b: Receiver| a.compare(&b).is_ge());
+    table.add("Version.Compare", |a: Receiver, b: Receiver| Value::int(a.cmp(&b) as i64));
+    table.add("Version.Equal", |a: Receiver, b: Receiver| a == b);
+    table.add("Version.LessThan", |a: Receiver, b: Receiver| a < b);
+    table.add("Version.LessThanEqual", |a: Receiver, b: Receiver| a <= b);
+    table.add("Version.GreaterThan", |a: Receiver, b: Receiver| a > b);
+    table.add("Version.GreaterThanEqual", |a: Receiver, b: Receiver| a >= b);
     table.add("Version.IncMajor", |run: &Run<'_>, version: Receiver| {
         derive(run, &version, |old| Some(semver::Version::new(old.major.checked_add(1)?, 0, 0)))
     });
