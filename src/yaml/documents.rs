@@ -18,8 +18,7 @@ const MOST_READ_AGAIN: usize = 32 << 20;
 pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
     let rules = dialect.rules();
     crate::text::refuse_html(text)?;
-    let input =
-        Input { text, first_line: 0, typing: rules.typing, is_respelled: false, emptied: &[], is_values_file: true };
+    let input = Input::new(text, rules.typing);
     match rules.documents {
         Documents::FirstOnly => as_map(read(input, budget)?),
         Documents::Merged => merge_pieces(Input { text: &whole_lines(text), ..input }, budget),
@@ -28,15 +27,18 @@ pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Resu
 
 /// Reads the first document into a map, as Go's `yaml.Unmarshal` does.
 pub(crate) fn read_first(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
-    as_map(read(
-        Input { text, first_line: 0, typing, is_respelled: false, emptied: &[], is_values_file: true },
-        budget,
-    )?)
+    as_map(read(Input::new(text, typing), budget)?)
 }
 
 /// Reads the first document, whatever its top level is.
 pub(crate) fn read_any(text: &str, typing: Typing, budget: &Budget) -> Result<Document> {
-    read(Input { text, first_line: 0, typing, is_respelled: false, emptied: &[], is_values_file: false }, budget)
+    read(Input { is_values_file: false, ..Input::new(text, typing) }, budget)
+}
+
+/// Reads every document into a list, as go-yaml's decoder does: anchors reach the later ones.
+/// `first_line` is the number of the file's lines before `text`.
+pub(crate) fn read_stream(text: &str, first_line: u32, typing: Typing, budget: &Budget) -> Result<Document> {
+    read(Input { first_line, is_stream: true, ..Input::new(text, typing) }, budget)
 }
 
 fn as_map(mut document: Document) -> Result<Document> {

@@ -14,7 +14,7 @@ mod tests;
 mod timestamp;
 mod writer;
 
-pub(crate) use documents::{read_any, read_first, read_values};
+pub(crate) use documents::{read_any, read_first, read_stream, read_values};
 pub(crate) use events::{Kind, Parser};
 pub(crate) use writer::{Line, write, write_lines};
 

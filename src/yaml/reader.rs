@@ -43,6 +43,14 @@ pub(super) struct Input<'a> {
     pub emptied: &'a [usize],
     /// helmfile reads the keys of a file's top level as text, and refuses typed keys below it.
     pub is_values_file: bool,
+    /// Every document is read, into a list, and helmfile's typed keys are printed as vals prints them.
+    pub is_stream: bool,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(text: &'a str, typing: Typing) -> Self {
+        Self { text, first_line: 0, typing, is_respelled: false, emptied: &[], is_values_file: true, is_stream: false }
+    }
 }
 
 #[derive(Clone)]
@@ -84,7 +92,7 @@ struct Tree<'a> {
     warnings: Vec<Warning>,
 }
 
-/// Reads the first document. Anything after it becomes a warning.
+/// Reads a stream, or else the first document, and anything after that becomes a warning.
 pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let mut parser = Parser::new(input.text);
     let (anchors, path, warnings) = Default::default();
@@ -102,18 +110,17 @@ pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
         has_non_finite: false,
     };
     parser.next()?;
-    let root = match parser.next()? {
-        Event { kind: Kind::DocumentStart { version: None | Some((1, 1)) }, .. } => {
-            let (opening, start) = tree.open(&mut parser, Role::Value)?;
-            let value = tree.complete(&mut parser, opening, start, input.is_values_file)?;
-            parser.next()?;
-            tree.note_rest(&mut parser)?;
-            Node::new(value, start.mark)
+    let root = if input.is_stream {
+        let mut documents = Vec::new();
+        while let Some(document) = tree.document(&mut parser)? {
+            documents.push(document);
         }
-        Event { kind: Kind::DocumentStart { .. }, start, .. } => {
-            return Err(tree.fault("Helm and helmfile take only %YAML 1.1; remove this line", tree.shift(start).mark));
-        }
-        _ => Node::default(),
+        Node::from(Value::list(documents))
+    } else if let Some(document) = tree.document(&mut parser)? {
+        tree.note_rest(&mut parser)?;
+        document
+    } else {
+        Node::default()
     };
     if tree.has_non_finite {
         refuse_non_finite(&root, &mut Vec::new())?;
@@ -123,6 +130,21 @@ pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
 }
 
 impl Tree<'_> {
+    fn document(&mut self, parser: &mut Parser<'_>) -> Result<Option<Node>> {
+        match parser.next()? {
+            Event { kind: Kind::DocumentStart { version: None | Some((1, 1)) }, .. } => {
+                let (opening, start) = self.open(parser, Role::Value)?;
+                let value = self.complete(parser, opening, start, self.input.is_values_file)?;
+                parser.next()?;
+                Ok(Some(Node::new(value, start.mark)))
+            }
+            Event { kind: Kind::DocumentStart { .. }, start, .. } => {
+                Err(self.fault("Helm and helmfile take only %YAML 1.1; remove this line", self.shift(start).mark))
+            }
+            _ => Ok(None),
+        }
+    }
+
     fn open(&mut self, parser: &mut Parser<'_>, role: Role) -> Result<(Opening, Position)> {
         let event = parser.next()?;
         let start = self.shift(event.start);
@@ -248,6 +270,10 @@ impl Tree<'_> {
                 self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
                 Ok(None)
             }
+            Typing::Helmfile if self.input.is_stream && !text_keys => {
+                let refusal = "helmfile respells a key that is null, a date or a long number; quote it";
+                printed_key(&value).map(Some).ok_or_else(|| self.fault(refusal, mark))
+            }
             Typing::Helmfile if !text_keys || written.is_none() => {
                 let kind = if value.as_str().is_some() { "a date" } else { value.kind() };
                 Err(self.fault(&format!("helmfile refuses a key that is {kind} below the top level; quote it"), mark))
@@ -370,6 +396,15 @@ fn keep(warning: Warning, warnings: &mut Vec<Warning>, budget: &Budget) -> crate
     budget.charge_memory(2 * warning.weight())?;
     warnings.push(warning);
     Ok(())
+}
+
+/// A typed key as Go's `%v` prints it, where Helm would print the same.
+fn printed_key(value: &Value) -> Option<Text> {
+    match value {
+        Value::Bool(_) | Value::Int(_) => scalar::helm_key(value),
+        Value::Float(number) => scalar::helm_key(value).filter(|key| key.parse() == Ok(*number)),
+        _ => None,
+    }
 }
 
 fn has_escaped_slash(quoted: &str) -> bool {
