@@ -1,6 +1,7 @@
 use std::fmt;
 
 use bytes::Bytes;
+use data_encoding::{HEXLOWER, HEXLOWER_PERMISSIVE};
 use sha2::{Digest as _, Sha256};
 
 use crate::report::{Error, ErrorCode, Result};
@@ -36,9 +37,9 @@ impl Digest {
 
     /// Reads 64 hexadecimal digits, with or without `sha256:` before them.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut digest = [0; 32];
-        hex::decode_to_slice(text.strip_prefix("sha256:").unwrap_or(text), &mut digest).ok()?;
-        Some(Self(digest))
+        let digits = text.strip_prefix("sha256:").unwrap_or(text);
+        let bytes = HEXLOWER_PERMISSIVE.decode(digits.as_bytes()).ok()?;
+        bytes.try_into().ok().map(Self)
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -59,6 +60,6 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "sha256:{}", hex::encode(self.0))
+        write!(out, "sha256:{}", HEXLOWER.encode(&self.0))
     }
 }

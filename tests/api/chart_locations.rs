@@ -13,7 +13,7 @@ use crate::support::{Service, Upstream, folder};
 const BASIC: &str = "Basic Y2k6czNjcmV0";
 
 fn digest(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
+    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
 }
 
 fn entry(version: &str, url: &str) -> String {

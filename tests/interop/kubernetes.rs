@@ -3,8 +3,7 @@
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use data_encoding::BASE64;
 use serde_json::{Value, json};
 
 use crate::cluster::{Namespace, admin_kubeconfig, kubeconfig_with_token};
@@ -19,7 +18,7 @@ async fn sources_cover_what_values_from_does_in_flux() {
     let shop = Namespace::create("flux");
     shop.put("ConfigMap", "base", &[("values.yaml", "replicas: 1\ndb: {host: a}"), ("prod.yaml", "replicas: 3")]);
     shop.put("Secret", "db", &[("password", "007, yes"), ("empty.yaml", "")]);
-    let utf16 = BASE64_STANDARD.encode(b"\xff\xfea\0:\0 \x001\0");
+    let utf16 = BASE64.encode(b"\xff\xfea\0:\0 \x001\0");
     let binary =
         json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "wide"}, "binaryData": {"v": utf16}});
     shop.apply(&binary.to_string());
@@ -163,13 +162,13 @@ async fn envfile_manifests_apply_and_read_back_byte_for_byte() {
         };
         let bytes = |object: &Value, key: &str| match object["data"][key].as_str() {
             Some(text) if kind == "ConfigMap" => text.as_bytes().to_vec(),
-            text => BASE64_STANDARD.decode(text.or(object["binaryData"][key].as_str()).unwrap()).unwrap(),
+            text => BASE64.decode(text.or(object["binaryData"][key].as_str()).unwrap().as_bytes()).unwrap(),
         };
         let object = stored(format!("env-{output}"), json!({"envFile": {"content": env_file}})).await;
         assert_eq!(object["data"].as_object().unwrap().len(), entries.len());
         entries.iter().for_each(|(key, text)| assert_eq!(bytes(&object, key), text.as_bytes(), "{kind} {output}"));
         for (at, file) in whole_files.iter().enumerate() {
-            let source = json!({"name": "whole", "content": {"base64": BASE64_STANDARD.encode(file)}});
+            let source = json!({"name": "whole", "content": {"base64": BASE64.encode(file)}});
             assert_eq!(&bytes(&stored(format!("file{at}-{output}"), json!({"file": source})).await, "whole"), file);
         }
     }

@@ -5,8 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use axum::Router;
 use axum::routing::get;
-use base64::Engine;
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
+use data_encoding::{BASE64, BASE64URL_NOPAD};
 use http::{HeaderMap, StatusCode};
 use rcgen::SigningKey;
 use serde_json::{Value, json};
@@ -55,13 +54,13 @@ async fn token_service(home: &TempDir) -> Value {
     write(&home.path().join("issuer.pem"), certificate.pem());
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
     let access = json!([{"type": "repository", "name": "team/shop", "actions": ["pull", "push"]}]);
-    let header = json!({"typ": "JWT", "alg": "ES256", "x5c": [BASE64_STANDARD.encode(certificate.der())]});
+    let header = json!({"typ": "JWT", "alg": "ES256", "x5c": [BASE64.encode(certificate.der())]});
     let claims = json!({"iss": "test", "aud": "registry", "nbf": now - 60, "exp": now + 3600, "access": access});
-    let signed = [header, claims].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-    let signature = BASE64_URL_SAFE_NO_PAD.encode(fixed_width(&key.sign(signed.as_bytes()).unwrap()));
+    let signed = [header, claims].map(|part| BASE64URL_NOPAD.encode(part.to_string().as_bytes())).join(".");
+    let signature = BASE64URL_NOPAD.encode(&fixed_width(&key.sign(signed.as_bytes()).unwrap()));
     let grant = json!({"token": format!("{signed}.{signature}")}).to_string();
 
-    let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{}", LOGIN.0, LOGIN.1)));
+    let basic = format!("Basic {}", BASE64.encode(format!("{}:{}", LOGIN.0, LOGIN.1).as_bytes()));
     let issue = async move |headers: HeaderMap| {
         headers.get("authorization").filter(|given| **given == *basic).map(|_| grant).ok_or(StatusCode::UNAUTHORIZED)
     };

@@ -3,7 +3,6 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
-use base64::Engine;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -55,8 +54,7 @@ async fn a_server_uses_only_the_keys_that_it_is_given() {
     let (host, repository, other) = (Host::start().await, Repository::new(&[("v.yaml", "a: 1")]), Repository::new(&[]));
     let source =
         |repository, query: &str| json!({"sources": [format!("git::{}@v.yaml?{query}", host.url(repository))]});
-    let key =
-        |name| format!("sshkey={}", base64::prelude::BASE64_STANDARD.encode(std::fs::read(host.file(name)).unwrap()));
+    let key = |name| format!("sshkey={}", data_encoding::BASE64.encode(&std::fs::read(host.file(name)).unwrap()));
     let given = source(&repository, &key("client"));
     Service::open_to_loopback(&[]).merge(given.clone()).await.refused(502, "upstream_failed", "--ssh-known-hosts");
 

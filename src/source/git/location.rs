@@ -1,7 +1,6 @@
 //! `git::URL@path?ref=REF`, as helmfile spells it.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use data_encoding::BASE64;
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
@@ -72,7 +71,7 @@ impl GitLocation {
             }
             "sshkey" if self.url.scheme() == "ssh" => {
                 let malformed = |_| Error::invalid_request("`sshkey` must be a private key in base64, on one line");
-                self.ssh_key = Some(BASE64_STANDARD.decode(value).map_err(malformed)?);
+                self.ssh_key = Some(BASE64.decode(value.as_bytes()).map_err(malformed)?);
             }
             "cache" => self.always_asks = value == "false",
             // No depth changes what a commit holds.

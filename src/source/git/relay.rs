@@ -40,7 +40,7 @@ pub(super) struct Relay<'a> {
 
 impl<'a> Relay<'a> {
     pub fn new(client: &'a Client, url: &Url, headers: &HeaderMap, longest_reply: usize, budget: &'a Budget) -> Self {
-        let pass = hex::encode(rand::random::<[u8; 16]>());
+        let pass = data_encoding::HEXLOWER.encode(&rand::random::<[u8; 16]>());
         Self { client, budget, pass, longest_reply, target: Mutex::new((url.clone(), headers.clone())) }
     }
 

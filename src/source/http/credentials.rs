@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use data_encoding::BASE64;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -108,7 +107,7 @@ pub(super) fn take_from_url(url: &mut Url) -> Option<HeaderValue> {
 }
 
 pub(crate) fn basic(user: &[u8], password: &[u8]) -> Option<HeaderValue> {
-    sensitive(&format!("Basic {}", BASE64_STANDARD.encode([user, b":", password].concat())))
+    sensitive(&format!("Basic {}", BASE64.encode(&[user, b":", password].concat())))
 }
 
 /// Checks a source's `headers`.

@@ -144,8 +144,9 @@ async fn oversized_commits_are_refused_quickly_and_leave_nothing() {
     }
     let mut tree = repository.git(&["rev-parse", "main^{tree}"]);
     for _ in 0..9 {
-        let entries =
-            (0..10).map(|name| [format!("40000 {name}\0").into_bytes(), hex::decode(&tree).unwrap()].concat());
+        let entries = (0..10).map(|name| {
+            [format!("40000 {name}\0").into_bytes(), data_encoding::HEXLOWER.decode(tree.as_bytes()).unwrap()].concat()
+        });
         write(&repository.path().join("tree"), entries.collect::<Vec<_>>().concat());
         tree = repository.git(&["hash-object", "-w", "-t", "tree", "tree"]);
     }
