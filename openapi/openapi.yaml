@@ -1,8 +1,15 @@
 components:
   schemas:
     Content:
-      $ref: "#/components/schemas/FileContent"
-      description: A file's bytes within a request.
+      description: A file's text, or its bytes in base64.
+      oneOf:
+        - type: string
+        - properties:
+            base64:
+              type: string
+          required:
+            - base64
+          type: object
     Dialect:
       description: The tool whose answer is wanted.
       enum:
@@ -27,33 +34,31 @@ components:
         dialect:
           $ref: "#/components/schemas/EnvDialect"
           default: kubectl
+          description: How to read the files. The default is `kubectl`.
         env:
           additionalProperties:
             type: string
           default: {}
           description: The only variables that a bare `KEY` line or a `${VAR}` sees.
-          propertyNames:
-            type: string
           type: object
         envFile:
-          default: null
-          oneOf:
-            - $ref: "#/components/schemas/Sources"
-              description: The env-files. Exactly one of `envFile` and `file` is required.
-            - type: "null"
-        file:
-          default: null
+          description: The env-files. Exactly one of `envFile` and `file` is required.
           oneOf:
             - $ref: "#/components/schemas/Source"
-              description: One source, stored whole under its base name.
+            - items:
+                $ref: "#/components/schemas/Source"
+              type: array
+            - type: "null"
+        file:
+          description: One source, stored whole under its base name, in place of env-files.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
             - type: "null"
         files:
           additionalProperties:
             $ref: "#/components/schemas/Content"
           default: {}
           description: A folder that travels with the request.
-          propertyNames:
-            type: string
           type: object
         ignoreWarnings:
           default: []
@@ -62,26 +67,23 @@ components:
             $ref: "#/components/schemas/WarningCode"
           type: array
         kind:
-          default: null
+          description: The manifest to make. Without it, the result is a flat map of strings.
           oneOf:
             - $ref: "#/components/schemas/ManifestKind"
-              description: The manifest to make. Without it, the reply is a flat map of strings.
             - type: "null"
         name:
-          default: null
           description: The manifest's name.
           type:
             - string
             - "null"
         namespace:
-          default: null
           description: The manifest's namespace.
           type:
             - string
             - "null"
         strict:
           default: false
-          description: Turns any warning into a 422.
+          description: Fails on the common warnings.
           type: boolean
       type: object
     ErrorCode:
@@ -165,16 +167,6 @@ components:
         - origins
         - warnings
       type: object
-    FileContent:
-      description: A file's text, or its bytes in base64.
-      oneOf:
-        - type: string
-        - properties:
-            base64:
-              type: string
-          required:
-            - base64
-          type: object
     Format:
       description: |-
         How a source's text is read. `yaml` covers JSON, `env` is kubectl's env-file, `dotenv` is Docker
@@ -228,24 +220,21 @@ components:
       description: Sources and overrides to merge.
       properties:
         chart:
-          default: null
+          description: A chart, whose defaults, subcharts and schemas then apply.
           oneOf:
             - $ref: "#/components/schemas/Source"
-              description: A chart, whose defaults, subcharts and schemas then apply.
             - type: "null"
         dialect:
           $ref: "#/components/schemas/Dialect"
           default: helm4
+          description: The tool to answer as. The default is `helm4`.
         env:
           additionalProperties:
             type: string
           default: {}
           description: The only variables that templates and env-files see.
-          propertyNames:
-            type: string
           type: object
         environment:
-          default: null
           description: "`.Environment.Name` in templates. The default is `default`."
           type:
             - string
@@ -255,8 +244,6 @@ components:
             $ref: "#/components/schemas/Content"
           default: {}
           description: A folder that travels with the request. Paths and globs see it on top of the root.
-          propertyNames:
-            type: string
           type: object
         ignoreWarnings:
           default: []
@@ -273,52 +260,52 @@ components:
         mergeStrategy:
           $ref: "#/components/schemas/MergeStrategy"
           default: override
+          description: Whether the later source wins, or the earlier. The default is `override`.
         missingFileHandler:
           $ref: "#/components/schemas/Missing"
           default: Error
+          description: What a missing source does. The default is `Error`.
         namespace:
-          default: null
           description: "`.Namespace` in templates."
           type:
             - string
             - "null"
         reveal:
           default: false
-          description: Shows values from `secret://` sources in an explanation.
+          description: Shows secret values in an explanation.
           type: boolean
         schema:
-          default: null
+          description: A source that holds a JSON Schema for the result.
           oneOf:
             - $ref: "#/components/schemas/Source"
-              description: A source that holds a JSON Schema for the result.
             - type: "null"
         set:
           default: []
-          description: As Helm's `--set`, or helmfile's `--state-values-set`.
+          description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
           items:
             type: string
           type: array
         setFile:
           default: []
-          description: As Helm's `--set-file`. It reads any location.
+          description: Strings from files or other locations, as in `key=path`.
           items:
             type: string
           type: array
         setJson:
           default: []
-          description: As Helm's `--set-json`.
+          description: JSON values, as in `hosts=["a","b"]`.
           items:
             type: string
           type: array
         setLiteral:
           default: []
-          description: As Helm's `--set-literal`.
+          description: One string, exactly as written.
           items:
             type: string
           type: array
         setString:
           default: []
-          description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+          description: Strings, in the same syntax as `set`.
           items:
             type: string
           type: array
@@ -334,10 +321,10 @@ components:
           type: array
         strict:
           default: false
-          description: Turns any warning into a 422.
+          description: Fails on the common warnings.
           type: boolean
         view:
-          default: null
+          description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
           oneOf:
             - $ref: "#/components/schemas/View"
             - type: "null"
@@ -440,42 +427,36 @@ components:
       description: One layer of values. It has exactly one of `path`, `url`, `content` and `values`, or, for a chart, `repo`.
       properties:
         at:
-          default: null
           description: A path in `set` syntax under which the source is placed.
           type:
             - string
             - "null"
         content:
-          default: null
+          description: A file's text.
           oneOf:
             - $ref: "#/components/schemas/Content"
-              description: A file's text.
             - type: "null"
         format:
           $ref: "#/components/schemas/Format"
           default: yaml
+          description: How its text is read.
         headers:
           additionalProperties:
             type: string
           default: {}
           description: Headers for this source's HTTP requests. They are never sent on to another origin.
-          propertyNames:
-            type: string
           type: object
         missing:
-          default: null
+          description: "`missingFileHandler` for this source alone."
           oneOf:
             - $ref: "#/components/schemas/Missing"
-              description: "`missingFileHandler` for this source alone."
             - type: "null"
         name:
-          default: null
           description: The label in errors and origins. For `content` it is also the file's name.
           type:
             - string
             - "null"
         path:
-          default: null
           description: A path or a glob, in `files` or under the root.
           type:
             - string
@@ -487,19 +468,16 @@ components:
             type: string
           type: array
         repo:
-          default: null
-          description: "For a chart: the URL of a classic repository. `name` is then the chart's name."
+          description: "For a chart: a repository's URL. `name` is then the chart's name."
           type:
             - string
             - "null"
         sha256:
-          default: null
           description: The SHA-256 that the source's bytes must have, in hexadecimal.
           type:
             - string
             - "null"
         url:
-          default: null
           description: "Any other location: HTTP, git, S3, Kubernetes or OCI."
           type:
             - string
@@ -510,19 +488,11 @@ components:
             - object
             - "null"
         version:
-          default: null
           description: "For a chart in `repo`: a version or a range. The default is the newest stable one."
           type:
             - string
             - "null"
       type: object
-    Sources:
-      description: One source, or a list of them.
-      oneOf:
-        - $ref: "#/components/schemas/Source"
-        - items:
-            $ref: "#/components/schemas/Source"
-          type: array
     Values:
       description: The merged values, with sorted keys.
       type: object
@@ -650,6 +620,7 @@ paths:
           schema:
             $ref: "#/components/schemas/EnvDialect"
             default: kubectl
+            description: How to read the files. The default is `kubectl`.
         - in: query
           name: env
           schema:
@@ -660,7 +631,7 @@ paths:
         - in: query
           name: f
           schema:
-            description: "The sources, in order: locations, JSON objects or uploads"
+            description: "In order: locations, JSON objects or uploads"
             items:
               type: string
             type: array
@@ -687,15 +658,13 @@ paths:
         - in: query
           name: kind
           schema:
-            default: null
+            description: The manifest to make. Without it, the result is a flat map of strings.
             oneOf:
               - $ref: "#/components/schemas/ManifestKind"
-                description: The manifest to make. Without it, the reply is a flat map of strings.
               - type: "null"
         - in: query
           name: name
           schema:
-            default: null
             description: The manifest's name.
             type:
               - string
@@ -703,7 +672,6 @@ paths:
         - in: query
           name: namespace
           schema:
-            default: null
             description: The manifest's namespace.
             type:
               - string
@@ -712,7 +680,7 @@ paths:
           name: strict
           schema:
             default: false
-            description: Turns any warning into a 422.
+            description: Fails on the common warnings.
             type: boolean
       requestBody:
         content:
@@ -725,13 +693,14 @@ paths:
                 dialect:
                   $ref: "#/components/schemas/EnvDialect"
                   default: kubectl
+                  description: How to read the files. The default is `kubectl`.
                 env:
                   description: NAME=VALUE
                   items:
                     type: string
                   type: array
                 f:
-                  description: "The sources, in order: locations, JSON objects or uploads"
+                  description: "In order: locations, JSON objects or uploads"
                   items:
                     type: string
                   type: array
@@ -750,26 +719,23 @@ paths:
                     $ref: "#/components/schemas/WarningCode"
                   type: array
                 kind:
-                  default: null
+                  description: The manifest to make. Without it, the result is a flat map of strings.
                   oneOf:
                     - $ref: "#/components/schemas/ManifestKind"
-                      description: The manifest to make. Without it, the reply is a flat map of strings.
                     - type: "null"
                 name:
-                  default: null
                   description: The manifest's name.
                   type:
                     - string
                     - "null"
                 namespace:
-                  default: null
                   description: The manifest's namespace.
                   type:
                     - string
                     - "null"
                 strict:
                   default: false
-                  description: Turns any warning into a 422.
+                  description: Fails on the common warnings.
                   type: boolean
               type: object
           text/plain:
@@ -882,6 +848,7 @@ paths:
           schema:
             $ref: "#/components/schemas/Dialect"
             default: helm4
+            description: The tool to answer as. The default is `helm4`.
         - in: query
           name: env
           schema:
@@ -892,7 +859,6 @@ paths:
         - in: query
           name: environment
           schema:
-            default: null
             description: "`.Environment.Name` in templates. The default is `default`."
             type:
               - string
@@ -900,7 +866,7 @@ paths:
         - in: query
           name: f
           schema:
-            description: "The sources, in order: locations, JSON objects or uploads"
+            description: "In order: locations, JSON objects or uploads"
             items:
               type: string
             type: array
@@ -931,15 +897,16 @@ paths:
           schema:
             $ref: "#/components/schemas/MergeStrategy"
             default: override
+            description: Whether the later source wins, or the earlier. The default is `override`.
         - in: query
           name: missingFileHandler
           schema:
             $ref: "#/components/schemas/Missing"
             default: Error
+            description: What a missing source does. The default is `Error`.
         - in: query
           name: namespace
           schema:
-            default: null
             description: "`.Namespace` in templates."
             type:
               - string
@@ -948,7 +915,7 @@ paths:
           name: reveal
           schema:
             default: false
-            description: Shows values from `secret://` sources in an explanation.
+            description: Shows secret values in an explanation.
             type: boolean
         - in: query
           name: schema
@@ -959,7 +926,7 @@ paths:
           name: set
           schema:
             default: []
-            description: As Helm's `--set`, or helmfile's `--state-values-set`.
+            description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
             items:
               type: string
             type: array
@@ -967,7 +934,7 @@ paths:
           name: setFile
           schema:
             default: []
-            description: As Helm's `--set-file`. It reads any location.
+            description: Strings from files or other locations, as in `key=path`.
             items:
               type: string
             type: array
@@ -975,7 +942,7 @@ paths:
           name: setJson
           schema:
             default: []
-            description: As Helm's `--set-json`.
+            description: JSON values, as in `hosts=["a","b"]`.
             items:
               type: string
             type: array
@@ -983,7 +950,7 @@ paths:
           name: setLiteral
           schema:
             default: []
-            description: As Helm's `--set-literal`.
+            description: One string, exactly as written.
             items:
               type: string
             type: array
@@ -991,7 +958,7 @@ paths:
           name: setString
           schema:
             default: []
-            description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+            description: Strings, in the same syntax as `set`.
             items:
               type: string
             type: array
@@ -1005,12 +972,12 @@ paths:
           name: strict
           schema:
             default: false
-            description: Turns any warning into a 422.
+            description: Fails on the common warnings.
             type: boolean
         - in: query
           name: view
           schema:
-            default: null
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
             oneOf:
               - $ref: "#/components/schemas/View"
               - type: "null"
@@ -1131,19 +1098,19 @@ paths:
                 dialect:
                   $ref: "#/components/schemas/Dialect"
                   default: helm4
+                  description: The tool to answer as. The default is `helm4`.
                 env:
                   description: NAME=VALUE
                   items:
                     type: string
                   type: array
                 environment:
-                  default: null
                   description: "`.Environment.Name` in templates. The default is `default`."
                   type:
                     - string
                     - "null"
                 f:
-                  description: "The sources, in order: locations, JSON objects or uploads"
+                  description: "In order: locations, JSON objects or uploads"
                   items:
                     type: string
                   type: array
@@ -1166,49 +1133,50 @@ paths:
                 mergeStrategy:
                   $ref: "#/components/schemas/MergeStrategy"
                   default: override
+                  description: Whether the later source wins, or the earlier. The default is `override`.
                 missingFileHandler:
                   $ref: "#/components/schemas/Missing"
                   default: Error
+                  description: What a missing source does. The default is `Error`.
                 namespace:
-                  default: null
                   description: "`.Namespace` in templates."
                   type:
                     - string
                     - "null"
                 reveal:
                   default: false
-                  description: Shows values from `secret://` sources in an explanation.
+                  description: Shows secret values in an explanation.
                   type: boolean
                 schema:
                   description: A location, a JSON object or an upload
                   type: string
                 set:
                   default: []
-                  description: As Helm's `--set`, or helmfile's `--state-values-set`.
+                  description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
                   items:
                     type: string
                   type: array
                 setFile:
                   default: []
-                  description: As Helm's `--set-file`. It reads any location.
+                  description: Strings from files or other locations, as in `key=path`.
                   items:
                     type: string
                   type: array
                 setJson:
                   default: []
-                  description: As Helm's `--set-json`.
+                  description: JSON values, as in `hosts=["a","b"]`.
                   items:
                     type: string
                   type: array
                 setLiteral:
                   default: []
-                  description: As Helm's `--set-literal`.
+                  description: One string, exactly as written.
                   items:
                     type: string
                   type: array
                 setString:
                   default: []
-                  description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+                  description: Strings, in the same syntax as `set`.
                   items:
                     type: string
                   type: array
@@ -1218,10 +1186,10 @@ paths:
                   type: boolean
                 strict:
                   default: false
-                  description: Turns any warning into a 422.
+                  description: Fails on the common warnings.
                   type: boolean
                 view:
-                  default: null
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
                   oneOf:
                     - $ref: "#/components/schemas/View"
                     - type: "null"
@@ -1338,6 +1306,7 @@ paths:
           schema:
             $ref: "#/components/schemas/Dialect"
             default: helm4
+            description: The tool to answer as. The default is `helm4`.
         - in: query
           name: env
           schema:
@@ -1348,7 +1317,6 @@ paths:
         - in: query
           name: environment
           schema:
-            default: null
             description: "`.Environment.Name` in templates. The default is `default`."
             type:
               - string
@@ -1356,7 +1324,7 @@ paths:
         - in: query
           name: f
           schema:
-            description: "The sources, in order: locations, JSON objects or uploads"
+            description: "In order: locations, JSON objects or uploads"
             items:
               type: string
             type: array
@@ -1387,15 +1355,16 @@ paths:
           schema:
             $ref: "#/components/schemas/MergeStrategy"
             default: override
+            description: Whether the later source wins, or the earlier. The default is `override`.
         - in: query
           name: missingFileHandler
           schema:
             $ref: "#/components/schemas/Missing"
             default: Error
+            description: What a missing source does. The default is `Error`.
         - in: query
           name: namespace
           schema:
-            default: null
             description: "`.Namespace` in templates."
             type:
               - string
@@ -1404,7 +1373,7 @@ paths:
           name: reveal
           schema:
             default: false
-            description: Shows values from `secret://` sources in an explanation.
+            description: Shows secret values in an explanation.
             type: boolean
         - in: query
           name: schema
@@ -1415,7 +1384,7 @@ paths:
           name: set
           schema:
             default: []
-            description: As Helm's `--set`, or helmfile's `--state-values-set`.
+            description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
             items:
               type: string
             type: array
@@ -1423,7 +1392,7 @@ paths:
           name: setFile
           schema:
             default: []
-            description: As Helm's `--set-file`. It reads any location.
+            description: Strings from files or other locations, as in `key=path`.
             items:
               type: string
             type: array
@@ -1431,7 +1400,7 @@ paths:
           name: setJson
           schema:
             default: []
-            description: As Helm's `--set-json`.
+            description: JSON values, as in `hosts=["a","b"]`.
             items:
               type: string
             type: array
@@ -1439,7 +1408,7 @@ paths:
           name: setLiteral
           schema:
             default: []
-            description: As Helm's `--set-literal`.
+            description: One string, exactly as written.
             items:
               type: string
             type: array
@@ -1447,7 +1416,7 @@ paths:
           name: setString
           schema:
             default: []
-            description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+            description: Strings, in the same syntax as `set`.
             items:
               type: string
             type: array
@@ -1461,12 +1430,12 @@ paths:
           name: strict
           schema:
             default: false
-            description: Turns any warning into a 422.
+            description: Fails on the common warnings.
             type: boolean
         - in: query
           name: view
           schema:
-            default: null
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
             oneOf:
               - $ref: "#/components/schemas/View"
               - type: "null"
@@ -1573,19 +1542,19 @@ paths:
                 dialect:
                   $ref: "#/components/schemas/Dialect"
                   default: helm4
+                  description: The tool to answer as. The default is `helm4`.
                 env:
                   description: NAME=VALUE
                   items:
                     type: string
                   type: array
                 environment:
-                  default: null
                   description: "`.Environment.Name` in templates. The default is `default`."
                   type:
                     - string
                     - "null"
                 f:
-                  description: "The sources, in order: locations, JSON objects or uploads"
+                  description: "In order: locations, JSON objects or uploads"
                   items:
                     type: string
                   type: array
@@ -1608,49 +1577,50 @@ paths:
                 mergeStrategy:
                   $ref: "#/components/schemas/MergeStrategy"
                   default: override
+                  description: Whether the later source wins, or the earlier. The default is `override`.
                 missingFileHandler:
                   $ref: "#/components/schemas/Missing"
                   default: Error
+                  description: What a missing source does. The default is `Error`.
                 namespace:
-                  default: null
                   description: "`.Namespace` in templates."
                   type:
                     - string
                     - "null"
                 reveal:
                   default: false
-                  description: Shows values from `secret://` sources in an explanation.
+                  description: Shows secret values in an explanation.
                   type: boolean
                 schema:
                   description: A location, a JSON object or an upload
                   type: string
                 set:
                   default: []
-                  description: As Helm's `--set`, or helmfile's `--state-values-set`.
+                  description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
                   items:
                     type: string
                   type: array
                 setFile:
                   default: []
-                  description: As Helm's `--set-file`. It reads any location.
+                  description: Strings from files or other locations, as in `key=path`.
                   items:
                     type: string
                   type: array
                 setJson:
                   default: []
-                  description: As Helm's `--set-json`.
+                  description: JSON values, as in `hosts=["a","b"]`.
                   items:
                     type: string
                   type: array
                 setLiteral:
                   default: []
-                  description: As Helm's `--set-literal`.
+                  description: One string, exactly as written.
                   items:
                     type: string
                   type: array
                 setString:
                   default: []
-                  description: As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
+                  description: Strings, in the same syntax as `set`.
                   items:
                     type: string
                   type: array
@@ -1660,10 +1630,10 @@ paths:
                   type: boolean
                 strict:
                   default: false
-                  description: Turns any warning into a 422.
+                  description: Fails on the common warnings.
                   type: boolean
                 view:
-                  default: null
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
                   oneOf:
                     - $ref: "#/components/schemas/View"
                     - type: "null"

@@ -22,7 +22,7 @@
 //! # }
 //! ```
 //!
-//! [`MergeRequest::parse`] takes every field that `POST /merge` does.
+//! Every field of a request has a builder, and [`MergeRequest::parse`] reads a whole one in JSON or YAML.
 
 mod budget;
 mod chart;
@@ -56,5 +56,5 @@ pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
 pub use explain::Explanation;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
-pub use request::{EnvFileRequest, MergeRequest, Source};
+pub use request::{DiffRequest, EnvFileRequest, Format, ListRule, MergeRequest, MergeStrategy, Missing, Source, View};
 pub use resolve::{Resolved, Resolver};

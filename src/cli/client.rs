@@ -8,7 +8,7 @@ use http::header::CONTENT_TYPE;
 use serde::Serialize;
 use url::Url;
 
-use super::Failure;
+use super::failure::Failure;
 use super::output::{self, Answer};
 use crate::budget::Limits;
 use crate::explain::Explanation;
@@ -21,10 +21,10 @@ use crate::source::http::{client_builder, describe, is_loopback};
 #[derive(Args)]
 pub(super) struct ServerFlags {
     /// Ask this service instead of working in-process; local files are uploaded
-    #[arg(long = "server", id = "server", value_name = "URL")]
+    #[arg(long = "server", id = "server", value_name = "URL", help_heading = "Network")]
     pub url: Option<String>,
     /// With --server: a file that holds the token, in place of VALUESD_TOKEN
-    #[arg(long, value_name = "FILE", requires = "server")]
+    #[arg(long, value_name = "FILE", requires = "server", help_heading = "Network")]
     token_file: Option<PathBuf>,
 }
 

@@ -62,10 +62,15 @@ impl OutFlags {
         planned.insert(&name, Bytes::new());
         let files = LocalFolder::new(&planned, &Disk::Host { pipes: false }, &cache);
         let real = |path: &str| std::fs::canonicalize(path).unwrap_or_else(|_| folder::clean(path).into());
-        for pattern in sources.filter_map(|source| source.path.as_ref()) {
+        for pattern in sources.filter_map(Source::as_path) {
             let matched = glob::matches(pattern, &files, budget).ok().flatten().unwrap_or_default();
             // Naming the file itself is a way to edit it, unless that is done in every round.
-            if matched.iter().chain(self.watch.then_some(pattern)).any(|path| real(path) == real(&name)) {
+            if matched
+                .iter()
+                .map(String::as_str)
+                .chain(self.watch.then_some(pattern))
+                .any(|path| real(path) == real(&name))
+            {
                 return Err(Failure::usage(format!("--out {name} is also read by {pattern}; write it elsewhere")));
             }
         }

@@ -5,14 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::common::STDIN;
+use super::stdin::STDIN;
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::folder::{self, EntryKind, Folder, MemoryFolder};
-use crate::overrides::{Override, SetKind};
 use crate::report::{Error, ErrorCode, Result};
-use crate::request::{Content, EnvFileRequest, MergeRequest, Missing, Source};
+use crate::request::{Content, EnvFileRequest, MergeRequest, Missing, Source, SourceKind};
 use crate::source::{Cache, Disk, LocalFolder, glob};
-use crate::value::Stamp;
 
 struct Uploader<'a> {
     local: LocalFolder<'a>,
@@ -34,14 +32,9 @@ impl Uploads<'_> {
     /// Also tells whether the request reads a Secret.
     pub fn for_merge(&self, mut request: MergeRequest) -> Result<(MergeRequest, bool)> {
         let budget = &Budget::new(self.limits, MemoryPool::default());
-        let mut set_files = Vec::new();
-        for text in &request.set_file {
-            let input =
-                Override { kind: SetKind::File, text, dialect: request.dialect, stamp: Stamp::default(), budget };
-            set_files.extend(input.locations());
-        }
-        let urls = request.sources.iter().chain(&request.chart).filter_map(|source| source.url.as_ref());
-        let has_secrets = urls.chain(&set_files).any(|location| is_secret(location));
+        let set_files = request.set_file_locations(budget);
+        let urls = request.sources.iter().chain(&request.chart).filter_map(Source::as_url);
+        let has_secrets = urls.chain(set_files.iter().map(String::as_str)).any(is_secret);
         request.files = self.with_uploader(std::mem::take(&mut request.files), budget, |uploader| {
             request.sources =
                 uploader.sources(std::mem::take(&mut request.sources), "sources", request.missing_file_handler)?;
@@ -59,7 +52,7 @@ impl Uploads<'_> {
     pub fn for_envfile(&self, mut request: EnvFileRequest) -> Result<(EnvFileRequest, bool)> {
         let budget = &Budget::new(self.limits, MemoryPool::default());
         let sources = request.env_file.iter().flatten().chain(&request.file);
-        let has_secrets = sources.filter_map(|source| source.url.as_deref()).any(is_secret);
+        let has_secrets = sources.filter_map(Source::as_url).any(is_secret);
         request.files = self.with_uploader(std::mem::take(&mut request.files), budget, |uploader| {
             let env_files = request.env_file.take().map(|sources| uploader.sources(sources, "envFile", Missing::Error));
             request.env_file = env_files.transpose()?;
@@ -105,16 +98,17 @@ impl Uploader<'_> {
     fn sources(&mut self, sources: Vec<Source>, field: &str, missing: Missing) -> Result<Vec<Source>> {
         let mut uploaded = Vec::new();
         for (index, mut source) in sources.into_iter().enumerate() {
-            match source.path.clone() {
-                Some(pattern) => {
+            match source.kind.clone() {
+                SourceKind::Path(pattern) => {
                     uploaded.extend(self.local_source(&source, &pattern, source.missing.unwrap_or(missing))?)
                 }
-                None if source.url.is_some() => uploaded.push(source),
+                SourceKind::Url(_) | SourceKind::Repo(_) => uploaded.push(source),
                 // Globs shift the positions, so a default label is fixed first.
-                None => {
+                kind @ (SourceKind::Content(_) | SourceKind::Values(_)) => {
                     let name = source.name.get_or_insert_with(|| format!("{field}[{index}]")).clone();
-                    let content = source.content.take_if(|_| name.ends_with(".gotmpl"));
-                    if let Some(content) = content {
+                    if let SourceKind::Content(content) = kind
+                        && name.ends_with(".gotmpl")
+                    {
                         // As a path, it finds its helpers and its files among the uploads.
                         let path = self.remote_path(&format!(
                             "{}/{index}-{}",
@@ -123,7 +117,7 @@ impl Uploader<'_> {
                         ));
                         self.files.insert(path.clone(), content);
                         self.helpers(&name)?;
-                        source.path = Some(path);
+                        source.kind = SourceKind::Path(path);
                     }
                     uploaded.push(source);
                 }
@@ -155,7 +149,7 @@ impl Uploader<'_> {
                     if path.ends_with(".gotmpl") || label.ends_with(".gotmpl") {
                         self.helpers(&path)?;
                     }
-                    uploaded.push(Source { path: Some(remote), name: Some(label), ..source.clone() });
+                    uploaded.push(Source { kind: SourceKind::Path(remote), name: Some(label), ..source.clone() });
                 }
             }
         }
@@ -165,14 +159,14 @@ impl Uploader<'_> {
     /// A source that the server will not find, even if it has no root: a glob in an uploaded folder.
     fn absent(&mut self, source: Source) -> Source {
         self.files.insert(format!("{}.absent/marker", self.prefix), Content(bytes::Bytes::new()));
-        Source { path: Some(format!("{}.absent/*.none", self.prefix)), ..source }
+        Source { kind: SourceKind::Path(format!("{}.absent/*.none", self.prefix)), ..source }
     }
 
     /// A chart, a schema or a stored file.
     fn whole(&mut self, mut source: Source) -> Result<Source> {
-        if let Some(path) = source.path.take() {
+        if let SourceKind::Path(path) = source.kind.clone() {
             self.chart_or_file(&path).map_err(|error| error.in_source(&path))?;
-            source.path = Some(self.remote_path(&path));
+            source.kind = SourceKind::Path(self.remote_path(&path));
             source.name.get_or_insert(path);
         }
         Ok(source)

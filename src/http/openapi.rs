@@ -9,7 +9,7 @@ use utoipa::OpenApi;
 
 use super::Problem;
 use crate::report::Result;
-use crate::request::{EnvFileRequest, MergeRequest, Request, Shape};
+use crate::request::{EnvFileRequest, MergeRequest, Request, Shape, Spelling};
 
 #[derive(OpenApi)]
 #[openapi(info(title = "valuesd", license(name = "Apache-2.0")), components(schemas(Problem)))]
@@ -44,7 +44,6 @@ fn spec() -> Value {
         "bearer": {"type": "http", "scheme": "bearer"},
         "basic": {"type": "http", "scheme": "basic", "description": "The token is the password."},
     });
-    let schemas = spec["components"]["schemas"].clone();
     let operations = spec["paths"].as_object_mut().into_iter().flatten().flat_map(|(path, methods)| {
         methods
             .as_object_mut()
@@ -57,8 +56,8 @@ fn spec() -> Value {
             operation["responses"]["401"] = problem("The token is missing or wrong");
         }
         match path {
-            "/merge" | "/explain" => complete(operation, path, is_get, &form::<MergeRequest>(&schemas["MergeRequest"])),
-            "/envfile" => complete(operation, path, is_get, &form::<EnvFileRequest>(&schemas["EnvFileRequest"])),
+            "/merge" | "/explain" => complete(operation, path, is_get, &form::<MergeRequest>()),
+            "/envfile" => complete(operation, path, is_get, &form::<EnvFileRequest>()),
             _ => {}
         }
     }
@@ -71,17 +70,24 @@ fn problem(description: &str) -> Value {
 }
 
 /// Each field as a form or a query spells it.
-fn form<R: Request>(as_json: &Value) -> serde_json::Map<String, Value> {
+fn form<R: Request>() -> serde_json::Map<String, Value> {
+    let text = |description| json!({"type": "string", "description": description});
     let texts = |description| json!({"type": "array", "items": {"type": "string"}, "description": description});
-    let fields = R::FIELDS.iter().map(|&(name, shape)| match shape {
-        Shape::Text | Shape::Flag | Shape::Texts => (name, as_json["properties"][name].clone()),
-        Shape::Source => (name, json!({"type": "string", "description": "A location, a JSON object or an upload"})),
-        Shape::Sources => ("f", texts("The sources, in order: locations, JSON objects or uploads")),
-        Shape::Objects => (name, texts("JSON objects")),
-        Shape::Variables => (name, texts("NAME=VALUE")),
-        Shape::Files => (name, texts("Uploads, or JSON objects from file name to text")),
-    });
-    fields.map(|(name, schema)| (name.to_owned(), schema)).collect()
+    let mut form = serde_json::Map::new();
+    for spec in R::fields() {
+        let schema = match spec.shape {
+            Shape::One(Spelling::Text | Spelling::Flag) | Shape::List(Spelling::Text) => spec.schema(&mut Vec::new()),
+            Shape::One(Spelling::Source) => text("A location, a JSON object or an upload"),
+            Shape::One(_) => text("A JSON object"),
+            Shape::List(Spelling::Source) => texts("In order: locations, JSON objects or uploads"),
+            Shape::List(_) => texts("JSON objects"),
+            Shape::Map(Spelling::File) => texts("Uploads, or JSON objects from file name to text"),
+            Shape::Map(_) => texts("NAME=VALUE"),
+            Shape::Side => text("A JSON object. One field may also be given by itself, as in from.dialect=helm3"),
+        };
+        form.insert(if spec.name == R::SOURCES { "f" } else { spec.name }.to_owned(), schema);
+    }
+    form
 }
 
 fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::Map<String, Value>) {
@@ -136,16 +142,5 @@ mod tests {
             std::fs::write(path, &current).unwrap();
         }
         assert!(std::fs::read(path).unwrap() == current, "run `UPDATE_OPENAPI=1 cargo test openapi`");
-    }
-
-    #[test]
-    fn the_spec_and_the_decoder_know_the_same_fields() {
-        let spec = spec();
-        for (schema, fields) in [("MergeRequest", MergeRequest::FIELDS), ("EnvFileRequest", EnvFileRequest::FIELDS)] {
-            let mut decoded: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
-            decoded.sort_unstable();
-            let described = spec["components"]["schemas"][schema]["properties"].as_object().unwrap();
-            assert_eq!(described.keys().collect::<Vec<_>>(), decoded);
-        }
     }
 }

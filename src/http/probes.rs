@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::{App, Problem};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result};
-use crate::request::{MergeRequest, Request};
+use crate::request::{MergeRequest, Record};
 
 /// A feature, once listed, stays listed.
 const FEATURES: [&str; 15] = [
@@ -77,7 +77,7 @@ pub(super) async fn version() -> Result<Response> {
     json(&Version {
         dialects: Dialect::NAMES.map(|(name, _)| name).into(),
         features: FEATURES.into(),
-        fields: MergeRequest::FIELDS.iter().map(|(name, _)| *name).collect(),
+        fields: MergeRequest::names().collect(),
         name: env!("CARGO_PKG_NAME"),
         version: env!("CARGO_PKG_VERSION"),
     })

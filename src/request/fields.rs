@@ -2,25 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use crate::report::{Error, Result, Warning, WarningCode, excerpt, nearest};
-use crate::value::{Map, Node, Step, Value, pointer};
+use super::body::Body;
+use crate::dialect::Dialect;
+use crate::report::{Error, Result, excerpt, nearest};
+use crate::value::{Document, Node, Step, Value, pointer};
 
 /// One value in a request.
 #[derive(Clone)]
 pub(crate) struct Field<'a> {
     pub node: &'a Node,
-    pub path: Vec<Step>,
-    /// What reading the request's inline `values` found, by pointer into the request.
-    pub warnings: &'a [Warning],
+    path: Vec<Step>,
+    body: &'a Body<'a>,
+    /// That of the nearest enclosing object which names one.
+    dialect: Dialect,
 }
 
 /// An object in a request whose keys are all known.
+#[derive(Clone)]
 pub(crate) struct Fields<'a> {
     pub object: Field<'a>,
-    map: &'a Map,
+    /// For a side, the object whose fields both sides share.
+    shared: Option<Field<'a>>,
 }
 
 impl<'a> Field<'a> {
+    pub(super) fn root(node: &'a Node, body: &'a Body<'a>) -> Self {
+        Self { node, path: Vec::new(), body, dialect: Dialect::default() }
+    }
+
     /// The field as a caller would write it, such as `sources[2].headers`.
     pub fn name(&self) -> String {
         let mut name = String::new();
@@ -51,7 +60,12 @@ impl<'a> Field<'a> {
     }
 
     pub fn flag(&self) -> Result<bool> {
-        if let Value::Bool(flag) = self.node.value { Ok(flag) } else { Err(self.wrong_type("true or false")) }
+        let flag = match &self.node.value {
+            Value::Bool(flag) => Some(*flag),
+            Value::Text(word) if self.body.is_yaml() => flag_named(word),
+            _ => None,
+        };
+        flag.ok_or_else(|| self.wrong_type("true or false"))
     }
 
     /// One of `choices`, in any letter case.
@@ -67,10 +81,10 @@ impl<'a> Field<'a> {
         })
     }
 
-    pub fn warning_code(&self) -> Result<WarningCode> {
-        let names = WarningCode::STRICT.map(|code| code.to_string());
-        let choices: Vec<_> = names.iter().map(String::as_str).zip(WarningCode::STRICT).collect();
-        self.choice(&choices)
+    /// A map of values, typed by the dialect.
+    pub fn inline_values(&self) -> Result<Document> {
+        self.node.value.as_map().ok_or_else(|| self.wrong_type("a map"))?;
+        self.body.values(&self.path, self.node, self.dialect.rules().typing)
     }
 
     pub fn list<T>(&self, item: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
@@ -87,7 +101,10 @@ impl<'a> Field<'a> {
     pub fn object<'k>(&self, known: impl Iterator<Item = &'k str> + Clone) -> Result<Fields<'a>> {
         let map = self.node.value.as_map().ok_or_else(|| self.wrong_type("an object"))?;
         match map.iter().find(|(key, _)| !known.clone().any(|name| name == key.as_str())) {
-            None => Ok(Fields { object: self.clone(), map }),
+            None => {
+                let own = map.get("dialect").and_then(|node| dialect_named(node.value.as_str()?));
+                Ok(Fields { object: Self { dialect: own.unwrap_or(self.dialect), ..self.clone() }, shared: None })
+            }
             Some((key, node)) => {
                 let field = self.child(Step::Key(key.clone()), node);
                 Err(unknown_field(&field.name(), key, known).at(node.mark).at_pointer(pointer(&field.path)))
@@ -96,28 +113,59 @@ impl<'a> Field<'a> {
     }
 
     fn child(&self, step: Step, node: &'a Node) -> Self {
-        Self { node, path: [self.path.as_slice(), &[step]].concat(), warnings: self.warnings }
+        Self { node, path: [self.path.as_slice(), &[step]].concat(), body: self.body, dialect: self.dialect }
+    }
+
+    /// A null is the same as no field.
+    fn entry(&self, name: &str) -> Option<Self> {
+        let node = self.node.get(name).filter(|node| !node.value.is_null())?;
+        Some(self.child(Step::Key(name.into()), node))
     }
 }
 
 impl<'a> Fields<'a> {
-    /// The decoded field. A null is the same as no field.
-    pub fn optional<T>(&self, name: &str, decode: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
-        let node = self.map.get(name).filter(|node| !node.value.is_null());
-        node.map(|node| decode(&self.object.child(Step::Key(name.into()), node))).transpose()
+    /// The decoded field. A side's replaces the shared one, which must still be sound.
+    pub fn optional<T>(&self, name: &str, decode: impl Fn(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.given(name).try_fold(None, |_, field| decode(&field).map(Some))
     }
 
-    pub fn or_default<T: Default>(&self, name: &str, decode: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<T> {
-        self.optional(name, decode).map(Option::unwrap_or_default)
+    /// The decoded list. A side's items follow the shared ones.
+    pub fn joined<T>(&self, name: &str, decode: impl Fn(&Field<'a>) -> Result<Vec<T>>) -> Result<Option<Vec<T>>> {
+        let mut joined: Option<Vec<T>> = None;
+        for field in self.given(name) {
+            joined.get_or_insert_default().extend(decode(&field)?);
+        }
+        Ok(joined)
     }
 
-    pub fn required<T>(&self, name: &str, decode: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<T> {
+    pub fn required<T>(&self, name: &str, decode: impl Fn(&Field<'a>) -> Result<T>) -> Result<T> {
         self.optional(name, decode)?.ok_or_else(|| self.object.fault(format_args!("needs `{name}`")))
     }
 
-    pub fn strings(&self, name: &str) -> Result<Vec<String>> {
-        self.or_default(name, |field| field.list(Field::string))
+    /// These fields, with those of the object `name` on top. The side's dialect types the shared values too.
+    pub fn side<'k>(&self, name: &str, known: impl Iterator<Item = &'k str> + Clone) -> Result<Self> {
+        let Some(side) = self.object.entry(name) else { return Ok(self.clone()) };
+        let object = side.object(known)?.object;
+        let shared = Field { dialect: object.dialect, ..self.object.clone() };
+        Ok(Self { object, shared: Some(shared) })
     }
+
+    fn given(&self, name: &str) -> impl Iterator<Item = Field<'a>> {
+        self.shared.iter().chain([&self.object]).filter_map(move |object| object.entry(name))
+    }
+}
+
+/// The boolean that a word of a form or of a YAML body stands for.
+pub(super) fn flag_named(word: &str) -> Option<bool> {
+    match word.to_ascii_lowercase().as_str() {
+        "" | "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn dialect_named(name: &str) -> Option<Dialect> {
+    Dialect::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, dialect)| *dialect)
 }
 
 pub(super) fn unknown_field<'k>(name: &str, key: &str, known: impl IntoIterator<Item = &'k str>) -> Error {

@@ -1,121 +1,134 @@
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use utoipa::ToSchema;
-
-use super::draft::Shape;
-use super::fields::{Field, Fields};
-use super::source::WireSource;
-use super::{Content, Draft, Missing, Request, Source, is_default};
+use super::choices::{MergeStrategy, Missing, View};
+use super::content::Content;
+use super::draft::Draft;
+use super::flag::{Flag, Subject};
+use super::list_rule::ListRule;
+use super::source::Source;
+use super::table::{Request, table};
 use crate::budget::Budget;
 use crate::dialect::Dialect;
-use crate::overrides::SetKind;
+use crate::overrides::{Override, SetKind};
 use crate::report::{Result, WarningCode};
+use crate::value::Stamp;
 
-/// Which of two sources wins: the later under `override`, and the earlier under `fallback`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum MergeStrategy {
-    #[default]
-    Override,
-    Fallback,
+table! {
+    /// Sources and overrides to merge.
+    pub struct MergeRequest as "MergeRequest" {
+        /// The layers, in order. A later one wins.
+        "sources" sources: Vec<Source>,
+            fn source(source: Source),
+            Flag::new(Subject::Values, "SOURCE").long("values").short('f').commas().hyphens().help(
+                "A file, glob, URL or other location, `-`, or a source as a JSON object; several may be joined by commas"
+            );
+
+        /// JSON values, as in `hosts=["a","b"]`.
+        "setJson" set_json: Vec<String>,
+            fn set_json(assignments: impl Into<String>),
+            Flag::new(Subject::Values, "TEXT").hyphens();
+
+        /// Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+        "set" set: Vec<String>,
+            fn set(assignments: impl Into<String>),
+            Flag::new(Subject::Values, "TEXT").hyphens();
+
+        /// Strings, in the same syntax as `set`.
+        "setString" set_string: Vec<String>,
+            fn set_string(assignments: impl Into<String>),
+            Flag::new(Subject::Values, "TEXT").hyphens();
+
+        /// Strings from files or other locations, as in `key=path`.
+        "setFile" set_file: Vec<String>,
+            fn set_file(assignments: impl Into<String>),
+            Flag::new(Subject::Values, "TEXT").hyphens();
+
+        /// One string, exactly as written.
+        "setLiteral" set_literal: Vec<String>,
+            fn set_literal(assignment: impl Into<String>),
+            Flag::new(Subject::Values, "TEXT").hyphens();
+
+        /// The tool to answer as. The default is `helm4`.
+        "dialect" dialect: Dialect,
+            fn dialect(dialect: Dialect),
+            Flag::new(Subject::Values, "DIALECT");
+
+        /// A folder that travels with the request. Paths and globs see it on top of the root.
+        "files" files: BTreeMap<String, Content>,
+            fn file(path: impl Into<String>, bytes: impl Into<Vec<u8>>);
+
+        /// What a missing source does. The default is `Error`.
+        "missingFileHandler" missing_file_handler: Missing,
+            fn missing_file_handler(missing: Missing),
+            Flag::new(Subject::Values, "LEVEL");
+
+        /// Whether the later source wins, or the earlier. The default is `override`.
+        "mergeStrategy" merge_strategy: MergeStrategy,
+            fn merge_strategy(strategy: MergeStrategy),
+            Flag::new(Subject::Values, "STRATEGY");
+
+        /// `.Environment.Name` in templates. The default is `default`.
+        "environment" environment: Option<String>,
+            fn environment(name: impl Into<String>),
+            Flag::new(Subject::Templates, "NAME").short('e');
+
+        /// `.Namespace` in templates.
+        "namespace" namespace: Option<String>,
+            fn namespace(name: impl Into<String>),
+            Flag::new(Subject::Templates, "NAME").short('n');
+
+        /// The only variables that templates and env-files see.
+        "env" env: BTreeMap<String, String>,
+            fn env(name: impl Into<String>, value: impl Into<String>),
+            Flag::new(Subject::Templates, "NAME[=VALUE]")
+                .help("A variable for templates and env-files; without =VALUE, it is this process's own");
+
+        /// A chart, whose defaults, subcharts and schemas then apply.
+        "chart" chart: Option<Source>,
+            fn chart(chart: Source),
+            Flag::new(Subject::Chart, "LOCATION")
+                .help("A chart whose defaults, subcharts and schemas apply; with --repo, its name");
+
+        /// With a chart: what its templates see, or the file to give Helm. The default is `computed`.
+        "view" view: Option<View>,
+            fn view(view: View),
+            Flag::new(Subject::Chart, "VIEW");
+
+        /// A source that holds a JSON Schema for the result.
+        "schema" schema: Option<Source>,
+            fn schema(schema: Source),
+            Flag::new(Subject::Chart, "SOURCE");
+
+        /// Turns the charts' own schemas off.
+        "skipSchemaValidation" skip_schema_validation: bool,
+            fn skip_schema_validation(skip: bool),
+            Flag::switch(Subject::Chart);
+
+        /// Lists that merge instead of being replaced.
+        "lists" lists: Vec<ListRule>,
+            fn list(rule: ListRule),
+            Flag::new(Subject::Values, "JSON").alias("list")
+                .help(r#"A list rule, as in {"path":"app.env","merge":"key","key":"name"}"#);
+
+        /// Fails on the common warnings.
+        "strict" strict: bool,
+            fn strict(strict: bool),
+            Flag::switch(Subject::Warnings);
+
+        /// Warning codes to drop.
+        "ignoreWarnings" ignore_warnings: Vec<WarningCode>,
+            fn ignore_warning(code: WarningCode),
+            Flag::new(Subject::Warnings, "CODE").long("ignore-warning").alias("ignore-warnings").commas();
+
+        /// Shows secret values in an explanation.
+        "reveal" reveal: bool,
+            fn reveal(reveal: bool),
+            Flag::switch(Subject::Secrets).only(&["explain", "diff"]);
+    }
 }
 
-/// With a chart: `computed` is what its templates see, and `overrides` is the file to give Helm to get that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum View {
-    Computed,
-    Overrides,
-}
-
-/// How the lists at a path merge.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ListRule {
-    /// A path in `set` syntax, where `*` stands for any one key or index.
-    pub path: String,
-    pub merge: ListRuleKind,
-    /// With `merge: key`, the key that tells items apart.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
-}
-
-/// `append` adds the later items; `key` merges items with the same key in place, and adds the rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ListRuleKind {
-    Append,
-    Key,
-}
-
-/// Sources and overrides to merge.
-#[derive(Clone, Debug, Default, Serialize, ToSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
-pub struct MergeRequest {
-    /// The layers, in order. A later one wins.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schema(value_type = Vec<WireSource>)]
-    pub(crate) sources: Vec<Source>,
-    /// As Helm's `--set-json`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) set_json: Vec<String>,
-    /// As Helm's `--set`, or helmfile's `--state-values-set`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) set: Vec<String>,
-    /// As Helm's `--set-string`, or helmfile's `--state-values-set-string`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) set_string: Vec<String>,
-    /// As Helm's `--set-file`. It reads any location.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) set_file: Vec<String>,
-    /// As Helm's `--set-literal`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) set_literal: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) dialect: Dialect,
-    /// A folder that travels with the request. Paths and globs see it on top of the root.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) files: BTreeMap<String, Content>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) missing_file_handler: Missing,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) merge_strategy: MergeStrategy,
-    /// `.Environment.Name` in templates. The default is `default`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) environment: Option<String>,
-    /// `.Namespace` in templates.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) namespace: Option<String>,
-    /// The only variables that templates and env-files see.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) env: BTreeMap<String, String>,
-    /// A chart, whose defaults, subcharts and schemas then apply.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<WireSource>)]
-    pub(crate) chart: Option<Source>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) view: Option<View>,
-    /// A source that holds a JSON Schema for the result.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<WireSource>)]
-    pub(crate) schema: Option<Source>,
-    /// Turns the charts' own schemas off.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) skip_schema_validation: bool,
-    /// Lists that merge instead of being replaced.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) lists: Vec<ListRule>,
-    /// Turns any warning into a 422.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) strict: bool,
-    /// Warning codes to drop.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) ignore_warnings: Vec<WarningCode>,
-    /// Shows values from `secret://` sources in an explanation.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) reveal: bool,
+impl Request for MergeRequest {
+    const SOURCES: &str = "sources";
 }
 
 impl MergeRequest {
@@ -129,18 +142,12 @@ impl MergeRequest {
         Draft::decode_unlabelled(text.as_ref(), &[], &Budget::default())
     }
 
-    /// Adds a source, which wins over those before it.
-    #[must_use]
-    pub fn source(mut self, source: Source) -> Self {
-        self.sources.push(source);
-        self
-    }
-
-    /// Adds a `--set` string.
-    #[must_use]
-    pub fn set(mut self, assignments: impl Into<String>) -> Self {
-        self.set.push(assignments.into());
-        self
+    /// The locations that the `setFile` strings read, as written.
+    pub(crate) fn set_file_locations(&self, budget: &Budget) -> Vec<String> {
+        let locations = |text| {
+            Override { kind: SetKind::File, text, dialect: self.dialect, stamp: Stamp::default(), budget }.locations()
+        };
+        self.set_file.iter().map(String::as_str).flat_map(locations).collect()
     }
 
     pub(crate) fn overrides(&self, kind: SetKind) -> &[String] {
@@ -151,73 +158,5 @@ impl MergeRequest {
             SetKind::File => &self.set_file,
             SetKind::Literal => &self.set_literal,
         }
-    }
-}
-
-impl Request for MergeRequest {
-    const SOURCES: &str = "sources";
-    const FIELDS: &[(&str, Shape)] = &[
-        ("sources", Shape::Sources),
-        ("setJson", Shape::Texts),
-        ("set", Shape::Texts),
-        ("setString", Shape::Texts),
-        ("setFile", Shape::Texts),
-        ("setLiteral", Shape::Texts),
-        ("dialect", Shape::Text),
-        ("files", Shape::Files),
-        ("missingFileHandler", Shape::Text),
-        ("mergeStrategy", Shape::Text),
-        ("environment", Shape::Text),
-        ("namespace", Shape::Text),
-        ("env", Shape::Variables),
-        ("chart", Shape::Source),
-        ("view", Shape::Text),
-        ("schema", Shape::Source),
-        ("skipSchemaValidation", Shape::Flag),
-        ("lists", Shape::Objects),
-        ("strict", Shape::Flag),
-        ("ignoreWarnings", Shape::Texts),
-        ("reveal", Shape::Flag),
-    ];
-
-    fn decode(fields: &Fields<'_>) -> Result<Self> {
-        let strategies = [("override", MergeStrategy::Override), ("fallback", MergeStrategy::Fallback)];
-        let views = [("computed", View::Computed), ("overrides", View::Overrides)];
-        Ok(Self {
-            sources: fields.or_default("sources", |field| field.list(Source::decode))?,
-            set_json: fields.strings("setJson")?,
-            set: fields.strings("set")?,
-            set_string: fields.strings("setString")?,
-            set_file: fields.strings("setFile")?,
-            set_literal: fields.strings("setLiteral")?,
-            dialect: fields.or_default("dialect", |field| field.choice(&Dialect::NAMES))?,
-            files: fields.or_default("files", |field| field.map(Content::decode))?,
-            missing_file_handler: fields.or_default("missingFileHandler", |field| field.choice(&Missing::NAMES))?,
-            merge_strategy: fields.or_default("mergeStrategy", |field| field.choice(&strategies))?,
-            environment: fields.optional("environment", Field::string)?,
-            namespace: fields.optional("namespace", Field::string)?,
-            env: fields.or_default("env", |field| field.map(Field::string))?,
-            chart: fields.optional("chart", Source::decode)?,
-            view: fields.optional("view", |field| field.choice(&views))?,
-            schema: fields.optional("schema", Source::decode)?,
-            skip_schema_validation: fields.or_default("skipSchemaValidation", Field::flag)?,
-            lists: fields.or_default("lists", |field| field.list(ListRule::decode))?,
-            strict: fields.or_default("strict", Field::flag)?,
-            ignore_warnings: fields.or_default("ignoreWarnings", |field| field.list(Field::warning_code))?,
-            reveal: fields.or_default("reveal", Field::flag)?,
-        })
-    }
-}
-
-impl ListRule {
-    fn decode(field: &Field<'_>) -> Result<Self> {
-        let fields = field.object(["path", "merge", "key"].into_iter())?;
-        let kinds = [("append", ListRuleKind::Append), ("key", ListRuleKind::Key)];
-        let (merge, key) =
-            (fields.required("merge", |field| field.choice(&kinds))?, fields.optional("key", Field::string)?);
-        if (merge == ListRuleKind::Key) != key.is_some() {
-            return Err(field.fault("must have a `key` when, and only when, its `merge` is key"));
-        }
-        Ok(Self { path: fields.required("path", Field::string)?, merge, key })
     }
 }

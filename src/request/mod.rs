@@ -1,30 +1,35 @@
 //! The requests, and their four spellings: JSON, YAML, a form and a query.
 
+mod body;
+mod choices;
+mod content;
+mod diff;
 mod draft;
 mod envfile;
 mod fields;
+mod flag;
+mod form;
+mod item;
+mod list_rule;
 mod merge;
+mod slot;
 mod source;
+mod table;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use draft::{Draft, FormValue, Shape};
+pub use choices::{Format, MergeStrategy, Missing, View};
+pub(crate) use content::Content;
+pub use diff::DiffRequest;
+pub(crate) use draft::Draft;
 pub use envfile::EnvFileRequest;
+pub(crate) use flag::{Flag, Subject};
+pub(crate) use form::FormValue;
+pub(crate) use item::Spelling;
+pub use list_rule::ListRule;
+pub(crate) use list_rule::ListRuleKind;
 pub use merge::MergeRequest;
-pub(crate) use merge::{ListRuleKind, MergeStrategy, View};
+pub(crate) use slot::Shape;
 pub use source::Source;
-pub(crate) use source::{Content, Format, Missing};
-
-use crate::report::Result;
-
-/// A request that can be decoded from any of the spellings.
-pub(crate) trait Request: Sized + Send + Sync + 'static {
-    /// Each field, with how a form or a query spells it.
-    const FIELDS: &'static [(&'static str, draft::Shape)];
-    /// The list that `f` adds to.
-    const SOURCES: &'static str;
-
-    fn decode(fields: &fields::Fields<'_>) -> Result<Self>;
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
+pub(crate) use source::SourceKind;
+pub(crate) use table::{Record, Request, Spec};

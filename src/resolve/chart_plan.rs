@@ -2,13 +2,13 @@
 
 use super::plan::{Inputs, PlannedSource};
 use crate::report::{Error, Result};
-use crate::request::Source;
+use crate::request::{Source, SourceKind};
 use crate::source::Location;
 use crate::source::chart::{Address, Query, Reference};
 
 impl Inputs {
     pub fn add_chart(&mut self, mut source: Source) -> Result<PlannedSource> {
-        if source.values.is_some() {
+        if matches!(source.kind, SourceKind::Values(_)) {
             return Err(Error::invalid_request("`chart` is a folder or a .tgz, and `values` is a map"));
         }
         let address = take_address(&mut source).map_err(|error| error.in_source("chart"))?;
@@ -30,15 +30,15 @@ fn required(source: PlannedSource, role: &str) -> Result<PlannedSource> {
 /// Takes out the fields that only a chart has, and leaves a `url` to label it by.
 fn take_address(source: &mut Source) -> Result<Option<Address>> {
     let version = source.version.take();
-    if let Some(repository) = source.repo.take() {
+    if let SourceKind::Repo(repository) = source.kind.clone() {
         let name = source.name.take().ok_or_else(|| Error::invalid_request("`repo` needs the chart's `name`"))?;
         let (base, query) = repository.split_at(repository.find('?').unwrap_or(repository.len()));
-        source.url = Some(format!("{}/{name}{query}", base.trim_end_matches('/')));
+        source.kind = SourceKind::Url(format!("{}/{name}{query}", base.trim_end_matches('/')));
         if !Reference::is_one(&repository) {
             return Ok(Some(Address::Repository(Query::new(&repository, &name, version.as_deref())?)));
         }
     }
-    match &source.url {
+    match source.as_url() {
         Some(url) if Reference::is_one(url) => Ok(Some(Address::Registry(Reference::parse(url, version.as_deref())?))),
         _ if version.is_some() => Err(Error::invalid_request("`version` needs `repo`, or an oci:// location")),
         _ => Ok(None),

@@ -7,7 +7,7 @@ use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};
 use crate::folder;
 use crate::report::{Error, Result};
-use crate::request::{EnvFileRequest, Missing};
+use crate::request::{EnvFileRequest, Missing, SourceKind};
 use crate::value::Value;
 
 pub(super) struct EnvFilePlan {
@@ -35,7 +35,7 @@ impl EnvFilePlan {
         }
         let (sources, stores_whole_file) = match (request.env_file.take(), request.file.take()) {
             (Some(env_files), None) if !env_files.is_empty() => (env_files, false),
-            (None, Some(file)) if file.content.is_some() && file.name.is_none() => {
+            (None, Some(file)) if matches!(file.kind, SourceKind::Content(_)) && file.name.is_none() => {
                 return refuse("a `file` is stored under its name, so its `content` needs a `name`");
             }
             (None, Some(file)) => (vec![file], true),

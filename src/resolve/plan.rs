@@ -6,7 +6,7 @@ use crate::budget::Budget;
 use crate::folder::{self, MemoryFolder};
 use crate::overrides::{Override, SetKind};
 use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::request::{Content, Format, ListRuleKind, MergeRequest, MergeStrategy, Missing, Source};
+use crate::request::{Content, Format, ListRuleKind, MergeRequest, MergeStrategy, Missing, Source, SourceKind};
 use crate::source::{Digest, Fetch, Location, http};
 use crate::value::{Document, ListMerge, ListRules, Pattern, Stamp, Step, parse_path};
 
@@ -76,11 +76,11 @@ impl Inputs {
         parsed: Option<Location>,
         position: impl FnOnce() -> String,
     ) -> Result<PlannedSource> {
-        let location = source.path.as_ref().or(source.url.as_ref());
+        let location = source.as_path().or(source.as_url());
         // A URL with a slip in it is taken for a path, and still holds its password.
         let may_be_url =
             |text: &str| text.contains("://") || text.split_once('@').is_some_and(|(user, _)| user.contains(':'));
-        let location = location.map(|text| if may_be_url(text) { Location::label(text) } else { text.clone() });
+        let location = location.map(|text| if may_be_url(text) { Location::label(text) } else { text.to_owned() });
         let label = source.name.clone().or(location).unwrap_or_else(position);
         // It is repeated in every warning and origin.
         if label.len() > LONGEST_NAME {
@@ -102,18 +102,21 @@ impl Inputs {
         if source.format == Format::Text && at.is_empty() {
             return refuse("a source in `text` format is one string, so it needs `at`");
         }
-        let origin = match (source.values, source.content, source.path, source.url) {
-            _ if source.repo.is_some() || source.version.is_some() => {
-                return refuse("`repo` and `version` are only for a chart in a repository");
-            }
-            (Some(_), ..) if sha256.is_some() || source.format != Format::Yaml => {
+        let only_for_charts = "`repo` and `version` are only for a chart in a repository";
+        let origin = match source.kind {
+            _ if source.version.is_some() => return refuse(only_for_charts),
+            SourceKind::Repo(_) => return refuse(only_for_charts),
+            SourceKind::Values(_) if sha256.is_some() || source.format != Format::Yaml => {
                 return refuse("`values` has no bytes, so `sha256` and `format` do not apply; use `content`");
             }
-            (Some(document), ..) => Origin::Values(document),
-            (_, Some(Content(bytes)), ..) => Origin::Content(bytes),
-            (.., Some(path), _) if Source::is_remote(&path) => return refuse("this is not a path; give it as `url`"),
-            (.., Some(path), _) if !path.is_empty() => Origin::Local(path),
-            (.., Some(url)) => {
+            SourceKind::Values(document) => Origin::Values(document),
+            SourceKind::Content(Content(bytes)) => Origin::Content(bytes),
+            SourceKind::Path(path) if Source::is_remote(&path) => {
+                return refuse("this is not a path; give it as `url`");
+            }
+            SourceKind::Path(path) if path.is_empty() => return refuse("a source's location is empty"),
+            SourceKind::Path(path) => Origin::Local(path),
+            SourceKind::Url(url) => {
                 let location = parsed.map_or_else(|| Location::parse(&url), Ok)?;
                 let fetch = Fetch {
                     location: location.whole(),
@@ -122,7 +125,6 @@ impl Inputs {
                 };
                 Origin::Remote(self.fetch(fetch), location)
             }
-            _ => return refuse("a source's location is empty"),
         };
         if !source.headers.is_empty() && !matches!(&origin, Origin::Remote(_, location) if location.takes_headers()) {
             return refuse("`headers` are only for a source that is fetched over HTTP");

@@ -1,0 +1,173 @@
+//! The flags that a request's table of fields declares, and the request that they make.
+
+use std::marker::PhantomData;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+
+use super::common::CommonFlags;
+use super::failure::Failure;
+use crate::request::{Flag, FormValue, Request, Shape, Spec, Spelling};
+
+/// One use of a flag.
+#[derive(Clone)]
+pub(super) struct Given {
+    /// The `--from` or `--to` that it follows.
+    pub side: Option<&'static str>,
+    /// The field's name.
+    pub name: &'static str,
+    pub text: String,
+}
+
+impl Given {
+    pub fn new(name: &'static str, text: impl Into<String>) -> Self {
+        Self { side: None, name, text: text.into() }
+    }
+}
+
+/// What a command does with its flags, beyond giving each to its field.
+pub(super) trait FromFlags: Request {
+    /// Flags that are no field. The hooks below give them their meaning.
+    const EXTRA: &[Spec] = &[];
+
+    /// States which flags need or exclude others.
+    fn relate(command: Command) -> Command;
+
+    /// Rewrites the flags before they are decoded.
+    fn prepare(_given: &mut Vec<Given>, _common: &CommonFlags) {}
+
+    /// Completes the decoded request, as with variables and standard input.
+    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure>;
+}
+
+/// The flags of a command that makes a request.
+pub(super) struct Flags<R> {
+    /// In the order of the command line.
+    pub given: Vec<Given>,
+    pub common: CommonFlags,
+    request: PhantomData<R>,
+}
+
+impl<R: FromFlags> Flags<R> {
+    /// Reads `--request` anew, so that `--watch` follows it.
+    pub fn request(&self) -> Result<R, Failure> {
+        let mut given = self.given.clone();
+        R::prepare(&mut given, &self.common);
+        let mut form = Vec::new();
+        for Given { side, name, text } in &given {
+            // A variable's flag may lack its value, and outranks the request's own, so `finish` adds it.
+            let is_decoded = |spec: &&Spec| spec.name == *name && spec.shape != Shape::Map(Spelling::Text);
+            let Some(spec) = R::fields().find(is_decoded) else { continue };
+            let name = side.map_or_else(|| (*name).to_owned(), |side| format!("{side}.{name}"));
+            let splits = spec.flag.is_some_and(|flag| flag.splits_at_commas);
+            let texts = if splits { split_at_commas(text)? } else { vec![text.clone()] };
+            form.extend(texts.into_iter().map(|text| (name.clone(), FormValue::Text(text))));
+        }
+        let mut request: R = self.common.decode(&form)?;
+        request.finish(&given, &self.common)?;
+        Ok(request)
+    }
+
+    fn specs() -> impl Iterator<Item = &'static Spec> {
+        R::fields().chain(R::EXTRA)
+    }
+}
+
+/// The values of one flag, in order.
+pub(super) fn texts<'a>(given: &'a [Given], name: &'a str) -> impl Iterator<Item = &'a str> {
+    given.iter().filter(move |flag| flag.name == name).map(|flag| flag.text.as_str())
+}
+
+/// Helm reads `-f` as one CSV record. A JSON object stays whole.
+fn split_at_commas(joined: &str) -> Result<Vec<String>, Failure> {
+    if joined.is_empty() {
+        return Ok(Vec::new());
+    }
+    if joined.starts_with('{') {
+        return Ok(vec![joined.to_owned()]);
+    }
+    if !joined.contains('"') {
+        return Ok(joined.split(',').map(String::from).collect());
+    }
+    let mut records = csv::ReaderBuilder::new().has_headers(false).from_reader(joined.as_bytes()).into_records();
+    match (records.next(), records.next()) {
+        (Some(Ok(record)), None) => Ok(record.iter().map(String::from).collect()),
+        _ => Err(Failure::usage("-f takes locations joined by commas, on one line")),
+    }
+}
+
+impl<R: FromFlags> Args for Flags<R> {
+    fn augment_args(mut command: Command) -> Command {
+        let has_sides = Self::specs().any(|spec| spec.shape == Shape::Side);
+        for spec in Self::specs() {
+            let is_offered = |flag: &Flag| flag.commands.is_empty() || flag.commands.contains(&command.get_name());
+            if let Some(flag) = spec.flag.filter(is_offered) {
+                command = command.arg(argument(spec, flag, has_sides));
+            }
+        }
+        R::relate(CommonFlags::augment_args(command))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<R: FromFlags> FromArgMatches for Flags<R> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut uses = Vec::new();
+        for spec in Self::specs() {
+            let Ok(Some(texts)) = matches.try_get_many::<String>(spec.name) else { continue };
+            let positions = matches.indices_of(spec.name).into_iter().flatten();
+            uses.extend(positions.zip(texts).map(|(position, text)| (position, spec, text)));
+        }
+        uses.sort_by_key(|(position, ..)| *position);
+
+        let mut given = Vec::new();
+        let mut side = None;
+        for (_, spec, text) in uses {
+            match spec.shape {
+                Shape::Side => side = Some(spec.name),
+                _ => given.push(Given { side, ..Given::new(spec.name, text) }),
+            }
+        }
+        Ok(Self { given, common: CommonFlags::from_arg_matches(matches)?, request: PhantomData })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+/// Where there are sides, any flag may come again in another side.
+fn argument(spec: &Spec, flag: Flag, has_sides: bool) -> Arg {
+    let is_repeated = has_sides || !matches!(spec.shape, Shape::One(_));
+    let help = flag.help.map_or_else(|| spec.doc.trim().trim_end_matches('.').replace('`', ""), String::from);
+    let mut argument = Arg::new(spec.name).help(help);
+    argument = argument.action(if is_repeated { ArgAction::Append } else { ArgAction::Set });
+    if flag.is_positional {
+        return argument.value_name(flag.value_name);
+    }
+    let long = flag.long.map_or_else(|| kebab_case(spec.name), String::from);
+    argument = argument.long(long).short(flag.short).aliases(flag.alias).help_heading(flag.subject.heading());
+    if matches!(spec.shape, Shape::One(Spelling::Flag) | Shape::Side) {
+        return argument.num_args(0).default_missing_value("true");
+    }
+    let choices = (spec.choices)();
+    if !choices.is_empty() {
+        argument = argument.value_parser(PossibleValuesParser::new(choices)).ignore_case(true);
+    }
+    argument.value_name(flag.value_name).allow_hyphen_values(flag.takes_hyphens)
+}
+
+fn kebab_case(name: &str) -> String {
+    let mut kebab = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() {
+            kebab.push('-');
+        }
+        kebab.push(letter.to_ascii_lowercase());
+    }
+    kebab
+}

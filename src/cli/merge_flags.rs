@@ -1,0 +1,101 @@
+//! What the flags of a merge request mean beyond its fields, alone and as the sides of a diff.
+
+use clap::Command;
+
+use super::common::CommonFlags;
+use super::failure::Failure;
+use super::flags::{FromFlags, Given, texts};
+use crate::request::{DiffRequest, Flag, MergeRequest, Source, Spec, Subject};
+
+/// helmfile's names for two of the `set` kinds.
+const STATE_VALUES: [(&str, &str); 2] = [("stateValuesSet", "set"), ("stateValuesSetString", "setString")];
+
+impl FromFlags for MergeRequest {
+    const EXTRA: &[Spec] = &[
+        Spec::of::<Option<String>>("repo", "The chart's repository").with_flag(Flag::new(Subject::Chart, "URL")),
+        Spec::of::<Option<String>>("version", "The chart's version, or a range")
+            .with_flag(Flag::new(Subject::Chart, "VERSION")),
+        Spec::of::<Vec<String>>("stateValuesSet", "helmfile's name for --set; it makes helmfile the default dialect")
+            .with_flag(Flag::new(Subject::Templates, "TEXT").hyphens()),
+        Spec::of::<Vec<String>>("stateValuesSetString", "The same for --set-string")
+            .with_flag(Flag::new(Subject::Templates, "TEXT").hyphens()),
+    ];
+
+    fn relate(command: Command) -> Command {
+        command
+            .mut_arg("repo", |flag| flag.requires("chart"))
+            .mut_arg("version", |flag| flag.requires("chart"))
+            .mut_arg("stateValuesSet", |flag| flag.conflicts_with("set"))
+            .mut_arg("stateValuesSetString", |flag| flag.conflicts_with("setString"))
+    }
+
+    fn prepare(given: &mut Vec<Given>, common: &CommonFlags) {
+        let mut has_state_values = false;
+        for flag in given.iter_mut() {
+            if let Some((_, field)) = STATE_VALUES.iter().find(|(name, _)| *name == flag.name) {
+                flag.name = field;
+                has_state_values = true;
+            }
+        }
+        if has_state_values && texts(given, "dialect").next().is_none() && !common.has_request_file() {
+            given.push(Given::new("dialect", "helmfile"));
+        }
+    }
+
+    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
+        let last = |name| texts(given, name).last();
+        if let (Some(repository), Some(name)) = (last("repo"), last("chart")) {
+            self.chart = Some(Source::repository(repository, name));
+        }
+        if let Some(version) = last("version") {
+            self.chart = self.chart.take().map(|chart| chart.version(version));
+        }
+        common.add_variables(texts(given, "env"), &mut self.env);
+
+        let set_files = self.set_file_locations(&common.budget());
+        let paths = self.sources.iter().filter_map(Source::as_path).chain(set_files.iter().map(String::as_str));
+        common.add_stdin(paths, &mut self.files)
+    }
+}
+
+impl FromFlags for DiffRequest {
+    const EXTRA: &[Spec] = MergeRequest::EXTRA;
+
+    fn relate(command: Command) -> Command {
+        MergeRequest::relate(command)
+    }
+
+    fn prepare(given: &mut Vec<Given>, common: &CommonFlags) {
+        MergeRequest::prepare(given, common);
+    }
+
+    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
+        for (name, request) in [("from", &mut self.from), ("to", &mut self.to)] {
+            let own: Vec<_> = given.iter().filter(|flag| flag.side.is_none_or(|side| side == name)).cloned().collect();
+            request.finish(&own, common)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
+    use serde_json::json;
+
+    use super::*;
+    use crate::cli::flags::Flags;
+
+    #[test]
+    fn from_and_to_start_a_sides_flags() {
+        let line = "diff --chart redis --repo https://host -f a.yaml --server https://host --env A=1 \
+            --from --version 12 --strict -f b.yaml --to --dialect helm3 --env A=2 --version 23 --from -e prod";
+        let command = Flags::<DiffRequest>::augment_args(Command::new("diff"));
+        let flags = Flags::<DiffRequest>::from_arg_matches(&command.get_matches_from(line.split(' '))).unwrap();
+        let chart = |version| json!({"repo": "https://host", "name": "redis", "version": version});
+        let from = json!({"chart": chart("12"), "sources": [{"path": "a.yaml"}, {"path": "b.yaml"}],
+            "env": {"A": "1"}, "strict": true, "environment": "prod"});
+        let to = json!({"chart": chart("23"), "sources": [{"path": "a.yaml"}], "env": {"A": "2"}, "dialect": "helm3"});
+        assert_eq!(json!(flags.request().unwrap()), json!({"from": from, "to": to}));
+    }
+}

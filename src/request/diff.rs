@@ -1,0 +1,60 @@
+use serde::Serialize;
+
+use super::draft::Draft;
+use super::fields::Fields;
+use super::flag::{Flag, Subject};
+use super::item::reference;
+use super::merge::MergeRequest;
+use super::slot::Shape;
+use super::table::{Record, Request, Spec, describe};
+use crate::budget::Budget;
+use crate::report::Result;
+
+/// Two merge requests to compare.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct DiffRequest {
+    /// Each side is whole: decoding has put the shared fields into both.
+    pub(crate) from: MergeRequest,
+    pub(crate) to: MergeRequest,
+}
+
+describe!(
+    DiffRequest,
+    "DiffRequest",
+    "The fields that both sides share, and each side's own. A side's list is added to the shared one, and its other \
+    fields replace the shared ones."
+);
+
+impl DiffRequest {
+    /// A request for what changes between two others.
+    pub fn new(from: MergeRequest, to: MergeRequest) -> Self {
+        Self { from, to }
+    }
+
+    /// Reads a request in JSON or YAML, with any of the fields that `POST /diff` takes.
+    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+        Draft::decode_unlabelled(text.as_ref(), &[], &Budget::default())
+    }
+}
+
+const fn side(name: &'static str, doc: &'static str) -> Spec {
+    let flag = Flag::switch(Subject::Sides).help("Start this side's own flags");
+    Spec { name, doc, shape: Shape::Side, flag: Some(flag), choices: Vec::new, describe: reference::<MergeRequest> }
+}
+
+impl Record for DiffRequest {
+    fn fields() -> impl Iterator<Item = &'static Spec> + Clone {
+        const SIDES: &[Spec] = &[side("from", "The old side's own fields."), side("to", "The new side's own fields.")];
+        MergeRequest::fields().chain(SIDES)
+    }
+
+    fn from_fields(fields: &Fields<'_>) -> Result<Self> {
+        let side = |name| MergeRequest::from_fields(&fields.side(name, MergeRequest::names())?);
+        Ok(Self { from: side("from")?, to: side("to")? })
+    }
+}
+
+impl Request for DiffRequest {
+    const SOURCES: &str = MergeRequest::SOURCES;
+}
