@@ -1,6 +1,6 @@
 //! JSON, base 64 and 32, hashes, and Go's escapers.
 
-use data_encoding::{BASE32, BASE32_NOPAD, BASE64, BASE64_NOPAD, Encoding};
+use data_encoding::{BASE32, BASE32_NOPAD, BASE64, BASE64_NOPAD, Encoding, HEXLOWER};
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
@@ -33,9 +33,9 @@ pub(super) fn register(table: &mut Table) {
     table.add("b32enc", |run: &Run<'_>, bytes: Str| encode(run, &BASE32, &bytes));
     table.add("b64dec", |run: &Run<'_>, text: Str| decode(run, "base64", &BASE64_NOPAD, base64_symbols, &text));
     table.add("b32dec", |run: &Run<'_>, text: Str| decode(run, "base32", &BASE32_NOPAD, base32_symbols, &text));
-    table.add("sha1sum", |bytes: Str| hex::encode(Sha1::digest(bytes)));
-    table.add("sha256sum", |bytes: Str| hex::encode(Sha256::digest(bytes)));
-    table.add("sha512sum", |bytes: Str| hex::encode(Sha512::digest(bytes)));
+    table.add("sha1sum", |bytes: Str| HEXLOWER.encode(&Sha1::digest(bytes)));
+    table.add("sha256sum", |bytes: Str| HEXLOWER.encode(&Sha256::digest(bytes)));
+    table.add("sha512sum", |bytes: Str| HEXLOWER.encode(&Sha512::digest(bytes)));
     table.add("adler32sum", |bytes: Str| adler2::adler32_slice(&bytes).to_string());
 
     table.add("html", |run: &Run<'_>, values: Rest<Value>| escape(run, values, escape_html));
