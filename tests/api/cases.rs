@@ -2,30 +2,8 @@
 
 use serde_json::Value;
 
+use crate::support::cases::{self, same};
 use crate::support::{Service, folder};
-
-fn cases() -> Vec<Value> {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
-    let texts: Vec<String> = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    let cases: Vec<Value> =
-        texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(cases.len() > 800);
-    cases
-}
-
-/// Helm rounds numbers to doubles, so they are compared as doubles unless the case is exact.
-fn same(got: &Value, want: &Value, exact: bool) -> bool {
-    match (got, want) {
-        (Value::Object(got), Value::Object(want)) => {
-            got.keys().eq(want.keys()) && got.values().zip(want.values()).all(|(got, want)| same(got, want, exact))
-        }
-        (Value::Array(got), Value::Array(want)) => {
-            got.len() == want.len() && got.iter().zip(want).all(|(got, want)| same(got, want, exact))
-        }
-        (Value::Number(got), Value::Number(want)) if !exact => got.as_f64() == want.as_f64(),
-        _ => got == want,
-    }
-}
 
 fn leaves(value: &Value, pointer: &str, found: &mut Vec<(String, Value)>) {
     let children: Vec<(String, &Value)> = match value {
@@ -44,12 +22,13 @@ fn leaves(value: &Value, pointer: &str, found: &mut Vec<(String, Value)>) {
 #[tokio::test]
 async fn every_case_gets_the_real_tools_answer() {
     let root = folder(&[]);
-    let (service, mut faults) = (Service::on_root(root.path()), Vec::new());
-    for case in cases() {
+    let service = Service::on_root(root.path());
+    let mut faults = Vec::new();
+    for case in cases::all() {
         let reply = service.post(case["path"].as_str().unwrap(), &case["request"]).await;
         let agrees = match case.get("values") {
             Some(values) => reply.status == 200 && same(&reply.ok(), values, case["exact"] == true),
-            None => reply.status == 422,
+            None => reply.status == 422 && serde_json::from_str::<Value>(&reply.text).unwrap()["code"] == case["code"],
         };
         if !agrees {
             faults.push(format!("{}: {} {:.300}", case["id"], reply.status, reply.text));
@@ -62,14 +41,16 @@ async fn every_case_gets_the_real_tools_answer() {
 async fn every_leaf_of_every_case_has_an_origin_that_gives_its_value() {
     let root = folder(&[]);
     let service = Service::on_root(root.path());
-    for case in cases().iter().filter(|case| case["path"] == "/merge") {
-        let (merged, explained) =
-            (service.post("/merge", &case["request"]).await, service.post("/explain", &case["request"]).await);
+    for case in cases::all().iter().filter(|case| case["path"] == "/merge") {
+        let merged = service.post("/merge", &case["request"]).await;
+        let explained = service.post("/explain", &case["request"]).await;
         assert_eq!(explained.status, merged.status, "{}: {}", case["id"], explained.text);
         if merged.status != 200 {
+            explained.refused(422, case["code"].as_str().unwrap(), "");
             continue;
         }
-        let (explanation, mut found) = (explained.ok(), Vec::new());
+        let explanation = explained.ok();
+        let mut found = Vec::new();
         assert_eq!(explanation["values"], merged.ok(), "{}", case["id"]);
         leaves(&explanation["values"], "", &mut found);
         for (pointer, value) in found {

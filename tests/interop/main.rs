@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cases;
 mod charts;
 mod cluster;
 mod cluster_pod;
@@ -15,6 +16,7 @@ mod helmfile;
 mod kubernetes;
 mod kubernetes_secrets;
 mod page;
+mod recorder;
 mod registry;
 mod s3;
 mod ssh;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use base64::Engine;
+use data_encoding::BASE64;
 use serde_json::Value;
 
 use crate::support::{stdout, write};
@@ -20,9 +20,12 @@ pub fn tool(name: &str, folder: &Path) -> Command {
 
 /// The values in the output of `helm template` for a chart that has the [`PROBE`].
 pub fn probed(helm_template: &mut Command) -> Value {
-    let printed = stdout(helm_template);
+    probed_in(&stdout(helm_template))
+}
+
+pub fn probed_in(printed: &str) -> Value {
     let encoded = printed.lines().find_map(|line| line.strip_prefix("computed: ")).unwrap();
-    serde_json::from_slice(&base64::prelude::BASE64_STANDARD.decode(encoded).unwrap()).unwrap()
+    serde_json::from_slice(&BASE64.decode(encoded.as_bytes()).unwrap()).unwrap()
 }
 
 /// What Helm makes of these flags alone.

@@ -1,6 +1,7 @@
 //! What the API and interop suites share: the real binary, and real servers on loopback.
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
+pub mod cases;
 pub mod charts;
 pub mod git;
 pub mod service;
