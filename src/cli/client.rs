@@ -1,10 +1,11 @@
 //! Asking a running service.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use bytes::Bytes;
 use clap::Args;
-use http::header::CONTENT_TYPE;
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use serde::Serialize;
 use url::Url;
 
@@ -17,6 +18,9 @@ use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::request::{EnvFileRequest, MergeRequest};
 use crate::resolve::Syntax;
 use crate::source::http::{client_builder, describe, is_loopback};
+
+/// How long a server gets to repeat a refusal that needs no work.
+const REFUSAL_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub(super) struct ServerFlags {
@@ -59,9 +63,9 @@ impl Health {
             let address = listen.as_deref().unwrap_or("127.0.0.1:8080");
             format!("http://{}", address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]"))
         };
-        let limits = Limits { request_timeout: std::time::Duration::ZERO, ..Limits::default() };
+        let limits = Limits { request_timeout: Duration::ZERO, ..Limits::default() };
         let client = Client::new(&self.server.unwrap_or_else(own), Tokens::default(), &[], limits)?;
-        client.send(client.http.get(client.url("readyz", &[]))).await?;
+        client.check_ready().await?;
         output::print(b"ok\n")
     }
 }
@@ -123,34 +127,55 @@ impl Client {
 
     async fn post(&self, route: &str, query: &[(&str, &str)], request: &impl Serialize) -> Result<(Bytes, usize)> {
         let body = serde_json::to_vec(request).map_err(|_| Error::internal())?;
-        self.send(self.http.post(self.url(route, query)).header(CONTENT_TYPE, "application/json").body(body)).await
+        let length = body.len();
+        let head = || {
+            let request = self.http.post(self.url(route, query));
+            self.authorised(request.header(CONTENT_TYPE, "application/json").header(CONTENT_LENGTH, length))
+        };
+        let response = match head()?.body(body).send().await {
+            Ok(response) => response,
+            Err(error) if error.is_connect() || error.is_timeout() => return Err(self.failed(&error)),
+            // A server that refuses a request by its head hangs up on the body, and its reply is lost with the
+            // connection. The head alone gets the same reply.
+            Err(error) => {
+                let no_body = reqwest::Body::wrap_stream(futures_util::stream::pending::<std::io::Result<Bytes>>());
+                let reply = head()?.body(no_body).timeout(REFUSAL_WAIT).send().await;
+                reply.ok().filter(|reply| !reply.status().is_success()).ok_or_else(|| self.failed(&error))?
+            }
+        };
+        self.read(response).await
+    }
+
+    async fn check_ready(&self) -> Result<()> {
+        let response = self.http.get(self.url("readyz", &[])).send().await.map_err(|error| self.failed(&error))?;
+        self.read(response).await.map(drop)
+    }
+
+    fn authorised(&self, request: reqwest::RequestBuilder) -> Result<reqwest::RequestBuilder> {
+        Ok(match token_to_show(&self.tokens)? {
+            Some(token) => request.bearer_auth(token),
+            None => request,
+        })
+    }
+
+    fn failed(&self, error: &reqwest::Error) -> Error {
+        let error = match error.is_timeout() {
+            true => Error::new(ErrorCode::Timeout, "the server did not answer in time"),
+            false => describe(error, &self.limits),
+        };
+        error.in_source("--server")
     }
 
     /// The reply's body, and its count of warnings.
-    async fn send(&self, mut request: reqwest::RequestBuilder) -> Result<(Bytes, usize)> {
-        if let Some(token) = token_to_show(&self.tokens)? {
-            request = request.bearer_auth(token);
-        }
-        let failed = |error: reqwest::Error| match error.is_timeout() {
-            true => Error::new(ErrorCode::Timeout, "the server did not answer in time").in_source("--server"),
-            false => describe(&error, &self.limits).in_source("--server"),
-        };
-        let response = request.send().await.map_err(failed)?;
-        let (status, is_probe) = (response.status(), response.url().path().ends_with("/readyz"));
+    async fn read(&self, response: reqwest::Response) -> Result<(Bytes, usize)> {
+        let status = response.status();
+        let is_probe = response.url().path().ends_with("/readyz");
         let warnings = response.headers().get(WARNINGS_HEADER).and_then(|count| count.to_str().ok()?.parse().ok());
-        let body = response.bytes().await.map_err(failed)?;
+        let body = response.bytes().await.map_err(|error| self.failed(&error))?;
         match warnings.or(is_probe.then_some(0)) {
             Some(warnings) if status.is_success() => Ok((body, warnings)),
             // A sign-in page also comes with a 200, and must not be printed as if it were values.
-            _ => Err(serde_json::from_slice::<Problem>(&body)
-                .map(|problem| with_client_hint(problem.into()))
-                .unwrap_or_else(|_| {
-                    let detail = serde_json::from_slice::<serde_json::Value>(&body)
-                        .ok()
-                        .and_then(|problem| problem["detail"].as_str().map(String::from));
-                    Error::upstream(detail.unwrap_or_else(|| format!("the reply is {status}, and not from valuesd")))
-                        .in_source("--server")
-                })),
+            _ => Err(refusal(status, &body)),
         }
     }
 
@@ -162,6 +187,17 @@ impl Client {
         }
         url
     }
+}
+
+/// The error in a reply, which may also be that of a proxy or of a newer valuesd.
+fn refusal(status: http::StatusCode, body: &[u8]) -> Error {
+    if let Ok(problem) = serde_json::from_slice::<Problem>(body) {
+        return with_client_hint(problem.into());
+    }
+    let problem = serde_json::from_slice::<serde_json::Value>(body).unwrap_or_default();
+    let detail = problem["detail"].as_str().map(String::from);
+    Error::upstream(detail.unwrap_or_else(|| format!("the reply is {status}, and not from valuesd")))
+        .in_source("--server")
 }
 
 /// The server's words are of its API, and the mend here is a flag.

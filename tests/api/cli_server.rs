@@ -52,3 +52,14 @@ fn nothing_falls_through_to_the_servers_root_or_leaks_from_the_environment() {
     assert_eq!(stdout(&mut remote("merge -f env.gotmpl")), "a: x\n");
     assert_eq!(stdout(&mut remote("merge -f env.gotmpl --env FROM_SHELL")), "a: xshell\n");
 }
+
+#[test]
+fn a_refusal_shows_although_the_server_hangs_up_on_the_body() {
+    let files = folder(&[("large.yaml", &format!("a: {}", "x".repeat(7 << 20)))]);
+    let service = Service::run(Service::command().env("VALUESD_TOKEN", "t0ken").args(["--max-request-bytes", "1KiB"]));
+    for (token, code) in [("t0ken", "[request_too_large]"), ("wrong", "[unauthorized]")].repeat(3) {
+        let mut remote = command(&files, &format!("merge -f large.yaml --server {}", service.url));
+        let (status, errors) = failure(remote.env("VALUESD_TOKEN", token));
+        assert!(status == 1 && errors.contains(code), "{errors}");
+    }
+}
