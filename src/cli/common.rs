@@ -28,7 +28,7 @@ pub(super) struct CommonFlags {
     /// Certificate authorities to trust beside the system's, in PEM
     #[arg(long, value_name = "FILE", env = "VALUESD_CA_FILE", hide_env = true, value_delimiter = ',')]
     #[arg(help_heading = "Network")]
-    ca_file: Vec<PathBuf>,
+    pub ca_file: Vec<PathBuf>,
     #[command(flatten)]
     pub limits: LimitFlags,
 }

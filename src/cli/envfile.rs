@@ -4,8 +4,9 @@ use clap::{Args, Command};
 
 use super::common::{Backend, CommonFlags};
 use super::failure::Failure;
-use super::flags::{Flags, FromFlags, Given, texts};
+use super::flags::{Flags, FromFlags};
 use super::format::DataFormat;
+use super::given::{Given, texts};
 use super::output::{Answer, OutFlags};
 use crate::envfile::ManifestKind;
 use crate::request::{EnvFileRequest, Source};

@@ -3,27 +3,18 @@
 use std::marker::PhantomData;
 
 use clap::builder::PossibleValuesParser;
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::common::CommonFlags;
 use super::failure::Failure;
+use super::given::Given;
+use super::helm_line::HelmLine;
+use super::output;
 use crate::request::{Flag, FormValue, Request, Shape, Spec, Spelling};
 
-/// One use of a flag.
-#[derive(Clone)]
-pub(super) struct Given {
-    /// The `--from` or `--to` that it follows.
-    pub side: Option<&'static str>,
-    /// The field's name.
-    pub name: &'static str,
-    pub text: String,
-}
-
-impl Given {
-    pub fn new(name: &'static str, text: impl Into<String>) -> Self {
-        Self { side: None, name, text: text.into() }
-    }
-}
+/// The id of the words after `--`.
+pub(super) const HELM_LINE: &str = "helmLine";
 
 /// What a command does with its flags, beyond giving each to its field.
 pub(super) trait FromFlags: Request {
@@ -45,12 +36,17 @@ pub(super) struct Flags<R> {
     /// In the order of the command line.
     pub given: Vec<Given>,
     pub common: CommonFlags,
+    /// A single word after `--`. It is no helm line, but may be a command's own argument.
+    pub lone_word: Option<String>,
     request: PhantomData<R>,
 }
 
 impl<R: FromFlags> Flags<R> {
     /// Reads `--request` anew, so that `--watch` follows it.
     pub fn request(&self) -> Result<R, Failure> {
+        if self.lone_word.is_some() {
+            return Err(Failure::usage("after `--` comes a whole `helm install`, `upgrade` or `template` line"));
+        }
         let mut given = self.given.clone();
         R::prepare(&mut given, &self.common);
         let mut form = Vec::new();
@@ -71,11 +67,6 @@ impl<R: FromFlags> Flags<R> {
     fn specs() -> impl Iterator<Item = &'static Spec> {
         R::fields().chain(R::EXTRA)
     }
-}
-
-/// The values of one flag, in order.
-pub(super) fn texts<'a>(given: &'a [Given], name: &'a str) -> impl Iterator<Item = &'a str> {
-    given.iter().filter(move |flag| flag.name == name).map(|flag| flag.text.as_str())
 }
 
 /// Helm reads `-f` as one CSV record. A JSON object stays whole.
@@ -131,7 +122,19 @@ impl<R: FromFlags> FromArgMatches for Flags<R> {
                 _ => given.push(Given { side, ..Given::new(spec.name, text) }),
             }
         }
-        Ok(Self { given, common: CommonFlags::from_arg_matches(matches)?, request: PhantomData })
+
+        let mut common = CommonFlags::from_arg_matches(matches)?;
+        let mut words: Vec<String> =
+            matches.try_get_many(HELM_LINE).ok().flatten().into_iter().flatten().cloned().collect();
+        let lone_word = if words.len() == 1 { words.pop() } else { None };
+        if !words.is_empty() {
+            let refused = |cause| clap::Error::raw(ErrorKind::InvalidValue, format!("the helm line: {cause}"));
+            let line = HelmLine::read(&words, given).map_err(refused)?;
+            output::tell(line.caveat.map(|caveat| format!("note: {caveat}")).as_slice());
+            common.ca_file.extend(line.ca_file);
+            given = line.given;
+        }
+        Ok(Self { given, common, lone_word, request: PhantomData })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -110,8 +110,7 @@ impl FromArgMatches for LimitFlags {
 
 impl Args for LimitFlags {
     fn augment_args(command: Command) -> Command {
-        let note = "The limits that `valuesd serve --help` lists are flags of this command too.";
-        command.args(LIMITS.iter().map(|limit| limit.arg().hide(true))).after_help(note)
+        command.args(LIMITS.iter().map(|limit| limit.arg().hide(true)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -60,8 +60,10 @@ impl Merge {
 }
 
 impl Explain {
-    pub async fn run(self) -> Result<(), Failure> {
-        let (backend, focus) = (self.flags.common.backend(self.out.watch)?, self.focus()?);
+    pub async fn run(mut self) -> Result<(), Failure> {
+        self.path = self.path.or_else(|| self.flags.lone_word.take());
+        let backend = self.flags.common.backend(self.out.watch)?;
+        let focus = self.focus()?;
         let coloured = self.out.is_stdout() && output::stdout_takes_colour();
         let resolve = async || {
             let request = request(&self.flags, &self.out)?;

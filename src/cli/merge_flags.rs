@@ -1,10 +1,11 @@
 //! What the flags of a merge request mean beyond its fields, alone and as the sides of a diff.
 
-use clap::Command;
+use clap::{Arg, ArgGroup, Command};
 
 use super::common::CommonFlags;
 use super::failure::Failure;
-use super::flags::{FromFlags, Given, texts};
+use super::flags::{FromFlags, HELM_LINE};
+use super::given::{Given, texts};
 use crate::request::{DiffRequest, Flag, MergeRequest, Source, Spec, Subject};
 
 /// helmfile's names for two of the `set` kinds.
@@ -22,9 +23,12 @@ impl FromFlags for MergeRequest {
     ];
 
     fn relate(command: Command) -> Command {
+        let help = "A whole `helm install`, `upgrade` or `template` line, whose chart and values come first";
         command
-            .mut_arg("repo", |flag| flag.requires("chart"))
-            .mut_arg("version", |flag| flag.requires("chart"))
+            .arg(Arg::new(HELM_LINE).value_name("HELM").num_args(1..).last(true).help(help))
+            .group(ArgGroup::new("someChart").args(["chart", HELM_LINE]).multiple(true))
+            .mut_arg("repo", |flag| flag.requires("someChart"))
+            .mut_arg("version", |flag| flag.requires("someChart"))
             .mut_arg("stateValuesSet", |flag| flag.conflicts_with("set"))
             .mut_arg("stateValuesSetString", |flag| flag.conflicts_with("setString"))
     }

@@ -3,9 +3,12 @@
 mod client;
 mod common;
 mod envfile;
+mod examples;
 mod failure;
 mod flags;
 mod format;
+mod given;
+mod helm_line;
 mod limits;
 mod merge;
 mod merge_flags;
@@ -24,7 +27,7 @@ use runtime::{STACK_BYTES, on_this_thread};
 
 /// Resolves configuration values as Helm, helmfile and kubectl do, with the origin of every value
 #[derive(Parser)]
-#[command(name = "valuesd", version, max_term_width = 110)]
+#[command(name = "valuesd", version, max_term_width = 110, after_help = examples::VALUESD)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -35,10 +38,14 @@ enum Command {
     /// Run the HTTP service
     Serve(serve::Serve),
     /// Merge values files and overrides, and print the result
+    #[command(after_help = examples::MERGE)]
     Merge(merge::Merge),
     /// Merge, and show who set each value
+    #[command(after_help = examples::EXPLAIN)]
+    #[command(mut_arg("watch", |flag| flag.hide(true)), mut_arg("interval", |flag| flag.hide(true)))]
     Explain(merge::Explain),
     /// Turn env-files into a map, a ConfigMap or a Secret
+    #[command(after_help = examples::ENVFILE)]
     Envfile(envfile::EnvFile),
     /// Ask a running service whether it is ready
     Health(client::Health),

@@ -39,6 +39,26 @@ fn help_and_completions_name_helms_flags() {
 }
 
 #[test]
+fn help_is_grouped_by_subject_and_its_examples_parse() {
+    let files = files();
+    let merge = stdout(&mut command(&files, "merge --help"));
+    let section = |heading: &str| merge.split("\n\n").find(|section| section.starts_with(heading)).unwrap();
+    assert!(section("Values:").contains("--set-json") && section("Charts and schemas:").contains("--repo"));
+    assert!(merge.contains("--watch") && !stdout(&mut command(&files, "explain --help")).contains("--watch"));
+    for name in ["merge", "explain", "envfile"] {
+        let help = stdout(&mut command(&files, &format!("{name} --help")));
+        let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  valuesd ")).collect();
+        assert!(examples.len() > 1, "{help}");
+        for example in examples {
+            // With a limit of no sources, a sound line fails before it reads anything.
+            let line = example.replacen(' ', " --max-sources 0 ", 1).replace(" --watch", "");
+            let (status, errors) = failure(&mut command(&files, &line));
+            assert!(status == 1 && errors.contains("--max-sources"), "{example}: {errors}");
+        }
+    }
+}
+
+#[test]
 fn merge_takes_helms_flags() {
     let files = files();
     for (line, expected) in [
@@ -123,4 +143,28 @@ fn warnings_go_to_standard_error_and_colour_only_where_it_is_wanted() {
     assert!(String::from_utf8(output.stderr).unwrap().contains("warning: absent.yaml: this source is missing"));
     assert!(output.status.success() && output.stdout.starts_with(b"image:"));
     assert!(stdout(command(&files, "explain -f a.yaml").env("CLICOLOR_FORCE", "1")).contains("\u{1b}[34m# a.yaml:1"));
+}
+
+#[test]
+fn a_helm_line_is_pasted_after_two_hyphens() {
+    let files = folder(&[
+        ("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n"),
+        ("shop/values.yaml", "a: chart\nb: chart\nc: chart\nd: chart\n"),
+        ("locked/Chart.lock", "dependencies: [{name: redis, version: 1.0.0}]\n"),
+        ("prod.yaml", "b: file\n"),
+    ]);
+    let helm = "helm upgrade --install shop shop -n apps --atomic --timeout 5m -f prod.yaml --set c=set,d=set \
+        --version 9 --dependency-update";
+    let merged = stdout(&mut command(&files, &format!("merge --set d=own -- {helm}")));
+    assert_eq!(merged, "a: chart\nb: file\nc: set\nd: own\n");
+    assert!(stdout(&mut command(&files, &format!("explain b -- {helm}"))).contains("set by    prod.yaml:1"));
+    assert!(stdout(&mut command(&files, "explain -f prod.yaml -- b")).contains("set by    prod.yaml:1"));
+    for (line, cause) in [
+        ("merge -- helm upgrade shop shop --reuse-values", "--reuse-values"),
+        ("merge -- helm install shop locked --dependency-update", "--dependency-update"),
+        ("merge -- helm", "`helm install`"),
+    ] {
+        let (status, errors) = failure(&mut command(&files, line));
+        assert!(status == 2 && errors.contains(cause), "{line}: {errors}");
+    }
 }

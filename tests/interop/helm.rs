@@ -1,8 +1,10 @@
 //! Helm and helmfile as readers of valuesd's replies.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
-use crate::support::{Service, folder, write};
+use crate::support::{Service, folder, stdout, valuesd, write};
 use crate::tools::{helm_values, helmfile_values};
 
 #[tokio::test]
@@ -37,5 +39,52 @@ fn helm_sees_the_same_values_through_a_url_as_from_the_files() {
     for helm in ["helm", "helm3"] {
         let direct = helm_values(helm, scratch.path(), &["-f", &files.join(","), "--set", "image.tag=1.4.2"]);
         assert_eq!(helm_values(helm, scratch.path(), &["-f", &url]), direct);
+    }
+}
+
+#[test]
+fn a_pasted_line_gives_what_helm_renders() {
+    let files = folder(&[
+        ("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n"),
+        ("shop/values.yaml", "a: chart\nb: {c: chart, d: chart}\n"),
+        ("shop/templates/values.yaml", "{{ toJson .Values }}"),
+        ("one.yaml", "a: one\nb: {c: null}\n---\nlater: true\n"),
+        ("two.yaml", "a: two\n"),
+    ]);
+    for helm in ["helm", "helm3"] {
+        for line in [
+            "template shop",
+            "template -gfone.yaml ./shop --version 9 --wait --dry-run --timeout 1m",
+            "-n apps template web shop --set-string=a=1 --set a=2 -f=two.yaml,one.yaml --set-file b.d=two.yaml",
+            "template --set-literal a=x,y --description --set --set-json e=[1] --values one.yaml -- web shop",
+        ] {
+            let rendered = stdout(Command::new(helm).current_dir(files.path()).args(line.split(' ')));
+            let expected: Value = serde_json::from_str(rendered.trim_end().lines().last().unwrap()).unwrap();
+            let mut pasted = valuesd();
+            pasted.current_dir(files.path()).args(["merge", "-o", "json", "--", helm]).args(line.split(' '));
+            assert_eq!(serde_json::from_str::<Value>(&stdout(&mut pasted)).unwrap(), expected, "{helm} {line}");
+        }
+    }
+}
+
+#[test]
+fn every_flag_in_helms_help_is_known_with_its_value() {
+    let files = folder(&[("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n")]);
+    let flag = regex::Regex::new(r"(?m)^ +(?:(-\w), )?(--[a-z-]+)( \w+)?(\[=)?").unwrap();
+    for helm in ["helm", "helm3"] {
+        for command in ["install", "upgrade", "template"] {
+            let help = stdout(Command::new(helm).args([command, "--help"]));
+            let flags: Vec<_> = flag.captures_iter(help.split_once("\nFlags:").unwrap().1).collect();
+            assert!(flags.len() > 50, "{help}");
+            for found in flags.iter().filter(|found| &found[2] != "--help") {
+                let value = (found.get(3).is_some() && found.get(4).is_none()).then_some("a=1");
+                for name in [found.get(1), found.get(2)].into_iter().flatten().map(|name| name.as_str()) {
+                    let mut pasted = valuesd();
+                    pasted.current_dir(files.path()).args(["merge", "--", helm, command, name]).args(value);
+                    let errors = String::from_utf8(pasted.args(["web", "shop"]).output().unwrap().stderr).unwrap();
+                    assert_eq!(errors.contains("the helm line"), name.ends_with("reuse-values"), "{name}: {errors}");
+                }
+            }
+        }
     }
 }

@@ -1,0 +1,29 @@
+//! What each command's help ends with.
+
+macro_rules! examples {
+    ($($line:literal),+ $(,)?) => {
+        concat!(
+            "Examples:\n",
+            $("  valuesd ", $line, "\n",)+
+            "\nThe limits that `valuesd serve --help` lists are flags here too."
+        )
+    };
+}
+
+pub(super) const VALUESD: &str = "`valuesd COMMAND --help` lists a command's flags, with examples.";
+
+pub(super) const MERGE: &str = examples![
+    "merge -f base.yaml -f prod.yaml --set image.tag=1.4.2",
+    "merge --chart ./shop -f prod.yaml -o json",
+    "merge -f base.yaml -f configmap://shop/overrides --out values.yaml --watch",
+    "merge -- helm upgrade --install shop ./shop -f prod.yaml --atomic",
+];
+
+pub(super) const EXPLAIN: &str = examples![
+    "explain -f base.yaml -f prod.yaml",
+    "explain --chart ./shop -f prod.yaml image.tag",
+    "explain image.tag -- helm upgrade --install shop ./shop -f prod.yaml",
+];
+
+pub(super) const ENVFILE: &str =
+    examples!["envfile app.env --kind ConfigMap --name shop -o yaml", "envfile .env --dialect dotenv --env HOME",];

@@ -1,0 +1,22 @@
+//! A flag as it stands on the command line.
+
+/// One use of a flag.
+#[derive(Clone)]
+pub(super) struct Given {
+    /// The `--from` or `--to` that it follows.
+    pub side: Option<&'static str>,
+    /// The field's name.
+    pub name: &'static str,
+    pub text: String,
+}
+
+impl Given {
+    pub fn new(name: &'static str, text: impl Into<String>) -> Self {
+        Self { side: None, name, text: text.into() }
+    }
+}
+
+/// The values of one flag, in order.
+pub(super) fn texts<'a>(given: &'a [Given], name: &'a str) -> impl Iterator<Item = &'a str> {
+    given.iter().filter(move |flag| flag.name == name).map(|flag| flag.text.as_str())
+}

@@ -1,0 +1,132 @@
+//! A pasted `helm install`, `upgrade` or `template` line, as valuesd's own flags.
+//!
+//! A flag that could change a value is honoured or refused here. Every other known flag is ignored.
+
+mod chart;
+mod known;
+mod words;
+
+use std::path::{Path, PathBuf};
+
+use super::given::{Given, texts};
+use chart::ChartFlags;
+use words::Words;
+
+/// Helm's flags that give values, each with its field.
+const VALUE_FLAGS: [(&str, &str); 6] = [
+    ("values", "sources"),
+    ("set", "set"),
+    ("set-string", "setString"),
+    ("set-json", "setJson"),
+    ("set-file", "setFile"),
+    ("set-literal", "setLiteral"),
+];
+
+pub(super) struct HelmLine {
+    /// The line's flags, and then the command's own, which thus win.
+    pub given: Vec<Given>,
+    pub ca_file: Option<PathBuf>,
+    /// What the user should know of the answer.
+    pub caveat: Option<&'static str>,
+}
+
+impl HelmLine {
+    pub fn read(line: &[String], own: Vec<Given>) -> Result<Self, String> {
+        let program = line.first().and_then(|word| Path::new(word).file_name()?.to_str());
+        let program = program.filter(|name| name.starts_with("helm") && *name != "helmfile");
+        let words = Words::split(&line[usize::from(program.is_some())..])?;
+        let chart = match words.plain.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["install" | "template", chart] | ["install" | "template" | "upgrade", _, chart] => chart,
+            ["install" | "template" | "upgrade", ..] => return Err("it needs a release's name and a chart".to_owned()),
+            _ => return Err("it must be `helm install`, `helm upgrade` or `helm template`".to_owned()),
+        };
+
+        let mut given = Vec::new();
+        for (flag, value) in &words.flags {
+            let field = VALUE_FLAGS.iter().find(|(known, _)| known == flag);
+            given.extend(field.map(|(_, field)| Given::new(field, value)));
+        }
+        let caveat = check_reuse(&words, !given.is_empty())?;
+
+        let dialect = program.is_some_and(|name| name.starts_with("helm3")).then_some("helm3");
+        let is_helm3 = texts(&own, "dialect").next().or(dialect).is_some_and(|name| name.eq_ignore_ascii_case("helm3"));
+        let is_own = |name: &str| own.iter().any(|flag| flag.side.is_none() && flag.name == name);
+        let mut singles = vec![
+            ("dialect", dialect.map(String::from)),
+            ("namespace", words.value("namespace").map(String::from)),
+            ("skipSchemaValidation", words.is_on("skip-schema-validation")?.then(|| "true".to_owned())),
+        ];
+        if !is_own("chart") {
+            let ChartFlags { chart, repo, version } = ChartFlags::of(chart, &words, is_helm3)?;
+            singles.extend([("chart", Some(chart)), ("repo", repo), ("version", version)]);
+        }
+        for (name, value) in singles {
+            given.extend(value.filter(|_| !is_own(name)).map(|value| Given::new(name, value)));
+        }
+        given.extend(own);
+        Ok(Self { given, ca_file: words.value("ca-file").map(PathBuf::from), caveat })
+    }
+}
+
+/// An upgrade may start from the values of the deployed release, which valuesd does not read.
+fn check_reuse(words: &Words, gives_values: bool) -> Result<Option<&'static str>, String> {
+    if words.is_on("reset-values")? {
+        return Ok(None);
+    }
+    for flag in ["reuse-values", "reset-then-reuse-values"] {
+        if words.is_on(flag)? {
+            return Err(format!(
+                "--{flag} starts from the deployed release's values, which are not read; \
+                leave it out, and give the output of `helm get values` as the first -f"
+            ));
+        }
+    }
+    let caveat = "an upgrade that gives no values keeps those of a deployed release; this answer is for a new one";
+    Ok((words.is_upgrade() && !gives_values).then_some(caveat))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Result<String, String> {
+        let line = HelmLine::read(&line.split(' ').map(String::from).collect::<Vec<_>>(), Vec::new())?;
+        Ok(line.given.iter().map(|flag| format!("{}:{}", flag.name, flag.text)).collect::<Vec<_>>().join(" "))
+    }
+
+    #[test]
+    fn a_line_becomes_flags() {
+        for (line, flags) in [
+            (
+                "helm -n apps upgrade -ifa.yaml shop --wait repo/shop --server-side auto --set=a=1 -f=b --timeout 5m",
+                "sources:a.yaml set:a=1 sources:b namespace:apps chart:repo/shop",
+            ),
+            ("/bin/helm3 template --server-side ./shop --version 2 --set -x", "set:-x dialect:helm3 chart:./shop"),
+            ("install -g shop --devel --repo https://host", "chart:shop repo:https://host version:>0.0.0-0"),
+            (
+                "helm install shop oci://host/shop --plain-http --username a --password p@%s --version 1 --version 2",
+                "chart:oci+http://a:p%40%25s@host/shop version:2",
+            ),
+            ("helm install shop https://host/shop.tgz --version 2", "chart:https://host/shop.tgz"),
+            ("helm upgrade shop . --reuse-values --reset-values --skip-schema-validation=false", "chart:."),
+        ] {
+            assert_eq!(read(line).unwrap(), flags, "{line}");
+        }
+    }
+
+    #[test]
+    fn what_could_change_a_value_is_refused_by_name() {
+        for (line, cause) in [
+            ("helm upgrade shop . --reuse-values", "--reuse-values"),
+            ("helm upgrade shop . --reset-then-reuse-values=T", "--reset-then-reuse-values"),
+            ("helm install shop repo/shop --repository-config other.yaml", "--repository-config"),
+            ("helm install shop . --set-new=hunter2", "--set-new is not"),
+            ("helm install shop . -f", "--values needs a value"),
+            ("helm upgrade .", "name and a chart"),
+            ("helm install shop . extra", "name and a chart"),
+            ("helm list", "`helm install`"),
+        ] {
+            assert!(read(line).unwrap_err().contains(cause), "{line}");
+        }
+    }
+}
