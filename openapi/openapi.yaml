@@ -113,22 +113,28 @@ components:
         - timeout
       type: string
     ExplainedSource:
+      description: A file or an inline map that a request read.
       properties:
         digest:
+          description: The SHA-256 of its bytes.
           type: string
         name:
+          description: Its label in origins.
           type: string
         revision:
-          description: A git commit, or a Kubernetes `resourceVersion`.
+          description: A git commit, a chart's version or a Kubernetes `resourceVersion`.
           type:
             - string
             - "null"
       required:
-        - name
         - digest
+        - name
       type: object
     Explanation:
-      description: The values with their origins.
+      description: |-
+        The values with their sources, origins and warnings, as `/explain` gives them.
+
+        It implements `Serialize` in that same form.
       properties:
         digest:
           description: The SHA-256 of the JSON that `/merge` gives.
@@ -150,21 +156,22 @@ components:
             type: string
           type: object
         sources:
-          description: Each file and inline map that was read.
+          description: "Everything that was read: the layers in order, and then what those led to."
           items:
             $ref: "#/components/schemas/ExplainedSource"
           type: array
         values:
-          $ref: "#/components/schemas/Values"
+          description: The merged values, with secrets masked.
+          type: object
         warnings:
           items:
             $ref: "#/components/schemas/Warning"
           type: array
       required:
-        - values
         - digest
-        - sources
         - origins
+        - sources
+        - values
         - warnings
       type: object
     Format:
@@ -344,6 +351,7 @@ components:
         - Debug
       type: string
     Origin:
+      description: A value, and the place that set it. It prints as `source:line`.
       properties:
         column:
           format: int32
@@ -362,9 +370,21 @@ components:
           type:
             - string
             - "null"
+        renderedLine:
+          description: For a template, the line in the text that it rendered.
+          format: int32
+          minimum: 0
+          type:
+            - integer
+            - "null"
         source:
           type: string
         value: {}
+        via:
+          oneOf:
+            - $ref: "#/components/schemas/Origin"
+              description: Where a template or a substitution copied the value from.
+            - type: "null"
       required:
         - source
         - value

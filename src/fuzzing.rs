@@ -7,9 +7,9 @@ use crate::dialect::Dialect;
 use crate::envfile::{Entries, EnvDialect, ManifestKind};
 use crate::folder::MemoryFolder;
 use crate::overrides::{Override, SetKind, apply_state_value};
-use crate::resolve::{Syntax, write};
+use crate::present::{Syntax, write};
 use crate::source::Location;
-use crate::value::{Node, Pattern, SourceId, Stamp, Value};
+use crate::value::{Node, Pattern, Stamp, Value};
 use crate::{template, text, yaml};
 
 const DIALECTS: [Dialect; 3] = [Dialect::Helm4, Dialect::Helm3, Dialect::Helmfile];
@@ -52,9 +52,9 @@ pub fn set(text: &str) {
         [(SetKind::Typed, Dialect::Helm3), (SetKind::Typed, Dialect::Helmfile), (SetKind::String, Dialect::Helmfile)];
     let sample = sample();
     for (kind, dialect) in helm.into_iter().chain(others) {
-        let [plain, recorded] = [None, Some(SourceId(0))].map(Stamp).map(|stamp| {
-            let (mut root, input) =
-                (stamp.apply(sample.clone()), Override { kind, text, dialect, stamp, budget: &budget() });
+        let [plain, recorded] = [Stamp::default(), Stamp::new("fuzz")].map(|stamp| {
+            let mut root = stamp.apply(sample.clone());
+            let input = Override { kind, text, dialect, stamp: &stamp, budget: &budget() };
             let outcome = match dialect {
                 Dialect::Helmfile => apply_state_value(input, &mut root),
                 _ => input.apply(&mut root, &mut |location| Ok(Value::text(location))),

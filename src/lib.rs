@@ -18,6 +18,7 @@
 //!
 //! let explained = resolver.explain(request, "/image/tag").await?;
 //! assert_eq!(explained.to_text()?, "image:\n  tag: 1.4.2  # set[0], overrides base.yaml:1\n");
+//! assert_eq!(explained.origin("/image/tag").map(|origin| origin.source()), Some("set[0]"));
 //! # Ok(())
 //! # }
 //! ```
@@ -29,13 +30,15 @@ mod chart;
 mod cli;
 mod dialect;
 mod envfile;
-mod explain;
+mod fold;
 mod folder;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod http;
 mod json;
 mod overrides;
+mod present;
+mod project;
 mod report;
 mod request;
 mod resolve;
@@ -54,7 +57,7 @@ pub use budget::Limits;
 pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
-pub use explain::Explanation;
+pub use present::{Explanation, Origin, SourceRead};
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
 pub use request::{DiffRequest, EnvFileRequest, Format, ListRule, MergeRequest, MergeStrategy, Missing, Source, View};
 pub use resolve::{Resolved, Resolver};

@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
+use tokio::sync::Notify;
+
 pub use limits::Limits;
 pub(crate) use limits::{over_count, over_size, over_time};
 
@@ -17,9 +19,6 @@ pub(crate) const NODE_BYTES: usize = 128;
 /// The clock is read once in this many nodes or steps.
 const CLOCK_INTERVAL: usize = 4096;
 const SMALL_REQUEST: usize = 4 << 20;
-const TRIAL_BYTES: usize = 2 << 20;
-const TRIAL_NODES: usize = 20_000;
-const TRIAL_MEMORY: usize = 1 << 20;
 
 /// The memory that all requests under way have reserved.
 #[derive(Clone, Debug, Default)]
@@ -45,13 +44,13 @@ pub(crate) struct Budget {
     pub limits: Limits,
     started: Instant,
     pool: MemoryPool,
-    is_trial: bool,
     memory: AtomicUsize,
     source_bytes: AtomicUsize,
     nodes: AtomicUsize,
     steps: AtomicUsize,
     template_memory: AtomicUsize,
     cancelled: AtomicBool,
+    cancellation: Notify,
     holds_last_quarter: AtomicBool,
 }
 
@@ -67,13 +66,13 @@ impl Budget {
             limits,
             started: Instant::now(),
             pool,
-            is_trial: false,
             memory: AtomicUsize::new(0),
             source_bytes: AtomicUsize::new(0),
             nodes: AtomicUsize::new(0),
             steps: AtomicUsize::new(0),
             template_memory: AtomicUsize::new(0),
             cancelled: AtomicBool::new(false),
+            cancellation: Notify::new(),
             holds_last_quarter: AtomicBool::new(false),
         }
     }
@@ -83,26 +82,10 @@ impl Budget {
         Self::new(self.limits, self.pool.clone())
     }
 
-    /// A budget so small that work which fits it is over in a few milliseconds.
-    pub fn trial(&self) -> Self {
-        let max_total_bytes = self.limits.max_total_bytes.min(self.source_bytes.load(Relaxed) + TRIAL_BYTES);
-        let limits = Limits { max_nodes: self.limits.max_nodes.min(TRIAL_NODES), max_total_bytes, ..self.limits };
-        let mut trial = Self::new(limits, self.pool.clone());
-        trial.is_trial = true;
-        trial.source_bytes = self.source_bytes.load(Relaxed).into();
-        trial
-    }
-
-    /// Ends a trial before work that may block, or whose time the budget cannot see.
-    pub fn refuse_trial(&self) -> Result<()> {
-        if self.is_trial { Err(Error::new(ErrorCode::LimitExceeded, "this work needs a worker")) } else { Ok(()) }
-    }
-
     /// Reserves memory until the request ends.
     pub fn charge_memory(&self, bytes: usize) -> Result<()> {
         let limit = self.limits.max_memory;
-        let own_limit = if self.is_trial { limit.min(TRIAL_MEMORY) } else { limit };
-        if self.memory.load(Relaxed).saturating_add(bytes) > own_limit {
+        if self.memory.load(Relaxed).saturating_add(bytes) > limit {
             return Err(over_size("the memory that this request needs", limit, "max-memory"));
         }
         let reserve = |most: usize| {
@@ -116,6 +99,16 @@ impl Budget {
         }
         self.memory.fetch_add(bytes, Relaxed);
         Ok(())
+    }
+
+    /// Charges for a merge of trees of these sizes, which copies whatever shared maps both have.
+    pub fn charge_merge(&self, lower_nodes: usize, upper_nodes: usize) -> Result<()> {
+        self.charge_memory(lower_nodes.min(upper_nodes) * 2 * NODE_BYTES)
+    }
+
+    /// Charges for a stamped copy of a tree, and for the history that it will gather.
+    pub fn charge_stamping(&self, nodes: usize) -> Result<()> {
+        self.charge_memory((nodes + 2) * 2 * NODE_BYTES)
     }
 
     /// Checks the size of one source, or of as much of it as has arrived.
@@ -222,6 +215,18 @@ impl Budget {
     /// Makes work on other threads stop at its next check.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+        self.cancellation.notify_waiters();
+    }
+
+    /// Runs `work` until it ends, the deadline passes or the caller leaves.
+    pub async fn within<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let cancellation = self.cancellation.notified();
+        self.check_time()?;
+        tokio::select! {
+            biased;
+            () = cancellation => Err(self.timed_out()),
+            outcome = tokio::time::timeout(self.time_left(), work) => outcome.map_err(|_| self.timed_out()),
+        }
     }
 
     fn may_use_last_quarter(&self, bytes: usize) -> bool {

@@ -159,7 +159,7 @@ impl<'a> Coalescer<'a> {
         let mut origin = subchart.defaults.sibling(Value::Null);
         origin.mark = Mark::NONE;
         for table in [Some(section), self.tables.child(section, GLOBAL)?].into_iter().flatten() {
-            if self.tables.shell(table).source().is_none() {
+            if self.tables.shell(table).writer().is_none() {
                 self.tables.shell(table).absorb(&origin);
             }
         }
@@ -174,7 +174,7 @@ impl<'a> Coalescer<'a> {
     }
 
     fn outrank(&mut self, table: TableId, key: &str, default: &Node) {
-        if default.source().is_some()
+        if default.writer().is_some()
             && let Some(winner) = self.tables.entry_mut(table, key)
         {
             history::outrank(winner, default);

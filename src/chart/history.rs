@@ -4,11 +4,11 @@ use crate::value::Node;
 
 /// Remembers that `winner` won over `loser`, and over all that `loser` overrode.
 pub(super) fn outrank(winner: &mut Node, loser: &Node) {
-    if winner.source().is_none() {
+    if winner.writer().is_none() {
         return;
     }
     for older in loser.overrode().iter().chain([loser]).rev() {
-        let is_same = |known: &Node| (known.source(), known.mark) == (older.source(), older.mark) && known == older;
+        let is_same = |known: &Node| (known.writer(), known.mark) == (older.writer(), older.mark) && known == older;
         if !is_same(winner) && !winner.overrode().iter().any(is_same) {
             winner.shadow(older.sibling(older.value.clone()));
         }

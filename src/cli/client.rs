@@ -12,11 +12,10 @@ use url::Url;
 use super::failure::Failure;
 use super::output::{self, Answer};
 use crate::budget::Limits;
-use crate::explain::Explanation;
 use crate::http::{Problem, Tokens, WARNINGS_HEADER};
+use crate::present::{Explanation, Syntax};
 use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::request::{EnvFileRequest, MergeRequest};
-use crate::resolve::Syntax;
 use crate::source::http::{client_builder, describe, is_loopback};
 
 /// How long a server gets to repeat a refusal that needs no work.

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use crate::resolve::Syntax;
+use crate::present::Syntax;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum DataFormat {

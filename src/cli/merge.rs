@@ -7,9 +7,9 @@ use super::failure::Failure;
 use super::flags::Flags;
 use super::format::DataFormat;
 use super::output::{self, Answer, OutFlags};
+use crate::present::{self, Syntax};
 use crate::report::Error;
 use crate::request::MergeRequest;
-use crate::resolve::{self, Syntax};
 use crate::value::{parse_path, pointer};
 
 #[derive(Args)]
@@ -77,8 +77,8 @@ impl Explain {
             };
             let budget = explanation.own_budget();
             let text = match self.output.as_str() {
-                "json" => resolve::write(&explanation.tree, Syntax::Json, &budget)?,
-                "yaml" => resolve::write(&explanation.tree, Syntax::Yaml, &budget)?,
+                "json" => present::write_reply(&explanation, Syntax::Json, &budget)?,
+                "yaml" => present::write_reply(&explanation, Syntax::Yaml, &budget)?,
                 _ if focus.is_empty() => explanation.annotated(coloured, &budget)?,
                 _ => Some(explanation.histories(coloured, &budget)?).filter(|text| !text.is_empty()).ok_or_else(
                     || {

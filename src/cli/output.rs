@@ -14,9 +14,10 @@ use super::limits::parse_duration;
 use super::{Failure, system_failure};
 use crate::budget::Budget;
 use crate::folder::{self, MemoryFolder};
+use crate::present::Syntax;
 use crate::report::{Result, Warning};
 use crate::request::Source;
-use crate::resolve::{Resolved, Syntax};
+use crate::resolve::Resolved;
 use crate::source::{Cache, Disk, LocalFolder, glob};
 use crate::text::one_line;
 
@@ -42,7 +43,7 @@ pub(super) struct Answer {
 impl Answer {
     pub fn of(resolved: &Resolved, syntax: Syntax) -> Result<Self> {
         let text = if syntax == Syntax::Json { resolved.to_json()? } else { resolved.to_yaml()? };
-        Ok(Self { text: text.into(), warnings: resolved.warnings().to_vec(), has_secrets: resolved.has_secrets })
+        Ok(Self { text: text.into(), warnings: resolved.warnings().to_vec(), has_secrets: resolved.holds_secret() })
     }
 }
 
@@ -58,9 +59,10 @@ impl OutFlags {
         budget: &Budget,
     ) -> Result<(), Failure> {
         let Some(out) = &self.out else { return Ok(()) };
-        let (mut planned, cache, name) = (MemoryFolder::default(), Cache::default(), out.to_string_lossy());
+        let name = out.to_string_lossy();
+        let mut planned = MemoryFolder::default();
         planned.insert(&name, Bytes::new());
-        let files = LocalFolder::new(&planned, &Disk::Host { pipes: false }, &cache);
+        let files = LocalFolder::new(planned, Disk::Host { pipes: false }, Cache::default());
         let real = |path: &str| std::fs::canonicalize(path).unwrap_or_else(|_| folder::clean(path).into());
         for pattern in sources.filter_map(Source::as_path) {
             let matched = glob::matches(pattern, &files, budget).ok().flatten().unwrap_or_default();

@@ -9,7 +9,7 @@ pub(super) fn on_this_thread<T>(command: impl Future<Output = Result<T, Failure>
     let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).enable_all().build();
     let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
     let outcome = runtime.block_on(command);
-    // A worker may still be waiting on a pipe that nobody writes to.
-    runtime.shutdown_background();
+    // A cancelled worker ends its git in this time. One that waits on a pipe may never end.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
     outcome
 }

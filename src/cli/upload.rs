@@ -10,10 +10,10 @@ use crate::budget::{Budget, Limits, MemoryPool};
 use crate::folder::{self, EntryKind, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Content, EnvFileRequest, MergeRequest, Missing, Source, SourceKind};
-use crate::source::{Cache, Disk, LocalFolder, glob};
+use crate::source::{Cache, Disk, LocalFolder, Location, glob};
 
 struct Uploader<'a> {
-    local: LocalFolder<'a>,
+    local: LocalFolder,
     budget: &'a Budget,
     directory: String,
     prefix: String,
@@ -41,7 +41,7 @@ impl Uploads<'_> {
             request.chart = request.chart.take().map(|chart| uploader.whole(chart)).transpose()?;
             request.schema = request.schema.take().map(|schema| uploader.whole(schema)).transpose()?;
             // A `setFile` string names its files itself, so they keep their own paths.
-            for path in set_files.iter().filter(|location| !Source::is_remote(location)) {
+            for path in set_files.iter().filter(|location| !Location::is_remote(location)) {
                 uploader.store(folder::clean(path), path).map_err(|error| error.in_source(path))?;
             }
             Ok(())
@@ -71,10 +71,10 @@ impl Uploads<'_> {
         let mut overlay = MemoryFolder::default();
         given.iter().for_each(|(path, Content(bytes))| drop(overlay.insert(path, bytes.clone())));
         let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
-        let (cache, prefix) = (Cache::default(), format!("upload-{:016x}", rand::random::<u64>()));
+        let prefix = format!("upload-{:016x}", rand::random::<u64>());
         let directory = directory.to_string_lossy().into_owned();
         let mut uploader = Uploader {
-            local: LocalFolder::new(&overlay, &self.disk, &cache),
+            local: LocalFolder::new(overlay, self.disk.clone(), Cache::default()),
             budget,
             directory,
             prefix,

@@ -18,8 +18,8 @@ use crate::resolve::{Effort, Resolver};
 
 /// The longest silence within a body. The whole of it must arrive within the request's deadline too.
 const BODY_SILENCE: Duration = Duration::from_secs(10);
-/// A longer body is decoded on a worker straight away.
-const LONGEST_QUICK_BODY: usize = 512 << 10;
+/// More JSON or text fields than this are decoded on a worker.
+const MOST_LIGHT_BYTES: usize = 64 << 10;
 
 pub(super) type Form = Vec<(String, FormValue)>;
 
@@ -77,18 +77,32 @@ impl Received {
 
     pub async fn decode<R: Request>(self, resolver: &Resolver, budget: &Arc<Budget>) -> Result<R> {
         let Self { form, payload, .. } = self;
-        let is_long =
-            matches!(&payload, Payload::Json(bytes) | Payload::Other { bytes, .. } if bytes.len() > LONGEST_QUICK_BODY);
+        let effort = effort(&payload, &form);
         let decode = move |budget: &Arc<Budget>| match &payload {
             Payload::Fields => Draft::default().decode(&form, budget),
             Payload::Json(bytes) => Draft::decode_json(bytes, &form, budget),
             Payload::Other { bytes, .. } => Draft::decode_unlabelled(bytes, &form, budget),
         };
-        let request = resolver.compute(if is_long { Effort::Heavy } else { Effort::Unknown }, budget, decode).await?;
+        let request = resolver.compute(effort, budget, decode).await?;
         // The fold counts the inline values again, along with all the other sources.
         budget.recount();
         Ok(request)
     }
+}
+
+/// Aliases can make much work of little YAML, so only JSON and fields are judged by their size.
+fn effort(payload: &Payload, form: &Form) -> Effort {
+    let body_bytes = match payload {
+        Payload::Fields => 0,
+        Payload::Json(bytes) => bytes.len(),
+        Payload::Other { .. } => return Effort::Heavy,
+    };
+    let field_bytes = form.iter().map(|(name, value)| match value {
+        FormValue::Text(text) => name.len() + text.len(),
+        // A file is only copied.
+        FormValue::File { bytes, .. } => name.len() + bytes.len() / 16,
+    });
+    if body_bytes + field_bytes.sum::<usize>() <= MOST_LIGHT_BYTES { Effort::Light } else { Effort::Heavy }
 }
 
 /// Bytes that are not UTF-8 are refused. Replacing them would change a value without a word.

@@ -1,6 +1,5 @@
 //! `/merge` and `/explain`.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
@@ -10,57 +9,14 @@ use utoipa::ToSchema;
 use super::App;
 use super::decode::Received;
 use super::reply::{Output, Wish};
-use crate::report::{Error, Result, Warning};
+use crate::present::Explanation;
+use crate::report::{Error, Result};
 use crate::request::MergeRequest;
 
 /// The merged values, with sorted keys.
 #[derive(ToSchema)]
 #[schema(value_type = Object)]
 pub(super) struct Values(());
-
-/// The values with their origins.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
-struct Explanation {
-    values: Values,
-    /// The SHA-256 of the JSON that `/merge` gives.
-    digest: String,
-    /// Each file and inline map that was read.
-    sources: Vec<ExplainedSource>,
-    /// By JSON Pointer, for every leaf and every removed key: the winner, then what it overrode, newest first.
-    origins: BTreeMap<String, Vec<Origin>>,
-    warnings: Vec<Warning>,
-    /// With `lines=true`: the values as YAML.
-    lines: Option<Vec<YamlLine>>,
-}
-
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
-struct ExplainedSource {
-    name: String,
-    digest: String,
-    /// A git commit, or a Kubernetes `resourceVersion`.
-    revision: Option<String>,
-}
-
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
-struct Origin {
-    source: String,
-    line: Option<u32>,
-    column: Option<u32>,
-    value: serde_json::Value,
-    /// The parent where this value stood, if it replaced that parent whole or was replaced by it.
-    pointer: Option<String>,
-}
-
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it describes the wire form for the OpenAPI file")]
-struct YamlLine {
-    text: String,
-    /// The deepest node that starts on this line.
-    pointer: Option<String>,
-}
 
 /// Merge sources and overrides
 #[utoipa::path(post, path = "/merge", request_body = MergeRequest, responses((status = 200, body = Values)))]
@@ -96,7 +52,7 @@ pub(super) async fn post_explain(State(app): State<Arc<App>>, request: Request) 
         if wants_lines {
             explanation.add_lines(budget)?;
         }
-        wish.data(&explanation.tree, warnings, budget)
+        wish.typed(&explanation, warnings, budget)
     });
     explained.await
 }

@@ -130,7 +130,7 @@ fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::
 mod tests {
     use super::*;
     use crate::budget::Budget;
-    use crate::resolve::{Syntax, write};
+    use crate::present::{Syntax, write};
 
     #[test]
     fn the_openapi_file_is_current() {

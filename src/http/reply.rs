@@ -7,12 +7,13 @@ use axum::response::Response;
 use bytes::Bytes;
 use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use serde::Serialize;
 
 use super::decode::Received;
 use crate::budget::Budget;
+use crate::present::{self, Syntax};
 use crate::report::{Error, Result};
-use crate::resolve::{self, Resolved, Syntax};
-use crate::value::Value;
+use crate::resolve::Resolved;
 
 pub(crate) const WARNINGS_HEADER: HeaderName = HeaderName::from_static("valuesd-warnings");
 
@@ -56,12 +57,16 @@ impl Wish {
     }
 
     pub fn resolved(&self, resolved: &Resolved, budget: &Arc<Budget>) -> Result<Response> {
-        self.data(&resolved.values, resolved.warnings().len(), budget)
+        let body = present::write(&resolved.root.value, self.syntax(), budget)?;
+        Ok(self.respond(body, resolved.warnings().len(), budget))
     }
 
-    pub fn data(&self, value: &Value, warnings: usize, budget: &Arc<Budget>) -> Result<Response> {
-        let syntax = if self.output == Output::Data(Syntax::Json) { Syntax::Json } else { Syntax::Yaml };
-        Ok(self.respond(resolve::write(value, syntax, budget)?, warnings, budget))
+    pub fn typed(&self, reply: &impl Serialize, warnings: usize, budget: &Arc<Budget>) -> Result<Response> {
+        Ok(self.respond(present::write_reply(reply, self.syntax(), budget)?, warnings, budget))
+    }
+
+    fn syntax(&self) -> Syntax {
+        if self.output == Output::Data(Syntax::Json) { Syntax::Json } else { Syntax::Yaml }
     }
 
     pub fn respond(&self, body: Bytes, warnings: usize, budget: &Arc<Budget>) -> Response {

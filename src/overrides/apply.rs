@@ -12,7 +12,7 @@ use crate::value::{Conflict, Map, Node, Stamp, Step, Text, Value, pointer};
 
 pub(super) struct Editor<'a> {
     statement: &'a Statement,
-    stamp: Stamp,
+    stamp: &'a Stamp,
     budget: &'a Budget,
     notes: &'a mut Notes,
     /// Why the value did not reach the tree, if it did not.
@@ -20,7 +20,7 @@ pub(super) struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(statement: &'a Statement, stamp: Stamp, budget: &'a Budget, notes: &'a mut Notes) -> Self {
+    pub fn new(statement: &'a Statement, stamp: &'a Stamp, budget: &'a Budget, notes: &'a mut Notes) -> Self {
         let discarded = statement.value.is_none().then_some("it ends before its = or within an index");
         Self { statement, stamp, budget, notes, discarded }
     }
@@ -133,7 +133,7 @@ impl<'a> Editor<'a> {
 }
 
 /// Fills a list with nulls up to, and not including, `index`.
-pub(crate) fn pad(items: &mut Vec<Node>, index: usize, stamp: Stamp, budget: &Budget) -> Result<()> {
+pub(crate) fn pad(items: &mut Vec<Node>, index: usize, stamp: &Stamp, budget: &Budget) -> Result<()> {
     if index > budget.limits.max_set_index {
         return Err(over_count("a list index", budget.limits.max_set_index, "max-set-index"));
     }

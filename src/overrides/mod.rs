@@ -47,7 +47,7 @@ pub(crate) struct Override<'a> {
     pub kind: SetKind,
     pub text: &'a str,
     pub dialect: Dialect,
-    pub stamp: Stamp,
+    pub stamp: &'a Stamp,
     pub budget: &'a Budget,
 }
 

@@ -5,7 +5,7 @@ use crate::testing::{from_yaml, seeded, to_json};
 
 fn apply(kind: SetKind, text: &str, dialect: Dialect) -> Result<(String, Vec<WarningCode>)> {
     let mut root = from_yaml("m: {a: 1}\nl: [x]\n");
-    let input = Override { kind, text, dialect, stamp: Stamp::default(), budget: &Budget::default() };
+    let input = Override { kind, text, dialect, stamp: &Stamp::default(), budget: &Budget::default() };
     let notes = match dialect {
         Dialect::Helmfile => apply_state_value(input, &mut root)?,
         _ => input.apply(&mut root, &mut |location| Ok(Value::text(location)))?,

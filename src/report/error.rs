@@ -173,9 +173,14 @@ impl Error {
     }
 
     /// Gives unreadable text the code of what it was meant to be. Limits and refusals keep theirs.
-    pub(crate) fn invalid_as(mut self, code: ErrorCode) -> Self {
-        if self.0.code == ErrorCode::InvalidSource {
-            self.0.code = code;
+    pub(crate) fn invalid_as(self, code: ErrorCode) -> Self {
+        self.recode(ErrorCode::InvalidSource, code)
+    }
+
+    /// Changes the code, if it is `from`.
+    pub(crate) fn recode(mut self, from: ErrorCode, to: ErrorCode) -> Self {
+        if self.0.code == from {
+            self.0.code = to;
         }
         self
     }

@@ -145,7 +145,7 @@ impl MergeRequest {
     /// The locations that the `setFile` strings read, as written.
     pub(crate) fn set_file_locations(&self, budget: &Budget) -> Vec<String> {
         let locations = |text| {
-            Override { kind: SetKind::File, text, dialect: self.dialect, stamp: Stamp::default(), budget }.locations()
+            Override { kind: SetKind::File, text, dialect: self.dialect, stamp: &Stamp::default(), budget }.locations()
         };
         self.set_file.iter().map(String::as_str).flat_map(locations).collect()
     }

@@ -11,6 +11,7 @@ use super::item::{Components, Item, Spelling, named, reference};
 use super::table::{Record, Spec, table};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
+use crate::source::Location;
 use crate::value::{Document, Value};
 
 const WRAP_HINT: &str = "to give a map of values, wrap it: {\"values\": {…}}";
@@ -116,7 +117,7 @@ impl Source {
     /// A path, a glob, or a remote location such as a URL.
     pub fn location(location: impl Into<String>) -> Self {
         let location = location.into();
-        Self::of(if Self::is_remote(&location) { SourceKind::Url(location) } else { SourceKind::Path(location) })
+        Self::of(if Location::is_remote(&location) { SourceKind::Url(location) } else { SourceKind::Path(location) })
     }
 
     /// A file's bytes, with the name that errors and origins give it.
@@ -149,14 +150,6 @@ impl Source {
 
     pub(crate) fn as_url(&self) -> Option<&str> {
         if let SourceKind::Url(url) = &self.kind { Some(url) } else { None }
-    }
-
-    /// Whether a location starts with `scheme://` or with a getter's name, as in `git::`.
-    pub(crate) fn is_remote(location: &str) -> bool {
-        location.split_once(':').is_some_and(|(scheme, rest)| {
-            let is_scheme = |letter: char| letter.is_ascii_alphanumeric() || letter == '+';
-            !scheme.is_empty() && scheme.chars().all(is_scheme) && (rest.starts_with("//") || rest.starts_with(':'))
-        })
     }
 }
 

@@ -1,23 +1,38 @@
 //! Checks a request's `chart` and `schema`, and plans their fetches.
 
-use super::plan::{Inputs, PlannedSource};
+use std::collections::BTreeMap;
+
+use super::plan::PlannedSource;
 use crate::report::{Error, Result};
 use crate::request::{Source, SourceKind};
 use crate::source::Location;
 use crate::source::chart::{Address, Query, Reference};
 
-impl Inputs {
-    pub fn add_chart(&mut self, mut source: Source) -> Result<PlannedSource> {
-        if matches!(source.kind, SourceKind::Values(_)) {
-            return Err(Error::invalid_request("`chart` is a folder or a .tgz, and `values` is a map"));
-        }
-        let address = take_address(&mut source).map_err(|error| error.in_source("chart"))?;
-        required(self.add_at(source, address.map(Location::Chart), || "chart".to_owned())?, "a chart")
+pub(super) fn plan_chart(mut source: Source) -> Result<PlannedSource> {
+    if matches!(source.kind, SourceKind::Values(_)) {
+        return Err(Error::invalid_request("`chart` is a folder or a .tgz, and `values` is a map"));
     }
+    let address = take_address(&mut source).map_err(|error| error.in_source("chart"))?;
+    required(PlannedSource::at_location(source, address.map(Location::Chart), || "chart".to_owned())?, "a chart")
+}
 
-    pub fn add_schema(&mut self, source: Source) -> Result<PlannedSource> {
-        required(self.add(source, || "schema".to_owned())?, "a schema")
-    }
+/// A chart as a release names it. With `repo`, `location` is its name.
+pub(super) fn plan_remote_chart(
+    location: String,
+    repo: Option<String>,
+    version: Option<String>,
+    headers: BTreeMap<String, String>,
+) -> Result<PlannedSource> {
+    plan_chart(match repo {
+        Some(repo) => Source { version, headers, ..Source::repository(repo, location) },
+        None if Reference::is_one(&location) => Source { version, headers, ..Source::location(location) },
+        // Helm takes a version beside the URL of a `.tgz`, and pays it no heed.
+        None => Source { headers, ..Source::location(location) },
+    })
+}
+
+pub(super) fn plan_schema(source: Source) -> Result<PlannedSource> {
+    required(PlannedSource::new(source, || "schema".to_owned())?, "a schema")
 }
 
 fn required(source: PlannedSource, role: &str) -> Result<PlannedSource> {

@@ -1,27 +1,20 @@
+use super::files::Files;
 use super::layer::{self, Context};
-use super::loader::Loader;
-use super::plan::{Inputs, Plan, PlannedSource};
+use super::plan::PlannedSource;
 use super::resolved::Resolved;
-use super::warnings::Warnings;
 use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};
-use crate::folder;
-use crate::report::{Error, Result};
+use crate::fold::{Folded, Warnings, refuse_warnings};
+use crate::report::{Error, Result, WarningCode};
 use crate::request::{EnvFileRequest, Missing, SourceKind};
+use crate::source::{Fetch, File, Loader};
 use crate::value::Value;
 
 pub(super) struct EnvFilePlan {
     /// The request, less its sources and files.
     request: EnvFileRequest,
-    inputs: Inputs,
     sources: Vec<PlannedSource>,
     stores_whole_file: bool,
-}
-
-impl Plan for EnvFilePlan {
-    fn inputs(&self) -> &Inputs {
-        &self.inputs
-    }
 }
 
 impl EnvFilePlan {
@@ -42,49 +35,61 @@ impl EnvFilePlan {
             _ => return refuse("give exactly one of `envFile`, with at least one source, and `file`"),
         };
         budget.check_source_count(sources.len())?;
-        let mut inputs = Inputs::new(std::mem::take(&mut request.files))?;
         let is_alone = sources.len() == 1;
         let sources = sources.into_iter().enumerate().map(|(index, source)| {
             let position = || if is_alone { "envFile".to_owned() } else { format!("envFile[{index}]") };
-            inputs.add(source, position)?.without_placement("/envfile; its `dialect` says how a file is read")
+            PlannedSource::new(source, position)?.without_placement("/envfile; its `dialect` says how a file is read")
         });
-        Ok(Self { sources: sources.collect::<Result<_>>()?, request, inputs, stores_whole_file })
+        Ok(Self { sources: sources.collect::<Result<_>>()?, request, stores_whole_file })
     }
 
-    pub fn resolve(&self, loader: &Loader<'_>) -> Result<Resolved> {
-        let (request, budget) = (&self.request, loader.budget);
+    pub fn fetches(&self) -> Vec<&Fetch> {
+        self.sources.iter().filter_map(PlannedSource::fetch).collect()
+    }
+
+    pub fn resolve(&self, loader: &Loader) -> Result<Resolved> {
+        let request = &self.request;
+        let budget = loader.budget();
+        let files = Files::new(loader);
         let mut entries = Entries::new(request.dialect, &request.env, budget);
         let mut warnings = Warnings::new(&request.ignore_warnings, budget);
-        let mut has_secrets = request.kind == Some(ManifestKind::Secret);
+        // One entry can expand another, so a secret file makes the whole result one.
+        let mut is_secret = request.kind == Some(ManifestKind::Secret);
         for source in &self.sources {
-            let skipped = loader.each_file(source, Missing::Error, |file| {
-                has_secrets |= file.is_secret;
-                let added = if self.stores_whole_file {
-                    entries.add_whole_file(&file.label, folder::base_name(&file.path), &file.blob.bytes)
-                } else if file.is_template() {
-                    let (values, namespace) = (Value::empty_map(), request.namespace.as_deref());
-                    let context = Context {
-                        values: &values,
-                        state_values: None,
-                        environment: None,
-                        namespace,
-                        env: &request.env,
-                    };
-                    let rendered = file
-                        .render(&context, budget)
-                        .map_err(|error| layer::withhold_cause(error, file.is_secret).in_source(&file.label))?;
-                    entries.add_env_file(&file.label, &rendered.bytes).map_err(layer::in_rendered_text)
-                } else {
-                    entries.add_env_file(&file.label, &file.blob.bytes)
-                };
-                added.map_err(|error| error.in_source(&file.label))
+            let skipped = files.each(source, Missing::Error, |file| {
+                is_secret |= file.is_secret;
+                self.add(&file, &mut entries, budget).map_err(|error| error.in_source(&file.label))
             })?;
-            warnings.add(entries.take_warnings().into_iter().chain(skipped), &source.label, false)?;
+            warnings.add(entries.take_warnings().into_iter().chain(skipped), &source.label)?;
         }
         let root = match (request.kind, &request.name) {
             (Some(kind), Some(name)) => entries.into_manifest(kind, name, request.namespace.as_deref())?,
             _ => entries.into_map()?,
         };
-        Ok(Resolved::new(root.value, warnings.finish(request.strict)?, has_secrets, budget))
+        let warnings = warnings.into_list();
+        if request.strict {
+            refuse_warnings(&warnings, &WarningCode::STRICT)?;
+        }
+        let root = if is_secret { root.into_secret() } else { root };
+        Ok(Resolved::new(Folded { root, warnings }, budget))
+    }
+
+    fn add(&self, file: &File, entries: &mut Entries<'_>, budget: &Budget) -> Result<()> {
+        if self.stores_whole_file {
+            return entries.add_whole_file(&file.label, file.path.name(), &file.blob.bytes);
+        }
+        if !layer::is_template(file) {
+            return entries.add_env_file(&file.label, &file.blob.bytes);
+        }
+        let context = Context {
+            values: &Value::empty_map().into(),
+            state_values: None,
+            environment: None,
+            namespace: self.request.namespace.as_deref(),
+            env: &self.request.env,
+            reveal: false,
+        };
+        let rendered = layer::render(file, &context, budget)?;
+        entries.add_env_file(&file.label, &rendered.blob.bytes).map_err(layer::in_rendered_text)
     }
 }

@@ -1,36 +1,37 @@
-//! The one pipeline behind the service and the commands: plan, fetch at once, fold in order, write.
+//! The one pipeline behind the service and the commands: plan, load, fold, present.
 
 mod chart;
 mod chart_plan;
+mod effort;
 mod envfile;
-mod fetching;
-mod fold;
+mod files;
 mod layer;
-mod loader;
 mod plan;
+mod release;
 mod resolved;
-mod validation;
-mod warnings;
 mod workers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use resolved::Resolved;
-pub(crate) use resolved::{Syntax, write};
+pub(crate) use workers::Effort;
 
 use crate::budget::{Budget, Limits, MemoryPool};
-use crate::explain::Explanation;
+use crate::fold::MergeCache;
+use crate::folder::MemoryFolder;
+use crate::present::{self, Explanation, Masking};
+use crate::project::Supply;
 use crate::report::Result;
 use crate::request::{EnvFileRequest, MergeRequest};
-use crate::source::{Access, Cache, Disk, Remote};
+use crate::source::{Access, Cache, Disk, Fetch, Loader, Sources};
 use envfile::EnvFilePlan;
-use fetching::Fetches;
-use fold::Fold;
-use loader::Loader;
 use plan::MergePlan;
-pub(crate) use workers::Effort;
+use release::Resolution;
 use workers::Workers;
+
+/// Kept merges have one part in this many of the cache.
+const MERGE_CACHE_SHARE: usize = 8;
 
 /// Answers requests. It holds the cache and the connections, so make one and clone it.
 ///
@@ -39,10 +40,9 @@ use workers::Workers;
 pub struct Resolver(Arc<Shared>);
 
 struct Shared {
-    access: Arc<Access>,
     limits: Limits,
-    cache: Cache,
-    remote: Remote,
+    sources: Arc<Sources>,
+    merges: MergeCache,
     pool: MemoryPool,
     workers: Workers,
 }
@@ -74,13 +74,12 @@ impl Resolver {
     }
 
     pub(crate) fn new(access: Access, limits: Limits) -> Self {
-        let (access, cache) = (Arc::new(access), Cache::new(limits.max_cache_bytes));
-        let remote = Remote::new(&access, &cache, &limits);
+        let merge_bytes = limits.max_cache_bytes / MERGE_CACHE_SHARE;
+        let cache = Cache::new(limits.max_cache_bytes - merge_bytes);
         Self(Arc::new(Shared {
-            access,
             limits,
-            cache,
-            remote,
+            sources: Arc::new(Sources::new(access, cache, &limits)),
+            merges: MergeCache::new(merge_bytes),
             pool: MemoryPool::default(),
             workers: Workers::default(),
         }))
@@ -93,15 +92,15 @@ impl Resolver {
 
     /// The bytes that requests have reserved, and those in the cache.
     pub(crate) fn memory_in_use(&self) -> (usize, u64) {
-        (self.0.pool.reserved(), self.0.cache.bytes())
+        (self.0.pool.reserved(), self.0.sources.cache.bytes() + self.0.merges.bytes())
     }
 
-    /// Runs synchronous work where it cannot hold up other requests.
+    /// Runs synchronous work, once, where it cannot hold up other requests.
     pub(crate) async fn compute<T: Send + 'static>(
         &self,
         effort: Effort,
         budget: &Arc<Budget>,
-        job: impl Fn(&Arc<Budget>) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.0.workers.run(effort, budget, job).await
     }
@@ -111,11 +110,11 @@ impl Resolver {
         &self,
         request: MergeRequest,
         budget: &Arc<Budget>,
-        finish: impl Fn(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
+        finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let plan = MergePlan::new(request, budget)?;
-        self.run(plan, Effort::Unknown, budget, move |plan, loader, budget| {
-            finish(Fold::run(plan, loader, false)?.into_resolved(budget), budget)
+        self.resolve(request, false, budget, |resolution| {
+            let budget = resolution.loader.budget();
+            finish(Resolved::new(resolution.fold(Supply::default(), None)?, budget), budget)
         })
         .await
     }
@@ -125,43 +124,50 @@ impl Resolver {
         request: MergeRequest,
         pointer: &str,
         budget: &Arc<Budget>,
-        finish: impl Fn(Explanation, &Arc<Budget>) -> Result<T> + Send + 'static,
+        finish: impl FnOnce(Explanation, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let focus = crate::explain::parse_focus(pointer)?;
-        let plan = MergePlan::new(request, budget)?;
-        self.run(plan, Effort::Heavy, budget, move |plan, loader, budget| {
-            let folded = Fold::run(plan, loader, true)?;
-            let (root, sources, reveal) = (&folded.root, &folded.sources, plan.request.reveal);
-            finish(Explanation::new(root, sources, folded.warnings, &focus, reveal, budget)?, budget)
+        let focus = present::parse_focus(pointer)?;
+        let masking = Masking::unless(request.reveal);
+        self.resolve(request, true, budget, move |resolution| {
+            let budget = resolution.loader.budget();
+            let folded = resolution.fold(Supply::default(), None)?;
+            finish(Explanation::new(folded, resolution.loader.readings(), &focus, masking, budget)?, budget)
         })
         .await
     }
 
     pub(crate) async fn envfile_then<T: Send + 'static>(
         &self,
-        request: EnvFileRequest,
+        mut request: EnvFileRequest,
         budget: &Arc<Budget>,
-        finish: impl Fn(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
+        finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let uploads = plan::uploads(std::mem::take(&mut request.files))?;
         let plan = EnvFilePlan::new(request, budget)?;
-        self.run(plan, Effort::Unknown, budget, move |plan, loader, budget| finish(plan.resolve(loader)?, budget)).await
+        let loader = self.loader(uploads, &plan.fetches(), budget).await;
+        self.compute(Effort::Heavy, budget, move |budget| finish(plan.resolve(&loader)?, budget)).await
     }
 
-    async fn run<P: plan::Plan, T: Send + 'static>(
+    async fn resolve<T: Send + 'static>(
         &self,
-        plan: P,
-        effort: Effort,
+        mut request: MergeRequest,
+        wants_origins: bool,
         budget: &Arc<Budget>,
-        job: impl Fn(&P, &Loader<'_>, &Arc<Budget>) -> Result<T> + Send + 'static,
+        job: impl FnOnce(Resolution<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let fetches = Fetches::run(&plan.inputs().remote, &self.0.remote, budget).await;
-        // Reading a git tree blocks.
-        let effort = if fetches.has_tree() { Effort::Heavy } else { effort };
+        let uploads = plan::uploads(std::mem::take(&mut request.files))?;
+        let plan = MergePlan::new(request, budget)?;
+        let loader = self.loader(uploads, &plan.fetches(), budget).await;
+        let effort = effort::of_merge(&plan, wants_origins, &loader);
         let shared = Arc::clone(&self.0);
-        self.compute(effort, budget, move |budget| {
-            let loader = Loader::new(&plan.inputs().uploads, &shared.access.disk, &shared.cache, &fetches, budget);
-            job(&plan, &loader, budget)
-        })
-        .await
+        let run = move |_: &_| job(Resolution { plan: &plan, loader: &loader, merges: &shared.merges, wants_origins });
+        self.compute(effort, budget, run).await
+    }
+
+    /// What the request itself names is fetched here, so that no worker waits for it.
+    async fn loader(&self, uploads: MemoryFolder, fetches: &[&Fetch], budget: &Arc<Budget>) -> Loader {
+        let loader = Loader::new(Arc::clone(&self.0.sources), uploads, Arc::clone(budget));
+        loader.fetch_ahead(fetches).await;
+        loader
     }
 }

@@ -1,16 +1,8 @@
-use bytes::Bytes;
-
 use crate::budget::{Budget, Limits, MemoryPool};
-use crate::json::{self, Output};
+use crate::fold::Folded;
+use crate::present::{Syntax, write};
 use crate::report::{Result, Warning};
-use crate::value::Value;
-use crate::yaml;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Json,
-    Yaml,
-}
+use crate::value::Node;
 
 /// The answer to a request.
 ///
@@ -18,15 +10,18 @@ pub(crate) enum Syntax {
 /// so write a values file with [`Self::to_yaml`] or [`Self::to_json`].
 #[derive(Clone, Debug)]
 pub struct Resolved {
-    pub(crate) values: Value,
-    pub(crate) has_secrets: bool,
+    pub(crate) root: Node,
     warnings: Vec<Warning>,
     limits: Limits,
 }
 
 impl Resolved {
-    pub(super) fn new(values: Value, warnings: Vec<Warning>, has_secrets: bool, budget: &Budget) -> Self {
-        Self { values, has_secrets, warnings, limits: budget.limits }
+    pub(super) fn new(folded: Folded, budget: &Budget) -> Self {
+        Self { root: folded.root, warnings: folded.warnings, limits: budget.limits }
+    }
+
+    pub(crate) fn holds_secret(&self) -> bool {
+        self.root.holds_secret()
     }
 
     /// Compact JSON with sorted keys and a final newline. It fails only on the limit of a reply's size.
@@ -45,22 +40,13 @@ impl Resolved {
     }
 
     fn to_text(&self, syntax: Syntax) -> Result<String> {
-        let bytes = write(&self.values, syntax, &Budget::new(self.limits, MemoryPool::default()))?;
+        let bytes = write(&self.root.value, syntax, &Budget::new(self.limits, MemoryPool::default()))?;
         String::from_utf8(bytes.into()).map_err(|_| crate::Error::internal())
     }
 }
 
 impl serde::Serialize for Resolved {
     fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        self.values.serialize(out)
+        self.root.value.serialize(out)
     }
-}
-
-pub(crate) fn write(value: &Value, syntax: Syntax, budget: &Budget) -> Result<Bytes> {
-    let mut out = Output::new(budget);
-    match syntax {
-        Syntax::Json => json::write_document(value, &mut out)?,
-        Syntax::Yaml => yaml::write(value, &mut out)?,
-    }
-    out.finish()
 }

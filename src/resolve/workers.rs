@@ -6,12 +6,13 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 use crate::budget::Budget;
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, Result};
 
+/// It is judged before a job starts, since a job runs once: it may decrypt, read a pipe or run a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effort {
-    /// Tried in place on a small budget, and run again on a worker if it exceeds that.
-    Unknown,
+    /// Sure to take no more than a few milliseconds and never to wait, so it runs in place.
+    Light,
     Heavy,
 }
 
@@ -29,7 +30,9 @@ struct CancelOnDrop<'a>(Option<&'a Budget>);
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        self.0.iter().for_each(|budget| budget.cancel());
+        if let Some(budget) = self.0 {
+            budget.cancel();
+        }
     }
 }
 
@@ -38,21 +41,22 @@ impl Workers {
         &self,
         effort: Effort,
         budget: &Arc<Budget>,
-        job: impl Fn(&Arc<Budget>) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        if effort == Effort::Unknown {
-            match job(&Arc::new(budget.trial())) {
-                Err(error) if error.code() == ErrorCode::LimitExceeded => {}
-                outcome => return outcome,
-            }
+        if effort == Effort::Light {
+            return job(budget);
         }
         let mut cancel = CancelOnDrop(Some(budget));
         let on_worker = async {
-            let permit = Arc::clone(&self.0).acquire_owned().await.ok();
+            let permit = Arc::clone(&self.0).acquire_owned().await;
             let budget = Arc::clone(budget);
-            tokio::task::spawn_blocking(move || (job(&budget), drop(permit)).0).await
+            let holding_permit = move || {
+                let _permit = permit;
+                job(&budget)
+            };
+            tokio::task::spawn_blocking(holding_permit).await
         };
-        let outcome = tokio::time::timeout(budget.time_left(), on_worker).await.map_err(|_| budget.timed_out())?;
+        let outcome = budget.within(on_worker).await?;
         cancel.0 = None;
         outcome.map_err(|_| Error::internal())?
     }

@@ -11,7 +11,7 @@ use super::{Blob, Digest, http, kube};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning};
-use crate::value::{Conflict, Document, Map, MergeStyle, Merger, Node, Value};
+use crate::value::Document;
 use crate::{json, text, yaml};
 
 /// What an entry costs beside its contents.
@@ -25,8 +25,6 @@ enum Key {
     Object(Digest),
     Tip(Digest),
     Parsed(u64, Dialect),
-    /// The addresses of a lower map and an upper one.
-    Merged(usize, usize),
 }
 
 #[derive(Clone)]
@@ -39,21 +37,12 @@ enum Entry {
     /// What a git ref pointed at, and when.
     Tip(String, Instant),
     Parsed(Arc<Parsed>),
-    Merged(Arc<Merged>),
 }
 
 struct Parsed {
     blob: Blob,
     document: Arc<Document>,
     has_json: AtomicBool,
-}
-
-struct Merged {
-    /// Held so that their addresses, which are the key, stay theirs.
-    _layers: [Map; 2],
-    result: Map,
-    conflicts: Vec<Conflict>,
-    weight: usize,
 }
 
 /// The default keeps nothing, which suits a command that runs once.
@@ -78,10 +67,7 @@ impl Cache {
 
     /// A values file as the dialect reads it.
     pub fn parse(&self, blob: &Blob, dialect: Dialect, budget: &Budget) -> Result<Arc<Document>> {
-        let key = Key::Parsed(blob.hash, dialect);
-        if let Some(Entry::Parsed(parsed)) = self.get(&key)
-            && parsed.blob == *blob
-        {
+        if let Some(parsed) = self.parsed(blob, dialect) {
             budget.shared_nodes(parsed.document.nodes)?;
             budget.shared_bytes(parsed.document.aliased_bytes)?;
             parsed.prepare_for_reuse(budget);
@@ -90,38 +76,21 @@ impl Cache {
         // The strings of the tree, and a copy of the text if it has to be converted.
         budget.charge_memory(2 * blob.bytes.len())?;
         let document = Arc::new(yaml::read_values(&text::decode(&blob.bytes)?, dialect, budget)?);
-        self.insert(key, || {
-            let (blob, document) = (blob.clone(), Arc::clone(&document));
-            Entry::Parsed(Arc::new(Parsed { blob, document, has_json: AtomicBool::new(false) }))
+        self.insert(Key::Parsed(blob.hash, dialect), || {
+            let document = Arc::clone(&document);
+            Entry::Parsed(Arc::new(Parsed { blob: blob.clone(), document, has_json: AtomicBool::new(false) }))
         });
         Ok(document)
     }
 
-    /// The plain merge of two trees that keep coming, such as a chart's defaults and an environment's file,
-    /// with its conflicts. It is `None` for any other two.
-    pub fn merged(&self, lower: &Value, upper: &Value, budget: &Budget) -> Option<(Map, Vec<Conflict>)> {
-        let (below, above) = (lower.as_map()?, upper.as_map()?);
-        let json_bytes = below.remembered_json()?.text.len() + above.remembered_json()?.text.len();
-        let key = Key::Merged(below.address(), above.address());
-        if let Some(Entry::Merged(merged)) = self.get(&key) {
-            return Some((merged.result.clone(), merged.conflicts.clone()));
-        }
-        let weight = 4 * json_bytes + 2 * NODE_BYTES * (lower.size() + upper.size());
-        if weight > budget.limits.max_cache_bytes / 16 {
-            return None;
-        }
-        let (mut root, mut merger) = (Node::from(lower.clone()), Merger::new(MergeStyle::LAYER));
-        merger.merge(&mut root, &upper.clone().into()).ok()?;
-        json::remember(&root.value, &budget.detached()).ok()?;
-        let (result, conflicts) = (root.value.as_map()?.clone(), merger.conflicts);
-        let merged = Merged {
-            _layers: [below.clone(), above.clone()],
-            result: result.clone(),
-            conflicts: conflicts.clone(),
-            weight,
-        };
-        self.insert(key, || Entry::Merged(Arc::new(merged)));
-        Some((result, conflicts))
+    /// What [`Self::parse`] would give without parsing.
+    pub fn known_document(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Document>> {
+        self.parsed(blob, dialect).map(|parsed| Arc::clone(&parsed.document))
+    }
+
+    fn parsed(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Parsed>> {
+        let Entry::Parsed(parsed) = self.get(&Key::Parsed(blob.hash, dialect))? else { return None };
+        (parsed.blob == *blob).then_some(parsed)
     }
 
     pub(super) fn file(&self, identity: FileIdentity) -> Option<Blob> {
@@ -193,7 +162,6 @@ impl Entry {
             Self::Kube(object) => object.weight(),
             Self::Object(bytes) => bytes.len(),
             Self::Tip(id, _) => id.len(),
-            Self::Merged(merged) => merged.weight,
             Self::Parsed(parsed) => {
                 let warnings: usize = parsed.document.warnings.iter().map(Warning::weight).sum();
                 let nodes = parsed.document.nodes * if parsed.document.pieces.is_empty() { 1 } else { 2 };

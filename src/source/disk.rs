@@ -52,14 +52,14 @@ impl FileIdentity {
 }
 
 /// One request's view of the disk. The root is opened anew for each, since a tool such as git-sync swaps it.
-pub(super) struct OpenDisk<'a> {
-    disk: &'a Disk,
-    cache: &'a Cache,
+pub(super) struct OpenDisk {
+    disk: Disk,
+    cache: Cache,
     root: OnceLock<io::Result<Dir>>,
 }
 
-impl<'a> OpenDisk<'a> {
-    pub fn new(disk: &'a Disk, cache: &'a Cache) -> Self {
+impl OpenDisk {
+    pub fn new(disk: Disk, cache: Cache) -> Self {
         Self { disk, cache, root: OnceLock::new() }
     }
 
@@ -68,15 +68,24 @@ impl<'a> OpenDisk<'a> {
     }
 
     pub fn read(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        let (file, status) = self.open(path)?;
+        self.contents(&file, &status, budget)
+    }
+
+    /// Reads a regular file of at most `most_bytes`, and touches nothing that could block.
+    pub fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<Blob> {
+        // Merely opening a pipe waits for its writer, and closing it again loses what that wrote.
+        if matches!(self.disk, Disk::Host { .. }) && !std::fs::metadata(path).ok()?.is_file() {
+            return None;
+        }
+        let (file, status) = self.open(path).ok()?;
+        (status.size() <= most_bytes as u64).then(|| self.contents(&file, &status, budget).ok())?
+    }
+
+    fn open(&self, path: &str) -> Result<(File, std::fs::Metadata)> {
         let root = self.root()?;
         let file = match root {
-            None => {
-                // A pipe blocks, and what a trial took from it would be gone for the second run.
-                if std::fs::metadata(path).is_ok_and(|status| !status.is_file()) {
-                    budget.refuse_trial()?;
-                }
-                File::open(path)
-            }
+            None => File::open(path),
             // Opening a FIFO would otherwise wait for a writer.
             Some(root) => {
                 let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
@@ -98,14 +107,19 @@ impl<'a> OpenDisk<'a> {
                 "this is a pipe, a socket or a device; a service and --watch read only regular files",
             ));
         }
-        let (identity, size) = (FileIdentity::of(&status), usize::try_from(status.size()).unwrap_or(usize::MAX));
+        Ok((file, status))
+    }
+
+    fn contents(&self, file: &File, status: &std::fs::Metadata, budget: &Budget) -> Result<Blob> {
+        let identity = FileIdentity::of(status);
+        let size = usize::try_from(status.size()).unwrap_or(usize::MAX);
         budget.check_source_size(size)?;
         if let Some(blob) = self.cache.file(identity) {
             budget.shared_bytes(size)?;
             return Ok(blob);
         }
         let had_settled = status.is_file() && identity.has_settled();
-        let blob = read_to_end(&file, size, budget)?;
+        let blob = read_to_end(file, size, budget)?;
         if had_settled && blob.bytes.len() == size {
             self.cache.keep_file(identity, &blob);
         }
@@ -146,7 +160,7 @@ impl<'a> OpenDisk<'a> {
 
     /// `None` stands for the whole file system.
     fn root(&self) -> Result<Option<&Dir>> {
-        match self.disk {
+        match &self.disk {
             Disk::Host { .. } => Ok(None),
             Disk::Closed => Err(Error::forbidden("this path is not in `files`, and the server has no --root to read")),
             Disk::Root(path) => {

@@ -11,11 +11,10 @@ pub(crate) fn matches(path: &str, files: &dyn Folder, budget: &Budget) -> Result
     if !is_pattern(path) || matches!(files.kind(path, budget), Ok(Some(EntryKind::File))) {
         return Ok(None);
     }
-    budget.refuse_trial()?;
     expand(path, files, budget).map(Some)
 }
 
-fn is_pattern(path: &str) -> bool {
+pub(crate) fn is_pattern(path: &str) -> bool {
     path.contains(['*', '?', '['])
 }
 

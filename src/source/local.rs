@@ -1,6 +1,3 @@
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
-
 use bytes::Bytes;
 
 use super::disk::OpenDisk;
@@ -10,34 +7,34 @@ use crate::folder::{DirEntry, EntryKind, Folder, MemoryFolder};
 use crate::report::{ErrorCode, Result};
 
 /// What one request's paths see: its `files` on top of the disk.
-pub(crate) struct LocalFolder<'a> {
-    uploads: &'a MemoryFolder,
-    disk: OpenDisk<'a>,
-    /// Each file is read once, so that a request sees one version of it, and a pipe can be named twice.
-    seen: Mutex<BTreeMap<String, Blob>>,
+pub(crate) struct LocalFolder {
+    uploads: MemoryFolder,
+    disk: OpenDisk,
 }
 
-impl<'a> LocalFolder<'a> {
-    pub fn new(uploads: &'a MemoryFolder, disk: &'a Disk, cache: &'a Cache) -> Self {
-        Self { uploads, disk: OpenDisk::new(disk, cache), seen: Mutex::default() }
+impl LocalFolder {
+    pub fn new(uploads: MemoryFolder, disk: Disk, cache: Cache) -> Self {
+        Self { uploads, disk: OpenDisk::new(disk, cache) }
     }
 
-    pub fn read_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(blob) = seen.get(path) {
-            return Ok(blob.clone());
+    pub fn is_upload(&self, path: &str) -> bool {
+        self.uploads.get(path).is_some()
+    }
+
+    pub(super) fn read_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        if self.is_upload(path) { Ok(self.uploads.read(path, budget)?.into()) } else { self.disk.read(path, budget) }
+    }
+
+    pub(super) fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<Blob> {
+        match self.uploads.get(path) {
+            Some(bytes) if bytes.len() > most_bytes => None,
+            Some(_) => self.read_blob(path, budget).ok(),
+            None => self.disk.read_if_small(path, most_bytes, budget),
         }
-        let blob = match self.uploads.get(path) {
-            Some(_) => self.uploads.read(path, budget)?.into(),
-            None => self.disk.read(path, budget)?,
-        };
-        budget.charge_memory(path.len() + size_of::<(String, Blob)>())?;
-        seen.insert(path.to_owned(), blob.clone());
-        Ok(blob)
     }
 }
 
-impl Folder for LocalFolder<'_> {
+impl Folder for LocalFolder {
     fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
         self.read_blob(path, budget).map(|blob| blob.bytes)
     }

@@ -48,25 +48,53 @@ impl Location {
         crate::folder::base_name(&path).to_owned()
     }
 
+    // These name every kind, so that a new one cannot pass as public by default.
+
     pub fn is_secret(&self) -> bool {
-        matches!(self, Self::Kube(location) if location.is_secret())
+        match self {
+            Self::Kube(location) => location.is_secret(),
+            Self::Http(_) | Self::Chart(_) | Self::Git(_) | Self::S3(_) => false,
+        }
     }
 
-    /// The path or glob to look up in the tree that this location is fetched as.
-    pub fn path_in_tree(&self) -> &str {
-        if let Self::Git(location) = self { &location.path } else { "." }
+    /// The file's path or glob within what is fetched.
+    pub fn path(&self) -> String {
+        match self {
+            Self::Git(location) => location.path.clone(),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::S3(_) => self.file_name(),
+        }
     }
 
     /// What is fetched, which the files of one repository and ref have in common.
     pub fn whole(&self) -> Self {
-        if let Self::Git(location) = self { Self::Git(location.whole()) } else { self.clone() }
+        match self {
+            Self::Git(location) => Self::Git(location.whole()),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::S3(_) => self.clone(),
+        }
+    }
+
+    /// The label of another file in what is fetched, if that is a tree.
+    pub fn label_of(&self, path: &str) -> Option<String> {
+        match self {
+            Self::Git(location) => Some(location.label_of(path)),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::S3(_) => None,
+        }
     }
 
     pub fn takes_headers(&self) -> bool {
-        if let Self::Git(location) = self {
-            return location.is_over_http();
+        match self {
+            Self::Http(_) | Self::Chart(_) => true,
+            Self::Git(location) => location.is_over_http(),
+            Self::Kube(_) | Self::S3(_) => false,
         }
-        matches!(self, Self::Http(_) | Self::Chart(_))
+    }
+
+    /// Whether a text starts with `scheme://` or with a getter's name, as in `git::`.
+    pub fn is_remote(text: &str) -> bool {
+        text.split_once(':').is_some_and(|(scheme, rest)| {
+            let is_scheme = |letter: char| letter.is_ascii_alphanumeric() || letter == '+';
+            !scheme.is_empty() && scheme.chars().all(is_scheme) && (rest.starts_with("//") || rest.starts_with(':'))
+        })
     }
 
     /// The text of a location without its user, password or secret query values.

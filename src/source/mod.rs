@@ -10,10 +10,14 @@ mod git;
 pub(crate) mod glob;
 pub(crate) mod http;
 mod kube;
+mod loader;
 mod local;
 mod location;
+mod path;
+mod record;
 mod remote;
 mod s3;
+mod tree;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -21,8 +25,11 @@ use std::time::Duration;
 pub(crate) use blob::{Blob, Digest};
 pub(crate) use cache::Cache;
 pub(crate) use disk::Disk;
+pub(crate) use loader::{Loader, Sources, refuse_encrypted};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;
+pub(crate) use path::{File, SourcePath};
+pub(crate) use record::Reading;
 pub(crate) use remote::{Fetch, Fetched, Remote};
 
 /// What sources may reach, and with whose credentials.

@@ -7,13 +7,23 @@ use crate::budget::{Budget, over_time};
 use crate::folder::Folder;
 use crate::report::Result;
 
-/// One thing to fetch. A request fetches equal ones once.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A remote file, glob or folder to read. A request fetches what several have in common once.
+#[derive(Clone)]
 pub(crate) struct Fetch {
     pub location: Location,
+    /// The location as errors and origins give it, without its credentials.
+    pub label: String,
     pub headers: HeaderMap,
     /// A cached copy with this digest needs no revalidation.
     pub pinned: Option<Digest>,
+}
+
+impl Fetch {
+    pub fn parse(text: &str) -> Result<Self> {
+        let label = Location::label(text);
+        let location = Location::parse(text).map_err(|error| error.in_source(&label))?;
+        Ok(Self { location, label, headers: HeaderMap::new(), pinned: None })
+    }
 }
 
 #[derive(Clone)]

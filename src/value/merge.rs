@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::{ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
-use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Error, Mark, Result, Warning, WarningCode};
 
 /// One merge reports no more conflicts than this, which bounds their memory.
@@ -18,7 +17,7 @@ pub(crate) enum Lists {
     ByIndex,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct MergeStyle {
     /// Whether an upper null overrides a lower value.
     pub null_wins: bool,
@@ -86,17 +85,28 @@ pub(crate) struct Merger<'a> {
 
 impl Merger<'_> {
     pub fn new(style: MergeStyle) -> Self {
-        let (path, conflicts) = (Vec::new(), Vec::new());
-        Self { style, list_rules: ListRules::NONE, replace: &[], own: None, placed_at: &[], path, conflicts }
+        Self {
+            style,
+            list_rules: ListRules::NONE,
+            replace: &[],
+            own: None,
+            placed_at: &[],
+            path: Vec::new(),
+            conflicts: Vec::new(),
+        }
     }
 
-    /// Charges for a merge of trees of these sizes, which copies whatever shared maps both have.
-    pub fn charge(&self, lower_nodes: usize, upper_nodes: usize, budget: &Budget) -> Result<()> {
-        // Each pattern is tried at each node, which no other charge reflects.
-        if !self.replace.is_empty() || !self.list_rules.0.is_empty() {
-            budget.refuse_trial()?;
-        }
-        budget.charge_memory(lower_nodes.min(upper_nodes) * 2 * NODE_BYTES)
+    /// Whether the outcome depends on nothing but the two trees, so that it may be kept for another request.
+    pub fn is_plain(&self) -> bool {
+        // Without `..`, so that a new option cannot be left out.
+        let Self { style, list_rules, replace, own, placed_at, path, conflicts } = self;
+        *style == MergeStyle::LAYER
+            && list_rules.0.is_empty()
+            && replace.is_empty()
+            && own.is_none()
+            && placed_at.is_empty()
+            && path.is_empty()
+            && conflicts.is_empty()
     }
 
     /// Lays `upper` over `lower`. Only a list rule can make this fail.

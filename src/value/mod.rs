@@ -1,23 +1,27 @@
 //! The tree of values. It is shared: a clone is cheap, and a change copies only its own path.
 
+mod document;
 mod list_rules;
 mod map;
 mod merge;
 mod node;
 mod path;
+mod trace;
+mod writer;
 
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use smol_str::SmolStr as Text;
 
+pub(crate) use document::Document;
 pub(crate) use list_rules::{ListMerge, ListRules};
 pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, MergeStyle, Merger};
-pub(crate) use node::{Node, SourceId, Stamp};
+pub(crate) use node::Node;
 pub(crate) use path::{Pattern, Step, parse_path, parse_pointer, pointer};
-
-use crate::report::Warning;
+pub(crate) use trace::Stamp;
+pub(crate) use writer::{Tier, Writer};
 
 pub(crate) type List = Arc<Vec<Node>>;
 
@@ -33,29 +37,6 @@ pub(crate) enum Value {
     Text(Text),
     List(List),
     Map(Map),
-}
-
-/// A source as read. It holds no label, so that any request can use it.
-#[derive(Clone, Debug)]
-pub(crate) struct Document {
-    pub root: Node,
-    /// Its size with aliases expanded.
-    pub nodes: usize,
-    /// The text that its aliases repeat, in bytes.
-    pub aliased_bytes: usize,
-    /// The documents that merged into `root`, if there were several. Origins need them apart.
-    pub pieces: Vec<Node>,
-    pub warnings: Vec<Warning>,
-}
-
-impl Document {
-    pub fn new(root: Node) -> Self {
-        Self::counted(root.value.size(), root, Vec::new())
-    }
-
-    pub fn counted(nodes: usize, root: Node, warnings: Vec<Warning>) -> Self {
-        Self { root, nodes, aliased_bytes: 0, pieces: Vec::new(), warnings }
-    }
 }
 
 impl Value {
@@ -125,14 +106,31 @@ impl Value {
         entries.chain(items.map(|(index, node)| (Step::Index(index), node)))
     }
 
+    /// The children, without their keys.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        let entries = self.as_map().into_iter().flat_map(Map::iter).map(|(_, node)| node);
+        entries.chain(self.as_list().into_iter().flatten())
+    }
+
+    /// A copy with each child changed.
+    pub fn map_children(&self, mut change: impl FnMut(&Node) -> Node) -> Self {
+        match self {
+            Self::List(items) => Self::list(items.iter().map(change).collect()),
+            Self::Map(map) => {
+                Self::Map(Map::from_sorted(map.iter().map(|(key, node)| (key.clone(), change(node))).collect()))
+            }
+            scalar => scalar.clone(),
+        }
+    }
+
     /// The number of nodes, with shared subtrees expanded.
     pub fn size(&self) -> usize {
-        1 + self.children().map(|(_, child)| child.value.size()).sum::<usize>()
+        1 + self.nodes().map(|child| child.value.size()).sum::<usize>()
     }
 
     /// The levels of maps and lists.
     pub fn height(&self) -> usize {
-        let below = self.children().map(|(_, child)| child.value.height()).max().unwrap_or(0);
+        let below = self.nodes().map(|child| child.value.height()).max().unwrap_or(0);
         below + usize::from(matches!(self, Self::Map(_) | Self::List(_)))
     }
 
@@ -179,6 +177,30 @@ impl Serialize for Value {
             Self::Text(text) => out.serialize_str(text),
             Self::List(items) => out.collect_seq(items.iter().map(|item| &item.value)),
             Self::Map(map) => out.collect_map(map.iter().map(|(key, node)| (key.as_str(), &node.value))),
+        }
+    }
+}
+
+/// For a server's reply. Values files go through [`crate::json`] and [`crate::yaml`], which keep lines and limits.
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        serde_json::Value::deserialize(input).map(Self::from)
+    }
+}
+
+impl From<serde_json::Value> for Value {
+    fn from(json: serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        let node = |json| Node::from(Self::from(json));
+        match json {
+            Json::Null => Self::Null,
+            Json::Bool(flag) => Self::Bool(flag),
+            Json::Number(number) if let Some(integer) = number.as_i64() => Self::Int(integer),
+            Json::Number(number) if let Some(integer) = number.as_u64() => Self::Uint(integer),
+            Json::Number(number) => number.as_f64().map_or(Self::Null, Self::Float),
+            Json::String(text) => Self::text(text),
+            Json::Array(items) => Self::list(items.into_iter().map(node).collect()),
+            Json::Object(map) => Self::Map(map.into_iter().map(|(key, json)| (key.into(), node(json))).collect()),
         }
     }
 }

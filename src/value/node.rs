@@ -1,45 +1,21 @@
-//! A value with its place and, when origins are being recorded, its history.
+//! A value with its place and, once it is stamped, its origin, secrecy and history.
 //!
-//! Recording is not a second code path. A source is [stamped](Node::stamped) before the fold, and the
+//! Recording is not a second code path. A source is [stamped](Stamp::apply) before the fold, and the
 //! fold's ordinary operations then carry the history along. On unstamped nodes they record nothing.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::{Map, Step, Text, Value};
-use crate::report::Mark;
+use super::trace::{Origin, Trace};
+use super::{Stamp, Step, Text, Value, Writer};
+use crate::report::{Mark, Place};
 
-/// An index into the request's table of sources.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SourceId(pub usize);
-
-/// Makes the nodes of one source: stamped if origins are being recorded, and plain if not.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Stamp(pub Option<SourceId>);
-
-impl Stamp {
-    pub fn apply(self, node: impl Into<Node>) -> Node {
-        let node = node.into();
-        if let Some(source) = self.0 { node.stamped(source) } else { node }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Node {
     pub value: Value,
     /// Where its key, or the list item, stands in its source.
     pub mark: Mark,
-    trace: Option<Arc<Trace>>,
-}
-
-#[derive(Clone, Debug)]
-struct Trace {
-    source: SourceId,
-    /// Oldest first. Their own `overrode` lists are moved here, so that the chain stays flat.
-    overrode: Vec<Node>,
-    /// Where the other sources that merged into this map or list have it.
-    merged: Vec<(SourceId, Mark)>,
-    /// Keys of this map that a null removed, each with that null.
-    removed: Vec<(Text, Node)>,
+    pub(super) trace: Option<Arc<Trace>>,
 }
 
 impl From<Value> for Node {
@@ -54,34 +30,20 @@ impl PartialEq for Node {
     }
 }
 
+impl fmt::Debug for Node {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_secret() { out.write_str("<secret>") } else { self.value.fmt(out) }
+    }
+}
+
 impl Node {
     pub fn new(value: Value, mark: Mark) -> Self {
         Self { value, mark, trace: None }
     }
 
-    /// A copy in which every node knows its source. It expands shared subtrees, so charge for it first.
-    pub fn stamped(&self, source: SourceId) -> Self {
-        self.stamp(&Arc::new(Trace::new(source)))
-    }
-
-    fn stamp(&self, trace: &Arc<Trace>) -> Self {
-        let value = match &self.value {
-            Value::List(items) => Value::list(items.iter().map(|item| item.stamp(trace)).collect()),
-            Value::Map(map) => {
-                Value::Map(Map::from_sorted(map.iter().map(|(key, node)| (key.clone(), node.stamp(trace))).collect()))
-            }
-            scalar => scalar.clone(),
-        };
-        Self { value, mark: self.mark, trace: Some(Arc::clone(trace)) }
-    }
-
     /// Another value from the same source and place, without this one's history.
     pub fn sibling(&self, value: Value) -> Self {
-        let trace = self.trace.as_ref().map(|trace| match trace.is_plain() {
-            true => Arc::clone(trace),
-            false => Arc::new(Trace::new(trace.source)),
-        });
-        Self { value, mark: self.mark, trace }
+        Self { value, mark: self.mark, trace: self.trace.as_ref().map(Trace::plain) }
     }
 
     /// The node at a path below this one.
@@ -118,11 +80,12 @@ impl Node {
     pub fn absorb(&mut self, other: &Self) {
         let Some(other_trace) = &other.trace else { return };
         let Some(trace) = &mut self.trace else {
-            (self.mark, self.trace) = (other.mark, other.trace.clone());
+            self.mark = other.mark;
+            self.trace = other.trace.clone();
             return;
         };
         let trace = Arc::make_mut(trace);
-        trace.merged.push((other_trace.source, other.mark));
+        trace.merged.push((other_trace.origin.writer.clone(), other.mark));
         trace.merged.extend_from_slice(&other_trace.merged);
         trace.overrode.extend_from_slice(&other_trace.overrode);
         trace.removed.extend_from_slice(&other_trace.removed);
@@ -131,13 +94,71 @@ impl Node {
     /// Remembers that `null` removed a key of this map. `null` should shadow the value that it removed.
     pub fn record_removal(&mut self, key: Text, null: Self) {
         if let Some(null_trace) = &null.trace {
-            let trace = self.trace.get_or_insert_with(|| Arc::new(Trace::new(null_trace.source)));
+            let trace = self.trace.get_or_insert_with(|| null_trace.plain());
             Arc::make_mut(trace).removed.push((key, null));
         }
     }
 
-    pub fn source(&self) -> Option<SourceId> {
-        self.trace.as_ref().map(|trace| trace.source)
+    /// Restamps this node, and not its children. A secret stays one.
+    #[must_use]
+    pub fn with_writer(self, stamp: &Stamp, mark: Mark) -> Self {
+        let stamp = stamp.clone().secret_if(self.is_secret());
+        Self { value: self.value, mark, trace: stamp.trace }
+    }
+
+    /// Notes that the value of this stamped node was copied from `original`.
+    #[must_use]
+    pub fn with_via(self, original: &Self) -> Self {
+        let via = original.trace.is_some().then(|| Arc::new(original.clone()));
+        self.with_origin(|origin| origin.via = via)
+    }
+
+    /// Notes where a template's output has this stamped node.
+    #[must_use]
+    pub fn with_rendered_line(self, line: u32) -> Self {
+        self.with_origin(|origin| origin.rendered_line = Some(line))
+    }
+
+    fn with_origin(mut self, change: impl FnOnce(&mut Origin)) -> Self {
+        if let Some(trace) = &mut self.trace {
+            change(&mut Arc::make_mut(trace).origin);
+        }
+        self
+    }
+
+    fn origin(&self) -> Option<&Origin> {
+        self.trace.as_ref().map(|trace| &trace.origin)
+    }
+
+    pub fn writer(&self) -> Option<&Writer> {
+        self.origin().map(|origin| &origin.writer)
+    }
+
+    pub fn via(&self) -> Option<&Self> {
+        self.origin()?.via.as_deref()
+    }
+
+    pub fn rendered_line(&self) -> Option<u32> {
+        self.origin()?.rendered_line
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.origin().is_some_and(|origin| origin.is_secret)
+    }
+
+    /// Whether this node, or any below it, is secret.
+    pub fn holds_secret(&self) -> bool {
+        self.is_secret() || self.value.nodes().any(Self::holds_secret)
+    }
+
+    /// Where a stamped node was set. Of the writers that merged into a map or a list, it names the highest.
+    pub fn place(&self) -> Place {
+        let mut place = Place::default();
+        if let Some((writer, mark)) = self.writers().max_by_key(|(writer, _)| *writer) {
+            place.source = Some(writer.name().to_string());
+            place.set_mark(mark);
+        }
+        place
     }
 
     /// What this node overrode, oldest first.
@@ -145,23 +166,13 @@ impl Node {
         self.trace.as_ref().map_or(&[], |trace| &trace.overrode)
     }
 
-    /// Every source that wrote this node, with its place there.
-    pub fn writers(&self) -> impl Iterator<Item = (SourceId, Mark)> {
-        let merged = self.trace.iter().flat_map(|trace| trace.merged.iter().copied());
-        self.source().map(|source| (source, self.mark)).into_iter().chain(merged)
+    /// Every writer of this node, with its place there.
+    pub fn writers(&self) -> impl Iterator<Item = (&Writer, Mark)> {
+        let merged = self.trace.iter().flat_map(|trace| &trace.merged).map(|(writer, mark)| (writer, *mark));
+        self.writer().map(|writer| (writer, self.mark)).into_iter().chain(merged)
     }
 
     pub fn removed(&self) -> &[(Text, Self)] {
         self.trace.as_ref().map_or(&[], |trace| &trace.removed)
-    }
-}
-
-impl Trace {
-    fn new(source: SourceId) -> Self {
-        Self { source, overrode: Vec::new(), merged: Vec::new(), removed: Vec::new() }
-    }
-
-    fn is_plain(&self) -> bool {
-        self.overrode.is_empty() && self.merged.is_empty() && self.removed.is_empty()
     }
 }

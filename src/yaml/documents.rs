@@ -82,8 +82,6 @@ fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
         if !text.mend(&error) {
             return Err(diagnosis::explain(&error, text.text(), input.first_line));
         }
-
-        budget.refuse_trial()?;
         read_again += text.text().len();
         if read_again > MOST_READ_AGAIN {
             let detail = "this file has too many \\' escapes, or unquoted colons before , ] or }; write a plain ', and quote the others";
@@ -127,7 +125,7 @@ fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
 
         let mut document = as_map(read(Input { text: piece, first_line, ..input }, budget)?)?;
         let mut merger = Merger::new(MergeStyle::LAYER);
-        merger.charge(merged.nodes, document.nodes, budget)?;
+        budget.charge_merge(merged.nodes, document.nodes)?;
         merger.merge(&mut merged.root, &document.root)?;
         merged.nodes += document.nodes;
         merged.aliased_bytes += document.aliased_bytes;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::words::Words;
-use crate::request::Source;
+use crate::source::Location;
 
 /// The values of `--chart`, `--repo` and `--version`.
 pub(super) struct ChartFlags {
@@ -28,7 +28,7 @@ impl ChartFlags {
                     .to_owned(),
             );
         }
-        let is_alias = !is_local && repo.is_none() && !Source::is_remote(chart);
+        let is_alias = !is_local && repo.is_none() && !Location::is_remote(chart);
         for (flag, variable) in
             [("repository-config", "HELM_REPOSITORY_CONFIG"), ("repository-cache", "HELM_REPOSITORY_CACHE")]
         {

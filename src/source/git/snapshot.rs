@@ -85,7 +85,6 @@ impl Snapshot {
         if let Some(bytes) = self.cache.object(key) {
             return budget.shared_bytes(object.size).map(|()| bytes);
         }
-        budget.refuse_trial()?;
         budget.bytes(object.size)?;
         let git = Git::new(self.folder.path(), Rights::Sealed, &budget.limits).args(&["cat-file", "blob", &object.id]);
         let printed = tokio::runtime::Handle::current().block_on(async {

@@ -3,40 +3,32 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::loader::Loader;
-use super::plan::{Origin, PlannedSource};
 use crate::budget::Budget;
 use crate::chart::File;
 use crate::dialect::Typing;
-use crate::explain::SourceTable;
 use crate::report::{Error, ErrorCode, Place, Result, Violation};
 use crate::schema::Schema;
-use crate::value::{Node, Step, parse_pointer};
-use crate::{json, text, yaml};
+use crate::value::{Node, Step, Value, parse_pointer};
+use crate::{json, source, text, yaml};
 
 /// The request's `schema`.
-pub(super) struct OwnSchema {
+pub(crate) struct OwnSchema {
     label: String,
     schema: Schema,
 }
 
 impl OwnSchema {
-    pub fn load(source: &PlannedSource, loader: &Loader<'_>) -> Result<Self> {
-        let schema = Self::compile(source, loader).map_err(|error| error.in_source(&source.label))?;
-        Ok(Self { label: source.label.clone(), schema })
+    pub fn from_values(label: &str, values: &Value, budget: &Budget) -> Result<Self> {
+        Ok(Self { label: label.to_owned(), schema: Schema::compile(values, budget)? })
     }
 
-    fn compile(source: &PlannedSource, loader: &Loader<'_>) -> Result<Schema> {
-        if let Origin::Values(document) = &source.origin {
-            return Schema::compile(&document.root.value, loader.budget);
-        }
-        let file = loader.one_file(source)?;
+    pub fn from_file(file: &source::File, budget: &Budget) -> Result<Self> {
         if file.has_ending(".json") {
-            return from_json(&file.blob.bytes, loader.budget);
+            return Ok(Self { label: file.label.clone(), schema: from_json(&file.blob.bytes, budget)? });
         }
-        let text = text::decode(&file.blob.bytes)?;
+        let text = file.text()?;
         text::refuse_html(&text)?;
-        Schema::compile(&yaml::read_any(&text, Typing::Helm, loader.budget)?.root.value, loader.budget)
+        Self::from_values(&file.label, &yaml::read_any(&text, Typing::Helm, budget)?.root.value, budget)
     }
 }
 
@@ -46,8 +38,18 @@ fn from_json(bytes: &[u8], budget: &Budget) -> Result<Schema> {
     Schema::compile(&json::read(&text, budget)?.root.value, budget)
 }
 
+pub(super) fn check(
+    values: &Node,
+    charts: &[(Vec<Step>, &File)],
+    own: Option<&OwnSchema>,
+    budget: &Budget,
+) -> Result<()> {
+    let violations = violations(values, charts, own, budget)?;
+    if violations.is_empty() { Ok(()) } else { Err(refusal(violations, values)) }
+}
+
 /// The violations of every schema. Until they are traced, the source of each is its schema.
-pub(super) fn violations(
+fn violations(
     values: &Node,
     charts: &[(Vec<Step>, &File)],
     own: Option<&OwnSchema>,
@@ -84,12 +86,11 @@ pub(super) fn violations(
     Ok(found)
 }
 
-/// `values` comes from a recorded fold.
-pub(super) fn refusal(mut violations: Vec<Violation>, values: &Node, sources: &SourceTable) -> Error {
+fn refusal(mut violations: Vec<Violation>, values: &Node) -> Error {
     for violation in &mut violations {
         let schema = violation.place.source.take();
         violation.detail += &format!(" ({})", schema.as_deref().unwrap_or_default());
-        violation.place = place_of(&violation.place, values, sources);
+        violation.place = place_of(&violation.place, values);
         violation.place.source = violation.place.source.take().or(schema);
     }
     violations.sort_by(|a, b| (&a.place.pointer, &a.detail).cmp(&(&b.place.pointer, &b.detail)));
@@ -100,7 +101,7 @@ pub(super) fn refusal(mut violations: Vec<Violation>, values: &Node, sources: &S
 }
 
 /// Who set the value at a pointer. For an absent key, that is the null that removed it, or else its map.
-pub(super) fn place_of(at: &Place, root: &Node, sources: &SourceTable) -> Place {
+pub(super) fn place_of(at: &Place, root: &Node) -> Place {
     let path = at.pointer.as_deref().and_then(parse_pointer).unwrap_or_default();
     let culprit = root.find(&path).or_else(|| {
         let [parent @ .., Step::Key(key)] = &path[..] else { return None };
@@ -108,5 +109,5 @@ pub(super) fn place_of(at: &Place, root: &Node, sources: &SourceTable) -> Place 
         let null = map.removed().iter().find(|(removed, _)| removed == key).map(|(_, null)| null);
         null.or(Some(map).filter(|_| !parent.is_empty()))
     });
-    Place { pointer: at.pointer.clone(), ..culprit.map(|node| sources.place_of(node)).unwrap_or_default() }
+    Place { pointer: at.pointer.clone(), ..culprit.map(Node::place).unwrap_or_default() }
 }

@@ -3,28 +3,24 @@
 //! A node knows what it overrode itself. What stood at its place inside a parent that was replaced
 //! whole is found by walking the replaced parents alongside the live tree.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{MASK, SourceTable, object, optional_number};
+use super::Origin;
 use crate::budget::{Budget, NODE_BYTES};
+use crate::present::Masking;
 use crate::report::{Mark, Result};
-use crate::value::{Conflict, Map, Node, SourceId, Step, Text, Value};
+use crate::value::{Conflict, Node, Step, Value, Writer};
 
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
-    pub sources: &'a SourceTable,
-    pub reveal: bool,
+    pub masking: Masking,
     pub budget: &'a Budget,
 }
 
-/// What one source gave at one place.
-struct Write {
-    source: SourceId,
-    mark: Mark,
-    value: Value,
-    /// The parent where the value stood, if it is not of this place itself.
-    replaced_at: Option<Text>,
+/// What one writer gave at one place.
+struct Write<'n> {
+    writer: &'n Writer,
+    origin: Origin,
 }
 
 struct Walk<'a> {
@@ -32,86 +28,67 @@ struct Walk<'a> {
     pointer: String,
     /// Values of another type that the parents of this place replaced, each with the length of its pointer.
     replaced_parents: Vec<(usize, &'a Node)>,
-    origins: Vec<(Text, Node)>,
+    origins: BTreeMap<String, Vec<Origin>>,
 }
 
 impl Reader<'_> {
     /// For each leaf at or below `focus`: the winner, and then what it overrode.
-    pub fn origins(self, root: &Node, focus: &[Step]) -> Result<Value> {
-        let mut walk = Walk { reader: self, pointer: String::new(), replaced_parents: Vec::new(), origins: Vec::new() };
+    pub fn origins(self, root: &Node, focus: &[Step]) -> Result<BTreeMap<String, Vec<Origin>>> {
+        let mut walk =
+            Walk { reader: self, pointer: String::new(), replaced_parents: Vec::new(), origins: BTreeMap::new() };
         walk.visit(root, &[], focus)?;
-        Ok(Value::Map(walk.origins.into_iter().collect()))
+        Ok(walk.origins)
     }
 
-    /// The values, with those from Secrets masked.
-    pub fn masked(self, node: &Node) -> Value {
-        if self.reveal || !self.sources.has_secrets() { node.value.clone() } else { self.mask_below(node) }
-    }
-
-    fn mask_below(self, node: &Node) -> Value {
-        match &node.value {
-            Value::Map(map) => Value::Map(Map::from_sorted(
-                map.iter().map(|(key, node)| (key.clone(), self.mask_below(node).into())).collect(),
-            )),
-            Value::List(items) => Value::list(items.iter().map(|item| self.mask_below(item).into()).collect()),
-            scalar => node.source().map_or_else(|| scalar.clone(), |source| self.shown(scalar, source)),
-        }
-    }
-
-    fn shown(self, leaf: &Value, source: SourceId) -> Value {
-        let is_hidden = !self.reveal && self.sources.get(source).is_secret;
-        if is_hidden && !matches!(leaf, Value::Map(_) | Value::List(_)) { Value::text(MASK) } else { leaf.clone() }
-    }
-
-    /// What each source that wrote a node gave of it, highest first.
-    fn writes(self, node: &Node) -> Result<Vec<Write>> {
+    /// What each writer of a node gave of it, highest first.
+    fn writes(self, node: &Node) -> Result<Vec<Write<'_>>> {
         let mut parts = self.split(node)?;
-        let mut writes: Vec<Write> = node
-            .writers()
-            .filter_map(|(source, mark)| Some(Write { source, mark, value: parts.remove(&source)?, replaced_at: None }))
-            .collect();
-        self.sort(&mut writes);
+        let mut writes = Vec::new();
+        for (writer, mark) in node.writers() {
+            let Some(value) = parts.remove(writer) else { continue };
+            writes.push(Write { writer, origin: self.origin(node, writer, mark, value)? });
+        }
+        sort(&mut writes);
         Ok(writes)
     }
 
-    /// Takes a merged subtree apart by source.
-    fn split(self, node: &Node) -> Result<BTreeMap<SourceId, Value>> {
+    fn origin(self, node: &Node, writer: &Writer, mark: Mark, value: Value) -> Result<Origin> {
+        // Of the writers that merged into a node, only their places are kept.
+        if node.writer() == Some(writer) {
+            return Origin::with_value(node, value, self.masking, self.budget);
+        }
+        Ok(Origin::at(writer, mark, value))
+    }
+
+    /// Takes a merged subtree apart by writer.
+    fn split(self, node: &Node) -> Result<BTreeMap<&Writer, Value>> {
         let bare = match &node.value {
             Value::Map(_) => Value::empty_map(),
             Value::List(_) => Value::list(Vec::new()),
-            scalar => scalar.clone(),
+            _ => self.masking.shown(node),
         };
-        let mut parts: BTreeMap<SourceId, Value> =
-            node.writers().map(|(source, _)| (source, self.shown(&bare, source))).collect();
+        let mut parts: BTreeMap<&Writer, Value> = node.writers().map(|(writer, _)| (writer, bare.clone())).collect();
         self.budget.charge_memory(parts.len() * NODE_BYTES)?;
         for (step, child) in node.value.children() {
             let mut versions = BTreeMap::new();
             for version in child.overrode().iter().chain([child]) {
                 versions.append(&mut self.split(version)?);
             }
-            for (source, value) in versions {
-                match (parts.entry(source).or_insert_with(|| bare.clone()), &step) {
-                    (Value::Map(map), Step::Key(key)) => drop(map.insert(key.clone(), value.into())),
-                    (list, _) => list.as_list_mut().into_iter().for_each(|items| items.push(value.clone().into())),
+            for (writer, value) in versions {
+                let part = parts.entry(writer).or_insert_with(|| bare.clone());
+                if let (Some(map), Step::Key(key)) = (part.as_map_mut(), &step) {
+                    map.insert(key.clone(), value.into());
+                } else if let Some(items) = part.as_list_mut() {
+                    items.push(value.into());
                 }
             }
         }
         Ok(parts)
     }
+}
 
-    fn sort(self, writes: &mut [Write]) {
-        writes.sort_by_key(|write| Reverse(self.sources.get(write.source).rank));
-    }
-
-    fn entry(self, write: Write) -> Node {
-        Node::from(object([
-            ("column", optional_number(write.mark.column())),
-            ("line", optional_number(write.mark.line())),
-            ("pointer", write.replaced_at.map_or(Value::Null, Value::Text)),
-            ("source", Value::Text(self.sources.get(write.source).name.clone())),
-            ("value", write.value),
-        ]))
-    }
+fn sort(writes: &mut [Write<'_>]) {
+    writes.sort_by(|a, b| b.writer.cmp(a.writer));
 }
 
 impl<'n> Walk<'n> {
@@ -121,7 +98,8 @@ impl<'n> Walk<'n> {
         if focus.is_empty() && node.value.is_leaf() && !self.pointer.is_empty() {
             self.list(self.reader.writes(node)?, &older)?;
         }
-        let (outer, length) = (self.replaced_parents.len(), self.pointer.len());
+        let outer = self.replaced_parents.len();
+        let length = self.pointer.len();
         let gave_way = older.iter().filter(|old| !node.value.is_leaf() && Conflict::between(old, node, &[]).is_some());
         self.replaced_parents.extend(gave_way.map(|old| (length, *old)));
         self.visit_children(node, &older, focus)?;
@@ -157,13 +135,13 @@ impl<'n> Walk<'n> {
         let Some(last_holder) = older.iter().position(holds) else { return Ok(()) };
         let replacer = last_holder.checked_sub(1).map_or(parent, |newer| older[newer]);
         let Some(mut winner) = self.reader.writes(replacer)?.pop() else { return Ok(()) };
-        winner.replaced_at = Some(self.pointer.as_str().into());
+        winner.origin.pointer = Some(self.pointer.clone());
         focus.iter().for_each(|step| step.append_to_pointer(&mut self.pointer));
         self.list(vec![winner], &focus.iter().fold(older.to_vec(), |older, step| below(&older, step)))
     }
 
     /// `writes` starts with the winner.
-    fn list(&mut self, mut writes: Vec<Write>, older: &[&Node]) -> Result<()> {
+    fn list(&mut self, mut writes: Vec<Write<'n>>, older: &[&'n Node]) -> Result<()> {
         let reader = self.reader;
         if writes.is_empty() {
             return Ok(());
@@ -173,20 +151,20 @@ impl<'n> Walk<'n> {
             writes.extend(reader.writes(node)?);
         }
         for &(length, node) in &self.replaced_parents {
-            let replaced_at = Some(Text::new(&self.pointer[..length]));
-            writes.extend(
-                reader.writes(node)?.into_iter().map(|write| Write { replaced_at: replaced_at.clone(), ..write }),
-            );
+            for mut write in reader.writes(node)? {
+                write.origin.pointer = Some(self.pointer[..length].to_owned());
+                writes.push(write);
+            }
         }
-        reader.sort(&mut writes);
+        sort(&mut writes);
         // A chart's defaults can reach one place by two routes.
-        let same = |a: &Write, b: &Write| (a.source, a.mark) == (b.source, b.mark) && a.value == b.value;
+        let same = |a: &Write<'_>, b: &Write<'_>| a.writer == b.writer && a.origin.is_same_write(&b.origin);
         writes.dedup_by(|a, b| same(a, b));
         writes.retain(|write| !same(write, &first));
         reader.budget.check_time()?;
-        reader.budget.charge_memory((1 + writes.len()) * (4 * NODE_BYTES + self.pointer.len()))?;
-        let entries = [first].into_iter().chain(writes).map(|write| reader.entry(write));
-        self.origins.push((self.pointer.as_str().into(), Value::list(entries.collect()).into()));
+        reader.budget.charge_memory((1 + writes.len()) * (2 * NODE_BYTES + self.pointer.len()))?;
+        let history = [first].into_iter().chain(writes).map(|write| write.origin);
+        self.origins.insert(self.pointer.clone(), history.collect());
         Ok(())
     }
 }

@@ -1,0 +1,45 @@
+//! The last step of a fold: the chart goes under the merged values, and the schemas check the result.
+//!
+//! What these find is traced to the source that set the value, so the fold must be recording.
+
+use super::Fold;
+use super::validation::{self, OwnSchema, place_of};
+use crate::chart::{Layering, Prepared};
+use crate::report::{Error, Result};
+use crate::request::View;
+
+impl Fold<'_> {
+    pub fn add_chart(&mut self, chart: &Prepared<'_>, label: &str, own_schema: Option<&OwnSchema>) -> Result<()> {
+        let layering = Layering { lists: self.settings.list_rules, replacements: &self.replacements };
+        let computed = chart.compute(&self.root, layering).map_err(|error| self.trace(error).in_source(label))?;
+        let mut warnings = computed.review(&self.root, self.budget)?;
+        let schemas = if self.settings.checks_chart_schemas { computed.schemas() } else { Vec::new() };
+        validation::check(&computed.values, &schemas, own_schema, self.budget)?;
+        for warning in &mut warnings {
+            warning.place = place_of(&warning.place, &self.root);
+        }
+        self.warnings.add(warnings, label)?;
+        for (label, path) in &self.new_lists {
+            self.warnings.add(computed.truncated_list(&self.root, path, layering), label)?;
+        }
+        self.root = match self.settings.view {
+            Some(View::Overrides) => computed.overrides.map_err(|error| error.in_source(label))?,
+            Some(View::Computed) | None => computed.values,
+        };
+        Ok(())
+    }
+
+    /// For a request that has a schema and no chart.
+    pub fn check(&self, schema: &OwnSchema) -> Result<()> {
+        validation::check(&self.root, &[], Some(schema), self.budget)
+    }
+
+    /// Gives an error about one of the user's values the place where that was set.
+    fn trace(&self, error: Error) -> Error {
+        if error.place().source.is_some() || error.place().pointer.is_none() {
+            return error;
+        }
+        let place = place_of(error.place(), &self.root);
+        error.with_place(place)
+    }
+}

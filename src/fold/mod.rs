@@ -1,0 +1,82 @@
+//! One release's loaded layers in, one tree out. It is synchronous, and reads nothing.
+//!
+//! Precedence, lowest first: a chart, the layers (reversed under `fallback`), helmfile's state values, and then
+//! Helm's `set` kinds in Helm's order. `/merge` and `/explain` differ only in whether nodes are stamped.
+
+mod assignment;
+mod chart;
+mod layer;
+mod merge_cache;
+mod validation;
+mod warnings;
+
+pub(crate) use assignment::Assignment;
+pub(crate) use layer::Layer;
+pub(crate) use merge_cache::MergeCache;
+pub(crate) use validation::OwnSchema;
+pub(crate) use warnings::{Warnings, refuse_warnings};
+
+use crate::budget::Budget;
+use crate::chart::Replacement;
+use crate::dialect::Dialect;
+use crate::report::{Warning, WarningCode};
+use crate::request::{MergeStrategy, View};
+use crate::value::{ListRules, Node, Step, Value};
+
+/// All that a fold takes from its request.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub dialect: Dialect,
+    pub strategy: MergeStrategy,
+    pub list_rules: &'a ListRules,
+    /// With a chart, which of its results is wanted.
+    pub view: Option<View>,
+    pub checks_chart_schemas: bool,
+    pub ignored_warnings: &'a [WarningCode],
+    /// Whether every node is stamped, and so knows its origin and history.
+    pub is_recording: bool,
+}
+
+pub(crate) struct Fold<'a> {
+    settings: Settings<'a>,
+    merges: &'a MergeCache,
+    budget: &'a Budget,
+    root: Node,
+    pub warnings: Warnings<'a>,
+    /// The lists that a `set` index brought into being, each with the label of its string.
+    new_lists: Vec<(String, Vec<Step>)>,
+    replacements: Vec<Replacement<'a>>,
+    layers: usize,
+    /// In all the layers so far.
+    nodes: usize,
+}
+
+pub(crate) struct Folded {
+    pub root: Node,
+    pub warnings: Vec<Warning>,
+}
+
+impl<'a> Fold<'a> {
+    pub fn new(settings: Settings<'a>, merges: &'a MergeCache, budget: &'a Budget) -> Self {
+        Self {
+            settings,
+            merges,
+            budget,
+            root: Value::empty_map().into(),
+            warnings: Warnings::new(settings.ignored_warnings, budget),
+            new_lists: Vec::new(),
+            replacements: Vec::new(),
+            layers: 0,
+            nodes: 0,
+        }
+    }
+
+    /// The values so far, which a template may read.
+    pub fn values(&self) -> &Node {
+        &self.root
+    }
+
+    pub fn finish(self) -> Folded {
+        Folded { root: self.root, warnings: self.warnings.into_list() }
+    }
+}

@@ -1,0 +1,177 @@
+//! Who set each value, and what it overrode.
+
+mod history;
+mod text;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Masking, Origin, Syntax};
+use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
+use crate::fold::Folded;
+use crate::json::Output;
+use crate::report::{Error, Result, Warning};
+use crate::source::{Digest, Reading};
+use crate::value::{Step, Value, parse_pointer, pointer};
+use crate::yaml;
+
+/// The values with their sources, origins and warnings, as `/explain` gives them.
+///
+/// It implements `Serialize` in that same form.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Explanation {
+    /// The SHA-256 of the JSON that `/merge` gives.
+    digest: String,
+    /// With `lines=true`: the values as YAML.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lines: Option<Vec<YamlLine>>,
+    /// By JSON Pointer, for every leaf and every removed key: the winner, then what it overrode, newest first.
+    origins: BTreeMap<String, Vec<Origin>>,
+    /// Everything that was read: the layers in order, and then what those led to.
+    sources: Vec<SourceRead>,
+    /// The merged values, with secrets masked.
+    #[schema(value_type = Object)]
+    values: Value,
+    warnings: Vec<Warning>,
+    #[serde(skip)]
+    limits: Limits,
+}
+
+/// A file or an inline map that a request read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[schema(as = ExplainedSource)]
+#[non_exhaustive]
+pub struct SourceRead {
+    /// The SHA-256 of its bytes.
+    pub digest: String,
+    /// Its label in origins.
+    pub name: String,
+    /// A git commit, a chart's version or a Kubernetes `resourceVersion`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+struct YamlLine {
+    /// The deepest node that starts on this line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pointer: Option<String>,
+    text: String,
+}
+
+pub(crate) fn parse_focus(pointer: &str) -> Result<Vec<Step>> {
+    parse_pointer(pointer).ok_or_else(|| Error::invalid_request("`pointer` must start with a slash, as in /image/tag"))
+}
+
+impl Explanation {
+    /// `folded` comes from a recording fold. `focus` narrows the answer to one place and all below it.
+    pub(crate) fn new(
+        folded: Folded,
+        readings: Vec<Reading>,
+        focus: &[Step],
+        masking: Masking,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let Folded { root, mut warnings } = folded;
+        let within = pointer(focus);
+        warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
+        Ok(Self {
+            digest: Digest::of(super::write(&root.value, Syntax::Json, budget)?).to_string(),
+            lines: None,
+            origins: history::Reader { masking, budget }.origins(&root, focus)?,
+            sources: readings.into_iter().map(SourceRead::from).collect(),
+            values: narrow(&masking.shown(&root), focus),
+            warnings,
+            limits: budget.limits,
+        })
+    }
+
+    /// Takes a server's reply, so that it can be shown just as one made here.
+    pub(crate) fn from_json(reply: &[u8], limits: Limits) -> Result<Self> {
+        Ok(Self { limits: Limits { max_memory: usize::MAX, ..limits }, ..super::read_reply(reply)? })
+    }
+
+    /// Who set the leaf at a JSON Pointer, or removed the key there.
+    pub fn origin(&self, pointer: &str) -> Option<&Origin> {
+        self.history(pointer).first()
+    }
+
+    /// The winner at a JSON Pointer, and then what it overrode, newest first.
+    pub fn history(&self, pointer: &str) -> &[Origin] {
+        self.origins.get(pointer).map_or(&[], Vec::as_slice)
+    }
+
+    /// The pointer and the history of every leaf and every removed key.
+    pub fn origins(&self) -> impl Iterator<Item = (&str, &[Origin])> {
+        self.origins.iter().map(|(pointer, history)| (pointer.as_str(), history.as_slice()))
+    }
+
+    /// Everything that was read: the layers in order, and then what those led to.
+    pub fn sources(&self) -> &[SourceRead] {
+        &self.sources
+    }
+
+    /// The SHA-256 of the JSON that a merge gives.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    /// What looks like a mistake.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The values as YAML, with the origin of each as a comment. It fails only on the limit of a reply's size.
+    pub fn to_text(&self) -> Result<String> {
+        let text = self.annotated(false, &self.own_budget())?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    pub(crate) fn own_budget(&self) -> Budget {
+        Budget::new(self.limits, MemoryPool::default())
+    }
+
+    /// Adds `lines`: the values as YAML, each line with the pointer of the node that starts on it.
+    pub(crate) fn add_lines(&mut self, budget: &Budget) -> Result<()> {
+        let (text, lines) = self.yaml_lines(budget)?;
+        budget.charge_memory(text.len() + lines.len() * NODE_BYTES)?;
+        let lines = lines.into_iter().map(|line| YamlLine {
+            pointer: line.pointer,
+            text: String::from_utf8_lossy(&text[line.span]).into_owned(),
+        });
+        self.lines = Some(lines.collect());
+        Ok(())
+    }
+
+    fn yaml_lines(&self, budget: &Budget) -> Result<(bytes::Bytes, Vec<yaml::Line>)> {
+        let mut out = Output::new(budget);
+        let lines = yaml::write_lines(&self.values, &mut out)?;
+        Ok((out.finish()?, lines))
+    }
+}
+
+impl From<Reading> for SourceRead {
+    fn from(reading: Reading) -> Self {
+        Self { digest: Digest::of(&reading.bytes).to_string(), name: reading.label, revision: reading.revision }
+    }
+}
+
+/// Whether one pointer is at, above or below the other.
+fn overlap(a: &str, b: &str) -> bool {
+    let contains = |outer: &str, inner: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    contains(a, b) || contains(b, a)
+}
+
+/// Drops the keys beside the path. A list stays whole, so that the pointers into it still hold.
+fn narrow(value: &Value, focus: &[Step]) -> Value {
+    match (value, focus) {
+        (Value::Map(map), [Step::Key(key), rest @ ..]) => {
+            Value::Map(map.get(key).map(|node| (key.clone(), narrow(&node.value, rest).into())).into_iter().collect())
+        }
+        _ => value.clone(),
+    }
+}

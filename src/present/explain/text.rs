@@ -1,0 +1,95 @@
+//! An explanation for people: YAML with each value's origin as a comment.
+
+use anstyle::{AnsiColor, Style};
+use bytes::Bytes;
+
+use super::{Explanation, Origin};
+use crate::budget::Budget;
+use crate::json::{self, Output};
+use crate::report::Result;
+use crate::text::one_line;
+use crate::value::{Node, parse_pointer};
+use crate::yaml::Line;
+
+/// Comments line up at this column at most; a longer line pushes only its own.
+const WIDEST_ALIGNED: usize = 60;
+const PALETTE: [AnsiColor; 6] =
+    [AnsiColor::Blue, AnsiColor::Green, AnsiColor::Magenta, AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red];
+
+impl Explanation {
+    pub(crate) fn annotated(&self, coloured: bool, budget: &Budget) -> Result<Bytes> {
+        let (text, lines) = self.yaml_lines(budget)?;
+        let width = |line: &Line| String::from_utf8_lossy(&text[line.span.clone()]).chars().count();
+        let history = |line: &Line| line.pointer.as_ref().map_or(&[][..], |pointer| self.history(pointer));
+        let widths = lines.iter().filter(|line| !history(line).is_empty()).map(width);
+        let column = widths.filter(|width| *width <= WIDEST_ALIGNED).max().unwrap_or(0);
+        let faint = if coloured { Style::new().dimmed() } else { Style::new() };
+        let mut out = Output::new(budget);
+        for line in &lines {
+            out.push(&text[line.span.clone()]);
+            if let [winner, older @ ..] = history(line) {
+                let style = self.style_of(winner, coloured);
+                out.push(" ".repeat(column.saturating_sub(width(line))));
+                out.push(format!("  {style}# {winner}{style:#}"));
+                if let Some(original) = winner.originals().last() {
+                    let style = self.style_of(original, coloured);
+                    out.push(format!(" {style}via {original}{style:#}"));
+                }
+                if let [latest, earlier @ ..] = older {
+                    let more = if earlier.is_empty() { String::new() } else { format!(" and {} more", earlier.len()) };
+                    out.push(format!("{faint}, overrides {latest}{more}{faint:#}"));
+                }
+            }
+            out.push("\n");
+            out.charge()?;
+        }
+        for (pointer, winner) in self.removals() {
+            out.push(format!("# {} was removed by {winner}\n", one_line(pointer)));
+            out.charge()?;
+        }
+        out.finish()
+    }
+
+    /// Every value that each leaf has had, the winner first.
+    pub(crate) fn histories(&self, coloured: bool, budget: &Budget) -> Result<Bytes> {
+        let mut out = Output::new(budget);
+        for (pointer, history) in self.origins() {
+            let mut rows = Vec::new();
+            for (position, origin) in history.iter().enumerate() {
+                rows.push((if position == 0 { "set by" } else { "overrides" }, origin));
+                rows.extend(origin.originals().map(|original| ("  via", original)));
+            }
+            let column = rows.iter().map(|(_, origin)| origin.to_string().chars().count()).max().unwrap_or(0);
+            out.push(format!("{}\n", one_line(pointer)));
+            for (role, origin) in rows {
+                let style = self.style_of(origin, coloured);
+                out.push(format!("  {role:9} {style}{origin:column$}{style:#}  "));
+                json::write(&origin.value, &mut out)?;
+                if let Some(parent) = origin.parent() {
+                    out.push(format!(" at {}", one_line(parent)));
+                }
+                out.push("\n");
+            }
+        }
+        out.finish()
+    }
+
+    /// The origins that have no place in the values.
+    fn removals(&self) -> impl Iterator<Item = (&str, &Origin)> {
+        let values = Node::from(self.values.clone());
+        let is_gone = move |pointer: &str| parse_pointer(pointer).is_some_and(|path| values.find(&path).is_none());
+        let gone = self.origins().filter(move |(pointer, _)| is_gone(pointer));
+        gone.filter_map(|(pointer, history)| Some((pointer, history.first()?)))
+    }
+
+    /// Each source has a colour, and overrides are bold.
+    fn style_of(&self, origin: &Origin, coloured: bool) -> Style {
+        if !coloured {
+            return Style::new();
+        }
+        match self.sources.iter().position(|source| source.name == origin.source()) {
+            Some(index) => PALETTE[index % PALETTE.len()].on_default(),
+            None => Style::new().bold(),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! From a request's own sources to the files that they stand for.
+
+use std::cell::Cell;
+
+use super::plan::{Origin, PlannedSource};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::request::Missing;
+use crate::source::{File, Loader, Reading, SourcePath};
+
+/// Reads the sources of one fold, and counts their files against the limit.
+pub(super) struct Files<'a> {
+    pub loader: &'a Loader,
+    count: Cell<usize>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(loader: &'a Loader) -> Self {
+        Self { loader, count: Cell::new(0) }
+    }
+
+    /// Gives `take` each file of a source, in order. A skipped source gives its warning, if any, instead.
+    pub fn each(
+        &self,
+        source: &PlannedSource,
+        missing: Missing,
+        mut take: impl FnMut(File) -> Result<()>,
+    ) -> Result<Option<Warning>> {
+        let mut skipped = None;
+        let mut excuse = |error: Error| match (error.code(), source.missing.unwrap_or(missing)) {
+            (ErrorCode::SourceNotFound, Missing::Info | Missing::Debug) => Ok(()),
+            (ErrorCode::SourceNotFound, Missing::Warn) => {
+                let warning = Warning::new(WarningCode::SourceSkipped, WarningCode::SourceSkipped.summary());
+                skipped = Some(warning.in_source(error.place().source.as_ref().unwrap_or(&source.label)));
+                Ok(())
+            }
+            _ => Err(error.in_source(&source.label)),
+        };
+        let mut take_or_excuse = |file: Result<File>| file.map_or_else(&mut excuse, &mut take);
+        match self.matches(source) {
+            Err(error) => take_or_excuse(Err(error))?,
+            Ok(None) => take_or_excuse(self.one(source))?,
+            Ok(Some(paths)) => paths.iter().try_for_each(|path| take_or_excuse(self.matched(source, path)))?,
+        }
+        Ok(skipped)
+    }
+
+    /// The one file of a source whose path is not taken for a glob.
+    pub fn one(&self, source: &PlannedSource) -> Result<File> {
+        let read = || match (&source.origin, self.path(source)?) {
+            (_, Some(path)) => path.read_as(source.label.clone(), self.loader.budget()),
+            (Origin::Content(bytes), None) => self.loader.inline(&source.label, bytes),
+            _ => Err(Error::invalid_request("this needs a file, and `values` is a map; use `content`")),
+        };
+        read().and_then(|file| self.admit(source, file)).map_err(|error| error.in_source(&source.label))
+    }
+
+    /// Where a source is, unless it came with the request.
+    pub fn path(&self, source: &PlannedSource) -> Result<Option<SourcePath>> {
+        match &source.origin {
+            Origin::Values(_) | Origin::Content(_) => Ok(None),
+            Origin::Local(path) => Ok(Some(self.loader.local(path))),
+            Origin::Remote(fetch) => self.loader.fetch(fetch).map(Some),
+        }
+    }
+
+    fn matches(&self, source: &PlannedSource) -> Result<Option<Vec<SourcePath>>> {
+        self.path(source)?.map_or(Ok(None), |path| path.matches(self.loader.budget()))
+    }
+
+    fn matched(&self, source: &PlannedSource, path: &SourcePath) -> Result<File> {
+        let label = if source.is_named { format!("{} ({})", source.label, path.path()) } else { path.label() };
+        let file = path.read_as(label.clone(), self.loader.budget())?;
+        self.admit(source, file).map_err(|error| error.in_source(&label))
+    }
+
+    fn admit(&self, source: &PlannedSource, file: File) -> Result<File> {
+        let budget = self.loader.budget();
+        self.count.set(self.count.get() + 1);
+        budget.check_source_count(self.count.get())?;
+        if let Some(digest) = source.sha256 {
+            budget.check_time()?;
+            digest.verify(&file.blob.bytes)?;
+        }
+        let revision = file.path.revision().map(str::to_owned);
+        self.loader.record_layer(Reading { label: file.label.clone(), bytes: file.blob.bytes.clone(), revision });
+        Ok(file)
+    }
+}

@@ -1,0 +1,219 @@
+//! Loads one release's layers, and hands each to the fold in its turn.
+//!
+//! Loading and folding alternate, because a template may read the values so far.
+
+use super::chart::LoadedChart;
+use super::files::Files;
+use super::layer::{self, Context};
+use super::plan::{MergePlan, Origin, PlannedSource};
+use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
+use crate::overrides::{Override, SetKind};
+use crate::present::{self, Syntax};
+use crate::project::{ChartLocation, Supply};
+use crate::report::{Error, Result, WarningCode};
+use crate::request::{MergeStrategy, View};
+use crate::source::{File, Loader, Reading, refuse_encrypted};
+use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
+
+/// What the releases of one request have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Resolution<'a> {
+    pub plan: &'a MergePlan,
+    pub loader: &'a Loader,
+    pub merges: &'a MergeCache,
+    /// Whether the caller will read origins off the result.
+    pub wants_origins: bool,
+}
+
+struct Loading<'a> {
+    plan: &'a MergePlan,
+    files: Files<'a>,
+    fold: Fold<'a>,
+    /// Under the helmfile dialect, the tree of `setString` and `set`.
+    state_values: Option<Node>,
+    wants_origins: bool,
+}
+
+impl Resolution<'_> {
+    /// Folds what a release supplies, with the request's own sources and overrides on top.
+    /// `own_chart` is the release's, if it is to be loaded.
+    pub fn fold(self, supply: Supply, own_chart: Option<ChartLocation>) -> Result<Folded> {
+        let Self { plan, loader, merges, wants_origins } = self;
+        let request = &plan.request;
+        let has_chart = plan.chart.is_some() || own_chart.is_some();
+        let settings = Settings {
+            dialect: request.dialect,
+            strategy: request.merge_strategy,
+            list_rules: &plan.list_rules,
+            view: has_chart.then(|| request.view.unwrap_or(View::Computed)),
+            checks_chart_schemas: !request.skip_schema_validation,
+            ignored_warnings: &request.ignore_warnings,
+            is_recording: wants_origins || has_chart || plan.schema.is_some(),
+        };
+        let fold = Fold::new(settings, merges, loader.budget());
+        let mut loading = Loading { plan, files: Files::new(loader), fold, state_values: None, wants_origins };
+        loading.add_layers(&supply)?;
+        loading.add_overrides(&supply.overrides)?;
+        loading.add_chart_and_schema(own_chart)?;
+        let folded = loading.fold.finish();
+        if request.strict {
+            refuse_warnings(&folded.warnings, &WarningCode::STRICT)?;
+        }
+        Ok(folded)
+    }
+}
+
+impl<'a> Loading<'a> {
+    fn add_layers(&mut self, supply: &Supply) -> Result<()> {
+        self.fold.warnings.add(supply.warnings.iter().cloned(), "")?;
+        for tree in &supply.layers {
+            let label = tree.writer().map_or("", |writer| writer.name());
+            self.fold.add_layer(&Layer::plain(label, &Document::new(tree.clone())))?;
+        }
+        if self.plan.request.dialect.rules().state_values {
+            let assignments: Vec<_> =
+                [SetKind::String, SetKind::Typed].into_iter().flat_map(|kind| self.given(kind)).collect();
+            self.state_values = Some(self.fold.state_values(&assignments)?);
+        }
+        for source in &self.plan.sources {
+            match &source.origin {
+                Origin::Values(document) => {
+                    self.add_values(source, document).map_err(|error| error.in_source(&source.label))?;
+                }
+                Origin::Content(_) | Origin::Local(_) | Origin::Remote(_) => self.add_files(source)?,
+            }
+        }
+        self.state_values.as_ref().map_or(Ok(()), |state_values| self.fold.add_state_values(state_values))
+    }
+
+    fn add_values(&mut self, source: &'a PlannedSource, document: &Document) -> Result<()> {
+        let loader = self.files.loader;
+        loader.budget().shared_nodes(document.nodes)?;
+        refuse_encrypted(&document.root)?;
+        if self.wants_origins {
+            let bytes = present::write(&document.root.value, Syntax::Json, loader.budget())?;
+            loader.record_layer(Reading { label: source.label.clone(), bytes, revision: None });
+        }
+        self.fold.add_layer(&Layer {
+            at: &source.at,
+            replace: &source.replace,
+            ..Layer::plain(&source.label, document)
+        })
+    }
+
+    fn add_files(&mut self, source: &'a PlannedSource) -> Result<()> {
+        let Self { plan, files, fold, state_values, .. } = self;
+        let mut continues_glob = false;
+        let skipped = files.each(source, plan.request.missing_file_handler, |file| {
+            let document = read(&file, source, plan, fold.values(), state_values.as_ref(), files.loader);
+            let document = document.map_err(|error| error.in_source(&file.label))?;
+            let layer = Layer {
+                label: &file.label,
+                document: &document,
+                at: &source.at,
+                replace: &source.replace,
+                continues_glob,
+            };
+            continues_glob = true;
+            fold.add_layer(&layer)
+        })?;
+        self.fold.warnings.add(skipped, &source.label)
+    }
+
+    fn add_overrides(&mut self, supplied: &[Assignment]) -> Result<()> {
+        for kind in SetKind::IN_ORDER {
+            for assignment in supplied.iter().filter(|assignment| assignment.kind == kind) {
+                self.fold.assign(assignment)?;
+            }
+            if self.state_values.is_some() && matches!(kind, SetKind::Typed | SetKind::String) {
+                continue;
+            }
+            for mut assignment in self.given(kind) {
+                if kind == SetKind::File {
+                    self.load_files_of(&mut assignment)?;
+                }
+                self.fold.assign(&assignment)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The request's own strings of one kind.
+    fn given(&self, kind: SetKind) -> impl Iterator<Item = Assignment> + use<'a> {
+        let texts = self.plan.request.overrides(kind).iter().enumerate();
+        texts.map(move |(index, text)| Assignment::labelled(kind, text, &format!("{}[{index}]", kind.field())))
+    }
+
+    fn load_files_of(&self, assignment: &mut Assignment) -> Result<()> {
+        let input = Override {
+            kind: SetKind::File,
+            text: &assignment.text,
+            dialect: self.plan.request.dialect,
+            stamp: &Stamp::default(),
+            budget: self.files.loader.budget(),
+        };
+        for location in input.locations() {
+            let source = self.plan.set_files.get(&location).ok_or_else(Error::internal)?;
+            assignment.files.insert(location, self.files.one(source)?);
+        }
+        Ok(())
+    }
+
+    fn add_chart_and_schema(&mut self, own_chart: Option<ChartLocation>) -> Result<()> {
+        let chart = match (&self.plan.chart, own_chart) {
+            (Some(source), _) => Some(LoadedChart::of_request(source, &self.files)?),
+            (None, Some(location)) => Some(LoadedChart::of_release(location, &self.files)?),
+            (None, None) => None,
+        };
+        let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source)).transpose()?;
+        match (&chart, &schema) {
+            (Some(chart), _) => {
+                let prepared = chart.prepare(self.plan.request.dialect, self.files.loader)?;
+                self.fold.add_chart(&prepared, &chart.label, schema.as_ref())
+            }
+            (None, Some(schema)) => self.fold.check(schema),
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn load_schema(&self, source: &PlannedSource) -> Result<OwnSchema> {
+        let budget = self.files.loader.budget();
+        let schema = match &source.origin {
+            Origin::Values(document) => OwnSchema::from_values(&source.label, &document.root.value, budget),
+            Origin::Content(_) | Origin::Local(_) | Origin::Remote(_) => {
+                OwnSchema::from_file(&self.files.one(source)?, budget)
+            }
+        };
+        schema.map_err(|error| error.in_source(&source.label))
+    }
+}
+
+fn read(
+    file: &File,
+    source: &PlannedSource,
+    plan: &MergePlan,
+    so_far: &Node,
+    state_values: Option<&Node>,
+    loader: &Loader,
+) -> Result<std::sync::Arc<Document>> {
+    let request = &plan.request;
+    // helmfile shows a template the state values, and earlier sources only under `fallback`.
+    let values = match (state_values.filter(|_| layer::is_template(file)), request.merge_strategy) {
+        (None, _) => so_far.clone(),
+        (Some(state_values), MergeStrategy::Override) => state_values.clone(),
+        (Some(state_values), MergeStrategy::Fallback) => {
+            let mut both = so_far.clone();
+            Merger::new(MergeStyle::LAYER).merge(&mut both, state_values)?;
+            both
+        }
+    };
+    let context = Context {
+        values: &values,
+        state_values,
+        environment: request.environment.as_deref(),
+        namespace: request.namespace.as_deref(),
+        env: &request.env,
+        reveal: request.reveal,
+    };
+    layer::read(file, source.format, request.dialect, &context, loader)
+}
