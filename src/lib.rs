@@ -36,6 +36,7 @@ mod folder;
 pub mod fuzzing;
 mod http;
 mod json;
+mod log;
 mod overrides;
 mod present;
 mod project;

@@ -12,18 +12,20 @@ mod helm_line;
 mod limits;
 mod merge;
 mod merge_flags;
+mod out_file;
 mod output;
 mod runtime;
 mod serve;
+mod signals;
 mod stdin;
+mod system;
 mod upload;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use failure::{Failure, system_failure};
-use runtime::{STACK_BYTES, on_this_thread};
+use runtime::on_this_thread;
 
 /// Resolves configuration values as Helm, helmfile and kubectl do, with the origin of every value
 #[derive(Parser)]
@@ -69,6 +71,7 @@ pub fn run_cli() -> ExitCode {
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     output::tell(&failure.lines());
+    crate::log::flush();
     ExitCode::from(if failure.is_usage() { 2 } else { 1 })
 }
 

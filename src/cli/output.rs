@@ -1,19 +1,19 @@
 //! Where an answer goes: standard output, or a file that is kept current.
 
-use std::fs::Permissions;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytes::Bytes;
 use clap::Args;
-use tokio::signal::unix::{SignalKind, signal};
 
+use super::failure::{Failure, system_failure};
 use super::limits::parse_duration;
-use super::{Failure, system_failure};
+use super::out_file;
+use super::signals::StopSignals;
 use crate::budget::Budget;
 use crate::folder::{self, MemoryFolder};
+use crate::log;
 use crate::present::Syntax;
 use crate::report::{Result, Warning};
 use crate::request::Source;
@@ -84,13 +84,18 @@ impl OutFlags {
             return watch(path, self.interval.unwrap_or(Duration::from_secs(2)), resolve).await;
         }
         // Dropping the work ends its git, which no signal from the terminal reaches, and removes its files.
-        let stopped = stop_signal(&[SignalKind::hangup()])?;
+        let mut signals = StopSignals::catch()?;
         let answer = tokio::select! {
             answer = resolve() => answer?,
-            () = stopped => return Err(system_failure("there is no answer", &io::ErrorKind::Interrupted.into())),
+            () = signals.arrival() => {
+                return Err(system_failure("there is no answer", &io::ErrorKind::Interrupted.into()));
+            }
         };
+        let written = self.out.as_ref().map(|path| write_if_changed(path, &answer));
+        // From here on a full pipe can block, and a signal must still end the process.
+        drop(signals);
         tell(&warning_lines(&answer.warnings));
-        self.out.as_ref().map_or_else(|| print(&answer.text), |path| write_if_changed(path, &answer).map(drop))
+        written.map_or_else(|| print(&answer.text), |written| written.map(drop))
     }
 }
 
@@ -99,9 +104,12 @@ async fn watch(
     interval: Duration,
     resolve: impl AsyncFn() -> Result<Answer, Failure>,
 ) -> Result<(), Failure> {
-    let stopped = stop_signal(&[])?;
+    let mut signals = StopSignals::catch()?;
+    let report_gap = |count| tell(&[format!("warning: {count} lines were dropped, since they were not read in time")]);
+    log::start(report_gap).map_err(|error| system_failure("a thread cannot start", &error))?;
     let rounds = async {
-        let (mut told, mut is_first) = (Vec::new(), true);
+        let mut told = Vec::new();
+        let mut is_first = true;
         loop {
             let round = resolve().await.and_then(|answer| Ok((write_if_changed(path, &answer)?, answer.warnings)));
             let round = match round {
@@ -115,57 +123,24 @@ async fn watch(
             if let Ok((true, _)) = round {
                 tell(&[format!("wrote {}", path.display())]);
             }
-            (told, is_first) = (lines, false);
+            told = lines;
+            is_first = false;
             tokio::time::sleep(interval).await;
         }
     };
     tokio::select! {
-        failure = rounds => Err(failure),
-        () = stopped => Ok(()),
+        failure = rounds => return Err(failure),
+        () = signals.arrival() => {}
     }
+    log::flush();
+    Ok(())
 }
 
-/// SIGTERM, SIGINT or one of `others`.
-fn stop_signal(others: &[SignalKind]) -> Result<impl Future<Output = ()> + use<>, Failure> {
-    let listen = |kind| signal(kind).map_err(|error| system_failure("signals cannot be handled", &error));
-    let kinds = [SignalKind::terminate(), SignalKind::interrupt()].into_iter().chain(others.iter().copied());
-    let mut signals = kinds.map(listen).collect::<Result<Vec<_>, _>>()?;
-    Ok(async move {
-        futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
-    })
-}
-
-/// Replaces the file in one step, and tells whether its content changed. An existing file keeps its mode,
-/// except that others lose all access to one that holds a Secret.
 fn write_if_changed(path: &Path, answer: &Answer) -> Result<bool, Failure> {
-    let write = || {
-        // Through a link, it is the target that is replaced.
-        let path = &std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let existing = std::fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|status| !status.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let allowed = if answer.has_secrets { 0o770 } else { 0o777 };
-        let held = existing.map(|status| status.permissions().mode() & 0o777);
-        if let Some(mode) = held.filter(|_| std::fs::read(path).is_ok_and(|held| held == answer.text)) {
-            if mode & allowed != mode {
-                std::fs::set_permissions(path, Permissions::from_mode(mode & allowed))?;
-            }
-            return Ok(false);
-        }
-        let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mode = Permissions::from_mode(held.unwrap_or(0o666) & allowed);
-        let mut next = tempfile::Builder::new().prefix(".valuesd").permissions(mode.clone()).tempfile_in(directory)?;
-        if held.is_some() {
-            next.as_file().set_permissions(mode)?;
-        }
-        next.write_all(&answer.text)?;
-        next.as_file().sync_all()?;
-        next.persist(path).map(|_| true).map_err(|failure| failure.error)
-    };
     // The kind alone, since the temporary name would make each round's error look new.
     let cause = |error: io::Error| if error.kind() == io::ErrorKind::Other { error } else { error.kind().into() };
-    write().map_err(|error| system_failure(&format!("{} cannot be written", path.display()), &cause(error)))
+    out_file::write_if_changed(path, &answer.text, answer.has_secrets)
+        .map_err(|error| system_failure(&format!("{} cannot be written", path.display()), &cause(error)))
 }
 
 pub(super) fn warning_lines(warnings: &[Warning]) -> Vec<String> {
@@ -189,6 +164,7 @@ pub(super) fn stdout_takes_colour() -> bool {
 }
 
 pub(super) fn tell(lines: &[String]) {
-    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
-    io::stderr().write_all(text.as_bytes()).ok();
+    for line in lines {
+        log::line(format!("{line}\n").as_bytes());
+    }
 }

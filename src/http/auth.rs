@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use data_encoding::BASE64;
 use http::HeaderMap;
-use http::header::AUTHORIZATION;
+use http::header::{AUTHORIZATION, ORIGIN};
 use subtle::{Choice, ConstantTimeEq};
 
 use crate::report::{Error, ErrorCode, Result};
@@ -60,6 +60,13 @@ impl Tokens {
             Err(refuse("the token is wrong"))
         }
     }
+}
+
+/// wget and urllib send a password only once Basic is offered. A browser is not offered it: it would put its own
+/// dialog over the page, and then send the password along with other sites' requests.
+pub(super) fn challenges(headers: &HeaderMap) -> &'static str {
+    let is_browser = headers.contains_key(ORIGIN) || headers.contains_key("sec-fetch-site");
+    if is_browser { "Bearer" } else { "Bearer realm=\"valuesd\", Basic realm=\"valuesd\"" }
 }
 
 fn shown_token(headers: &HeaderMap) -> Option<Vec<u8>> {

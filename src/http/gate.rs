@@ -2,17 +2,17 @@
 
 use std::net::IpAddr;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::Body;
 use axum::response::{IntoResponse, Response};
-use http::header::{CONNECTION, HOST, X_CONTENT_TYPE_OPTIONS};
+use http::header::{CONNECTION, HOST, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use http::uri::Authority;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
 use tower::ServiceExt;
 
-use super::App;
+use super::{App, auth, problem};
 use crate::report::{Error, ErrorCode, Result};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -21,31 +21,66 @@ const OPEN_ROUTES: [&str; 3] = ["/healthz", "/readyz", "/"];
 const GUARDED_ROUTES: [&str; 6] = ["/merge", "/explain", "/envfile", "/version", "/metrics", "/openapi.json"];
 
 pub(super) async fn handle(app: &App, router: Router, request: Request<Body>) -> Response {
-    let (started, _in_flight) = (Instant::now(), app.metrics.enter());
-    let (id, route, method) =
-        (request_id(request.headers()), route_of(request.uri().path()), method_of(request.method()));
+    let started = Instant::now();
+    let _in_flight = app.metrics.enter();
+    let id = request_id(request.headers());
+    let route = route_of(request.uri().path());
+    let method = method_of(request.method());
     let is_open = OPEN_ROUTES.contains(&route);
     let admitted = check_host(app, request.headers())
         .and_then(|()| if is_open { Ok(()) } else { app.tokens.check(request.headers()) });
     let mut response = match admitted {
         Ok(()) => router.oneshot(request).await.into_response(),
+        Err(error) if error.code() == ErrorCode::Unauthorized => {
+            ([(WWW_AUTHENTICATE, auth::challenges(request.headers()))], error).into_response()
+        }
         Err(error) => error.into_response(),
     };
 
-    let (status, code, elapsed) =
-        (response.status().as_u16(), response.extensions().get::<ErrorCode>().copied(), started.elapsed());
+    let status = response.status().as_u16();
+    let code = response.extensions().get::<ErrorCode>().copied();
+    let elapsed = started.elapsed();
     app.metrics.record(route, status, code, elapsed);
     if !is_open || status >= 400 {
-        let (id, code) = (id.to_str().unwrap_or_default(), code.map(tracing::field::display));
+        let id = id.to_str().unwrap_or_default();
+        let code = code.map(tracing::field::display);
         tracing::info!(id, method, route, status, code, micros = elapsed.as_micros() as u64, "request");
     }
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, id);
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if app.draining.load(Ordering::Relaxed) {
+    if app.draining.load(Ordering::Relaxed) || app.is_crowded.load(Ordering::Relaxed) {
         headers.insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
+}
+
+/// The whole reply, as it goes on the wire, to a request whose line and headers could not be read.
+pub(super) fn refuse_unparsed(app: &App, status: StatusCode) -> Vec<u8> {
+    let error = match status {
+        StatusCode::URI_TOO_LONG => Error::new(
+            ErrorCode::RequestTooLarge,
+            "the URL is over the limit of 65,534 bytes; send the request as the body of a POST",
+        ),
+        StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE => Error::new(
+            ErrorCode::RequestTooLarge,
+            "the URL and the headers are over the limit of 128 KiB or 100 headers; send a long query as the body of a POST",
+        ),
+        _ => Error::invalid_request(
+            "this is not an HTTP/1 request; use http:// for this port, and percent-encode the spaces in a URL",
+        ),
+    };
+    let id = request_id(&HeaderMap::new());
+    let id = id.to_str().unwrap_or_default();
+    app.metrics.record("other", status.as_u16(), Some(error.code()), Duration::ZERO);
+    tracing::info!(id, method = "other", route = "other", status = status.as_u16(), code = %error.code(), "request");
+    let body = problem::body(&error, status);
+    let headers = format!(
+        "content-type: {}\r\ncontent-length: {}\r\n{REQUEST_ID}: {id}\r\nconnection: close\r\n",
+        problem::MEDIA_TYPE,
+        body.len()
+    );
+    format!("HTTP/1.1 {status}\r\n{headers}\r\n{body}").into_bytes()
 }
 
 /// A name from a fixed set, so that neither a log nor a metric holds a caller's text.

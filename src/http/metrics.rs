@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::extract::State;
@@ -25,6 +26,7 @@ pub(super) struct Metrics {
     in_flight: Gauge,
     reserved: Gauge,
     cached: Gauge,
+    dropped_lines: Counter,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -52,6 +54,7 @@ impl Metrics {
             in_flight: Gauge::default(),
             reserved: Gauge::default(),
             cached: Gauge::default(),
+            dropped_lines: Counter::default(),
         };
         let registry = &mut metrics.registry;
         registry.register("requests", "Requests answered", metrics.requests.clone());
@@ -64,6 +67,7 @@ impl Metrics {
             metrics.reserved.clone(),
         );
         registry.register("cache_bytes", "Size of the cache, of --max-cache-bytes", metrics.cached.clone());
+        registry.register("log_lines_dropped", "Log lines that were not read in time", metrics.dropped_lines.clone());
         metrics
     }
 
@@ -89,6 +93,7 @@ pub(super) async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResp
     let (reserved, cached) = app.resolver.memory_in_use();
     app.metrics.reserved.set(reserved as i64);
     app.metrics.cached.set(cached as i64);
+    app.metrics.dropped_lines.inner().store(crate::log::dropped_lines(), Ordering::Relaxed);
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, &app.metrics.registry).map_err(|_| Error::internal())?;
     Ok(([(CONTENT_TYPE, OPEN_METRICS)], text))

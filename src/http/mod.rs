@@ -1,7 +1,9 @@
 //! The HTTP door: decode a request, call the resolver, present the result or the error.
 
 mod auth;
+mod connection;
 mod decode;
+mod delivery;
 mod envfile;
 mod gate;
 mod merge;
@@ -12,15 +14,13 @@ mod probes;
 mod problem;
 mod reply;
 mod server;
+mod socket;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use axum::Router;
-use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::compression::CompressionLayer;
-use tower_http::compression::predicate::SizeAbove;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -39,6 +39,8 @@ pub(crate) struct App {
     /// Without tokens, a loopback listener answers only to loopback names, which defeats DNS rebinding.
     loopback_hosts_only: bool,
     draining: AtomicBool,
+    /// A new connection is waiting for another to close.
+    is_crowded: AtomicBool,
     metrics: metrics::Metrics,
 }
 
@@ -50,6 +52,7 @@ impl App {
             tokens,
             loopback_hosts_only,
             draining: AtomicBool::new(false),
+            is_crowded: AtomicBool::new(false),
             metrics: metrics::Metrics::new(),
         }
     }
@@ -78,5 +81,5 @@ fn router(app: &Arc<App>) -> Router {
         .method_not_allowed_fallback(async move || Error::new(ErrorCode::MethodNotAllowed, no_method))
         .with_state(Arc::clone(app))
         .layer(CatchPanicLayer::custom(problem::from_panic))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(SizeAbove::new(1024)))
+        .layer(axum::middleware::from_fn_with_state(Arc::clone(app), delivery::deliver))
 }

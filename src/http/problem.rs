@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use axum::response::{IntoResponse, Response};
-use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderValue, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -12,6 +12,7 @@ use crate::report::{Error, ErrorCode, Place, Violation};
 
 /// A problem lists no more violations than this; its `detail` gives their full number.
 const MOST_VIOLATIONS: usize = 10_000;
+pub(super) const MEDIA_TYPE: &str = "application/problem+json";
 
 /// An error, as RFC 9457 describes.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -61,26 +62,26 @@ fn status_of(code: ErrorCode) -> StatusCode {
     }
 }
 
+pub(super) fn body(error: &Error, status: StatusCode) -> String {
+    let problem = Problem {
+        title: status.canonical_reason().unwrap_or_default().to_owned(),
+        status: status.as_u16(),
+        code: error.code(),
+        detail: error.detail().to_owned(),
+        place: error.place().clone(),
+        violations: error.violations().iter().take(MOST_VIOLATIONS).cloned().collect(),
+    };
+    serde_json::to_string(&problem).unwrap_or_default() + "\n"
+}
+
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let (code, status) = (self.code(), status_of(self.code()));
-        let problem = Problem {
-            title: status.canonical_reason().unwrap_or_default().to_owned(),
-            status: status.as_u16(),
-            code,
-            detail: self.detail().to_owned(),
-            place: self.place().clone(),
-            violations: self.violations().iter().take(MOST_VIOLATIONS).cloned().collect(),
-        };
-        let body = serde_json::to_string(&problem).unwrap_or_default() + "\n";
-        let mut response = (status, [(CONTENT_TYPE, "application/problem+json")], body).into_response();
-        match code {
-            ErrorCode::Unauthorized => {
-                response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
-            }
-            ErrorCode::Overloaded => response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1")),
-            _ => None,
-        };
+        let code = self.code();
+        let status = status_of(code);
+        let mut response = (status, [(CONTENT_TYPE, MEDIA_TYPE)], body(&self, status)).into_response();
+        if code == ErrorCode::Overloaded {
+            response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
+        }
         response.extensions_mut().insert(code);
         response
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::response::Response;
 use bytes::Bytes;
-use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, VARY};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use serde::Serialize;
 
 use super::decode::Received;
+use super::delivery::{items, weighted};
 use crate::budget::Budget;
 use crate::present::{self, Syntax};
 use crate::report::{Error, Result};
@@ -28,16 +29,6 @@ pub(super) enum Output {
 #[derive(Clone)]
 pub(super) struct Wish {
     pub output: Output,
-    if_none_match: Vec<HeaderValue>,
-}
-
-/// Keeps a reply's memory reserved until its last byte has been sent.
-struct Reserved(Bytes, #[expect(dead_code, reason = "it is held for its drop")] Arc<Budget>);
-
-impl AsRef<[u8]> for Reserved {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
 }
 
 impl Wish {
@@ -49,11 +40,7 @@ impl Wish {
             Some("text") if offers_text => Output::Text,
             Some(_) => return Err(Error::invalid_request("`output` must be json or yaml, or text for /explain")),
         };
-        let conditions = received.parts.headers.get_all(IF_NONE_MATCH).iter();
-        Ok(Self {
-            output,
-            if_none_match: conditions.filter(|_| received.parts.method != Method::POST).cloned().collect(),
-        })
+        Ok(Self { output })
     }
 
     pub fn resolved(&self, resolved: &Resolved, budget: &Arc<Budget>) -> Result<Response> {
@@ -71,13 +58,8 @@ impl Wish {
 
     pub fn respond(&self, body: Bytes, warnings: usize, budget: &Arc<Budget>) -> Response {
         let etag = format!("\"{:032x}\"", xxhash_rust::xxh3::xxh3_128(&body));
-        let mut known = self.if_none_match.iter().flat_map(|list| list.to_str().unwrap_or_default().split(','));
-        let mut response = Response::new(Body::empty());
-        if known.any(|known| known.trim() == "*" || known.trim().trim_start_matches("W/") == etag) {
-            *response.status_mut() = StatusCode::NOT_MODIFIED;
-        } else {
-            *response.body_mut() = Bytes::from_owner(Reserved(body, Arc::clone(budget))).into();
-        }
+        let mut response = Response::new(Body::from(body));
+        response.extensions_mut().insert(Arc::clone(budget));
         let media_type = match self.output {
             Output::Data(Syntax::Json) => "application/json",
             Output::Data(Syntax::Yaml) => "application/yaml",
@@ -96,15 +78,13 @@ impl Wish {
 
 /// YAML if `Accept` weighs it above JSON, or as high and first.
 fn accepted(headers: &HeaderMap) -> Syntax {
-    let ranges = headers.get_all(ACCEPT).iter().flat_map(|list| list.to_str().unwrap_or_default().split(','));
-    let weighted = ranges.filter_map(|range| {
-        let mut parts = range.split(';').map(str::trim);
-        let syntax = match parts.next()?.to_ascii_lowercase().as_str() {
-            "application/json" => Syntax::Json,
-            "application/yaml" | "application/x-yaml" | "text/yaml" => Syntax::Yaml,
-            _ => return None,
-        };
-        Some((syntax, parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0_f32)))
+    let offers = items(headers, ACCEPT).map(weighted).filter_map(|(media_type, weight)| {
+        match media_type.to_ascii_lowercase().as_str() {
+            "application/json" => Some((Syntax::Json, weight)),
+            "application/yaml" | "application/x-yaml" | "text/yaml" => Some((Syntax::Yaml, weight)),
+            _ => None,
+        }
     });
-    weighted.fold((Syntax::Json, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
+    let (syntax, _) = offers.fold((Syntax::Json, 0.0), |best, next| if next.1 > best.1 { next } else { best });
+    syntax
 }

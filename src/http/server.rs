@@ -1,6 +1,5 @@
-//! The listener: connections, slow clients, and a shutdown that loses no accepted request.
+//! The listener: room for new connections, and a shutdown that loses no accepted request.
 
-use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,22 +7,17 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::Router;
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::{sleep, timeout};
-use tokio_io_timeout::TimeoutStream;
 
-use super::{App, Tokens, gate};
+use super::connection::{Connection, LAST_CALL, Order};
+use super::{App, Tokens};
 use crate::resolve::Resolver;
 
-/// The most that a connection buffers, and so the longest request line and headers.
-const BUFFER_BYTES: usize = 128 << 10;
-/// Time for a request that is already on its way to arrive, before idle connections close.
-const LAST_CALL: Duration = Duration::from_millis(250);
+/// How often idle connections are asked to close, while a new one waits.
+const ASKING_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Listening {
@@ -39,17 +33,21 @@ struct Connections {
     app: Arc<App>,
     router: Router,
     client_timeout: Duration,
-    graceful: GracefulShutdown,
+    slots: Arc<Semaphore>,
+    /// Each open connection holds a receiver.
+    orders: watch::Sender<Order>,
+    /// Accepted, and still without a slot.
+    waiting: Option<TcpStream>,
 }
 
 /// Serves until SIGTERM or SIGINT, and then until the requests under way are answered.
 pub(crate) async fn serve(listening: Listening, resolver: Resolver, tokens: Tokens) -> io::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let listener = bind(listening.address)?;
     let longest_request = resolver.budget().limits.request_timeout + listening.client_timeout;
     let app = Arc::new(App::new(resolver, tokens, listening.address.ip().is_loopback()));
-    let (router, client_timeout) = (super::router(&app), listening.client_timeout);
-    let connections = Connections { app: Arc::clone(&app), router, client_timeout, graceful: GracefulShutdown::new() };
+    let mut connections = Connections::new(&app, listening);
     tracing::info!("listening on http://{}", listener.local_addr()?);
 
     let stop = async {
@@ -63,19 +61,14 @@ pub(crate) async fn serve(listening: Listening, resolver: Resolver, tokens: Toke
     };
     tokio::select! {
         () = stop => {}
-        () = connections.accept_from(&listener, listening.max_connections) => {}
+        () = connections.accept_from(&listener) => {}
     }
-    // The kernel has completed these connections, and closing the listener would reset them.
-    let backlog = listener.into_std()?;
-    for stream in std::iter::from_fn(|| backlog.accept().ok()).take(listening.max_connections) {
-        stream.0.set_nonblocking(true)?;
-        connections.spawn(TcpStream::from_std(stream.0)?, None);
-    }
-    drop(backlog);
-    if connections.graceful.count() > 0 {
+    connections.take_backlog(listener, listening.max_connections)?;
+    if connections.orders.receiver_count() > 0 {
         sleep(LAST_CALL).await;
     }
-    timeout(longest_request, connections.graceful.shutdown()).await.ok();
+    connections.orders.send_replace(Order::Finish);
+    timeout(longest_request, connections.orders.closed()).await.ok();
     Ok(())
 }
 
@@ -87,38 +80,79 @@ fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 }
 
 impl Connections {
-    async fn accept_from(&self, listener: &TcpListener, max_connections: usize) {
-        let slots = Arc::new(Semaphore::new(max_connections.min(Semaphore::MAX_PERMITS)));
+    fn new(app: &Arc<App>, listening: Listening) -> Self {
+        Self {
+            app: Arc::clone(app),
+            router: super::router(app),
+            client_timeout: listening.client_timeout,
+            slots: Arc::new(Semaphore::new(listening.max_connections.min(Semaphore::MAX_PERMITS))),
+            orders: watch::Sender::new(Order::CloseIfIdle),
+            waiting: None,
+        }
+    }
+
+    async fn accept_from(&mut self, listener: &TcpListener) {
         loop {
-            let slot = Arc::clone(&slots).acquire_owned().await.ok();
             match listener.accept().await {
-                Ok((stream, _)) => self.spawn(stream, slot),
+                Ok((stream, _)) => {
+                    self.waiting = Some(stream);
+                    let slot = self.slot().await;
+                    self.start_waiting(slot);
+                }
                 // Most likely there are no file descriptors left, until a connection closes.
                 Err(error) => {
                     tracing::warn!(%error, "a connection could not be accepted");
-                    sleep(Duration::from_millis(100)).await;
+                    self.make_room();
+                    sleep(ASKING_INTERVAL).await;
                 }
             }
         }
     }
 
-    fn spawn(&self, stream: TcpStream, slot: Option<OwnedSemaphorePermit>) {
-        stream.set_nodelay(true).ok();
-        let mut stream = TimeoutStream::new(stream);
-        stream.set_write_timeout(Some(self.client_timeout));
-        let (app, router) = (Arc::clone(&self.app), self.router.clone());
-        let service = hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
-            let (app, router) = (Arc::clone(&app), router.clone());
-            async move { Ok::<_, Infallible>(gate::handle(&app, router, request.map(axum::body::Body::new)).await) }
-        });
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(self.client_timeout)
-            .max_buf_size(BUFFER_BYTES)
-            .serve_connection(TokioIo::new(Box::pin(stream)), service);
-        let watched = self.graceful.watch(connection);
+    async fn slot(&self) -> Option<OwnedSemaphorePermit> {
+        let mut patience = Duration::ZERO;
+        loop {
+            if let Ok(slot) = timeout(patience, Arc::clone(&self.slots).acquire_owned()).await {
+                self.app.is_crowded.store(false, Ordering::Relaxed);
+                return slot.ok();
+            }
+            self.make_room();
+            patience = ASKING_INTERVAL;
+        }
+    }
+
+    /// Idle connections close, and busy ones do after their next reply.
+    fn make_room(&self) {
+        self.app.is_crowded.store(true, Ordering::Relaxed);
+        self.orders.send_replace(Order::CloseIfIdle);
+    }
+
+    /// The kernel has completed these connections, and closing the listener would reset them.
+    fn take_backlog(&mut self, listener: TcpListener, most: usize) -> io::Result<()> {
+        self.start_waiting(None);
+        let listener = listener.into_std()?;
+        for (stream, _) in std::iter::from_fn(|| listener.accept().ok()).take(most) {
+            stream.set_nonblocking(true)?;
+            self.start(TcpStream::from_std(stream)?, None);
+        }
+        Ok(())
+    }
+
+    fn start_waiting(&mut self, slot: Option<OwnedSemaphorePermit>) {
+        if let Some(stream) = self.waiting.take() {
+            self.start(stream, slot);
+        }
+    }
+
+    fn start(&self, stream: TcpStream, slot: Option<OwnedSemaphorePermit>) {
+        let connection = Connection {
+            app: Arc::clone(&self.app),
+            router: self.router.clone(),
+            client_timeout: self.client_timeout,
+            orders: self.orders.subscribe(),
+        };
         tokio::spawn(async move {
-            watched.await.ok();
+            connection.serve(stream).await;
             drop(slot);
         });
     }

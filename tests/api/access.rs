@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{Reply, Service, failure, folder, write};
+use crate::support::{Reply, Service, failure, folder, stdout, write};
 
 #[tokio::test]
 async fn tokens_guard_all_but_the_probes_and_rotate_without_a_restart() {
@@ -25,6 +25,20 @@ async fn tokens_guard_all_but_the_probes_and_rotate_without_a_restart() {
     assert_eq!((status("old").await, status("new").await), (401, 200));
     std::fs::remove_file(&tokens).unwrap();
     assert_eq!(status("new").await, 401);
+}
+
+#[tokio::test]
+async fn a_client_that_waits_for_a_challenge_is_offered_basic_and_a_browser_is_not() {
+    let service = Service::run(Service::command().env("VALUESD_TOKEN", "t0ken"));
+    let offered = service.get("/merge").await;
+    assert_eq!(offered.header("www-authenticate"), "Bearer realm=\"valuesd\", Basic realm=\"valuesd\"");
+    let mut curl = std::process::Command::new("curl");
+    curl.args(["--silent", "--noproxy", "*", "--anyauth", "--user", "ci:t0ken"]);
+    assert_eq!(stdout(curl.arg(format!("{}/merge?set=a=1", service.url))), "{\"a\":1}\n");
+    for (name, value) in [("origin", "http://localhost"), ("sec-fetch-site", "none")] {
+        let reply = Reply::to(service.request(Method::GET, "/merge").header(name, value)).await;
+        assert_eq!((reply.status, reply.header("www-authenticate")), (401, "Bearer"));
+    }
 }
 
 #[tokio::test]

@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::time::Instant;
 
-use crate::support::{Service, eventually};
+use crate::support::{Service, eventually, folder, large};
 
 #[tokio::test]
 async fn hostile_input_meets_a_default_limit() {
@@ -67,7 +68,7 @@ async fn limits_are_configurable() {
 }
 
 async fn start_post(service: &Service, sent: usize) -> TcpStream {
-    let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).await.unwrap();
+    let mut stream = service.connect().await;
     let head = format!("POST /merge HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n", sent + 1);
     stream.write_all((head + &"#".repeat(sent)).as_bytes()).await.unwrap();
     stream
@@ -77,13 +78,7 @@ async fn start_post(service: &Service, sent: usize) -> TcpStream {
 async fn load_is_shed_while_other_requests_hold_the_memory() {
     let service = Service::start(&["--max-memory", "1MiB"]);
     let holder = start_post(&service, 300_000).await;
-    let reserved = async || {
-        let metrics = service.get("/metrics").await.text;
-        metrics
-            .lines()
-            .find_map(|line| line.strip_prefix("valuesd_memory_reserved_bytes ")?.parse::<usize>().ok())
-            .unwrap()
-    };
+    let reserved = async || service.metric("memory_reserved_bytes").await;
     eventually("the body is held", async || reserved().await >= 900_000).await;
     let request = json!({"sources": [{"content": "#".repeat(40_000)}]});
     let shed = service.merge(request.clone()).await;
@@ -97,11 +92,41 @@ async fn load_is_shed_while_other_requests_hold_the_memory() {
 #[tokio::test]
 async fn slow_clients_time_out() {
     let service = Service::start(&["--client-timeout", "300ms", "--request-timeout", "300ms"]);
-    let mut no_headers = TcpStream::connect(service.url.trim_start_matches("http://")).await.unwrap();
+    let mut no_headers = service.connect().await;
     no_headers.write_all(b"GET /merge HTTP/1.1\r\n").await.unwrap();
     for (mut stream, expected) in [(no_headers, ""), (start_post(&service, 10).await, "request_timeout")] {
         let mut reply = String::new();
         tokio::time::timeout(Duration::from_secs(20), stream.read_to_string(&mut reply)).await.unwrap().unwrap();
         assert!(reply.contains(expected), "{reply}");
+    }
+}
+
+/// Checks the statuses, and the process's size under the load and after it.
+async fn explain_large_file(service: &Service, clients: usize, time: Duration, peak_mib: f64, resting_mib: f64) {
+    large::cap(service);
+    let statuses = large::explain_until(service, "large.yaml", clients, Instant::now() + time).await;
+    let peak = service.process.mebibytes("VmHWM");
+    let resting = large::rest(service, resting_mib).await;
+    println!("{clients} clients: {statuses:?}, {peak:.0} MiB at the peak, {resting:.0} MiB at rest");
+    assert!(statuses.contains_key(&200) && statuses.keys().all(|status| [200, 503].contains(status)), "{statuses:?}");
+    assert!(peak < peak_mib && resting < resting_mib, "{peak} MiB at the peak, {resting} MiB at rest");
+}
+
+#[tokio::test]
+async fn the_process_stays_within_what_requests_reserve_and_shrinks_at_rest() {
+    let root = folder(&[("large.yaml", &large::file(600_000))]);
+    let mut serve = Service::command();
+    let service = Service::run(serve.args(["--max-memory=64MiB", "--max-cache-bytes=0", "--root"]).arg(root.path()));
+    let idle = service.process.mebibytes("VmRSS");
+    explain_large_file(&service, 8, Duration::from_secs(8), idle + 64.0 + 16.0, idle + 16.0).await;
+}
+
+#[tokio::test]
+#[ignore = "it takes minutes, and a debug build needs a core to itself to keep the deadline"]
+async fn the_default_settings_fit_their_documented_memory() {
+    for (bytes, clients) in [(6_000_000, 4), (1_900_000, 8)] {
+        let root = folder(&[("large.yaml", &large::file(bytes))]);
+        let service = Service::on_root(root.path());
+        explain_large_file(&service, clients, Duration::from_secs(60), large::CAP_MIB as f64, large::RESTING_MIB).await;
     }
 }

@@ -10,6 +10,7 @@ mod chart_locations;
 mod charts;
 mod cli;
 mod cli_server;
+mod connections;
 mod envfile;
 mod explain;
 mod git;

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::routing::get;
@@ -46,6 +47,65 @@ async fn a_reply_is_compressed_on_request() {
     let mut text = String::new();
     flate2::read::GzDecoder::new(&response.bytes().await.unwrap()[..]).read_to_string(&mut text).unwrap();
     assert_eq!(text, service.get(path).await.text);
+}
+
+#[tokio::test]
+async fn a_compressed_reply_has_a_weak_tag_and_a_304_has_the_headers_of_its_200() {
+    let service = Service::start(&[]);
+    let ask = async |encoding: &str, known: &str| {
+        let request = service.request(Method::GET, "/merge?set=a[1000]=1").header("accept-encoding", encoding);
+        Reply::to(request.header("if-none-match", known)).await
+    };
+    let vary = |reply: &Reply| reply.headers.get_all("vary").iter().cloned().collect::<Vec<_>>();
+    let strong = ask("identity", "").await.header("etag").to_owned();
+    let weak = format!("W/{strong}");
+    for (encoding, coding, tag) in [
+        ("gzip", "gzip", &weak),
+        ("br, *;q=0.1", "gzip", &weak),
+        ("GZIP, identity;q=0", "gzip", &weak),
+        ("", "", &strong),
+        ("gzip;q=0, *", "", &strong),
+        ("gzip;q=0.5, identity", "", &strong),
+        ("identity;q=0", "", &strong),
+        ("*;q=0", "", &strong),
+    ] {
+        let whole = ask(encoding, "\"other\"").await;
+        assert_eq!((whole.status, whole.header("content-encoding"), whole.header("etag")), (200, coding, &**tag));
+        assert_eq!(vary(&whole), ["accept", "accept-encoding"]);
+        for known in [&strong, &weak] {
+            let unchanged = ask(encoding, known).await;
+            assert_eq!((unchanged.status, unchanged.header("etag"), vary(&unchanged)), (304, &**tag, vary(&whole)));
+        }
+    }
+}
+
+/// More lines than the pipe and the queue hold together.
+async fn flood_the_log(service: &Service) {
+    let id = "x".repeat(64);
+    while service.metric("log_lines_dropped_total").await == 0 {
+        for _ in 0..200 {
+            let reply = Reply::to(service.request(Method::GET, "/absent").header("x-request-id", &id));
+            assert_eq!(tokio::time::timeout(Duration::from_secs(30), reply).await.unwrap().status, 404);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_log_that_nobody_reads_loses_lines_and_stops_nothing() {
+    let mut service = Service::run_unheard(Service::command().args(["--log-format=json", "--shutdown-delay=0s"]));
+    flood_the_log(&service).await;
+    assert_eq!(service.get("/healthz").await.status, 200);
+    service.process.terminate();
+    assert!(service.process.exit().await.success());
+}
+
+#[tokio::test]
+async fn a_log_that_is_read_again_tells_of_its_gap() {
+    let mut service = Service::run_unheard(Service::command().arg("--log-format=json"));
+    flood_the_log(&service).await;
+    service.hear_log();
+    eventually("the gap is told", async || service.log().contains("lines were dropped")).await;
+    assert!(service.log().lines().all(|line| serde_json::from_str::<Value>(line).is_ok()));
 }
 
 #[tokio::test]

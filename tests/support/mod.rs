@@ -4,13 +4,16 @@
 pub mod cases;
 pub mod charts;
 pub mod git;
+pub mod large;
 pub mod service;
 pub mod upstream;
 
+use std::cell::RefCell;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::{Command, ExitStatus, Output};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, prlimit};
 pub use service::{Reply, Service};
 use tempfile::TempDir;
 pub use upstream::Upstream;
@@ -79,8 +82,22 @@ impl Process {
     }
 
     pub fn terminate(&self) {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), rustix::process::Signal::TERM)
-            .unwrap();
+        self.signal(Signal::TERM);
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    pub fn limit(&self, resource: Resource, most: u64) {
+        let limit = Rlimit { current: Some(most), maximum: getrlimit(resource).maximum };
+        prlimit(Some(Pid::from_child(&self.0)), resource, limit).unwrap();
+    }
+
+    pub async fn exit(&mut self) -> ExitStatus {
+        let child = RefCell::new(&mut self.0);
+        eventually("the process ends", async || child.borrow_mut().try_wait().unwrap().is_some()).await;
+        self.0.wait().unwrap()
     }
 }
 

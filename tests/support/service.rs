@@ -57,15 +57,25 @@ impl Service {
     }
 
     pub fn run(command: &mut Command) -> Self {
+        let mut service = Self::run_unheard(command);
+        service.hear_log();
+        service
+    }
+
+    /// Its log is a pipe that nobody reads, until [`Self::hear_log`].
+    pub fn run_unheard(command: &mut Command) -> Self {
         let mut process = Process::start(command.stderr(Stdio::piped()));
-        let mut lines = BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let first = lines.next().unwrap_or_default();
+        let mut first = String::new();
+        BufReader::with_capacity(1, process.0.stderr.as_mut().unwrap()).read_line(&mut first).unwrap();
         let url = first.split_once("listening on ").unwrap_or_else(|| panic!("it did not start: {first}")).1;
-        let url = url.split('"').next().unwrap().to_owned();
-        let log = Arc::new(Mutex::new(String::new()));
-        let written = Arc::clone(&log);
-        std::thread::spawn(move || lines.for_each(|line| *written.lock().unwrap() += &(line + "\n")));
-        Self { url, process, log, client: http_client() }
+        let url = url.split(['"', '\n']).next().unwrap().to_owned();
+        Self { url, process, log: Arc::default(), client: http_client() }
+    }
+
+    pub fn hear_log(&mut self) {
+        let lines = BufReader::new(self.process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let log = Arc::clone(&self.log);
+        std::thread::spawn(move || lines.for_each(|line| *log.lock().unwrap() += &(line + "\n")));
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -86,6 +96,17 @@ impl Service {
 
     pub async fn merge(&self, request: Value) -> Reply {
         self.post("/merge", &request).await
+    }
+
+    /// A figure of `/metrics`, named without its prefix.
+    pub async fn metric(&self, name: &str) -> usize {
+        let metrics = self.get("/metrics").await.text;
+        let prefix = format!("valuesd_{name} ");
+        metrics.lines().find_map(|line| line.strip_prefix(&prefix)).unwrap().parse().unwrap()
+    }
+
+    pub async fn connect(&self) -> tokio::net::TcpStream {
+        tokio::net::TcpStream::connect(self.url.trim_start_matches("http://")).await.unwrap()
     }
 
     pub fn log(&self) -> String {

@@ -6,7 +6,9 @@ mod settings;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-use super::{Failure, STACK_BYTES, system_failure};
+use super::failure::{Failure, system_failure};
+use super::runtime::STACK_BYTES;
+use super::system;
 use crate::resolve::Resolver;
 use settings::Settings;
 
@@ -40,18 +42,16 @@ impl Args for Serve {
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
         let settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
-        logging::start(settings.log_as_json, settings.log_level);
+        let no_thread = |error| system_failure("a thread cannot start", &error);
+        system::keep_memory_tight().map_err(no_thread)?;
+        logging::start(settings.log_as_json, settings.log_level).map_err(no_thread)?;
         raise_open_file_limit();
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .thread_stack_size(STACK_BYTES)
-            .on_thread_park(logging::flush)
-            .enable_all()
-            .build();
+        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
         let resolver = Resolver::new(settings.access, settings.limits);
         let outcome = runtime.block_on(crate::http::serve(settings.listening, resolver, settings.tokens));
         runtime.shutdown_timeout(std::time::Duration::from_secs(1));
-        logging::flush();
+        crate::log::flush();
         outcome.map_err(|error| system_failure(&format!("cannot listen on {}", settings.listening.address), &error))
     }
 }

@@ -1,0 +1,31 @@
+//! The signals that stop a command.
+
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use super::failure::{Failure, system_failure};
+use super::system;
+
+/// While it lives, these signals do not end the process, so the command can clean up.
+pub(super) struct StopSignals(Vec<(SignalKind, Signal)>);
+
+impl StopSignals {
+    /// SIGTERM, SIGINT, and SIGHUP unless that is ignored. Tokio installs a handler only once, so call it once.
+    pub fn catch() -> Result<Self, Failure> {
+        let mut kinds = vec![SignalKind::terminate(), SignalKind::interrupt()];
+        if !system::is_ignored(SignalKind::hangup().as_raw_value()) {
+            kinds.push(SignalKind::hangup());
+        }
+        let caught: std::io::Result<_> = kinds.into_iter().map(|kind| Ok((kind, signal(kind)?))).collect();
+        caught.map(Self).map_err(|error| system_failure("signals cannot be handled", &error))
+    }
+
+    pub async fn arrival(&mut self) {
+        futures_util::future::select_all(self.0.iter_mut().map(|(_, signal)| Box::pin(signal.recv()))).await;
+    }
+}
+
+impl Drop for StopSignals {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|(kind, _)| system::restore_default(kind.as_raw_value()));
+    }
+}

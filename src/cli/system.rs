@@ -1,0 +1,56 @@
+//! The few calls into the C library that have no safe wrapper.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+/// Whether whoever started the process set this signal to be ignored, as `nohup` does.
+pub(super) fn is_ignored(signal: c_int) -> bool {
+    let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: with no new action the call only writes the present one, and all zeros are a valid `sigaction` too.
+    unsafe {
+        libc::sigaction(signal, std::ptr::null(), action.as_mut_ptr());
+        action.assume_init().sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Lets this signal end the process again. Tokio never removes a handler.
+pub(super) fn restore_default(signal: c_int) {
+    // SAFETY: the default action runs no code of ours.
+    unsafe { libc::signal(signal, libc::SIG_DFL) };
+}
+
+/// Makes the process's size follow what requests have reserved. Call it before any other thread starts.
+///
+/// glibc gives each thread a heap of its own, and keeps what is freed there for that thread, so the process would
+/// grow to the sum of every worker's largest request.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(super) fn keep_memory_tight() -> std::io::Result<()> {
+    /// A larger block is mapped by itself, and goes back to the system as it is freed.
+    const LARGE_BLOCK: c_int = 1 << 20;
+    /// So much may stay free at the heap's end, which spares small requests a system call.
+    const SPARE: c_int = 16 << 20;
+    const TRIM_INTERVAL: std::time::Duration = std::time::Duration::from_secs(10);
+
+    // SAFETY: `mallopt` takes plain numbers, and no other thread is allocating.
+    unsafe {
+        if std::env::var_os("MALLOC_ARENA_MAX").is_none() {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BLOCK);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, SPARE);
+    }
+    // Free pages amid the heap go back only on request.
+    std::thread::Builder::new().name("trim".to_owned()).spawn(|| {
+        loop {
+            std::thread::sleep(TRIM_INTERVAL);
+            // SAFETY: it takes the allocator's own lock, and releases only what is free.
+            unsafe { libc::malloc_trim(0) };
+        }
+    })?;
+    Ok(())
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub(super) fn keep_memory_tight() -> std::io::Result<()> {
+    Ok(())
+}
