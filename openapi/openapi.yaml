@@ -594,6 +594,7 @@ components:
         - list_truncated
         - large_integer
         - quoted_value
+        - secret_skipped
       type: string
     YamlLine:
       properties:

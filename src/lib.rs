@@ -44,6 +44,7 @@ mod report;
 mod request;
 mod resolve;
 mod schema;
+mod sops;
 mod source;
 mod template;
 #[cfg(test)]

@@ -30,6 +30,8 @@ pub enum WarningCode {
     LargeInteger,
     /// Quotes in an env-file become part of the value.
     QuotedValue,
+    /// A secret could not be read, and stays as it is written.
+    SecretSkipped,
 }
 
 impl WarningCode {
@@ -60,6 +62,7 @@ impl WarningCode {
             Self::ListTruncated => "this index replaces the chart's whole default list; give the full list",
             Self::LargeInteger => "from a values file, Helm prints this integer with an exponent; use setString",
             Self::QuotedValue => "quotes become part of this value; remove them, or use the dotenv dialect",
+            Self::SecretSkipped => "this secret cannot be read, and stays as it is written; supply its key",
         }
     }
 }

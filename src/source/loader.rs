@@ -10,6 +10,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::record::{Reading, Record};
+use super::secrets::Secrets;
 use super::tree::Tree;
 use super::{Access, Blob, Cache, Digest, Fetch, File, LocalFolder, Location, Remote, SourcePath};
 use crate::budget::{Budget, Limits};
@@ -43,6 +44,7 @@ pub(crate) struct Loader {
     local: Arc<Tree>,
     fetches: Mutex<HashMap<FetchKey, Arc<Outcome>>>,
     fetch_slots: Semaphore,
+    secrets: Secrets,
     documents: Mutex<HashMap<(SourcePath, Dialect), Arc<OnceLock<Result<Document>>>>>,
 }
 
@@ -66,10 +68,20 @@ impl Loader {
             runtime: Handle::current(),
             fetches: Mutex::default(),
             documents: Mutex::default(),
+            secrets: Secrets::default(),
             record,
             sources,
             budget,
         }
+    }
+
+    #[must_use]
+    pub fn with_secrets(self, secrets: Secrets) -> Self {
+        Self { secrets, ..self }
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     pub fn budget(&self) -> &Arc<Budget> {
@@ -159,15 +171,17 @@ impl Loader {
         self.sources.cache.parse(blob, dialect, &self.budget)
     }
 
-    /// A project's values file, parsed and stamped once however many releases list it.
+    /// A project's values file, parsed, decrypted and stamped once however many releases list it.
     pub fn values(&self, file: &File, dialect: Dialect) -> Result<Document> {
         let mut documents = self.documents.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = Arc::clone(documents.entry((file.path.clone(), dialect)).or_default());
         drop(documents);
         let read = || {
             let document = self.parse(&file.blob, dialect)?;
-            refuse_encrypted(&document.root)?;
-            document.stamped(&file.stamp(), &self.budget)
+            match self.decrypt_values(file, &document, dialect)? {
+                Some(decrypted) => Ok(decrypted),
+                None => document.stamped(&file.stamp(), &self.budget),
+            }
         };
         slot.get_or_init(read).clone().map_err(|error| error.in_source(&file.label))
     }
@@ -177,9 +191,22 @@ impl Loader {
         self.record.add_layer(reading);
     }
 
-    /// Everything that was read so far.
+    /// Everything that was read so far. A file that is itself a secret has no bytes, so that no digest betrays it.
     pub fn readings(&self) -> Vec<Reading> {
-        self.record.list()
+        let mut readings = self.record.list();
+        for reading in readings.iter_mut().filter(|reading| self.secrets.is_concealed(&reading.label)) {
+            reading.bytes = Bytes::new();
+        }
+        readings
+    }
+
+    /// The file that was read under this label.
+    pub(super) fn file_labelled(&self, label: &str) -> Option<File> {
+        let fetches = self.fetches.lock().unwrap_or_else(PoisonError::into_inner);
+        let fetched = fetches.values().filter_map(|outcome| outcome.get()?.clone().ok());
+        let mut trees = std::iter::once(Arc::clone(&self.local)).chain(fetched);
+        let path = trees.find_map(|tree| tree.path_labelled(label).map(|path| SourcePath::new(tree, path)))?;
+        path.read_as(label.to_owned(), &self.budget).ok()
     }
 
     async fn download(&self, fetch: &Fetch) -> Result<Arc<Tree>> {

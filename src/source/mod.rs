@@ -17,6 +17,7 @@ mod path;
 mod record;
 mod remote;
 mod s3;
+pub(crate) mod secrets;
 mod tree;
 
 use std::path::PathBuf;
@@ -46,6 +47,8 @@ pub(crate) struct Access {
     /// The buckets for which a server uses its own cloud credentials.
     pub s3_buckets: Vec<String>,
     pub kube_namespaces: Vec<String>,
+    pub sops_keys: Vec<secrets::KeyBinding>,
+    pub vaults: Vec<secrets::VaultBinding>,
 }
 
 impl Access {

@@ -45,6 +45,13 @@ impl Tree {
         }
     }
 
+    /// The path of a file that was read, and has this label.
+    pub fn path_labelled(&self, label: &str) -> Option<String> {
+        let seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = seen.iter().filter(|(_, slot)| slot.get().is_some_and(Result::is_ok));
+        read.find(|(path, _)| self.label(path) == label).map(|(path, _)| path.clone())
+    }
+
     /// What was fetched, unless these are the local files.
     pub fn location(&self) -> Option<&Location> {
         match &self.files {

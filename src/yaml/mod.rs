@@ -23,3 +23,11 @@ pub(crate) fn is_text_when_plain(text: &str) -> bool {
     use crate::dialect::Typing;
     [Typing::Helm, Typing::Helmfile].iter().all(|&typing| matches!(scalar::plain(text, typing), scalar::Meaning::Text))
 }
+
+/// The value of one scalar event, or what is wrong with its tag.
+pub(crate) fn scalar_value(
+    scalar: &events::Scalar<'_>,
+    typing: crate::dialect::Typing,
+) -> Result<crate::value::Value, String> {
+    Ok(scalar::resolve(scalar, typing)?.into_value(scalar.text))
+}

@@ -1,4 +1,4 @@
-//! The config file: the flags as keys, and credentials, which only it can hold.
+//! The config file: the flags as keys, and credentials and keys, which only it can hold.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,20 +7,27 @@ use http::header::AUTHORIZATION;
 use serde_yaml::{Mapping, Value};
 use url::Url;
 
+use super::config_secrets::{KEY_FIELDS, VAULT_FIELDS, key_binding, vault_binding};
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::report::nearest;
 use crate::source::http::{Credential, Secret};
+use crate::source::secrets::{KeyBinding, VaultBinding};
 
 /// A file without `version` is of version 1.
 const VERSION: &str = "1";
 const CREDENTIAL_KEYS: [&str; 7] = ["url", "header", "token", "token-file", "username", "password", "password-file"];
+
+/// An entry of one of the lists.
+pub(super) type Fields = BTreeMap<&'static str, String>;
 
 #[derive(Default)]
 pub(super) struct ConfigFile {
     settings: BTreeMap<String, Vec<String>>,
     pub credentials: Vec<Credential>,
     pub ssh_keys: Vec<(Url, PathBuf)>,
+    pub sops_keys: Vec<KeyBinding>,
+    pub vaults: Vec<VaultBinding>,
 }
 
 impl ConfigFile {
@@ -28,23 +35,24 @@ impl ConfigFile {
     pub fn read(path: &Path, settings: &[&str], faults: &mut Vec<String>) -> Self {
         let mut file = Self::default();
         let mut fault = |cause: String| faults.push(format!("{}: {cause}", path.display()));
-        let known = [settings, &["version", "credentials"]].concat();
+        let known = [settings, &["version", "credentials", "sops-keys", "vault"]].concat();
         for (key, value) in parse(path).map_err(&mut fault).unwrap_or_default() {
             match (known_key(&key, &known), value) {
                 (Err(cause), _) => fault(cause),
                 (Ok(_), Value::Null) => {}
                 (Ok("version"), version) if scalar(&version).as_deref() == Some(VERSION) => {}
                 (Ok("version"), _) => fault(format!("this valuesd reads config files of version {VERSION}")),
-                (Ok("credentials"), Value::Sequence(entries)) => {
+                (Ok(list @ ("credentials" | "sops-keys" | "vault")), value) => {
+                    let Value::Sequence(entries) = value else {
+                        fault(format!("{list} must be a list"));
+                        continue;
+                    };
                     for (index, entry) in entries.iter().enumerate() {
-                        let fault = |cause| fault(format!("credentials[{index}]: {cause}"));
-                        match entry["url"].as_str().filter(|url| url.starts_with("ssh:")) {
-                            Some(url) => file.ssh_keys.extend(ssh_key(url, entry).map_err(fault)),
-                            None => file.credentials.extend(credential(entry).map_err(fault)),
+                        if let Err(cause) = file.add(list, entry) {
+                            fault(format!("{list}[{index}]: {cause}"));
                         }
                     }
                 }
-                (Ok("credentials"), _) => fault("credentials must be a list".to_owned()),
                 (Ok(name), value) => {
                     let items = value.as_sequence().map_or(std::slice::from_ref(&value), Vec::as_slice);
                     match items.iter().map(scalar).collect() {
@@ -55,6 +63,16 @@ impl ConfigFile {
             }
         }
         file
+    }
+
+    fn add(&mut self, list: &str, entry: &Value) -> Result<(), String> {
+        match (list, entry["url"].as_str()) {
+            ("sops-keys", _) => self.sops_keys.push(key_binding(fields(entry, &KEY_FIELDS)?)?),
+            ("vault", _) => self.vaults.push(vault_binding(fields(entry, &VAULT_FIELDS)?)?),
+            (_, Some(url)) if url.starts_with("ssh:") => self.ssh_keys.push(ssh_key(url, entry)?),
+            _ => self.credentials.push(credential(fields(entry, &CREDENTIAL_KEYS)?)?),
+        }
+        Ok(())
     }
 
     pub fn values(&self, name: &str) -> &[String] {
@@ -103,12 +121,16 @@ fn ssh_key(url: &str, entry: &Value) -> Result<(Url, PathBuf), String> {
     Ok((prefix, file.into()))
 }
 
-fn credential(entry: &Value) -> Result<Credential, String> {
-    let mut fields = BTreeMap::new();
+fn fields(entry: &Value, known: &[&'static str]) -> Result<Fields, String> {
+    let mut fields = Fields::new();
     for (key, value) in entry.as_mapping().ok_or("must be a map")? {
-        let key = known_key(key, &CREDENTIAL_KEYS)?;
+        let key = known_key(key, known)?;
         fields.insert(key, value.as_str().ok_or_else(|| format!("{key} must be a string; quote it"))?.to_owned());
     }
+    Ok(fields)
+}
+
+fn credential(mut fields: Fields) -> Result<Credential, String> {
     let is_plain =
         |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.query().is_none();
     let prefix = fields.remove("url").and_then(|url| Url::parse(&url).ok()).filter(is_plain);

@@ -1,6 +1,7 @@
 //! `valuesd serve`.
 
 mod config_file;
+mod config_secrets;
 mod logging;
 mod settings;
 

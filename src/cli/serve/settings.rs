@@ -223,6 +223,8 @@ impl Settings {
         }
         settings.access.credentials = file.credentials;
         settings.access.ssh.keys = file.ssh_keys;
+        settings.access.sops_keys = file.sops_keys;
+        settings.access.vaults = file.vaults;
         faults.extend(settings.access_fault().map(String::from));
         if faults.is_empty() { Ok(settings) } else { Err(faults) }
     }

@@ -1,0 +1,223 @@
+//! An encrypted file, and the two ways to open it: with age keys, or with what `sops -d` printed.
+
+use std::borrow::Cow;
+
+use data_encoding::HEXUPPER;
+use sha2::{Digest, Sha256, Sha512};
+use subtle::ConstantTimeEq;
+
+use super::cipher::{self, Ciphertext, DataKey};
+use super::leaves::{self, Leaf, Leaves};
+use super::metadata::Metadata;
+use super::{AgeKeys, Opened};
+use crate::budget::Budget;
+use crate::report::{Error, Mark, Result};
+use crate::value::{Value, pointer};
+
+pub(crate) const TAMPERED: &str = "the SOPS MAC does not match: a value was changed, added, removed or moved after the file was \
+                        encrypted; restore the file, and edit it with `sops edit`";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Yaml,
+    Json,
+    Dotenv,
+    /// Any bytes, as the one value `data` of a JSON file. sops does this to a file whose ending it does not know.
+    Binary,
+}
+
+impl Format {
+    /// The name that sops has for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Yaml => "yaml",
+            Self::Json => "json",
+            Self::Dotenv => "dotenv",
+            Self::Binary => "binary",
+        }
+    }
+}
+
+pub(crate) struct Sealed {
+    pub format: Format,
+    leaves: Vec<Leaf>,
+    metadata: Metadata,
+}
+
+impl Sealed {
+    /// A quick test that every encrypted file passes, and few others.
+    pub fn is_likely(text: &str) -> bool {
+        let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+        has("ENC[") && has(super::METADATA_KEY)
+    }
+
+    /// `None` if the text is not an encrypted file. Its form is told by its content; `name` decides only between JSON
+    /// with one key `data` and the binary form, which look alike.
+    pub fn read(text: &str, name: &str, budget: &Budget) -> Result<Option<Self>> {
+        if !Self::is_likely(text) {
+            return Ok(None);
+        }
+        let is_env =
+            text.lines().any(|line| line.starts_with("sops_mac=ENC[") || line.starts_with("sops_lastmodified="));
+        if !is_env && !text.lines().any(is_mac_line) {
+            return Ok(None);
+        }
+        let Leaves { values, metadata } =
+            if is_env { leaves::of_env(text, budget)? } else { leaves::of_yaml(text, budget)? };
+        if !is_env && !metadata.iter().any(|leaf| leaf.keys().eq(["mac"])) {
+            return Ok(None);
+        }
+        let is_data = matches!(&values[..], [only] if only.path.len() == 1 && only.keys().eq(["data"]));
+        let is_named_tree = [".json", ".yaml", ".yml"].iter().any(|ending| name.ends_with(ending));
+        let format = match text.trim_start().starts_with('{') {
+            _ if is_env => Format::Dotenv,
+            true if is_data && !is_named_tree => Format::Binary,
+            true => Format::Json,
+            false => Format::Yaml,
+        };
+        Ok(Some(Self { format, leaves: values, metadata: Metadata::read(&metadata)? }))
+    }
+
+    /// Where errors about the whole file point.
+    pub fn mark(&self) -> Mark {
+        self.metadata.mac_mark
+    }
+
+    /// Who can open the file, in words.
+    pub fn recipients(&self) -> String {
+        self.metadata.describe_recipients()
+    }
+
+    /// Whether it has a recipient that [`AgeKeys`] cannot be: PGP, a cloud's key, an ssh key or an age plugin.
+    pub fn has_foreign_recipient(&self) -> bool {
+        self.metadata.groups.iter().flatten().any(|recipient| !recipient.is_native_age())
+    }
+
+    /// Decrypts every value and checks the MAC. `None` if the keys do not fit.
+    pub fn open(&self, keys: &AgeKeys, budget: &Budget) -> Result<Option<Opened>> {
+        let Some(key) = keys.data_key(&self.metadata, budget)? else { return Ok(None) };
+        let mut mac = Sha512::new();
+        if self.metadata.mac_only_encrypted {
+            // This keeps the two kinds of MAC apart.
+            mac.update(Sha256::digest(b"sops"));
+        }
+        let mut opened = Opened::new(self.format);
+        for leaf in &self.leaves {
+            budget.check_time()?;
+            let Some(ciphertext) = self.ciphertext(leaf)? else {
+                if !self.metadata.mac_only_encrypted && !leaf.path.is_empty() {
+                    mac.update(mac_text(&leaf.value).as_bytes());
+                }
+                opened.keep_clear(leaf);
+                continue;
+            };
+            let plain = key.decrypt(&ciphertext, &context(leaf));
+            let changed = "this SOPS value cannot be decrypted: it was changed, or moved to another key";
+            let plain = plain.ok_or_else(|| fault(leaf, changed))?;
+            budget.charge_memory(2 * plain.len())?;
+            if self.format == Format::Binary {
+                mac.update(&plain);
+                opened.keep_bytes(plain, leaf.mark);
+                continue;
+            }
+            let value = cipher::typed(&plain, ciphertext.kind).map_err(|detail| fault(leaf, detail))?;
+            if !ciphertext.is_comment() && !leaf.path.is_empty() {
+                mac.update(mac_text(&value).as_bytes());
+            }
+            opened.keep_secret(leaf, value).map_err(|detail| fault(leaf, detail))?;
+        }
+        self.check_mac(&key, &HEXUPPER.encode(&mac.finalize()))?;
+        Ok(Some(opened))
+    }
+
+    /// Takes the values from the output of `sops -d`, which has checked the MAC.
+    pub fn open_as(&self, output: &[u8], budget: &Budget) -> Result<Opened> {
+        let mut opened = Opened::new(self.format);
+        if self.format == Format::Binary {
+            opened.keep_bytes(output.to_vec(), self.leaves.first().map_or(Mark::NONE, |leaf| leaf.mark));
+            return Ok(opened);
+        }
+        let differs = || Error::invalid_source("what sops printed does not have this file's keys").at(self.mark());
+        let text = std::str::from_utf8(output).map_err(|_| differs())?;
+        let read = if self.format == Format::Dotenv { leaves::of_env } else { leaves::of_yaml };
+        let mut printed = read(text, budget)?.values.into_iter();
+        for leaf in &self.leaves {
+            let ciphertext = self.ciphertext(leaf)?;
+            if self.format != Format::Dotenv && ciphertext.as_ref().is_some_and(Ciphertext::is_comment) {
+                continue;
+            }
+            let plain = printed.next().filter(|plain| plain.keys().eq(leaf.keys())).ok_or_else(differs)?;
+            match ciphertext {
+                Some(_) => opened.keep_secret(leaf, plain.value).map_err(|detail| fault(leaf, detail))?,
+                None => opened.keep_clear(leaf),
+            }
+        }
+        Ok(opened)
+    }
+
+    /// Stands in for a file that cannot be opened: each value is its own ciphertext.
+    pub fn unopened(&self) -> Result<Opened> {
+        let mut opened = Opened::new(self.format);
+        for leaf in &self.leaves {
+            match self.ciphertext(leaf)? {
+                Some(_) => opened.keep_secret(leaf, leaf.value.clone()).map_err(|detail| fault(leaf, detail))?,
+                None => opened.keep_clear(leaf),
+            }
+        }
+        opened.is_skipped = true;
+        Ok(opened)
+    }
+
+    /// `None` for what sops leaves as it is: nulls, empty strings, and what the file's rule exempts.
+    fn ciphertext<'a>(&self, leaf: &'a Leaf) -> Result<Option<Ciphertext<'a>>> {
+        let is_empty = leaf.value.is_null() || leaf.value.as_str() == Some("");
+        if is_empty || !self.metadata.rule.encrypts(leaf.keys(), &leaf.value) {
+            return Ok(None);
+        }
+        let is_comment = leaf.path.is_empty();
+        match leaf.value.as_str().and_then(Ciphertext::parse) {
+            None if !is_comment => {
+                Err(fault(leaf, "this value is not encrypted, though its SOPS file says so; add it with `sops edit`"))
+            }
+            ciphertext => Ok(ciphertext),
+        }
+    }
+
+    fn check_mac(&self, key: &DataKey, computed: &str) -> Result<()> {
+        let written = Ciphertext::parse(&self.metadata.mac);
+        let written = written.and_then(|mac| key.decrypt(&mac, &self.metadata.last_modified));
+        let detail = match written {
+            Some(written) if written.ct_eq(computed.as_bytes()).into() => return Ok(()),
+            Some(_) => TAMPERED,
+            None => "the SOPS MAC cannot be decrypted: it or lastmodified was changed; restore the file",
+        };
+        Err(Error::invalid_source(detail).at(self.mark()))
+    }
+}
+
+fn is_mac_line(line: &str) -> bool {
+    (line.contains("mac:") || line.contains("\"mac\"")) && line.contains("ENC[")
+}
+
+/// A value is encrypted for its keys, so that it cannot be moved. List indexes do not count.
+fn context(leaf: &Leaf) -> String {
+    leaf.keys().collect::<Vec<_>>().join(":") + ":"
+}
+
+fn mac_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::Text(text) => text.as_str().into(),
+        Value::Bool(true) => "True".into(),
+        Value::Bool(false) => "False".into(),
+        Value::Int(number) => number.to_string().into(),
+        Value::Uint(number) => number.to_string().into(),
+        Value::Float(f64::INFINITY) => "+Inf".into(),
+        Value::Float(f64::NEG_INFINITY) => "-Inf".into(),
+        Value::Float(number) => number.to_string().into(),
+        Value::Null | Value::List(_) | Value::Map(_) => "".into(),
+    }
+}
+
+fn fault(leaf: &Leaf, detail: &str) -> Error {
+    Error::invalid_source(detail).at(leaf.mark).at_pointer(pointer(&leaf.path))
+}

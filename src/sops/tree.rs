@@ -1,0 +1,61 @@
+//! Ciphertext in a parsed tree.
+
+use super::METADATA_KEY;
+use super::cipher::Ciphertext;
+use crate::report::Result;
+use crate::value::{Map, Node, Step, Value};
+
+pub(crate) fn is_ciphertext(value: &Value) -> bool {
+    value.as_str().and_then(Ciphertext::parse).is_some()
+}
+
+/// The MAC, if this is the root of an encrypted file. Its other metadata stands in for one that is missing, lest a
+/// damaged file's ciphertext pass for values.
+pub(crate) fn mac_of(root: &Node) -> Option<&Node> {
+    let metadata = root.get(METADATA_KEY)?;
+    let mac = metadata.get("mac").filter(|mac| mac.value.as_str().is_some_and(|mac| mac.starts_with("ENC[")));
+    mac.or_else(|| metadata.get("lastmodified").and(metadata.get("version")))
+}
+
+/// A copy without the metadata and the encrypted comments, in which `replace` may have replaced any scalar.
+pub(crate) fn replace_ciphertext(
+    root: &Node,
+    replace: &mut impl FnMut(&Node, &[Step]) -> Result<Option<Node>>,
+) -> Result<Node> {
+    let mut root = root.clone();
+    if let Some(map) = root.value.as_map_mut() {
+        map.remove(METADATA_KEY);
+    }
+    copy(&root, &mut Vec::new(), replace)
+}
+
+fn copy(
+    node: &Node,
+    path: &mut Vec<Step>,
+    replace: &mut impl FnMut(&Node, &[Step]) -> Result<Option<Node>>,
+) -> Result<Node> {
+    let mut child = |step, node: &Node, path: &mut Vec<Step>| {
+        path.push(step);
+        let copied = copy(node, path, replace);
+        path.pop();
+        copied
+    };
+    let value = match &node.value {
+        Value::Map(map) => {
+            let entries = map.iter().map(|(key, node)| Ok((key.clone(), child(Step::Key(key.clone()), node, path)?)));
+            Value::Map(Map::from_sorted(entries.collect::<Result<_>>()?))
+        }
+        Value::List(items) => {
+            let kept = items.iter().filter(|item| !is_comment(&item.value)).enumerate();
+            Value::list(kept.map(|(index, item)| child(Step::Index(index), item, path)).collect::<Result<_>>()?)
+        }
+        _ => return Ok(replace(node, path)?.unwrap_or_else(|| node.clone())),
+    };
+    let mut copied = node.clone();
+    copied.value = value;
+    Ok(copied)
+}
+
+fn is_comment(value: &Value) -> bool {
+    value.as_str().and_then(Ciphertext::parse).is_some_and(|ciphertext| ciphertext.is_comment())
+}

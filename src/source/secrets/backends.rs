@@ -1,0 +1,140 @@
+//! What one reference stands for.
+
+use data_encoding::BASE64;
+
+use super::reference::Reference;
+use crate::dialect::Dialect;
+use crate::report::{Error, ErrorCode, Result, excerpt};
+use crate::sops::Format;
+use crate::source::{File, Loader, SourcePath};
+use crate::value::{Node, Value};
+
+pub(super) enum Failure {
+    /// The secret is out of this caller's reach, which `skipSecrets` excuses.
+    Unreadable(Error),
+    Broken(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error.code() {
+            ErrorCode::SourceNotFound | ErrorCode::SourceForbidden | ErrorCode::UpstreamFailed | ErrorCode::Timeout => {
+                Self::Unreadable(error)
+            }
+            _ => Self::Broken(error),
+        }
+    }
+}
+
+impl Loader {
+    /// The value of `BACKEND://…`. It is stamped if it has a line in a file.
+    pub(super) fn look_up(&self, target: &str, from: &SourcePath) -> Result<Node, Failure> {
+        self.budget().check_time()?;
+        let reference = Reference::parse(target)?;
+        let found = match reference.backend.as_str() {
+            "echo" => echo(&reference)?,
+            "file" => self.referenced_file(&reference, from)?,
+            "sops" => self.referenced_sops(&reference, from)?,
+            "vault" => self.referenced_vault(&reference)?,
+            other => {
+                let detail = format!(
+                    "the secret backend ref+{} is not implemented; valuesd has vault, sops, file and echo",
+                    excerpt(other)
+                );
+                return Err(Failure::Unreadable(Error::invalid_source(detail)));
+            }
+        };
+        self.budget().shared_bytes(found.value.as_str().map_or(0, str::len))?;
+        Ok(found)
+    }
+
+    /// A reference's parameter, for which a `VALS_…` variable can stand in.
+    pub(super) fn setting(&self, reference: &Reference, name: &str) -> Option<String> {
+        let given = reference.parameter(name).map(str::to_owned);
+        given.or_else(|| self.variable(&format!("VALS_{}", name.to_uppercase()))).filter(|value| !value.is_empty())
+    }
+
+    /// The scalar that a reference's keys lead to.
+    pub(super) fn descend(&self, document: &Node, keys: &[String]) -> Result<Node> {
+        let missing = || Error::invalid_source("the secret that this reference names has no such key");
+        let found = keys.iter().try_fold(document, |node, key| node.get(key)).ok_or_else(missing)?;
+        let is_strict = || {
+            let setting = self.variable("HELMFILE_VALS_FAIL_ON_MISSING_KEY_IN_MAP");
+            setting.is_some_and(|text| matches!(text.trim(), "1" | "t" | "T" | "true" | "True" | "TRUE"))
+        };
+        match &found.value {
+            Value::Text(_) | Value::Int(_) | Value::Bool(_) => Ok(found.clone()),
+            // helmfile makes a null of a map.
+            Value::Map(_) if !is_strict() => Ok(Node::default()),
+            other => Err(Error::invalid_source(format!(
+                "this secret reference names {}, which helmfile refuses here; store it as a string",
+                other.kind()
+            ))),
+        }
+    }
+
+    fn referenced_file(&self, reference: &Reference, from: &SourcePath) -> Result<Node> {
+        let file = File { is_secret: true, ..from.join(&reference.path).read(self.budget())? };
+        self.secrets().conceal(&file.label);
+        if !reference.keys.is_empty() {
+            return self.descend(&self.secret_document(&file)?, &reference.keys);
+        }
+        match self.setting(reference, "encode").as_deref() {
+            None | Some("raw") => whole_text(&file.blob.bytes),
+            Some("base64") => Ok(Value::text(BASE64.encode(&file.blob.bytes)).into()),
+            Some(_) => Err(Error::invalid_source("ref+file takes encode=raw or encode=base64")),
+        }
+    }
+
+    fn referenced_sops(&self, reference: &Reference, from: &SourcePath) -> Result<Node> {
+        if self.setting(reference, "key_type").is_some_and(|kind| kind != "filepath") {
+            return Err(Error::invalid_source("ref+sops is implemented only for key_type=filepath"));
+        }
+        let file = from.join(&reference.path).read(self.budget())?;
+        let not_encrypted = || Error::invalid_source("ref+sops wants a SOPS file").in_source(&file.label);
+        let opened = self.open(&file)?.ok_or_else(not_encrypted)?;
+        let format = self.setting(reference, "format");
+        let text = || whole_text(&self.plain_text(&file)?.blob.bytes);
+        let value = || self.descend(&self.values(&file, Dialect::Helmfile)?.root, &reference.keys);
+        let name = opened.format.name();
+        match (opened.format, format.as_deref(), reference.keys.as_slice()) {
+            (_, format, []) if format.is_none_or(|format| format == name) => text(),
+            (Format::Yaml, None | Some("yaml"), [_, ..]) => value(),
+            (Format::Json, None | Some("yaml" | "json"), [_, ..]) => value(),
+            (Format::Binary, Some("binary"), _) if opened.is_skipped => text(),
+            (Format::Binary, Some("binary"), _) => value(),
+            (Format::Binary, None | Some("yaml" | "json"), [key]) if key == "data" => text(),
+            _ => {
+                let detail = format!("this reference's format or key does not suit a SOPS file in {name} form");
+                Err(Error::invalid_source(detail).in_source(&file.label))
+            }
+        }
+    }
+
+    /// Parsed once, and past the cache that outlives the request.
+    fn secret_document(&self, file: &File) -> Result<Node> {
+        let read = || {
+            let document = crate::yaml::read_values(&file.text()?, Dialect::Helmfile, self.budget())?;
+            Ok(document.stamped(&file.stamp(), self.budget())?.root)
+        };
+        self.secrets().documents.get(file.path.clone(), read).map_err(|error| error.in_source(&file.label))
+    }
+}
+
+/// `a/b/c` is that text, and `a/b/c#/a/b` is `c`.
+fn echo(reference: &Reference) -> Result<Node> {
+    if reference.keys.is_empty() {
+        return Ok(Value::text(reference.path.trim_end_matches('/')).into());
+    }
+    let (keys, value) = reference.path.rsplit_once('/').unwrap_or_default();
+    if !keys.split('/').eq(reference.keys.iter().map(String::as_str)) {
+        return Err(Error::invalid_source("with a key, ref+echo is written as in ref+echo://a/b/value#/a/b"));
+    }
+    Ok(Value::text(value).into())
+}
+
+/// Byte for byte, as helmfile takes it.
+fn whole_text(bytes: &[u8]) -> Result<Node> {
+    let not_text = |_| Error::invalid_source("the file that this reference names is not UTF-8 text");
+    Ok(Value::text(std::str::from_utf8(bytes).map_err(not_text)?).into())
+}

@@ -1,0 +1,214 @@
+//! SOPS files, as values and as text.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::keys::UserKeys;
+use super::user_sops::Outcome;
+use crate::dialect::Dialect;
+use crate::report::{Error, ErrorCode, Mark, Result};
+use crate::sops::{self, Format, Opened, Sealed};
+use crate::source::{File, Loader, SourcePath};
+use crate::value::{Document, Node, Stamp, Step, Value};
+use crate::{text, yaml};
+
+/// The text of an encrypted env-file, as `sops -d` prints it.
+pub(crate) struct PlainEnv(Arc<Opened>);
+
+impl PlainEnv {
+    /// Its entries stand on the lines that they have in the encrypted file.
+    pub fn bytes(&self) -> &[u8] {
+        self.0.text().unwrap_or_default()
+    }
+
+    /// Makes secrets of the stamped entries that were read from it, but for those that the encrypted file shows.
+    pub fn mark_secrets(&self, entries: &mut Node) {
+        let secret_lines = self.0.secret_lines();
+        let text = String::from_utf8_lossy(self.bytes());
+        let lines: Vec<&str> = text.lines().collect();
+        // A readable line can still bring a secret in, by a variable or by an open quote.
+        let is_shown = |entry: &Node| {
+            let line = lines.get((entry.mark.line as usize).wrapping_sub(1));
+            let is_as_written = line.zip(entry.value.as_str()).is_some_and(|(line, value)| line.contains(value));
+            is_as_written && !secret_lines.contains(&entry.mark.line)
+        };
+        entries.value = entries.value.map_children(|entry| match self.0.format {
+            Format::Dotenv if is_shown(entry) => entry.clone(),
+            Format::Dotenv => entry.clone().into_secret(),
+            _ => {
+                let mut secret = entry.clone().into_secret();
+                secret.mark = mark_of_binary(&self.0);
+                secret
+            }
+        });
+    }
+}
+
+impl Loader {
+    /// A parsed values file with its ciphertext replaced, or `None` if it is not encrypted. Its nodes are stamped.
+    pub fn decrypt_values(&self, file: &File, encrypted: &Document, dialect: Dialect) -> Result<Option<Document>> {
+        let mut roots = std::iter::once(&encrypted.root).chain(&encrypted.pieces);
+        let Some(mac) = roots.find_map(sops::mac_of) else { return Ok(None) };
+        let damaged = || Error::invalid_source("this file has SOPS metadata without a MAC; restore it").at(mac.mark);
+        let opened = self.open(file)?.ok_or_else(damaged)?;
+        let stamp = &file.stamp();
+        if opened.format == Format::Binary && !opened.is_skipped {
+            return self.binary_values(&opened, stamp, dialect).map(Some);
+        }
+        let mut document = encrypted.stamped(stamp, self.budget())?;
+        self.budget().charge_stamping(document.nodes)?;
+        document.root = reveal(&document.root, &opened)?;
+        let is_metadata = |pointer: &str| pointer == "/sops" || pointer.starts_with("/sops/");
+        document.warnings.retain(|warning| {
+            let is_retyped = warning.place.line.is_some_and(|line| opened.retypes_line(line));
+            !is_retyped && !warning.place.pointer.as_deref().is_some_and(is_metadata)
+        });
+        Ok(Some(document))
+    }
+
+    /// An entry of helmfile's `secrets`. One that is not encrypted is secret as a whole.
+    pub fn secret_values(&self, file: &File, dialect: Dialect) -> Result<Document> {
+        let mut document = self.values(file, dialect)?;
+        if !self.is_encrypted(file)? {
+            self.secrets().conceal(&file.label);
+            document.root = document.root.into_secret();
+            hide_details(&mut document);
+        }
+        Ok(document)
+    }
+
+    /// `None` if the env-file is not encrypted.
+    pub fn decrypt_env(&self, file: &File) -> Result<Option<PlainEnv>> {
+        let recode = |error: Error| error.invalid_as(ErrorCode::InvalidEnvFile);
+        let Some(opened) = self.open(file).map_err(recode)? else { return Ok(None) };
+        if opened.text().is_none() {
+            let detail = format!("this SOPS file is in {} form, and no env-file", opened.format.name());
+            return Err(Error::new(ErrorCode::InvalidEnvFile, detail).in_source(&file.label));
+        }
+        Ok(Some(PlainEnv(opened)))
+    }
+
+    /// Opens the file if it is.
+    pub fn is_encrypted(&self, file: &File) -> Result<bool> {
+        Ok(self.open(file)?.is_some())
+    }
+
+    /// A SOPS file as `sops -d` prints it, and any other file as it is. A skipped one stays encrypted.
+    pub fn plain_text(&self, file: &File) -> Result<File> {
+        let Some(opened) = self.open(file)? else { return Ok(file.clone()) };
+        let bytes = match opened.text() {
+            _ if opened.is_skipped => file.blob.bytes.clone(),
+            Some(text) => Bytes::copy_from_slice(text),
+            None => self.secrets().printed.get(identity(file), || self.printed_by_sops(file, opened.format))?,
+        };
+        self.budget().charge_memory(bytes.len())?;
+        Ok(File { blob: bytes.into(), is_secret: true, ..file.clone() })
+    }
+
+    /// `None` if the file is not encrypted.
+    pub(super) fn open(&self, file: &File) -> Result<Option<Arc<Opened>>> {
+        let Some(text) = text::decode(&file.blob.bytes).ok().filter(|text| Sealed::is_likely(text)) else {
+            return Ok(None);
+        };
+        let open = || {
+            let Some(sealed) = Sealed::read(&text, file.path.name(), self.budget())? else { return Ok(None) };
+            self.secrets().note_use();
+            Ok(Some(Arc::new(self.unlock(&sealed, file)?)))
+        };
+        // The file is kept, so that no other can come to have its address.
+        let (_, opened) = self.secrets().files.get(identity(file), || (file.clone(), open()));
+        opened.map_err(|error| error.in_source(&file.label))
+    }
+
+    fn unlock(&self, sealed: &Sealed, file: &File) -> Result<Opened> {
+        let budget = self.budget();
+        let reason = if self.is_user() {
+            let found = self.secrets().user_keys.get_or_init(UserKeys::find);
+            if let Some(opened) = sealed.open(&found.keys, budget)? {
+                return Ok(opened);
+            }
+            if found.has_more_for_sops || sealed.has_foreign_recipient() {
+                match self.run_sops(file, sealed.format).map_err(|error| error.at(sealed.mark()))? {
+                    Outcome::Printed(output) => return sealed.open_as(&output, budget),
+                    Outcome::Locked(reason) => reason.to_owned(),
+                }
+            } else {
+                found.describe()
+            }
+        } else if let Some(keys) = self.bound_keys(file)? {
+            if let Some(opened) = sealed.open(&keys, budget)? {
+                return Ok(opened);
+            }
+            "the server's age keys for this location do not open it".to_owned()
+        } else {
+            "a server decrypts only its own files, at the locations that `sops-keys` in its config names, and never \
+             what is sent to it; run the command without --server to use your own keys"
+                .to_owned()
+        };
+        let locked = format!("this file is encrypted with SOPS for {}, and {reason}", sealed.recipients());
+        self.secrets().skip(Error::invalid_source(locked).at(sealed.mark()).in_source(&file.label))?;
+        sealed.unopened()
+    }
+
+    /// Its quotes, comments and indentation are sops' own, so only sops can give the same bytes.
+    fn printed_by_sops(&self, file: &File, format: Format) -> Result<Bytes> {
+        match self.run_sops(file, format).map_err(|error| error.in_source(&file.label))? {
+            Outcome::Printed(output) => Ok(output),
+            Outcome::Locked(reason) => {
+                let detail = format!(
+                    "this SOPS file is wanted as text, which only sops can write for YAML and JSON, and {reason}; \
+                     name a key in it, or encrypt it with --input-type binary"
+                );
+                Err(Error::invalid_source(detail).in_source(&file.label))
+            }
+        }
+    }
+
+    /// The values in a file that was encrypted as a whole. All of them stand on the line of its ciphertext.
+    fn binary_values(&self, opened: &Opened, stamp: &Stamp, dialect: Dialect) -> Result<Document> {
+        let mark = mark_of_binary(opened);
+        let read = text::decode(opened.text().unwrap_or_default());
+        let read = read.and_then(|text| yaml::read_values(&text, dialect, self.budget()));
+        let in_plain_text =
+            |error: Error| error.map_detail(|detail| format!("{detail} (the line is of the decrypted text)"));
+        let origin = stamp.clone().secret().apply(Node::new(Value::Null, mark));
+        let mut document = read.map_err(in_plain_text)?.stamped(&Stamp::like(&origin), self.budget())?;
+        hide_details(&mut document);
+        document.warnings.iter_mut().for_each(|warning| warning.place.set_mark(mark));
+        Ok(document)
+    }
+}
+
+fn mark_of_binary(opened: &Opened) -> Mark {
+    Mark { line: opened.secret_lines().first().copied().unwrap_or(0), column: 0 }
+}
+
+fn identity(file: &File) -> (SourcePath, usize) {
+    (file.path.clone(), file.blob.bytes.as_ptr().addr())
+}
+
+fn reveal(root: &Node, opened: &Opened) -> Result<Node> {
+    sops::replace_ciphertext(root, &mut |node: &Node, path: &[Step]| {
+        let ciphertext = node.value.as_str().filter(|text| opened.belongs_at(text, path));
+        Ok(match ciphertext.and_then(|text| opened.value(text)) {
+            Some(value) => Some(secret_in_place_of(node, value.clone())),
+            None if opened.format == Format::Binary => Some(node.clone().into_secret()),
+            None => opened.retyped(node.mark).map(|value| node.sibling(value.clone())),
+        })
+    })
+}
+
+/// It keeps the origin and the history of `node`.
+pub(super) fn secret_in_place_of(node: &Node, value: Value) -> Node {
+    let mut secret = node.clone();
+    secret.value = value;
+    secret.into_secret()
+}
+
+/// A reader's warning may quote the value that it is about.
+fn hide_details(document: &mut Document) {
+    for warning in &mut document.warnings {
+        warning.code.summary().clone_into(&mut warning.detail);
+    }
+}

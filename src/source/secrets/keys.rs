@@ -1,0 +1,92 @@
+//! The age keys that a file may be opened with: a command's are its user's, and a server's are bound to places.
+
+use std::path::{Path, PathBuf};
+
+use age::secrecy::{ExposeSecret, SecretSlice};
+
+use crate::report::{Error, Result};
+use crate::sops::AgeKeys;
+use crate::source::{File, Loader};
+
+/// The keys in the places where sops looks.
+#[derive(Default)]
+pub(super) struct UserKeys {
+    pub keys: AgeKeys,
+    /// Something else is set up that sops can use: a key command, a plugin, or a key file with a passphrase.
+    pub has_more_for_sops: bool,
+    /// SOPS_AGE_KEY_FILE names no readable file.
+    is_file_missing: bool,
+}
+
+impl UserKeys {
+    pub fn find() -> Self {
+        let mut found = Self { has_more_for_sops: variable("SOPS_AGE_KEY_CMD").is_some(), ..Self::default() };
+        if let Ok(text) = std::env::var("SOPS_AGE_KEY") {
+            found.has_more_for_sops |= !found.keys.add(&text);
+        }
+        if let Some(path) = variable("SOPS_AGE_KEY_FILE") {
+            found.is_file_missing = found.add_file(&path).is_err();
+        }
+        if let Some(folder) = config_folder() {
+            found.add_file(&folder.join("sops/age/keys.txt")).ok();
+        }
+        found
+    }
+
+    fn add_file(&mut self, path: &Path) -> std::io::Result<()> {
+        self.has_more_for_sops |= !add_file(&mut self.keys, path)?;
+        Ok(())
+    }
+
+    /// Why none of them served.
+    pub fn describe(&self) -> String {
+        const PLACES: &str = "SOPS_AGE_KEY, SOPS_AGE_KEY_FILE or sops/age/keys.txt in the user's config folder";
+        match self.keys.len() {
+            _ if self.is_file_missing => "the file that SOPS_AGE_KEY_FILE names cannot be read".to_owned(),
+            0 => format!("there is no age key in {PLACES}"),
+            _ => format!("no age key in {PLACES} opens it"),
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn config_folder() -> Option<PathBuf> {
+    let usual = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+    variable("XDG_CONFIG_HOME").or_else(|| Some(variable("HOME")?.join(usual)))
+}
+
+/// Tells whether the file holds nothing but age keys and comments.
+pub(super) fn add_file(keys: &mut AgeKeys, path: &Path) -> std::io::Result<bool> {
+    let bytes = SecretSlice::from(std::fs::read(path)?);
+    Ok(crate::text::decode(bytes.expose_secret()).is_ok_and(|text| keys.add(&text)))
+}
+
+impl super::KeyBinding {
+    /// What is wrong with the key file, for the server's start.
+    pub fn check(&self) -> Result<(), String> {
+        let mut keys = AgeKeys::default();
+        let name = self.key_file.display();
+        let is_understood = add_file(&mut keys, &self.key_file).map_err(|error| format!("{name}: {error}"))?;
+        match is_understood && keys.len() > 0 {
+            true => Ok(()),
+            false => Err(format!("{name} must hold age keys as age-keygen writes them, and nothing else")),
+        }
+    }
+}
+
+impl Loader {
+    /// The keys that the server's config binds to this file's place, if there are any.
+    pub(super) fn bound_keys(&self, file: &File) -> Result<Option<AgeKeys>> {
+        let mut keys: Option<AgeKeys> = None;
+        for binding in &self.sources().access.sops_keys {
+            if binding.scope.covers(file, self.budget()) {
+                let added = add_file(keys.get_or_insert_default(), &binding.key_file);
+                added.map_err(|_| Error::upstream("the server's SOPS key for this location cannot be read"))?;
+            }
+        }
+        Ok(keys)
+    }
+}
