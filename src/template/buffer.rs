@@ -1,5 +1,8 @@
+use std::ops::Range;
+
 use super::data::Str;
 use super::run::Run;
+use super::trace::{self, Lineage, Site, Span, Taint, Trace, Traced};
 use crate::budget::over_size;
 use crate::report::Result;
 
@@ -11,12 +14,13 @@ const WRITES_PER_STEP: usize = 4;
 pub(super) struct Buffer<'a> {
     pub run: &'a Run<'a>,
     bytes: Vec<u8>,
+    spans: Vec<Span>,
     writes: usize,
 }
 
 impl<'a> Buffer<'a> {
     pub fn new(run: &'a Run<'a>) -> Self {
-        Self { run, bytes: Vec::new(), writes: 0 }
+        Self { run, bytes: Vec::new(), spans: Vec::new(), writes: 0 }
     }
 
     pub fn push(&mut self, text: impl AsRef<[u8]>) -> Result<()> {
@@ -89,5 +93,67 @@ impl<'a> Buffer<'a> {
 
     pub fn finish(self) -> Str {
         self.bytes.into()
+    }
+
+    pub fn finish_traced(self) -> Traced<Str> {
+        Traced { value: self.bytes.into(), trace: Trace::of(Lineage::Parts(self.spans.into()), Taint::NONE) }
+    }
+
+    /// Writes a part of a text, which keeps its origins.
+    pub fn push_part(&mut self, text: &[u8], trace: &Trace, part: Range<usize>) -> Result<()> {
+        let Lineage::Parts(spans) = &trace.lineage else {
+            return self.write_value(trace, |out| out.push(&text[part]));
+        };
+        let start = self.bytes.len();
+        self.push(&text[part.clone()])?;
+        for span in trace::overlapping(spans, part.clone()) {
+            let kept = span.range.start.max(part.start)..span.range.end.min(part.end);
+            let range = start + kept.start - part.start..start + kept.end - part.start;
+            self.add_span(Span { range, site: span.site_at(kept.start), taint: span.taint, via: span.via.clone() })?;
+        }
+        self.attribute(start, None, trace.taint)
+    }
+
+    /// Lets `write` spell a value in some way, and traces all of that text to the value.
+    pub fn write_value(&mut self, trace: &Trace, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let start = self.bytes.len();
+        write(self)?;
+        let taint = trace.full_taint();
+        let via = trace.via().cloned();
+        if taint == Taint::NONE && via.is_none() {
+            return Ok(());
+        }
+        self.add_span(Span { range: start..self.bytes.len(), site: None, taint, via })
+    }
+
+    /// Adds a taint to what was written from `start` on, and a site to the parts of it that have none.
+    pub fn attribute(&mut self, start: usize, site: Option<&Site>, taint: Taint) -> Result<()> {
+        if site.is_none() && taint == Taint::NONE {
+            return Ok(());
+        }
+        let gap = |range| Span { range, site: site.cloned(), taint, via: None };
+        let first = self.spans.partition_point(|span| span.range.start < start);
+        let recent: Vec<Span> = self.spans.drain(first..).collect();
+        self.run.steps(recent.len() / WRITES_PER_STEP)?;
+        let mut covered = start;
+        for span in recent {
+            self.add_span(gap(covered..span.range.start))?;
+            covered = span.range.end;
+            self.add_span(Span { site: span.site.or_else(|| site.cloned()), taint: span.taint | taint, ..span })?;
+        }
+        self.add_span(gap(covered..self.bytes.len()))
+    }
+
+    fn add_span(&mut self, span: Span) -> Result<()> {
+        if span.range.is_empty() {
+            return Ok(());
+        }
+        if self.spans.len() == self.spans.capacity() {
+            let more = self.spans.len().max(2);
+            self.run.budget.template_memory(more * size_of::<Span>())?;
+            self.spans.reserve_exact(more);
+        }
+        self.spans.push(span);
+        Ok(())
     }
 }

@@ -1,25 +1,32 @@
-//! Go's text/template, with the functions and the data that helmfile gives an environment values file.
+//! Go's text/template, with the functions and the data of helmfile and of Argo CD.
 
 mod buffer;
 mod data;
 mod eval;
 mod format;
 mod functions;
+mod host;
+mod input;
+mod rendered;
+mod renderer;
 mod run;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod time;
+mod trace;
 mod unicode;
 
 use std::collections::BTreeMap;
 
-use self::data::{Context, Value};
-use self::run::Run;
-use self::syntax::Source;
+pub(crate) use self::host::{Host, Program, Sealed};
+pub(crate) use self::input::{Data, Environment, Input, MissingKey, Release, Text};
+pub(crate) use self::rendered::{Changes, Rendered};
+pub(crate) use self::renderer::Renderer;
 use crate::budget::Budget;
 use crate::folder::Folder;
 use crate::report::{Error, ErrorCode, Result};
+use crate::value::{Node, Value};
 
 /// A template, and all that it can see.
 pub(crate) struct Template<'a> {
@@ -38,16 +45,21 @@ pub(crate) struct Template<'a> {
 }
 
 pub(crate) fn render(template: &Template<'_>, budget: &Budget) -> Result<String> {
-    let rendered = Run::new(template, budget).and_then(|run| {
-        let source = Source::new(&run, Some(template.name), template.text)?;
-        eval::render(&run, source, &Value::Context(Context::root(&run)?))
-    });
-    let text = rendered.and_then(|bytes| {
-        String::from_utf8(bytes.into()).map_err(|_| {
-            failed("the rendered text is not UTF-8; pass binary data through b64enc, and cut text between characters")
-        })
-    });
-    text.map_err(|error| error.in_source(template.name))
+    let values = &Node::from(template.values.clone());
+    let state_values = &Node::from(template.state_values.unwrap_or(template.values).clone());
+    let defaults = &Node::from(Value::empty_map());
+    let environment = Environment {
+        name: template.environment,
+        kube_context: "",
+        values: state_values,
+        defaults,
+        overrides: state_values,
+    };
+    let text = Text::File { label: template.name, text: template.text, first_line: 1, is_secret: false };
+    let input = Input::new(text, Data::Environment { environment, namespace: template.namespace, values });
+    let input =
+        Input { folder: template.folder, directory: template.directory, env: template.env, reveal: true, ..input };
+    Ok(Renderer::default().render(&input, budget)?.text)
 }
 
 fn failed(detail: impl Into<String>) -> Error {

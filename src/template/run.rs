@@ -1,16 +1,16 @@
 //! What one rendering holds and spends.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::buffer::Buffer;
-use super::data::{Heap, Str};
-use super::functions::Patterns;
-use super::syntax::{self, Definitions, Source};
-use super::{Template, failed};
+use super::data::{self, Heap, Str, Value};
+use super::functions::{Patterns, Table};
+use super::syntax::Definitions;
+use super::trace::{Site, Taint, Traced};
+use super::{Input, Renderer, failed};
 use crate::budget::{Budget, Limits};
-use crate::folder::{self, EntryKind};
-use crate::report::{ErrorCode, Result};
+use crate::report::{Error, Result};
 
 /// Levels of calls, blocks, brackets and data together. helmfile lets `include` nest 1,000 deep.
 const DEEPEST: usize = 10_000;
@@ -26,46 +26,84 @@ const STACK_SEGMENT: usize = 4 << 20;
 const BYTES_PER_STEP: usize = 32;
 
 pub(super) struct Run<'a> {
-    pub template: &'a Template<'a>,
+    pub renderer: &'a Renderer,
+    pub input: &'a Input<'a>,
     pub budget: &'a Budget,
+    pub functions: &'static Table,
     pub heap: Heap,
     pub patterns: Patterns,
     /// What the `_*.tpl` files define.
     pub helpers: Definitions,
     /// What the text being rendered defines. `tpl` has a set of its own.
-    pub definitions: RefCell<Rc<Definitions>>,
-
+    pub definitions: RefCell<Arc<Definitions>>,
+    /// The action under way.
+    pub site: RefCell<Option<Site>>,
+    /// Where an error on its way up arose in the text given to `tpl`.
+    pub failed_tpl_line: Cell<Option<u32>>,
+    /// Of the conditions around the work under way, and of what the call under way has read.
+    taint: Cell<Taint>,
+    has_met_taint: Cell<bool>,
     depth: Cell<usize>,
     deepest: Cell<usize>,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(template: &'a Template<'a>, budget: &'a Budget) -> Result<Self> {
-        let (heap, patterns, helpers, definitions, depth, deepest) = Default::default();
-        let mut run = Self { template, budget, heap, patterns, helpers, definitions, depth, deepest };
-        for path in run.helper_paths()? {
-            let label = if folder::escapes(&path) { folder::base_name(&path) } else { &path };
-            let bytes = template.folder.read(&path, budget).map_err(|error| match error.code() {
-                ErrorCode::SourceNotFound => failed(error.detail()).in_source(label),
-                _ => error.in_source(label),
-            })?;
-            let text = crate::text::decode(&bytes);
-            let text = text.map_err(|error| error.invalid_as(ErrorCode::TemplateFailed).in_source(label))?;
-            let definitions = syntax::parse(&run, Source::new(&run, Some(label), &text)?)?;
-            run.helpers.extend(definitions);
+    pub fn new(renderer: &'a Renderer, input: &'a Input<'a>, budget: &'a Budget) -> Self {
+        Self {
+            renderer,
+            input,
+            budget,
+            functions: Table::for_data(&input.data),
+            heap: Heap::default(),
+            patterns: Patterns::default(),
+            helpers: Definitions::default(),
+            definitions: RefCell::default(),
+            site: RefCell::default(),
+            failed_tpl_line: Cell::default(),
+            taint: Cell::default(),
+            has_met_taint: Cell::default(),
+            depth: Cell::default(),
+            deepest: Cell::default(),
         }
-        Ok(run)
     }
 
-    fn helper_paths(&self) -> Result<Vec<String>> {
-        let Template { folder, directory, .. } = self.template;
-        let entries = match folder.list(&folder::clean(directory), self.budget) {
-            Err(error) if matches!(error.code(), ErrorCode::SourceNotFound | ErrorCode::SourceForbidden) => Vec::new(),
-            listed => listed?,
-        };
-        let files = entries.into_iter().filter(|entry| entry.kind == EntryKind::File).map(|entry| entry.name);
-        let helpers = files.filter(|name| name.starts_with('_') && name.ends_with(".tpl"));
-        Ok(helpers.map(|name| folder::join(directory, &name)).collect())
+    pub fn taint(&self) -> Taint {
+        self.taint.get()
+    }
+
+    /// Taints the result of the call under way, or all that the block under way writes.
+    pub fn add_taint(&self, taint: Taint) {
+        self.note_taint(taint);
+        self.taint.set(self.taint.get() | taint);
+    }
+
+    /// Notes that some value may have this taint.
+    pub fn note_taint(&self, taint: Taint) {
+        if taint != Taint::NONE {
+            self.has_met_taint.set(true);
+        }
+    }
+
+    /// Gives the result of `work` with the taint that it gathered, which does not outlast it.
+    pub fn with_own_taint<T>(&self, work: impl FnOnce() -> T) -> (T, Taint) {
+        let outer = self.taint.get();
+        let result = work();
+        (result, self.taint.replace(outer))
+    }
+
+    /// The taint of what has been read from these lists and dicts.
+    pub fn taint_within(&self, containers: Vec<Value>) -> Result<Taint> {
+        if self.has_met_taint.get() { data::taint_within(self, containers) } else { Ok(Taint::NONE) }
+    }
+
+    /// Takes the words from an error that could quote a secret.
+    pub fn withhold(&self, error: Error) -> Error {
+        if self.input.reveal {
+            return error;
+        }
+        error.map_detail(|_| {
+            "the template fails here; its message could quote a Secret, so only a merge with `reveal` shows it".into()
+        })
     }
 
     pub fn steps(&self, count: usize) -> Result<()> {
@@ -88,6 +126,13 @@ impl<'a> Run<'a> {
         let mut out = Buffer::new(self);
         write(&mut out)?;
         Ok(out.finish())
+    }
+
+    /// As [`Self::build`], for text whose parts keep their origins.
+    pub fn build_traced(&self, write: impl FnOnce(&mut Buffer<'_>) -> Result<()>) -> Result<Traced<Str>> {
+        let mut out = Buffer::new(self);
+        write(&mut out)?;
+        Ok(out.finish_traced())
     }
 
     pub fn copy(&self, text: impl AsRef<[u8]>) -> Result<Str> {

@@ -22,6 +22,8 @@ pub(super) struct Trace {
 pub(super) struct Origin {
     pub writer: Writer,
     pub is_secret: bool,
+    /// A template computed it from chance or the clock.
+    pub varies: bool,
     /// In a template's output. The node's own mark is in the template.
     pub rendered_line: Option<u32>,
     /// The node that the value was copied from.
@@ -34,7 +36,13 @@ impl Trace {
     }
 
     pub fn named(name: &str, tier: Tier) -> Self {
-        Self::new(Origin { writer: Writer::new(name.into(), tier), is_secret: false, rendered_line: None, via: None })
+        Self::new(Origin {
+            writer: Writer::new(name.into(), tier),
+            is_secret: false,
+            varies: false,
+            rendered_line: None,
+            via: None,
+        })
     }
 
     /// The same origin, without the history.
@@ -122,6 +130,17 @@ impl Node {
     pub fn into_secret(self) -> Self {
         let stamped = self.stamp_the_rest(&Stamp::new(""));
         stamped.with_traces(&mut None, &|trace| trace.origin.is_secret = true)
+    }
+
+    /// Whether the value differs from run to run, so that a difference in it means nothing.
+    pub fn varies(&self) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.origin.varies)
+    }
+
+    /// A copy of a stamped tree in which every node [varies](Self::varies).
+    #[must_use]
+    pub fn into_varying(self) -> Self {
+        self.with_traces(&mut None, &|trace| trace.origin.varies = true)
     }
 
     fn stamp_the_rest(&self, stamp: &Stamp) -> Self {

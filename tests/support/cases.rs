@@ -20,7 +20,7 @@ const COUNTS: &[(&str, usize)] = &[
     ("helmfile-values.jsonl", 299),
     ("reports.jsonl", 48),
     ("template-edges.jsonl", 215),
-    ("template-functions.jsonl", 278),
+    ("template-functions.jsonl", 288),
     ("template-language.jsonl", 116),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Context, Part, Value};
+use super::Value;
 use crate::report::{Error, Result};
 use crate::template::failed;
 use crate::template::run::Run;
@@ -19,7 +19,8 @@ impl Value {
             (Self::Nil, _) | (_, Self::Nil) => self.is_any_nil() && other.is_any_nil(),
             _ if self.kind() != other.kind() => return Err(self.incomparable(other)),
             _ if self.is_any_nil() || other.is_any_nil() => self.is_any_nil() && other.is_any_nil(),
-            (Self::List(_) | Self::Dict(_) | Self::Context(Context { part: Part::Environment, .. }), _) => {
+            (Self::Struct(fields), _) if fields.is_pointer() => self.is_same_object(other),
+            (Self::List(_) | Self::Dict(_) | Self::Struct(_), _) => {
                 return Err(failed(format!("cannot compare values of type {}; use deepEqual", self.type_name())));
             }
             (Self::Version { version: a, is_pointer: true }, Self::Version { version: b, .. }) => Rc::ptr_eq(a, b),
@@ -42,24 +43,24 @@ impl Value {
             _ if self.is_any_nil() != other.is_any_nil() => Ok(false),
             (Self::List(a), Self::List(b)) => {
                 for (a, b) in a.items().iter().zip(b.items().iter()) {
-                    if !a.deep_equals(b, run)? {
+                    if !a.value.deep_equals(&b.value, run)? {
                         return Ok(false);
                     }
                 }
                 Ok(true)
             }
-            (Self::Dict(a), Self::Dict(b)) if a.is_same(b) => Ok(true),
+            (Self::Dict(a), Self::Dict(b)) if a.address() == b.address() => Ok(true),
             (Self::Dict(a), Self::Dict(b)) => {
-                for ((a_key, a), (b_key, b)) in a.entries().iter().zip(b.entries().iter()) {
+                for ((a_key, a), (b_key, b)) in a.entries(run)?.iter().zip(b.entries(run)?.iter()) {
                     run.scan(a_key.len())?;
-                    if a_key != b_key || !a.deep_equals(b, run)? {
+                    if a_key != b_key || !a.value.deep_equals(&b.value, run)? {
                         return Ok(false);
                     }
                 }
                 Ok(true)
             }
-            (Self::Context(a), Self::Context(b)) => {
-                Self::Dict(a.complete(run)?).deep_equals(&Self::Dict(b.complete(run)?), run)
+            (Self::Struct(a), Self::Struct(b)) => {
+                Self::Dict(a.fields.clone()).deep_equals(&Self::Dict(b.fields.clone()), run)
             }
             (Self::Version { .. }, _) => Ok(self.is_same_object(other)),
             _ => run.scan(self.len().unwrap_or(0)).and_then(|()| self.equals(other)),
@@ -68,7 +69,7 @@ impl Value {
 
     fn is_same_object(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Context(a), Self::Context(b)) => a.made.is_same(&b.made),
+            (Self::Struct(a), Self::Struct(b)) => a.fields.address() == b.fields.address(),
             (Self::Time(a), Self::Time(b)) => a == b,
             (Self::Version { version: a, .. }, Self::Version { version: b, .. }) => a.original == b.original,
             (Self::DirEntry(a), Self::DirEntry(b)) => a == b,

@@ -1,97 +1,114 @@
-//! From the tree of values, and from JSON and YAML text, to a template's values.
+//! From the tree of values to a template's values, and back.
 
-use std::borrow::Cow;
-use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use regex::{Captures, Regex};
-
-use super::{Dict, Element, List, Value};
-use crate::dialect::Typing;
-use crate::report::{Error, ErrorCode, Result};
+use super::{Dict, Element, List, Str, Value};
+use crate::budget::NODE_BYTES;
+use crate::report::Result;
+use crate::template::format;
 use crate::template::run::Run;
-use crate::template::time::Time;
-use crate::template::{failed, unicode};
-use crate::value::{Node, Value as Tree};
+use crate::template::trace::{self, Lineage, Site, Stamps, Taint, Trace, Traced};
+use crate::value::{Map, Node, Text, Value as Tree};
 
-pub(super) fn values(run: &Run<'_>, tree: &Tree) -> Result<Value> {
-    convert(run, tree, None, false)
-}
-
-/// Every number becomes a float, as in Go.
-pub(in crate::template) fn from_json(run: &Run<'_>, text: &[u8]) -> Result<Value> {
-    run.allocate(2 * text.len())?;
-    let text = mend_unicode(text);
-    run.with_reader_stack(|| {
-        convert(run, &crate::json::read(&text, run.budget).map_err(unreadable)?.root.value, None, true)
-    })
-}
-
-/// Go's JSON reader takes half of a surrogate pair, and each byte that is not UTF-8, for U+FFFD.
-fn mend_unicode(json: &[u8]) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let (high, low) = (r"\\u[dD][89abAB][[:xdigit:]]{2}", r"\\u[dD][c-fC-F][[:xdigit:]]{2}");
-        Regex::new(&format!(r"(\\\\|{high}{low})|{high}|{low}")).expect("the pattern is valid")
-    });
-    let mend = |found: &Captures<'_>| found.get(1).map_or("\u{fffd}", |whole| whole.as_str()).to_owned();
-    ESCAPE.replace_all(&unicode::chars(json).collect::<String>(), mend).into_owned()
-}
-
-/// The tree holds a timestamp as its RFC 3339 text, just like a string. To tell them apart, the text is
-/// read again with a small `t` in each time: a timestamp comes out as before, and a string does not.
-pub(in crate::template) fn from_yaml(run: &Run<'_>, text: &[u8]) -> Result<Value> {
-    static TIME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(-[0-9]{2})T([0-9]{2}:)").expect("the pattern is valid"));
-    run.allocate(2 * text.len())?;
-    let read = |text: &str| crate::yaml::read_any(text, Typing::Helmfile, run.budget).map_err(unreadable);
-    let text = crate::text::decode(text).map_err(unreadable)?;
-    run.with_reader_stack(|| {
-        let document = read(&text)?;
-        let second = match TIME.replace_all(&text, "${1}t$2") {
-            Cow::Owned(respelled) => read(&respelled)?,
-            Cow::Borrowed(_) => document.clone(),
-        };
-        convert(run, &document.root.value, Some(&second.root.value), false)
-    })
-}
-
-fn unreadable(error: Error) -> Error {
-    let line = error.place().line.map(|line| format!("line {line} of its text: ")).unwrap_or_default();
-    match error.code() {
-        ErrorCode::InvalidSource => failed(format!("{line}{}", error.detail())),
-        code => Error::new(code, error.detail()),
-    }
-}
-
-/// `second` is the same place in the second reading of a YAML text.
-fn convert(run: &Run<'_>, tree: &Tree, second: Option<&Tree>, only_floats: bool) -> Result<Value> {
-    let child = |node: &Node, second: Option<&Node>| {
-        run.descend(|| convert(run, &node.value, second.map(|node| &node.value), only_floats))
-    };
-    Ok(match tree {
+/// It takes no time for a map, however large, and shares text.
+pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> {
+    run.allocate(NODE_BYTES)?;
+    let original = Arc::new(node.clone());
+    let value = match &node.value {
         Tree::Null => Value::Nil,
         Tree::Bool(flag) => Value::Bool(*flag),
-        Tree::Int(number) if only_floats => Value::Float(*number as f64),
-        Tree::Uint(number) if only_floats => Value::Float(*number as f64),
         Tree::Int(number) => Value::int(*number),
         Tree::Uint(number) => Value::Uint(*number),
         Tree::Float(number) => Value::Float(*number),
-        Tree::Text(text)
-            if second == Some(tree)
-                && let Some(time) = Time::from_yaml(text) =>
-        {
-            Value::Time(Rc::new(time))
-        }
-        Tree::Text(text) => Value::Str(run.copy(text.as_str())?),
+        Tree::Text(text) => Value::Str(Str::from_owner(text.clone())),
         Tree::List(items) => {
-            let others = second.and_then(Tree::as_list).unwrap_or_default();
-            let items = items.iter().enumerate().map(|(index, item)| child(item, others.get(index)));
+            let items = items.iter().map(|item| run.descend(|| import(run, item)));
             Value::List(List::try_new(run, Element::Any, items)?)
         }
-        Tree::Map(map) => {
-            let other = |key: &str| second?.as_map()?.get(key);
-            let entries = map.iter().map(|(key, node)| Ok((run.copy(key.as_str())?, child(node, other(key))?)));
-            Value::Dict(Dict::try_new(run, Element::Any, entries)?)
+        Tree::Map(_) => Value::Dict(Dict::standing_for(run, Arc::clone(&original))?),
+    };
+    // A map from a secret file may hold plain values from another.
+    let taint = if node.value.is_leaf() { Taint::of(node) } else { Taint::NONE };
+    run.note_taint(taint);
+    Ok(Traced { value, trace: Trace::of(Lineage::Copied(original), taint) })
+}
+
+/// A stamped tree. What the template did not change keeps its origin, and the rest has that of the action that set it.
+pub(in crate::template) fn export(run: &Run<'_>, item: &Traced) -> Result<Node> {
+    let site = run.site.borrow().clone();
+    Exporter { run, stamps: Stamps::default(), ancestors: Vec::new() }.node(item, Taint::NONE, site.as_ref())
+}
+
+struct Exporter<'a> {
+    run: &'a Run<'a>,
+    stamps: Stamps,
+    /// The addresses of the containers above the value.
+    ancestors: Vec<usize>,
+}
+
+impl Exporter<'_> {
+    fn node(&mut self, item: &Traced, inherited: Taint, site: Option<&Site>) -> Result<Node> {
+        self.run.allocate(2 * NODE_BYTES)?;
+        let taint = inherited | item.trace.full_taint();
+        let value = self.run.descend(|| self.value(&item.value, taint, site))?;
+        let node = match (&item.trace.lineage, site) {
+            (Lineage::Copied(original), _) => {
+                let mut node = Node::clone(original);
+                node.value = value;
+                node
+            }
+            (_, Some(site)) => self.stamps.node(site, value),
+            (_, None) => value.into(),
+        };
+        let node = match &item.trace.lineage {
+            Lineage::Derived(origin) if trace::is_copy(&node.value, &origin.value) => node.with_via(origin),
+            _ => node,
+        };
+        Ok(if taint == Taint::NONE { node } else { taint.mark(node) })
+    }
+
+    fn value(&mut self, value: &Value, taint: Taint, site: Option<&Site>) -> Result<Tree> {
+        Ok(match value {
+            Value::Nil => Tree::Null,
+            Value::Bool(flag) => Tree::Bool(*flag),
+            Value::Int(number, _) => Tree::Int(*number),
+            Value::Uint(number) => Tree::unsigned(*number),
+            Value::Float(number) => Tree::Float(*number),
+            Value::List(list) => self.inside(list.address(), |exporter| {
+                let items = list.items();
+                items.iter().map(|item| exporter.node(item, taint, site)).collect::<Result<_>>().map(Tree::list)
+            })?,
+            Value::Dict(dict) => self.map(dict, taint, site)?,
+            Value::Struct(fields) => self.map(&fields.fields, taint, site)?,
+            text => Tree::text(String::from_utf8_lossy(&format::to_str(self.run, text)?)),
+        })
+    }
+
+    fn map(&mut self, dict: &Dict, taint: Taint, site: Option<&Site>) -> Result<Tree> {
+        self.inside(dict.address(), |exporter| {
+            let changed_at = dict.changed_at();
+            let mut map = dict.unread().cloned().unwrap_or_else(Map::default);
+            let entries = dict.read_entries();
+            if !entries.is_empty() {
+                exporter.run.allocate(map.len() * size_of::<(Text, Node)>())?;
+            }
+            for (key, item) in entries.iter() {
+                let node = exporter.node(item, taint, changed_at.as_ref().or(site))?;
+                map.insert(String::from_utf8_lossy(key).into(), node);
+            }
+            Ok(Tree::Map(map))
+        })
+    }
+
+    /// A tree cannot hold itself, as after `set .Values "root" $`, so the inner reference becomes null.
+    fn inside(&mut self, address: usize, export: impl FnOnce(&mut Self) -> Result<Tree>) -> Result<Tree> {
+        if self.ancestors.contains(&address) {
+            return Ok(Tree::Null);
         }
-    })
+        self.ancestors.push(address);
+        self.run.budget.check_depth(self.ancestors.len())?;
+        let tree = export(self);
+        self.ancestors.pop();
+        tree
+    }
 }

@@ -2,16 +2,24 @@
 
 mod cast;
 mod compare;
-mod context;
+mod decode;
+mod dict;
 mod heap;
 mod import;
+mod list;
+mod structs;
+mod taint;
 
 use std::rc::Rc;
 
 pub(super) use cast::{parse_float, parse_integer};
-pub(super) use context::{Context, Part};
-pub(super) use heap::{Dict, Element, Heap, List};
-pub(super) use import::{from_json, from_yaml};
+pub(super) use decode::{from_json, from_yaml, from_yaml_as_json};
+pub(super) use dict::Dict;
+pub(super) use heap::{Element, Heap};
+pub(super) use import::{export, import};
+pub(super) use list::List;
+pub(super) use structs::{Struct, StructKind, root};
+pub(super) use taint::taint_within;
 
 use super::time::Time;
 use crate::folder::DirEntry;
@@ -31,7 +39,7 @@ pub(super) enum Value {
     Str(Str),
     List(List),
     Dict(Dict),
-    Context(Context),
+    Struct(Struct),
     Time(Rc<Time>),
     /// `semver` gives a pointer, and the methods that make a new version give a struct.
     Version {
@@ -68,6 +76,10 @@ impl Value {
         matches!(self, Self::Nil)
     }
 
+    pub fn is_container(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Dict(_) | Self::Struct(_))
+    }
+
     /// False to `if`, and empty to `default`.
     pub fn is_empty(&self) -> bool {
         match self {
@@ -84,7 +96,7 @@ impl Value {
         match self {
             Self::Str(text) => Some(text.len()),
             Self::List(list) => Some(list.items().len()),
-            Self::Dict(dict) => Some(dict.entries().len()),
+            Self::Dict(dict) => Some(dict.len()),
             _ => None,
         }
     }
@@ -114,8 +126,7 @@ impl Value {
             },
             Self::Dict(dict) if dict.element() == Element::Str => "map[string]string",
             Self::Dict(_) => "map[string]interface {}",
-            Self::Context(Context { part: Part::Root, .. }) => "*state.EnvironmentTemplateData",
-            Self::Context(Context { part: Part::Environment, .. }) => "environment.Environment",
+            Self::Struct(fields) => fields.kind.type_name(),
             Self::Time(_) => "time.Time",
             Self::Version { is_pointer: true, .. } => "*semver.Version",
             Self::Version { .. } => "semver.Version",
@@ -137,10 +148,9 @@ impl Value {
             Self::Str(_) => "string",
             Self::List(_) => "slice",
             Self::Dict(_) => "map",
-            Self::Context(Context { part: Part::Root, .. })
-            | Self::Version { is_pointer: true, .. }
-            | Self::DirEntry(_) => "ptr",
-            Self::Context(Context { part: Part::Environment, .. }) | Self::Version { .. } | Self::Time(_) => "struct",
+            Self::Struct(fields) if fields.is_pointer() => "ptr",
+            Self::Version { is_pointer: true, .. } | Self::DirEntry(_) => "ptr",
+            Self::Struct(_) | Self::Version { .. } | Self::Time(_) => "struct",
         }
     }
 }

@@ -4,6 +4,7 @@ use crate::report::Result;
 use crate::template::buffer::Buffer;
 use crate::template::data::{Str, Value};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::unicode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,9 +16,9 @@ pub(in crate::template) enum Style {
 }
 
 /// Gives nothing if the value holds an infinity or a NaN.
-pub(in crate::template) fn encode(run: &Run<'_>, value: &Value, style: Style) -> Result<Option<Str>> {
+pub(in crate::template) fn encode(run: &Run<'_>, item: &Traced, style: Style) -> Result<Option<Traced<Str>>> {
     let mut encoder = Encoder { style, is_finite: true };
-    let text = run.build(|out| encoder.value(value, 0, out))?;
+    let text = run.build_traced(|out| encoder.node(item, 0, out))?;
     Ok(encoder.is_finite.then_some(text))
 }
 
@@ -27,6 +28,15 @@ struct Encoder {
 }
 
 impl Encoder {
+    fn node(&mut self, item: &Traced, level: usize, out: &mut Buffer<'_>) -> Result<()> {
+        if !item.value.is_container() || item.value.is_empty() {
+            return out.write_value(&item.trace, |out| self.value(&item.value, level, out));
+        }
+        let start = out.written().len();
+        self.value(&item.value, level, out)?;
+        out.attribute(start, None, item.trace.taint)
+    }
+
     fn value(&mut self, value: &Value, level: usize, out: &mut Buffer<'_>) -> Result<()> {
         match value {
             _ if value.is_any_nil() => out.push("null"),
@@ -41,11 +51,14 @@ impl Encoder {
             Value::Version { version, .. } => self.string(version.to_string().as_bytes(), out),
             Value::DirEntry(_) => out.push("{}"),
             Value::List(list) => self.members(*b"[]", list.items().iter().map(|item| (None, item)), level, out),
-            Value::Dict(dict) => {
-                self.members(*b"{}", dict.entries().iter().map(|(key, item)| (Some(&key[..]), item)), level, out)
-            }
-            Value::Context(context) => {
-                let fields = context.fields(out.run)?;
+            Value::Dict(dict) => self.members(
+                *b"{}",
+                dict.entries(out.run)?.iter().map(|(key, item)| (Some(&key[..]), item)),
+                level,
+                out,
+            ),
+            Value::Struct(fields) => {
+                let fields = fields.in_order(out.run)?;
                 self.members(*b"{}", fields.iter().map(|(name, item)| (Some(name.as_bytes()), item)), level, out)
             }
             Value::Nil | Value::Bool(_) | Value::Uint(_) => super::write(value, out),
@@ -55,7 +68,7 @@ impl Encoder {
     fn members<'a>(
         &mut self,
         [open, close]: [u8; 2],
-        members: impl ExactSizeIterator<Item = (Option<&'a [u8]>, &'a Value)>,
+        members: impl ExactSizeIterator<Item = (Option<&'a [u8]>, &'a Traced)>,
         level: usize,
         out: &mut Buffer<'_>,
     ) -> Result<()> {
@@ -68,10 +81,10 @@ impl Encoder {
         out.join(",", members, |out, (key, item)| {
             new_line(level + 1, out)?;
             if let Some(key) = key {
-                self.string(key, out)?;
+                out.write_value(&item.trace.of_key(), |out| self.string(key, out))?;
                 out.push(if breaks_lines { ": " } else { ":" })?;
             }
-            out.run.descend(|| self.value(item, level + 1, out))
+            out.run.descend(|| self.node(item, level + 1, out))
         })?;
         new_line(level, out)?;
         out.push([close])

@@ -4,7 +4,7 @@ use super::{Spec, number, quote};
 use crate::folder::EntryKind;
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::data::{Context, IntType, Part, Value};
+use crate::template::data::{IntType, Value};
 use crate::template::{failed, time, unicode};
 
 pub(super) fn write(value: &Value, spec: Spec, out: &mut Buffer<'_>) -> Result<()> {
@@ -37,7 +37,7 @@ fn nested(value: &Value, spec: Spec, out: &mut Buffer<'_>) -> Result<()> {
         (Value::List(_) | Value::Dict(_), _) if spec.is_go_syntax && value.is_any_nil() => {
             out.push(format!("{}(nil)", value.type_name()))
         }
-        (Value::List(_) | Value::Dict(_) | Value::Context(_), _) => out.run.descend(|| collection(value, spec, out)),
+        (Value::List(_) | Value::Dict(_) | Value::Struct(_), _) => out.run.descend(|| collection(value, spec, out)),
         (Value::Time(_) | Value::Version { .. } | Value::DirEntry(_), _) => {
             Err(failed(format!("{} can be printed only as text; use %s or %v", value.type_name())))
         }
@@ -64,23 +64,23 @@ fn collection(value: &Value, spec: Spec, out: &mut Buffer<'_>) -> Result<()> {
         _ if spec.is_go_syntax => ("{", ", ", "}"),
         Value::List(_) => ("[", " ", "]"),
         Value::Dict(_) => ("map[", " ", "]"),
-        Value::Context(Context { part: Part::Root, .. }) => ("&{", " ", "}"),
+        Value::Struct(fields) if fields.is_pointer() => ("&{", " ", "}"),
         _ => ("{", " ", "}"),
     };
     out.push(if spec.is_go_syntax { value.type_name() } else { "" })?;
     out.push(open)?;
     match value {
-        Value::List(list) => out.join(separator, list.items().iter(), |out, item| nested(item, spec, out))?,
-        Value::Dict(dict) => out.join(separator, dict.entries().iter(), |out, (key, item)| {
+        Value::List(list) => out.join(separator, list.items().iter(), |out, item| nested(&item.value, spec, out))?,
+        Value::Dict(dict) => out.join(separator, dict.entries(out.run)?.iter(), |out, (key, item)| {
             nested(&Value::Str(key.clone()), spec, out)?;
             out.push(":")?;
-            nested(item, spec, out)
+            nested(&item.value, spec, out)
         })?,
-        Value::Context(context) => out.join(separator, context.fields(out.run)?, |out, (name, item)| {
+        Value::Struct(fields) => out.join(separator, fields.in_order(out.run)?, |out, (name, item)| {
             if spec.names_fields || spec.is_go_syntax {
                 out.push(format!("{name}:"))?;
             }
-            nested(&item, spec, out)
+            nested(&item.value, spec, out)
         })?,
         _ => {}
     }

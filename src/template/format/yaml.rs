@@ -4,17 +4,30 @@ use super::{yaml_keys, yaml_text};
 use crate::report::Result;
 use crate::template::buffer::Buffer;
 use crate::template::data::{IntType, Value};
+use crate::template::trace::Traced;
 
 /// A longer key is written in the explicit `?` form.
 const LONGEST_SIMPLE_KEY: usize = 128;
 
-pub(in crate::template) fn write(value: &Value, out: &mut Buffer<'_>) -> Result<()> {
-    node(value, if is_block(value) { 0 } else { 2 }, out)?;
+pub(in crate::template) fn write(item: &Traced, out: &mut Buffer<'_>) -> Result<()> {
+    node(item, if is_block(&item.value) { 0 } else { 2 }, Lists::Indented, out)?;
     new_line(0, out)
 }
 
+/// As Kubernetes' library lays it out, without the last line break. It also folds long lines, and this does not.
+pub(in crate::template) fn write_as_kubernetes(item: &Traced, out: &mut Buffer<'_>) -> Result<()> {
+    node(item, if is_block(&item.value) { 0 } else { 2 }, Lists::Flush, out)
+}
+
+/// Where the dashes of a list stand under its key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lists {
+    Indented,
+    Flush,
+}
+
 fn is_block(value: &Value) -> bool {
-    matches!(value, Value::List(_) | Value::Dict(_) | Value::Context(_)) && !value.is_empty()
+    value.is_container() && !value.is_empty()
 }
 
 /// A block scalar may have ended the line already.
@@ -26,30 +39,38 @@ pub(super) fn new_line(indent: usize, out: &mut Buffer<'_>) -> Result<()> {
 }
 
 /// The cursor stands where the node starts, and `indent` is that of its further lines.
-fn node(value: &Value, indent: usize, out: &mut Buffer<'_>) -> Result<()> {
-    out.run.descend(|| match value {
+fn node(item: &Traced, indent: usize, lists: Lists, out: &mut Buffer<'_>) -> Result<()> {
+    let start = out.written().len();
+    out.run.descend(|| match &item.value {
+        leaf if !is_block(leaf) => out.write_value(&item.trace, |out| scalar(leaf, indent, out)),
+        Value::List(list) => lines(list.items().iter(), indent, out, |item, out| {
+            out.push("- ")?;
+            node(item, indent + 2, lists, out)
+        }),
+        Value::Dict(dict) => {
+            let entries = yaml_keys::sorted(out.run, dict)?;
+            lines(entries.iter(), indent, out, |(key, item), out| entry(key, item, indent, lists, out))
+        }
+        Value::Struct(fields) => lines(fields.in_order(out.run)?.iter(), indent, out, |(name, item), out| {
+            entry(name.to_lowercase().as_bytes(), item, indent, lists, out)
+        }),
+        _ => Ok(()),
+    })?;
+    out.attribute(start, None, item.trace.taint)
+}
+
+fn scalar(value: &Value, indent: usize, out: &mut Buffer<'_>) -> Result<()> {
+    match value {
         Value::Nil => out.push("null"),
         Value::Int(number, IntType::Month | IntType::Weekday) => out.push(number.to_string()),
         Value::Float(number) if number.is_nan() => out.push(".nan"),
         Value::Float(number) if number.is_infinite() => out.push(if *number < 0.0 { "-.inf" } else { ".inf" }),
         Value::Str(text) => yaml_text::write(text, indent, out),
         Value::Time(time) => out.push(time.to_rfc3339()),
-        Value::List(_) if value.is_empty() => out.push("[]"),
-        Value::Dict(_) if value.is_empty() => out.push("{}"),
-        Value::DirEntry(_) => out.push("{}"),
-        Value::List(list) => lines(list.items().iter(), indent, out, |item, out| {
-            out.push("- ")?;
-            node(item, indent + 2, out)
-        }),
-        Value::Dict(dict) => {
-            let entries = yaml_keys::sorted(out.run, dict)?;
-            lines(entries.iter(), indent, out, |(key, item), out| entry(key, item, indent, out))
-        }
-        Value::Context(context) => lines(context.fields(out.run)?.iter(), indent, out, |(name, item), out| {
-            entry(name.to_lowercase().as_bytes(), item, indent, out)
-        }),
+        Value::List(_) => out.push("[]"),
+        Value::Dict(_) | Value::DirEntry(_) => out.push("{}"),
         _ => super::write(value, out),
-    })
+    }
 }
 
 fn lines<T>(
@@ -67,14 +88,17 @@ fn lines<T>(
     Ok(())
 }
 
-fn entry(key: &[u8], value: &Value, indent: usize, out: &mut Buffer<'_>) -> Result<()> {
+fn entry(key: &[u8], item: &Traced, indent: usize, lists: Lists, out: &mut Buffer<'_>) -> Result<()> {
     let is_simple = key.len() <= LONGEST_SIMPLE_KEY && !yaml_text::is_multiline(key);
     out.push(if is_simple { "" } else { "? " })?;
-    yaml_text::write(key, indent + 2, out)?;
+    out.write_value(&item.trace.of_key(), |out| yaml_text::write(key, indent + 2, out))?;
     if !is_simple {
         new_line(indent, out)?;
     }
     out.push(":")?;
-    if is_simple && is_block(value) { new_line(indent + 2, out) } else { out.push(" ") }?;
-    node(value, indent + 2, out)
+    let starts_line = is_simple && is_block(&item.value);
+    let is_flush = starts_line && lists == Lists::Flush && matches!(item.value, Value::List(_));
+    let inner = if is_flush { indent } else { indent + 2 };
+    if starts_line { new_line(inner, out) } else { out.push(" ") }?;
+    node(item, inner, lists, out)
 }

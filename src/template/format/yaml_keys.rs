@@ -1,11 +1,12 @@
 //! go-yaml's order of keys, in which `a2` comes before `a10`.
 
 use crate::report::Result;
-use crate::template::data::{Dict, Str, Value};
+use crate::template::data::{Dict, Str};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::unicode::{self, is_digit, is_letter};
 
-pub(super) fn sorted(run: &Run<'_>, dict: &Dict) -> Result<Vec<(Str, Value)>> {
+pub(super) fn sorted(run: &Run<'_>, dict: &Dict) -> Result<Vec<(Str, Traced)>> {
     let entries = dict.snapshot(run)?;
     run.allocate(size_of_val(entries.as_slice()))?;
     let bytes: usize = entries.iter().map(|(key, _)| key.len() + 8).sum();
@@ -14,7 +15,7 @@ pub(super) fn sorted(run: &Run<'_>, dict: &Dict) -> Result<Vec<(Str, Value)>> {
 }
 
 /// The order is not transitive for huge numbers, and the standard library's sorts may panic on that.
-fn merge_sort(mut entries: Vec<(Str, Value)>) -> Vec<(Str, Value)> {
+fn merge_sort(mut entries: Vec<(Str, Traced)>) -> Vec<(Str, Traced)> {
     if entries.len() < 2 {
         return entries;
     }

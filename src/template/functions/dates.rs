@@ -12,6 +12,7 @@ use crate::template::data::{IntType, Str, Value};
 use crate::template::run::Run;
 use crate::template::time::duration::{self, HOUR, MINUTE};
 use crate::template::time::{SECOND, Time};
+use crate::template::trace::Taint;
 use crate::template::{failed, format};
 
 const HTML_LAYOUT: &[u8] = b"2006-01-02";
@@ -19,7 +20,7 @@ const HTML_LAYOUT: &[u8] = b"2006-01-02";
 const STEPS_PER_ZONE: usize = 200;
 
 pub(super) fn register(table: &mut Table) {
-    table.add("now", Time::now);
+    table.add("now", now);
     table.add("date", |run: &Run<'_>, layout: Str, time: Value| format_in_zone(run, &layout, &time, b""));
     table.add("dateInZone date_in_zone", |run: &Run<'_>, layout: Str, time: Value, zone: Str| {
         format_in_zone(run, &layout, &time, &zone)
@@ -39,8 +40,8 @@ pub(super) fn register(table: &mut Table) {
         time.plus(duration::parse(&shift).ok_or_else(|| failed("this is not a duration such as -1h30m"))?.into())
     });
     table.add("unixEpoch", |time: Rc<Time>| time.unix(SECOND).to_string());
-    table.add("ago", |time: Value| {
-        to_time(&time).map(|time| duration::format(duration::round(Time::now().since(&time), SECOND)))
+    table.add("ago", |run: &Run<'_>, time: Value| {
+        to_time(run, &time).map(|time| duration::format(duration::round(now(run).since(&time), SECOND)))
     });
     table.add("duration", |seconds: Value| match seconds {
         Value::Str(text) => duration::format(parse_saturating(&text).wrapping_mul(SECOND)),
@@ -101,14 +102,19 @@ fn duration_methods(table: &mut Table) {
 }
 
 /// As in Sprig, what is neither a time nor an integer means now.
-fn to_time(value: &Value) -> Result<Time> {
+fn to_time(run: &Run<'_>, value: &Value) -> Result<Time> {
     match value {
         Value::Time(time) => Ok(Time::clone(time)),
         Value::Int(seconds, IntType::Int | IntType::Int64) => {
             Time::from_unix_nanos(i128::from(*seconds) * i128::from(SECOND))
         }
-        _ => Ok(Time::now()),
+        _ => Ok(now(run)),
     }
+}
+
+pub(super) fn now(run: &Run<'_>) -> Time {
+    run.add_taint(Taint::VARYING);
+    Time::now()
 }
 
 fn parse(run: &Run<'_>, layout: &[u8], text: &[u8]) -> Result<Option<Time>> {
@@ -121,7 +127,7 @@ fn format_time(run: &Run<'_>, time: &Time, layout: &[u8]) -> Result<Str> {
 
 fn format_in_zone(run: &Run<'_>, layout: &[u8], time: &Value, zone: &[u8]) -> Result<Str> {
     run.steps(if zone.is_empty() { 0 } else { STEPS_PER_ZONE })?;
-    format_time(run, &to_time(time)?.in_zone(&zone.to_str_lossy())?, layout)
+    format_time(run, &to_time(run, time)?.in_zone(&zone.to_str_lossy())?, layout)
 }
 
 /// Down to a multiple of `unit` since the zero time, after adding `bias`.
@@ -130,12 +136,12 @@ fn align(time: &Time, unit: i64, bias: i64) -> Result<Time> {
     time.plus(bias - (time.unix_nanos() - Time::ZERO.unix_nanos() + bias).rem_euclid(unit))
 }
 
-fn largest_unit(value: Value) -> String {
+fn largest_unit(run: &Run<'_>, value: Value) -> String {
     const DAY: i64 = 24 * HOUR;
     let nanos = match value {
         Value::Str(text) => duration::parse(&text).unwrap_or(0),
         Value::Int(nanos, IntType::Int64) => nanos,
-        Value::Time(time) => Time::now().since(&time),
+        Value::Time(time) => now(run).since(&time),
         _ => 0,
     };
     let length = nanos.saturating_abs();

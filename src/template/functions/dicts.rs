@@ -3,84 +3,100 @@
 use super::Table;
 use super::signature::Rest;
 use crate::report::Result;
-use crate::template::data::{Context, Dict, Element, List, Str, Value};
+use crate::template::data::{Dict, Element, List, Str, Struct, Value};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::{failed, format};
 use crate::version::Version;
 
 pub(super) fn register(table: &mut Table) {
-    table.add("dict", |run: &Run<'_>, Rest(items): Rest<Value>| {
-        let entry = |pair: &[Value]| {
-            Ok((format::to_str(run, &pair[0])?, pair.get(1).cloned().unwrap_or(Value::Str(Str::new()))))
-        };
-        Dict::try_new(run, Element::Any, items.chunks(2).map(entry))
+    table.add("dict", |run: &Run<'_>, Rest(items): Rest<Traced>| {
+        Dict::try_new(run, Element::Any, items.chunks(2).map(|pair| entry(run, &pair[0], pair.get(1))))
     });
-    table.add("sprigGet", |dict: Dict, key: Str| dict.get(&key).unwrap_or(Value::Str(Str::new())));
-    table.add("hasKey", |dict: Dict, key: Str| dict.get(&key).is_some());
-    table.add("set", |run: &Run<'_>, dict: Dict, key: Str, value: Value| dict.set(run, key, value).map(|()| dict));
-    table.add("unset", |dict: Dict, key: Str| {
-        dict.remove(&key);
-        dict
-    });
+    table.add("hasKey", |run: &Run<'_>, dict: Dict, key: Str| dict.get(run, &key).map(|found| found.is_some()));
+    table.add("set", |run: &Run<'_>, dict: Dict, key: Str, item: Traced| dict.set(run, key, item).map(|()| dict));
+    table.add("unset", |run: &Run<'_>, dict: Dict, key: Str| dict.remove(run, &key).map(|()| dict));
     table.add("pluck", |run: &Run<'_>, key: Str, Rest(dicts): Rest<Dict>| {
         run.scan(key.len() * dicts.len())?;
-        List::new(run, Element::Any, dicts.iter().filter_map(|dict| dict.get(&key)))
+        List::try_new(run, Element::Any, dicts.iter().filter_map(|dict| dict.get(run, &key).transpose()))
     });
     table.add("keys", |run: &Run<'_>, Rest(dicts): Rest<Dict>| {
-        let dicts: Vec<_> = dicts.iter().map(Dict::entries).collect();
-        List::new(run, Element::Str, dicts.iter().flat_map(|entries| entries.keys().cloned().map(Value::Str)))
+        let dicts = dicts.iter().map(|dict| dict.entries(run)).collect::<Result<Vec<_>>>()?;
+        let key = |(key, item): (&Str, &Traced)| Traced::from(Value::Str(key.clone())).tainted(item.trace.key_taint);
+        List::new(run, Element::Str, dicts.iter().flat_map(|entries| entries.iter().map(key)))
     });
-    table.add("values", |run: &Run<'_>, dict: Dict| List::new(run, Element::Any, dict.entries().values().cloned()));
+    table.add("values", |run: &Run<'_>, dict: Dict| List::new(run, Element::Any, dict.entries(run)?.values().cloned()));
     table.add("pick", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Str>| {
-        Dict::new(run, Element::Any, keys.into_iter().filter_map(|key| dict.get(&key).map(|value| (key, value))))
+        let picked = |key: Str| dict.get(run, &key).map(|found| found.map(|item| (key, item))).transpose();
+        Dict::try_new(run, Element::Any, keys.into_iter().filter_map(picked))
     });
     table.add("omit", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Str>| {
-        Dict::new(run, Element::Any, dict.snapshot(run)?).inspect(|copy| keys.iter().for_each(|key| copy.remove(key)))
+        let copy = Dict::new(run, Element::Any, dict.snapshot(run)?)?;
+        keys.iter().try_for_each(|key| copy.remove(run, key)).map(|()| copy)
     });
     table.add("dig", dig);
-    table.add("deepCopy mustDeepCopy", |run: &Run<'_>, value: Value| match value {
+    table.add("deepCopy mustDeepCopy", |run: &Run<'_>, item: Traced| match item.value {
         Value::Nil => Err(failed("cannot copy nil")),
-        _ => deep_copy(run, &value),
+        _ => deep_copy(run, &item),
     });
 }
 
-fn dig(Rest(arguments): Rest<Value>) -> Result<Value> {
+/// Sprig's `get`, which helmfile calls `sprigGet`.
+pub(super) fn get(run: &Run<'_>, dict: Dict, key: Str) -> Result<Traced> {
+    Ok(dict.get(run, &key)?.unwrap_or(Value::Str(Str::new()).into()))
+}
+
+fn entry(run: &Run<'_>, key: &Traced, item: Option<&Traced>) -> Result<(Str, Traced)> {
+    let text = format::to_str(run, &key.value)?;
+    let mut item = item.cloned().unwrap_or(Value::Str(Str::new()).into());
+    item.trace.key_taint = key.trace.full_taint();
+    if key.value.is_container() {
+        item.trace.key_taint |= run.taint_within(vec![key.value.clone()])?;
+    }
+    Ok((text, item))
+}
+
+fn dig(run: &Run<'_>, Rest(arguments): Rest<Traced>) -> Result<Traced> {
     let [keys @ .., default, root] = arguments.as_slice() else { return Err(failed("too few arguments")) };
-    if keys.is_empty() || !keys.iter().all(|key| matches!(key, Value::Str(_))) {
+    if keys.is_empty() || !keys.iter().all(|key| matches!(key.value, Value::Str(_))) {
         return Err(failed("the arguments are one or more strings, a default, and a dict"));
     }
     let mut current = root.clone();
     for key in keys {
-        current = match (&current, key) {
-            (Value::Dict(dict), Value::Str(key)) if dict.element() == Element::Any => match dict.get(key) {
+        run.add_taint(key.trace.full_taint() | current.trace.taint);
+        current = match (&current.value, &key.value) {
+            (Value::Dict(dict), Value::Str(key)) if dict.element() == Element::Any => match dict.get(run, key)? {
                 Some(found) => found,
                 None => return Ok(default.clone()),
             },
-            _ => return Err(failed(format!("the keys lead through {}, which is not a dict", current.type_name()))),
+            (other, _) => {
+                return Err(failed(format!("the keys lead through {}, which is not a dict", other.type_name())));
+            }
         };
     }
     Ok(current)
 }
 
 fn copy_dict(run: &Run<'_>, dict: &Dict) -> Result<Dict> {
-    let entry = |(key, item): (&Str, &Value)| Ok((key.clone(), deep_copy(run, item)?));
-    Dict::try_new(run, dict.element(), dict.entries().iter().map(entry))
+    let entry = |(key, item): (&Str, &Traced)| Ok((key.clone(), deep_copy(run, item)?));
+    Dict::try_new(run, dict.element(), dict.entries(run)?.iter().map(entry))
 }
 
-fn deep_copy(run: &Run<'_>, value: &Value) -> Result<Value> {
-    run.descend(|| match value {
-        _ if value.is_any_nil() => Ok(value.clone()),
+fn deep_copy(run: &Run<'_>, item: &Traced) -> Result<Traced> {
+    let value = run.descend(|| match &item.value {
+        value if value.is_any_nil() => Ok(value.clone()),
         Value::List(list) => {
             List::try_new(run, list.element(), list.items().iter().map(|item| deep_copy(run, item))).map(Value::List)
         }
         Value::Dict(dict) => copy_dict(run, dict).map(Value::Dict),
-        Value::Context(context) => {
-            Ok(Value::Context(Context { part: context.part, made: copy_dict(run, &context.complete(run)?)? }))
+        Value::Struct(Struct { kind, fields }) => {
+            Ok(Value::Struct(Struct { kind: *kind, fields: copy_dict(run, fields)? }))
         }
         // Sprig copies only a struct's public fields, and a version has none.
         Value::Version { is_pointer, .. } => {
             Ok(Value::Version { version: Version::zero().into(), is_pointer: *is_pointer })
         }
-        _ => Ok(value.clone()),
-    })
+        value => Ok(value.clone()),
+    })?;
+    Ok(Traced { value, trace: item.trace.clone() })
 }

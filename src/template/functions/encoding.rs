@@ -11,18 +11,19 @@ use crate::template::buffer::Buffer;
 use crate::template::data::{self, Str, Value};
 use crate::template::format::json::{self, Style};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::{failed, format, unicode};
 
 pub(super) fn register(table: &mut Table) {
-    table.add("toJson", |run: &Run<'_>, value: Value| {
-        json::encode(run, &value, Style::Compact).map(Option::unwrap_or_default)
+    table.add("toJson", |run: &Run<'_>, item: Traced| {
+        json::encode(run, &item, Style::Compact).map(Option::unwrap_or_default)
     });
-    table.add("toPrettyJson", |run: &Run<'_>, value: Value| {
-        json::encode(run, &value, Style::Pretty).map(Option::unwrap_or_default)
+    table.add("toPrettyJson", |run: &Run<'_>, item: Traced| {
+        json::encode(run, &item, Style::Pretty).map(Option::unwrap_or_default)
     });
-    table.add("mustToJson", |run: &Run<'_>, value: Value| must_encode(run, &value, Style::Compact));
-    table.add("mustToPrettyJson", |run: &Run<'_>, value: Value| must_encode(run, &value, Style::Pretty));
-    table.add("toRawJson mustToRawJson", |run: &Run<'_>, value: Value| must_encode(run, &value, Style::Raw));
+    table.add("mustToJson", |run: &Run<'_>, item: Traced| must_encode(run, &item, Style::Compact));
+    table.add("mustToPrettyJson", |run: &Run<'_>, item: Traced| must_encode(run, &item, Style::Pretty));
+    table.add("toRawJson mustToRawJson", |run: &Run<'_>, item: Traced| must_encode(run, &item, Style::Raw));
     table.add("mustFromJson", |run: &Run<'_>, text: Str| data::from_json(run, &text));
     table.add("fromJson", |run: &Run<'_>, text: Str| match data::from_json(run, &text) {
         Err(error) if error.code() == ErrorCode::TemplateFailed => Ok(Value::Nil),
@@ -43,8 +44,8 @@ pub(super) fn register(table: &mut Table) {
     table.add("urlquery", |run: &Run<'_>, values: Rest<Value>| escape(run, values, urls::escape_query));
 }
 
-fn must_encode(run: &Run<'_>, value: &Value, style: Style) -> Result<Str> {
-    json::encode(run, value, style)?.ok_or_else(|| failed("JSON cannot hold an infinity or a NaN"))
+fn must_encode(run: &Run<'_>, item: &Traced, style: Style) -> Result<Traced<Str>> {
+    json::encode(run, item, style)?.ok_or_else(|| failed("JSON cannot hold an infinity or a NaN"))
 }
 
 pub(super) fn encode(run: &Run<'_>, encoding: &Encoding, bytes: &[u8]) -> Result<Str> {
@@ -58,14 +59,22 @@ type Symbols = Result<Vec<u8>, usize>;
 /// As in Sprig, malformed text gives Go's error message as the result.
 fn decode(run: &Run<'_>, name: &str, encoding: &Encoding, read: fn(&[u8]) -> Symbols, text: &[u8]) -> Result<Str> {
     run.allocate(2 * text.len())?;
-    let symbols = match read(text) {
-        Ok(symbols) => symbols,
-        Err(position) => return run.copy(format!("illegal {name} data at input byte {position}")),
-    };
+    match read(text) {
+        Ok(symbols) => decode_symbols(encoding, &symbols).ok_or_else(|| failed(format!("this is not {name}"))),
+        Err(position) => run.copy(format!("illegal {name} data at input byte {position}")),
+    }
+}
+
+/// The bytes, if Go's decoder takes the text.
+pub(super) fn from_base64(run: &Run<'_>, text: &[u8]) -> Result<Option<Str>> {
+    run.allocate(2 * text.len())?;
+    Ok(base64_symbols(text).ok().and_then(|symbols| decode_symbols(&BASE64_NOPAD, &symbols)))
+}
+
+fn decode_symbols(encoding: &Encoding, symbols: &[u8]) -> Option<Str> {
     let mut lenient = encoding.specification();
     lenient.check_trailing_bits = false;
-    let decoded = lenient.encoding().ok().and_then(|encoding| encoding.decode(&symbols).ok());
-    decoded.map(Str::from).ok_or_else(|| failed(format!("this is not {name}")))
+    lenient.encoding().ok()?.decode(symbols).ok().map(Str::from)
 }
 
 fn base64_symbols(text: &[u8]) -> Symbols {

@@ -1,55 +1,54 @@
 //! helmfile's own functions, and those that read the request's variables.
 
+use std::sync::Arc;
+
 use bstr::ByteSlice;
 
-use super::Table;
-use super::signature::Rest;
-use crate::report::{Error, Result, excerpt};
-use crate::template::data::{self, Context, Dict, Element, Part, Str, Value};
+use super::language::authors_error;
+use super::signature::{Name, Rest};
+use super::{Table, dicts};
+use crate::report::Result;
+use crate::template::data::{self, Dict, Element, Str, Value};
 use crate::template::run::Run;
-use crate::template::syntax::Source;
+use crate::template::syntax::{self, Source};
+use crate::template::trace::Traced;
 use crate::template::{eval, failed, format};
 
-const LONGEST_MESSAGE: usize = 2000;
-
 pub(super) fn register(table: &mut Table) {
-    table.add("env", |run: &Run<'_>, name: Str| run.copy(variable(run, &name)));
-    table.add("requiredEnv", |run: &Run<'_>, name: Str| match variable(run, &name) {
-        "" => Err(failed(format!("the variable {} is unset or empty; give it in env", shown(&name)))),
+    table.add("env", |run: &Run<'_>, name: Name| run.copy(variable(run, &name.text)));
+    table.add("requiredEnv", |run: &Run<'_>, name: Name| match variable(run, &name.text) {
+        "" => Err(failed(format!("the variable {} is unset or empty; give it in env", name.shown(&name.text)))),
         value => run.copy(value),
     });
     table.add("expandenv", expand_variables);
-    table.add("fail", |message: Str| Err::<Value, _>(authors_error(&message)));
-    table.add("required", |message: Str, value: Value| match value {
-        Value::Nil | Value::Str(_) if value.is_empty() => Err(authors_error(&message)),
-        _ => Ok(value),
+    table.add("required", |run: &Run<'_>, message: Traced<Str>, item: Traced| match item.value {
+        Value::Nil | Value::Str(_) if item.value.is_empty() => {
+            run.add_taint(message.trace.full_taint());
+            Err(authors_error(&message.value))
+        }
+        _ => Ok(item),
     });
     table.add("get", get);
-    table.add("getOrNil", |run: &Run<'_>, path: Str, root: Value| match follow(run, &path, root)? {
-        Found::Value(value) => Ok(value),
-        Found::NoKey(_) | Found::NoMap(..) => Result::Ok(Value::Nil),
+    table.add("sprigGet", dicts::get);
+    table.add("getOrNil", |run: &Run<'_>, path: Name, root: Traced| match follow(run, &path.text, root)? {
+        Found::Value(item) => Ok(item),
+        Found::NoKey(_) | Found::NoMap(..) => Result::Ok(Traced::default()),
     });
     table.add("setValueAtPath", set_at_path);
-    table.add("toYaml", |run: &Run<'_>, value: Value| run.build(|out| format::yaml::write(&value, out)));
-    table.add("fromYaml", |run: &Run<'_>, text: Str| data::from_yaml(run, &text));
-    table.add("include", |run: &Run<'_>, name: Str, dot: Value| run.build(|out| eval::execute(&name, &dot, out)));
-    table.add("tpl", |run: &Run<'_>, text: Str, dot: Value| {
-        let text = text.to_str().map_err(|_| failed("the text given to tpl is not UTF-8"))?;
-        eval::render(run, Source::new(run, None, text)?, &dot)
+    table.add("toYaml", |run: &Run<'_>, item: Traced| run.build_traced(|out| format::yaml::write(&item, out)));
+    table.add("fromYaml", |run: &Run<'_>, text: Traced<Str>| {
+        data::from_yaml(run, &text).inspect_err(|_| run.add_taint(text.trace.full_taint()))
     });
-}
-
-/// A key, a variable's name or a path, for a message.
-pub(super) fn shown(name: &[u8]) -> String {
-    format!("{:?}", excerpt(&name.to_str_lossy()))
-}
-
-fn authors_error(message: &[u8]) -> Error {
-    failed(message[..message.len().min(LONGEST_MESSAGE)].to_str_lossy())
+    table.add("include", |run: &Run<'_>, name: Name, dot: Traced| {
+        run.build_traced(|out| eval::execute(&name.text, || name.shown(&name.text), &dot, out))
+    });
+    table.add("tpl", |run: &Run<'_>, text: Traced<Str>, dot: Traced| {
+        eval::render(run, Arc::new(syntax::parse(run, Source::new(run, text)?)?), &dot)
+    });
 }
 
 fn variable<'a>(run: &Run<'a>, name: &[u8]) -> &'a str {
-    name.to_str().ok().and_then(|name| run.template.env.get(name)).map_or("", String::as_str)
+    name.to_str().ok().and_then(|name| run.input.env.get(name)).map_or("", String::as_str)
 }
 
 fn expand_variables(run: &Run<'_>, text: Str) -> Result<Str> {
@@ -74,51 +73,50 @@ fn expand_variables(run: &Run<'_>, text: Str) -> Result<Str> {
 }
 
 enum Found<'a> {
-    Value(Value),
+    Value(Traced),
     NoKey(&'a [u8]),
     /// The key, and the type that stands where its map should.
     NoMap(&'a [u8], &'static str),
 }
 
-fn follow<'a>(run: &Run<'_>, mut path: &'a [u8], mut current: Value) -> Result<Found<'a>> {
+fn follow<'a>(run: &Run<'_>, mut path: &'a [u8], mut current: Traced) -> Result<Found<'a>> {
     while !path.is_empty() {
         run.steps(1)?;
         let (key, rest) = path.split_once_str(".").unwrap_or((path, b""));
-        let found = match &current {
-            Value::Dict(dict) => dict.get(key),
-            Value::Context(context @ Context { part: Part::Environment, .. }) => {
-                context.field(run, &key.to_str_lossy())?
-            }
+        let found = match &current.value {
+            Value::Dict(dict) => dict.get(run, key)?,
+            Value::Struct(fields) if !fields.is_pointer() => fields.field(run, &key.to_str_lossy())?,
             other => return Ok(Found::NoMap(key, other.type_name())),
         };
-        // In the map that `split` makes, helmfile ignores the rest of the path.
-        path = if matches!(&current, Value::Dict(dict) if dict.element() == Element::Str) { b"" } else { rest };
+        // In a map of strings, helmfile ignores the rest of the path.
+        path = if matches!(&current.value, Value::Dict(dict) if dict.element() == Element::Str) { b"" } else { rest };
         let Some(found) = found else { return Ok(Found::NoKey(key)) };
-        current = found;
+        current = found.tainted(current.trace.taint);
     }
     Ok(Found::Value(current))
 }
 
-fn get(run: &Run<'_>, path: Str, Rest(mut rest): Rest<Value>) -> Result<Value> {
-    let (Some(root), default, None) = (rest.pop(), rest.pop(), rest.pop()) else {
-        return Err(failed("the arguments are a path, an optional default, and a map"));
-    };
-    match follow(run, &path, root)? {
-        Found::Value(value) => Ok(value),
-        Found::NoKey(key) => default.ok_or_else(|| failed(format!("there is no key {}; give a default", shown(key)))),
-        Found::NoMap(key, found) => Err(failed(format!("cannot read the key {} of {found}", shown(key)))),
+fn get(run: &Run<'_>, path: Name, Rest(mut rest): Rest<Traced>) -> Result<Traced> {
+    let root = rest.pop().filter(|_| rest.len() < 2);
+    let root = root.ok_or_else(|| failed("the arguments are a path, an optional default, and a map"))?;
+    match follow(run, &path.text, root)? {
+        Found::Value(item) => Ok(item),
+        Found::NoKey(key) => {
+            rest.pop().ok_or_else(|| failed(format!("there is no key {}; give a default", path.shown(key))))
+        }
+        Found::NoMap(key, found) => Err(failed(format!("cannot read the key {} of {found}", path.shown(key)))),
     }
 }
 
-fn set_at_path(run: &Run<'_>, path: Str, value: Value, root: Dict) -> Result<Dict> {
-    let mut keys = path.split_str(".").peekable();
+fn set_at_path(run: &Run<'_>, path: Name, item: Traced, root: Dict) -> Result<Dict> {
+    let mut keys = path.text.split_str(".").peekable();
     let mut current = root.clone();
     while let Some(key) = keys.next() {
         run.steps(1)?;
-        match current.get(key) {
-            _ if keys.peek().is_none() => current.set(run, path.slice_ref(key), value.clone())?,
+        match current.get(run, key)?.map(|held| held.value) {
+            _ if keys.peek().is_none() => current.set(run, path.text.slice_ref(key), item.clone())?,
             Some(Value::Dict(inner)) if inner.element() == Element::Any => current = inner,
-            _ => return Err(failed(format!("there is no map at the key {}", shown(key)))),
+            _ => return Err(failed(format!("there is no map at the key {}", path.shown(key)))),
         }
     }
     Ok(root)

@@ -2,22 +2,26 @@
 
 use super::signature::Rest;
 use super::{Body, Table};
-use crate::report::Result;
+use crate::report::{Error, Result};
 use crate::template::data::{Element, IntType, Str, Value};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::{failed, format};
+
+const LONGEST_MESSAGE: usize = 2000;
 
 pub(super) fn register(table: &mut Table) {
     table.insert("and", || Body::ShortCircuit { stops_at: false });
     table.insert("or", || Body::ShortCircuit { stops_at: true });
-    table.add("not empty", |value: Value| value.is_empty());
+    table.add("not empty", |run: &Run<'_>, item: Traced| !is_set(run, &item));
     table.add("eq", equals_any);
     table.add("ne", |a: Value, b: Value| a.equals(&b).map(|equal| !equal));
     table.add("lt", |a: Value, b: Value| a.is_less(&b));
     table.add("le", is_at_most);
     table.add("gt", |a: Value, b: Value| is_at_most(a, b).map(|at_most| !at_most));
     table.add("ge", |a: Value, b: Value| a.is_less(&b).map(|less| !less));
-    table.add("len", |value: Value| {
+    table.add("len", |run: &Run<'_>, Traced { value, trace }: Traced| {
+        run.add_taint(trace.full_taint());
         value.len().map(Value::count).ok_or_else(|| failed(format!("{} has no length", value.type_name())))
     });
     table.add("index", index);
@@ -31,26 +35,35 @@ pub(super) fn register(table: &mut Table) {
         run.build(|out| out.join(" ", &values, |out, value| format::write(value, out)).and_then(|()| out.push("\n")))
     });
 
-    table.add("default", |default: Value, Rest(given): Rest<Value>| {
-        given.into_iter().next().filter(is_set).unwrap_or(default)
+    table.add("default", |run: &Run<'_>, default: Traced, Rest(given): Rest<Traced>| {
+        given.into_iter().next().filter(|item| is_set(run, item)).unwrap_or(default)
     });
-    table.add("coalesce", |Rest(values): Rest<Value>| values.into_iter().find(is_set).unwrap_or_default());
-    table.add("all", |Rest(values): Rest<Value>| values.iter().all(is_set));
-    table.add("any", |Rest(values): Rest<Value>| values.iter().any(is_set));
-    table.add("ternary", |yes: Value, no: Value, condition: bool| if condition { yes } else { no });
+    table.add("coalesce", |run: &Run<'_>, Rest(items): Rest<Traced>| {
+        items.into_iter().find(|item| is_set(run, item)).unwrap_or_default()
+    });
+    table.add("all", |run: &Run<'_>, Rest(items): Rest<Traced>| items.iter().all(|item| is_set(run, item)));
+    table.add("any", |run: &Run<'_>, Rest(items): Rest<Traced>| items.iter().any(|item| is_set(run, item)));
+    table.add("ternary", |yes: Traced, no: Traced, condition: bool| if condition { yes } else { no });
+    table.add("fail", |message: Str| Err::<Value, _>(authors_error(&message)));
 
-    table.add("typeOf", |value: Value| value.type_name());
-    table.add("typeIs", |name: Str, value: Value| name == value.type_name());
-    table.add("typeIsLike", |name: Str, value: Value| {
-        name == value.type_name() || name == value.type_name().trim_start_matches('*')
+    table.add("typeOf", |item: Traced| item.value.type_name());
+    table.add("typeIs", |name: Str, item: Traced| name == item.value.type_name());
+    table.add("typeIsLike", |name: Str, item: Traced| {
+        name == item.value.type_name() || name == item.value.type_name().trim_start_matches('*')
     });
-    table.add("kindOf", |value: Value| value.kind());
-    table.add("kindIs", |name: Str, value: Value| name == value.kind());
+    table.add("kindOf", |item: Traced| item.value.kind());
+    table.add("kindIs", |name: Str, item: Traced| name == item.value.kind());
     table.add("deepEqual", |run: &Run<'_>, a: Value, b: Value| a.deep_equals(&b, run));
 }
 
-fn is_set(value: &Value) -> bool {
-    !value.is_empty()
+pub(super) fn authors_error(message: &[u8]) -> Error {
+    failed(String::from_utf8_lossy(&message[..message.len().min(LONGEST_MESSAGE)]))
+}
+
+/// The result of the call takes on what the answer gives away.
+fn is_set(run: &Run<'_>, item: &Traced) -> bool {
+    run.add_taint(item.truth_taint());
+    !item.value.is_empty()
 }
 
 fn equals_any(value: Value, first: Value, Rest(others): Rest<Value>) -> Result<bool> {
@@ -61,23 +74,26 @@ fn is_at_most(a: Value, b: Value) -> Result<bool> {
     Ok(a.is_less(&b)? || a.equals(&b)?)
 }
 
-fn index(collection: Value, Rest(keys): Rest<Value>) -> Result<Value> {
-    if collection.is_nil() {
+fn index(run: &Run<'_>, collection: Traced, Rest(keys): Rest<Value>) -> Result<Traced> {
+    if collection.value.is_nil() {
         return Err(failed("cannot index nil"));
     }
-    keys.iter().try_fold(collection, |collection, key| item(&collection, key))
+    keys.iter().try_fold(collection, |collection, key| {
+        run.add_taint(collection.trace.full_taint());
+        item(run, &collection.value, key)
+    })
 }
 
-fn item(collection: &Value, key: &Value) -> Result<Value> {
+fn item(run: &Run<'_>, collection: &Value, key: &Value) -> Result<Traced> {
     let position = key.integer().map(|position| usize::try_from(position).unwrap_or(usize::MAX));
     let found = match (collection, key, position) {
         (Value::Dict(dict), Value::Str(key), _) => {
             let absent = if dict.element() == Element::Str { Value::Str(Str::new()) } else { Value::Nil };
-            Some(dict.get(key).unwrap_or(absent))
+            Some(dict.get(run, key)?.unwrap_or(absent.into()))
         }
         (Value::List(list), _, Some(position)) => list.items().get(position).cloned(),
         (Value::Str(text), _, Some(position)) => {
-            text.get(position).map(|byte| Value::Int((*byte).into(), IntType::Byte))
+            text.get(position).map(|byte| Value::Int((*byte).into(), IntType::Byte).into())
         }
         _ => return Err(failed(format!("cannot index {} with {}", collection.type_name(), key.type_name()))),
     };

@@ -5,18 +5,19 @@ use super::signature::Rest;
 use crate::report::Result;
 use crate::template::data::{Element, List, Value};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::{failed, format};
 
 pub(super) fn register(table: &mut Table) {
-    table.add("list tuple", |run: &Run<'_>, Rest(items): Rest<Value>| List::new(run, Element::Any, items));
+    table.add("list tuple", |run: &Run<'_>, Rest(items): Rest<Traced>| List::new(run, Element::Any, items));
     table.add("first mustFirst", |list: List| list.items().first().cloned().unwrap_or_default());
     table.add("last mustLast", |list: List| list.items().last().cloned().unwrap_or_default());
     table.add("rest mustRest", |run: &Run<'_>, list: List| all_but_one(run, list.items().split_first()));
     table.add("initial mustInitial", |run: &Run<'_>, list: List| all_but_one(run, list.items().split_last()));
-    table.add("append mustAppend push mustPush", |run: &Run<'_>, list: List, item: Value| {
+    table.add("append mustAppend push mustPush", |run: &Run<'_>, list: List, item: Traced| {
         copy(run, list.items().iter().chain([&item]))
     });
-    table.add("prepend mustPrepend", |run: &Run<'_>, list: List, item: Value| {
+    table.add("prepend mustPrepend", |run: &Run<'_>, list: List, item: Traced| {
         copy(run, [&item].into_iter().chain(&*list.items()))
     });
     table.add("reverse mustReverse", |run: &Run<'_>, list: List| copy(run, list.items().iter().rev()));
@@ -24,14 +25,14 @@ pub(super) fn register(table: &mut Table) {
         let lists: Vec<_> = lists.iter().map(List::items).collect();
         copy(run, lists.iter().flat_map(|items| items.iter())).map(List::nil_if_empty)
     });
-    table.add("compact mustCompact", |run: &Run<'_>, list: List| filter(run, &list, |item| Ok(!item.is_empty())));
+    table.add("compact mustCompact", |run: &Run<'_>, list: List| filter(run, &list, |item| Ok(!item.value.is_empty())));
     table.add("without mustWithout", |run: &Run<'_>, list: List, Rest(unwanted): Rest<Value>| {
-        filter(run, &list, |item| contains(run, &unwanted, item).map(|found| !found))
+        filter(run, &list, |item| contains(run, &unwanted, &item.value).map(|found| !found))
     });
     table.add("uniq mustUniq", unique);
     table.add("has mustHas", |run: &Run<'_>, item: Value, list: Value| match list {
         Value::Nil => Ok(false),
-        Value::List(list) => contains(run, &list.items(), &item),
+        Value::List(list) => contains(run, list.items().iter().map(|held| &held.value), &item),
         other => Err(failed(format!("argument 2 must be a list, and it is {}", other.type_name()))),
     });
     table.add("slice mustSlice", slice);
@@ -43,34 +44,35 @@ pub(super) fn register(table: &mut Table) {
     });
 }
 
-fn copy<'a>(run: &Run<'_>, items: impl IntoIterator<Item = &'a Value>) -> Result<List> {
+fn copy<'a>(run: &Run<'_>, items: impl IntoIterator<Item = &'a Traced>) -> Result<List> {
     List::new(run, Element::Any, items.into_iter().cloned())
 }
 
-fn all_but_one(run: &Run<'_>, split: Option<(&Value, &[Value])>) -> Result<List> {
+fn all_but_one(run: &Run<'_>, split: Option<(&Traced, &[Traced])>) -> Result<List> {
     split.map_or(Ok(List::nil(Element::Any)), |(_, others)| copy(run, others))
 }
 
-fn filter(run: &Run<'_>, list: &List, mut keeps: impl FnMut(&Value) -> Result<bool>) -> Result<List> {
+fn filter(run: &Run<'_>, list: &List, mut keeps: impl FnMut(&Traced) -> Result<bool>) -> Result<List> {
     let items = list.items();
     run.steps(items.len())?;
     let kept = items.iter().filter_map(|item| keeps(item).map(|keeps| keeps.then(|| item.clone())).transpose());
     List::try_new(run, Element::Any, kept)
 }
 
-fn contains(run: &Run<'_>, items: &[Value], wanted: &Value) -> Result<bool> {
-    let mut comparisons = items.iter().map(|item| item.deep_equals(wanted, run));
+fn contains<'a>(run: &Run<'_>, items: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> Result<bool> {
+    let mut comparisons = items.into_iter().map(|item| item.deep_equals(wanted, run));
     comparisons.find(|equal| !matches!(equal, Ok(false))).unwrap_or(Ok(false))
 }
 
 fn unique(run: &Run<'_>, list: List) -> Result<List> {
     run.allocate(2 * size_of_val(&*list.items()))?;
-    let (mut strings, mut others) = (std::collections::BTreeSet::new(), Vec::new());
-    filter(run, &list, |item| match item {
+    let mut strings = std::collections::BTreeSet::new();
+    let mut others = Vec::new();
+    filter(run, &list, |item| match &item.value {
         Value::Str(text) => run.scan(text.len()).map(|()| strings.insert(text.clone())),
-        _ if contains(run, &others, item)? => Ok(false),
-        _ => {
-            others.push(item.clone());
+        value if contains(run, &others, value)? => Ok(false),
+        value => {
+            others.push(value.clone());
             Ok(true)
         }
     })
@@ -97,14 +99,17 @@ fn chunk(run: &Run<'_>, size: i64, list: List) -> Result<List> {
 
 /// Drops nils. A list of strings is returned itself, so `sortAlpha` sorts that one in place.
 pub(super) fn to_strings(run: &Run<'_>, value: Value) -> Result<List> {
-    let convert = |items: &[Value]| {
+    let convert = |items: &[Traced]| {
         run.steps(items.len())?;
-        let strings = items.iter().filter(|item| !item.is_nil()).map(|item| format::to_str(run, item).map(Value::Str));
+        let strings = items
+            .iter()
+            .filter(|item| !item.value.is_nil())
+            .map(|item| Ok(Traced { value: Value::Str(format::to_str(run, &item.value)?), trace: item.trace.clone() }));
         List::try_new(run, Element::Str, strings)
     };
     match value {
         Value::List(list) if list.element() == Element::Str => Ok(list),
         Value::List(list) => convert(&list.items()),
-        single => convert(&[single]),
+        single => convert(&[single.into()]),
     }
 }

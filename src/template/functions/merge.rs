@@ -18,7 +18,7 @@ pub(super) fn register(table: &mut Table) {
 
 fn merge_all(run: &Run<'_>, mut target: Dict, Rest(sources): Rest<Dict>, overwrites: bool) -> Result<Dict> {
     if target.is_nil() && !sources.iter().all(Dict::is_nil) {
-        target = Dict::new(run, Element::Any, [])?;
+        target = Dict::new::<Value>(run, Element::Any, [])?;
     }
     sources.iter().try_for_each(|source| merge(run, &target, source, overwrites)).map(|()| target)
 }
@@ -28,17 +28,21 @@ fn merge(run: &Run<'_>, target: &Dict, source: &Dict, overwrites: bool) -> Resul
     for (key, incoming) in source.snapshot(run)? {
         run.steps(1)?;
         run.scan(key.len())?;
-        let held = target.get(&key).unwrap_or_default();
-        let replaces = match (&held, &incoming) {
+        let held = target.get(run, &key)?.unwrap_or_default();
+        let replaces = match (&held.value, &incoming.value) {
             (_, Value::Nil) => overwrites,
             (Value::Dict(inner), Value::Dict(other)) if !inner.is_nil() => {
                 if inner.element() == Element::Str && other.element() != Element::Str {
                     return Err(failed("cannot merge a dict into the result of split"));
                 }
-                run.descend(|| merge(run, inner, other, overwrites))?;
-                held.is_empty()
+                let (merged, _) = run.with_own_taint(|| {
+                    run.add_taint(incoming.trace.taint);
+                    run.descend(|| merge(run, inner, other, overwrites))
+                });
+                merged?;
+                held.value.is_empty()
             }
-            _ => overwrites || held.is_empty(),
+            _ => overwrites || held.value.is_empty(),
         };
         if replaces {
             target.set(run, key, incoming)?;

@@ -1,6 +1,9 @@
-//! Every function that a template can call: Go's own, Sprig's and helmfile's.
+//! Every function that a template can call: Go's own, Sprig's, and helmfile's or Argo CD's.
 
+mod argo;
 mod case;
+mod certificates;
+mod ciphers;
 mod dates;
 mod dicts;
 mod encoding;
@@ -10,6 +13,9 @@ mod language;
 mod lists;
 mod maths;
 mod merge;
+mod outside;
+mod parameters;
+mod passwords;
 mod paths;
 mod pattern;
 mod random;
@@ -22,32 +28,24 @@ mod versions;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub(super) use parameters::{Argument, Form};
+pub(super) use passwords::MasterKeys;
 pub(super) use regexes::Patterns;
-pub(super) use signature::{Argument, Origin};
 
-use self::signature::{Arguments, Signature};
+use self::parameters::Arguments;
+use self::signature::Signature;
 use super::data::Value;
-use super::failed;
 use super::run::Run;
-use crate::report::{ErrorCode, Result, excerpt, nearest};
-
-const REFUSED: [(&str, &str); 4] = [
-    ("exec envExec", "templates cannot run programs; pass the program's output in env or as a source"),
-    ("getHostByName", "templates cannot use the network; pass the address in env or as a source"),
-    (
-        "bcrypt htpasswd derivePassword encryptAES decryptAES genPrivateKey buildCustomCert genCA genCAWithKey \
-         genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey",
-        "key, certificate, password and cipher functions are left out; make the secret elsewhere and give it as a source",
-    ),
-    ("fetchSecretValue expandSecretRefs", "secret-store look-ups are left out; pass the secret in env or as a source"),
-];
+use super::trace::{Lineage, Taint, Traced};
+use super::{Data, failed};
+use crate::report::{Error, ErrorCode, Result, nearest};
 
 pub(super) struct Function {
     name: &'static str,
     pub body: Body,
 }
 
-type Callable = dyn Fn(&Run<'_>, &mut Arguments) -> Result<Value> + Send + Sync;
+type Callable = dyn Fn(&Run<'_>, &mut Arguments) -> Result<Traced> + Send + Sync;
 
 pub(super) enum Body {
     Call(Box<Callable>),
@@ -62,28 +60,39 @@ pub(super) enum Body {
 }
 
 impl Function {
-    pub fn call(&self, run: &Run<'_>, mut arguments: Vec<Argument>) -> Result<Value> {
-        let result = match &self.body {
-            Body::Call(body) => Arguments::new(run, arguments).and_then(|mut arguments| body(run, &mut arguments)),
+    pub fn call(&self, run: &Run<'_>, mut arguments: Vec<Argument>) -> Result<Traced> {
+        let body = match &self.body {
+            Body::Call(body) => body,
             Body::ShortCircuit { .. } => {
-                arguments.pop().map(|last| last.value).ok_or_else(|| failed("too few arguments"))
+                let last = arguments.pop().map(|last| last.item);
+                return last.ok_or_else(|| self.explain(run, failed("too few arguments"), Taint::NONE));
             }
-            Body::Refused { reason } => Err(failed(*reason)),
+            Body::Refused { reason } => return Err(self.explain(run, failed(*reason), Taint::NONE)),
         };
-        result.map_err(|error| match error.code() {
-            // These two pass on the errors of the template that they render.
-            ErrorCode::TemplateFailed if error.place().source.is_some() || matches!(self.name, "include" | "tpl") => {
-                error
-            }
-            ErrorCode::TemplateFailed => error.map_detail(|detail| format!("{}: {detail}", self.name)),
-            _ => error,
-        })
+        let mut arguments = Arguments::new(run, arguments)?;
+        let (result, taint) = run.with_own_taint(|| body(run, &mut arguments));
+        let taint = taint | run.taint_within(arguments.containers)?;
+        let mut result = result.map_err(|error| self.explain(run, error, taint))?.tainted(taint);
+        if let (Lineage::Computed, [origin]) = (&result.trace.lineage, arguments.origins.as_slice()) {
+            result.trace.lineage = Lineage::Derived(origin.clone());
+        }
+        Ok(result)
+    }
+
+    fn explain(&self, run: &Run<'_>, error: Error, taint: Taint) -> Error {
+        // `include` and `tpl` pass on the errors of the template that they render.
+        let is_passed_on = error.place().source.is_some() || run.failed_tpl_line.get().is_some();
+        if is_passed_on || error.code() != ErrorCode::TemplateFailed {
+            return error;
+        }
+        let error = if taint.is_secret { run.withhold(error) } else { error };
+        error.map_detail(|detail| format!("{}: {detail}", self.name))
     }
 }
 
 /// Functions by name, and methods by `Type.Name` with their receiver as the first parameter.
 #[derive(Default)]
-struct Table(BTreeMap<&'static str, Function>);
+pub(super) struct Table(BTreeMap<&'static str, Function>);
 
 impl Table {
     /// Adds a function under each of its names, which spaces separate.
@@ -94,48 +103,65 @@ impl Table {
     fn insert(&mut self, names: &'static str, body: impl Fn() -> Body) {
         self.0.extend(names.split(' ').map(|name| (name, Function { name, body: body() })));
     }
+
+    fn refuse(&mut self, names: &'static str, reason: &'static str) {
+        self.insert(names, || Body::Refused { reason });
+    }
+
+    /// Go's functions and Sprig's, and then those of one tool.
+    fn new(own: &[fn(&mut Self)]) -> Self {
+        let common = [
+            case::register,
+            certificates::register,
+            ciphers::register,
+            dates::register,
+            dicts::register,
+            encoding::register,
+            language::register,
+            lists::register,
+            maths::register,
+            merge::register,
+            passwords::register,
+            paths::register,
+            random::register,
+            regexes::register,
+            strings::register,
+            urls::register,
+            versions::register,
+        ];
+        let mut table = Self::default();
+        common.iter().chain(own).for_each(|register| register(&mut table));
+        table
+    }
+
+    pub fn for_data(data: &Data<'_>) -> &'static Self {
+        match data {
+            Data::Environment { .. } | Data::Release { .. } => &HELMFILE,
+            Data::Argo { .. } => &ARGO,
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Function> {
+        self.0.get(name)
+    }
+
+    pub fn nearest(&self, name: &str) -> &'static str {
+        nearest(name, self.0.keys().copied().filter(|known| !known.contains('.'))).unwrap_or_default()
+    }
+
+    pub fn method(&self, receiver: &Value, name: &str) -> Option<&Function> {
+        let (_, type_name) = receiver.type_name().split_once('.')?;
+        let type_name = if matches!(receiver, Value::DirEntry(_)) { "DirEntry" } else { type_name };
+        self.find(&format!("{type_name}.{name}"))
+    }
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
-    let groups = [
-        case::register,
-        dates::register,
-        dicts::register,
-        encoding::register,
-        files::register,
-        helmfile::register,
-        language::register,
-        lists::register,
-        maths::register,
-        merge::register,
-        paths::register,
-        random::register,
-        regexes::register,
-        strings::register,
-        urls::register,
-        versions::register,
-    ];
-    groups.into_iter().for_each(|register| register(&mut table));
-    REFUSED.into_iter().for_each(|(names, reason)| table.insert(names, || Body::Refused { reason }));
-    table
-});
+static HELMFILE: LazyLock<Table> =
+    LazyLock::new(|| Table::new(&[files::register, helmfile::register, outside::register]));
+static ARGO: LazyLock<Table> = LazyLock::new(|| Table::new(&[argo::register]));
 
-pub(super) fn find(name: &str) -> Result<&'static Function> {
-    TABLE.0.get(name).ok_or_else(|| {
-        let known = nearest(name, TABLE.0.keys().copied().filter(|known| !known.contains('.'))).unwrap_or_default();
-        failed(format!("there is no function {}; the nearest is {known}", excerpt(name)))
-    })
-}
-
-/// Each function's name, or method's, and whether it is refused.
+/// The name of each function and method under helmfile, and whether it is refused.
 #[cfg(test)]
 pub(super) fn names() -> impl Iterator<Item = (&'static str, bool)> {
-    TABLE.0.values().map(|function| (function.name, matches!(function.body, Body::Refused { .. })))
-}
-
-pub(super) fn method(receiver: &Value, name: &str) -> Option<&'static Function> {
-    let (_, type_name) = receiver.type_name().split_once('.')?;
-    let type_name = if matches!(receiver, Value::DirEntry(_)) { "DirEntry" } else { type_name };
-    TABLE.0.get(format!("{type_name}.{name}").as_str())
+    HELMFILE.0.values().map(|function| (function.name, matches!(function.body, Body::Refused { .. })))
 }

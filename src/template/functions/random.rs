@@ -1,6 +1,7 @@
 //! Random values, from a generator that is fit for secrets.
 
 use rand::RngExt;
+use rand::rngs::ThreadRng;
 use rand::seq::SliceRandom;
 
 use super::strings::non_negative;
@@ -8,6 +9,7 @@ use super::{Table, encoding};
 use crate::report::Result;
 use crate::template::data::{Str, Value};
 use crate::template::run::Run;
+use crate::template::trace::Taint;
 use crate::template::{failed, unicode};
 
 pub(super) fn register(table: &mut Table) {
@@ -19,26 +21,36 @@ pub(super) fn register(table: &mut Table) {
         non_negative(count)?;
         encoding::encode(run, &data_encoding::BASE64, &text(run, count, |_| true)?)
     });
-    table.add("randInt", |least: i64, end: i64| match least < end {
-        true => Ok(Value::int(rand::random_range(least..end))),
-        false => Err(failed("the second number must be greater than the first")),
+    table.add("randInt", |run: &Run<'_>, least: i64, end: i64| {
+        if least >= end {
+            return Err(failed("the second number must be greater than the first"));
+        }
+        Ok(Value::int(generator(run).random_range(least..end)))
     });
-    table.add("uuidv4", || uuid::Uuid::new_v4().to_string());
+    table.add("uuidv4", |run: &Run<'_>| {
+        uuid::Builder::from_random_bytes(generator(run).random()).into_uuid().to_string()
+    });
     table.add("shuffle", |run: &Run<'_>, text: Str| {
         run.allocate(text.len() * size_of::<char>())?;
         run.steps(text.len() / 4)?;
         let mut letters: Vec<char> = unicode::chars(&text).collect();
-        letters.shuffle(&mut rand::rng());
+        letters.shuffle(&mut generator(run));
         run.build(|out| letters.into_iter().try_for_each(|letter| out.push_char(letter)))
     });
 }
 
+/// The result of a call that uses it differs from run to run.
+pub(super) fn generator(run: &Run<'_>) -> ThreadRng {
+    run.add_taint(Taint::VARYING);
+    rand::rng()
+}
+
 fn text(run: &Run<'_>, count: i64, is_allowed: fn(&u8) -> bool) -> Result<Str> {
-    let (count, mut generator) = (count.try_into().unwrap_or(0), rand::rng());
+    let count = count.try_into().unwrap_or(0);
+    let mut generator = generator(run);
     let alphabet: Vec<u8> = (0..=u8::MAX).filter(is_allowed).collect();
     run.build(|out| {
         out.reserve(count)?;
-
         (0..count).try_for_each(|_| out.push([alphabet[generator.random_range(..alphabet.len())]]))
     })
 }

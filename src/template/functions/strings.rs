@@ -9,6 +9,7 @@ use crate::report::Result;
 use crate::template::buffer::Buffer;
 use crate::template::data::{Dict, Element, List, Str, Value};
 use crate::template::run::Run;
+use crate::template::trace::Traced;
 use crate::template::{failed, format, unicode};
 
 pub(super) fn register(table: &mut Table) {
@@ -19,14 +20,18 @@ pub(super) fn register(table: &mut Table) {
     table.add("hasSuffix", |suffix: Str, text: Str| text.ends_with(&suffix));
     table.add("plural", |one: Str, many: Str, count: i64| if count == 1 { one } else { many });
 
-    table.add("trim", |text: Str| text.slice_ref(text.trim_with(char::is_whitespace)));
-    table.add("trimAll trimall", |run: &Run<'_>, cut: Str, text: Str| {
+    table.add("trim", |run: &Run<'_>, text: Traced<Str>| part(run, &text, text.value.trim_with(char::is_whitespace)));
+    table.add("trimAll trimall", |run: &Run<'_>, cut: Str, text: Traced<Str>| {
         run.allocate(4 * cut.len())?;
         let cut: std::collections::BTreeSet<char> = cut.chars().collect();
-        Result::Ok(text.slice_ref(text.trim_with(|letter| cut.contains(&letter))))
+        part(run, &text, text.value.trim_with(|letter| cut.contains(&letter)))
     });
-    table.add("trimPrefix", |prefix: Str, text: Str| text.slice_ref(text.strip_prefix(&*prefix).unwrap_or(&text)));
-    table.add("trimSuffix", |suffix: Str, text: Str| text.slice_ref(text.strip_suffix(&*suffix).unwrap_or(&text)));
+    table.add("trimPrefix", |run: &Run<'_>, prefix: Str, text: Traced<Str>| {
+        part(run, &text, text.value.strip_prefix(&*prefix).unwrap_or(&text.value))
+    });
+    table.add("trimSuffix", |run: &Run<'_>, suffix: Str, text: Traced<Str>| {
+        part(run, &text, text.value.strip_suffix(&*suffix).unwrap_or(&text.value))
+    });
     table.add("trunc", |count: i64, text: Str| match text.len().min(count.unsigned_abs() as usize) {
         kept if count < 0 => text.slice(text.len() - kept..),
         kept => text.slice(..kept),
@@ -39,8 +44,8 @@ pub(super) fn register(table: &mut Table) {
 
     table.add("repeat", |run: &Run<'_>, count: i64, text: Str| run.build(|out| out.repeat(text, non_negative(count)?)));
     table.add("replace", replace);
-    table.add("indent", |run: &Run<'_>, width: i64, text: Str| indent(run, "", width, &text));
-    table.add("nindent", |run: &Run<'_>, width: i64, text: Str| indent(run, "\n", width, &text));
+    table.add("indent", |run: &Run<'_>, width: i64, text: Traced<Str>| indent(run, "", width, &text));
+    table.add("nindent", |run: &Run<'_>, width: i64, text: Traced<Str>| indent(run, "\n", width, &text));
     table.add("wrap", |run: &Run<'_>, width: i64, text: Str| run.build(|out| wrap(&text, width, b"", false, out)));
     table.add("wrapWith", |run: &Run<'_>, width: i64, end: Str, text: Str| {
         run.build(|out| wrap(&text, width, &end, true, out))
@@ -53,7 +58,7 @@ pub(super) fn register(table: &mut Table) {
     });
     table.add("join", |run: &Run<'_>, separator: Str, items: Value| {
         let items = to_strings(run, items)?;
-        run.build(|out| out.join(separator, items.items().iter(), |out, item| format::write(item, out)))
+        run.build(|out| out.join(separator, items.items().iter(), |out, item| format::write(&item.value, out)))
     });
     table.add("splitList", |run: &Run<'_>, separator: Str, text: Str| {
         List::new(run, Element::Str, split(&text, &separator, usize::MAX))
@@ -64,6 +69,16 @@ pub(super) fn register(table: &mut Table) {
 
 pub(super) fn non_negative(count: i64) -> Result<usize> {
     count.try_into().map_err(|_| failed("the count is negative"))
+}
+
+/// A slice of a text, which keeps its origins.
+fn part(run: &Run<'_>, text: &Traced<Str>, slice: &[u8]) -> Result<Traced<Str>> {
+    if slice.len() == text.value.len() {
+        return Ok(text.clone());
+    }
+    let start = slice.first().map_or(0, |_| slice.as_ptr().addr() - text.value.as_ptr().addr());
+    run.add_taint(text.trace.taint);
+    run.build_traced(|out| out.push_part(&text.value, &text.trace, start..start + slice.len()))
 }
 
 fn substring(start: i64, end: i64, text: Str) -> Result<Str> {
@@ -113,11 +128,18 @@ fn replace(run: &Run<'_>, old: Str, new: Str, text: Str) -> Result<Str> {
     })
 }
 
-fn indent(run: &Run<'_>, start: &str, width: i64, text: &[u8]) -> Result<Str> {
+fn indent(run: &Run<'_>, start: &str, width: i64, text: &Traced<Str>) -> Result<Traced<Str>> {
     let width = non_negative(width)?;
-    run.build(|out| {
+    run.build_traced(|out| {
         out.push(start)?;
-        out.join("\n", text.split_str("\n"), |out, line| out.repeat(" ", width).and_then(|()| out.push(line)))
+        let mut line_start = 0;
+        for line_end in text.value.find_iter("\n").map(|newline| newline + 1).chain([text.value.len()]) {
+            run.steps(1)?;
+            out.repeat(" ", width)?;
+            out.push_part(&text.value, &text.trace, line_start..line_end)?;
+            line_start = line_end;
+        }
+        Ok(())
     })
 }
 

@@ -128,10 +128,13 @@ fn write_user(user: &[u8], out: &mut Buffer<'_>) -> Result<()> {
 }
 
 fn join(run: &Run<'_>, parts: Dict) -> Result<Str> {
-    let part = |key: &str| match parts.get(key.as_bytes()) {
-        None => Ok(Str::new()),
-        Some(Value::Str(text)) => Ok(text),
-        Some(other) => Err(failed(format!("{key} must be a string, and it is {}", other.type_name()))),
+    let part = |key: &str| {
+        let Some(item) = parts.get(run, key.as_bytes())? else { return Ok(Str::new()) };
+        run.add_taint(item.trace.full_taint());
+        match item.value {
+            Value::Str(text) => Ok(text),
+            other => Err(failed(format!("{key} must be a string, and it is {}", other.type_name()))),
+        }
     };
     let (scheme, opaque, query, fragment) = (part("scheme")?, part("opaque")?, part("query")?, part("fragment")?);
     let (user, host, path) = (part("userinfo")?, part("host")?, part("path")?);

@@ -1,23 +1,21 @@
 //! Parses text, comments and the actions that open and close blocks.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use super::action::{Cursor, SPACE};
+use super::action::{Cursor, KEYWORDS, SPACE};
 use super::{Branch, Definition, Definitions, MAIN, Node, NodeKind, Pipeline, Source, pipeline};
-use crate::report::{Error, Result, excerpt};
+use crate::report::{Error, Result};
 use crate::template::data::Str;
-use crate::template::failed;
 use crate::template::run::{Run, with_parser_stack};
 use crate::value::Text;
 
-const KEYWORDS: [&str; 10] = ["if", "with", "range", "else", "end", "define", "block", "template", "break", "continue"];
 const DEEPEST_BLOCKS: usize = 100;
 
 /// Everything that a text defines, with its top level under [`MAIN`].
-pub(in crate::template) fn parse(run: &Run<'_>, source: Rc<Source>) -> Result<Definitions> {
+pub(in crate::template) fn parse(run: &Run<'_>, source: Arc<Source>) -> Result<Definitions> {
     let cursor = Cursor { run, source: &source, offset: 0 };
-    let (definitions, scope) = Default::default();
-    let mut parser = Parser { cursor, source: &source, definitions, scope, depth: 0, is_in_range: false };
+    let definitions = Definitions::default();
+    let mut parser = Parser { cursor, source: &source, definitions, scope: Vec::new(), depth: 0, is_in_range: false };
     match with_parser_stack(|| parser.list())? {
         (body, Closer::EndOfText) => parser.define(Str::from_static(MAIN), body, 0)?,
         (_, Closer::End(offset) | Closer::Else(offset)) => return Err(parser.fault(offset, "no block is open here")),
@@ -35,7 +33,7 @@ enum Closer {
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    source: &'a Rc<Source>,
+    source: &'a Arc<Source>,
     definitions: Definitions,
     scope: Vec<Text>,
     depth: usize,
@@ -44,7 +42,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn fault(&self, offset: usize, detail: impl Into<String>) -> Error {
-        self.source.locate(offset, failed(detail))
+        self.cursor.fault_at(offset, detail)
     }
 
     fn list(&mut self) -> Result<(Vec<Node>, Closer)> {
@@ -66,7 +64,8 @@ impl Parser<'_> {
     /// Takes text and the `{{` after it, whose place it returns.
     fn text(&mut self, nodes: &mut Vec<Node>) -> Result<Option<usize>> {
         self.cursor.run.allocate(2 * size_of::<Node>())?;
-        let (start, rest) = (self.cursor.offset, self.cursor.rest());
+        let start = self.cursor.offset;
+        let rest = self.cursor.rest();
         let (text, action) = rest.split_at(rest.find("{{").unwrap_or(rest.len()));
         let trims = action.strip_prefix("{{-").is_some_and(|after| after.starts_with(SPACE));
         let kept = if trims { text.trim_end_matches(SPACE) } else { text };
@@ -89,7 +88,8 @@ impl Parser<'_> {
                 return self.definition(name, offset).map(|()| None);
             }
             Some("block") => {
-                let (name, argument) = (self.cursor.template_name()?, Some(self.pipeline(1)?));
+                let name = self.cursor.template_name()?;
+                let argument = Some(self.pipeline(1)?);
                 self.definition(name.clone(), offset)?;
                 NodeKind::Template { name, argument }
             }
@@ -134,9 +134,11 @@ impl Parser<'_> {
     }
 
     fn choice(&mut self, keyword: &'static str, offset: usize) -> Result<NodeKind> {
-        let (outer, mut branches) = (self.scope.len(), Vec::new());
+        let outer = self.scope.len();
+        let mut branches = Vec::new();
         let has_else = loop {
-            let (pipeline, (body, next)) = (self.pipeline(1)?, self.body(offset)?);
+            let pipeline = self.pipeline(1)?;
+            let (body, next) = self.body(offset)?;
             branches.push(Branch { pipeline, body });
             if next.is_none() || self.cursor.keyword(&[keyword]).is_none() {
                 break next.is_some();
@@ -148,7 +150,8 @@ impl Parser<'_> {
     }
 
     fn range(&mut self, offset: usize) -> Result<NodeKind> {
-        let (outer, pipeline) = (self.scope.len(), self.pipeline(2)?);
+        let outer = self.scope.len();
+        let pipeline = self.pipeline(2)?;
         let was_in_range = std::mem::replace(&mut self.is_in_range, true);
         let (body, next) = self.body(offset)?;
         self.is_in_range = was_in_range;
@@ -158,9 +161,11 @@ impl Parser<'_> {
     }
 
     fn definition(&mut self, name: Str, offset: usize) -> Result<()> {
-        let outer = (std::mem::take(&mut self.scope), std::mem::take(&mut self.is_in_range));
+        let outer_scope = std::mem::take(&mut self.scope);
+        let was_in_range = std::mem::take(&mut self.is_in_range);
         let body = self.last_body(offset)?;
-        (self.scope, self.is_in_range) = outer;
+        self.scope = outer_scope;
+        self.is_in_range = was_in_range;
         self.define(name, body, offset)
     }
 
@@ -168,10 +173,10 @@ impl Parser<'_> {
         let is_space = |node: &Node| matches!(&node.kind, NodeKind::Text(span) if self.source.text[span.clone()].trim().is_empty());
         let is_blank = body.iter().all(is_space);
         if self.definitions.0.get(&name).is_none_or(|earlier| earlier.is_blank) {
-            self.definitions.0.insert(name, Rc::new(Definition { source: Rc::clone(self.source), body, is_blank }));
+            self.definitions.0.insert(name, Arc::new(Definition { source: Arc::clone(self.source), body, is_blank }));
         } else if !is_blank {
-            let name = excerpt(&String::from_utf8_lossy(&name));
-            return Err(self.fault(offset, format!("the template {name:?} is defined twice in this file")));
+            let name = self.source.quoted(&String::from_utf8_lossy(&name));
+            return Err(self.fault(offset, format!("the template {name} is defined twice in this file")));
         }
         Ok(())
     }

@@ -5,10 +5,33 @@ use crate::template::data::{Str, Value, parse_float, parse_integer};
 use crate::template::failed;
 use crate::template::run::Run;
 
+pub(in crate::template) enum Literal {
+    Nil,
+    Bool(bool),
+    Int(i64),
+    /// A number above `i64::MAX`, which parses and cannot be used.
+    TooLarge,
+    Float(f64),
+    Str(Str),
+}
+
+impl Literal {
+    pub fn to_value(&self) -> Result<Value> {
+        Ok(match self {
+            Self::Nil => Value::Nil,
+            Self::Bool(flag) => Value::Bool(*flag),
+            Self::Int(number) => Value::int(*number),
+            Self::TooLarge => return Err(failed("this number is too large for an int")),
+            Self::Float(number) => Value::Float(*number),
+            Self::Str(text) => Value::Str(text.clone()),
+        })
+    }
+}
+
 /// The literal at the start of `text` and its length, if one starts there.
-pub(super) fn read(run: &Run<'_>, text: &str) -> Result<Option<(Value, usize)>> {
+pub(super) fn read(run: &Run<'_>, text: &str) -> Result<Option<(Literal, usize)>> {
     Ok(Some(match text.as_bytes() {
-        [b'"' | b'`', ..] => string(run, text).map(|(text, length)| (Value::Str(text), length))?,
+        [b'"' | b'`', ..] => string(run, text).map(|(text, length)| (Literal::Str(text), length))?,
         [b'\'', ..] => {
             character(&text[1..]).ok_or_else(|| failed("single quotes hold one character; use double quotes"))?
         }
@@ -73,17 +96,17 @@ fn escape(rest: &mut &str, quote: char) -> Option<Escaped> {
     }
 }
 
-fn character(inside: &str) -> Option<(Value, usize)> {
+fn character(inside: &str) -> Option<(Literal, usize)> {
     let first = inside.chars().next().filter(|first| !matches!(first, '\'' | '\n'))?;
     let mut rest = &inside[first.len_utf8()..];
     let letter = match if first == '\\' { escape(&mut rest, '\'')? } else { Escaped::Char(first) } {
         Escaped::Byte(byte) => char::from(byte),
         Escaped::Char(letter) => letter,
     };
-    rest.starts_with('\'').then(|| (Value::int(u32::from(letter).into()), inside.len() - rest.len() + 2))
+    rest.starts_with('\'').then(|| (Literal::Int(u32::from(letter).into()), inside.len() - rest.len() + 2))
 }
 
-fn number(text: &str) -> Result<(Value, usize)> {
+fn number(text: &str) -> Result<(Literal, usize)> {
     let is_hex = matches!(text.trim_start_matches(['+', '-']).as_bytes(), [b'0', b'x' | b'X', ..]);
     let exponent: &[u8] = if is_hex { b"pP" } else { b"eE" };
     let continues = |pair: &&[u8]| match pair[1] {
@@ -92,14 +115,14 @@ fn number(text: &str) -> Result<(Value, usize)> {
     };
     let written = &text[..1 + text.as_bytes().windows(2).take_while(continues).count()];
     let value = match written.bytes().any(|byte| byte == b'.' || exponent.contains(&byte)) {
-        true => parse_float(written).map(Value::Float),
+        true => parse_float(written).map(Literal::Float),
         false => parse_integer(written).and_then(|whole| match i64::try_from(whole) {
             // Go takes the digit e of a signed hexadecimal number for an exponent's.
             Ok(whole) if written.starts_with(['+', '-']) && written.contains(['e', 'E']) => {
-                Some(Value::Float(whole as f64))
+                Some(Literal::Float(whole as f64))
             }
-            Ok(whole) => Some(Value::int(whole)),
-            Err(_) => u64::try_from(whole).ok().map(Value::Uint),
+            Ok(whole) => Some(Literal::Int(whole)),
+            Err(_) => u64::try_from(whole).is_ok().then_some(Literal::TooLarge),
         }),
     };
     Ok((value.ok_or_else(|| failed("this is not a real number that fits 64 bits"))?, written.len()))

@@ -1,84 +1,158 @@
 //! Parses a pipeline, and binds its names.
 
-use gotmpl::parse::{self as outlined, Expr};
-
-use super::action::{Cursor, Outline};
-use super::{Command, Declaration, Operand, Pipeline, Term};
-use crate::report::{Error, Result, excerpt};
-use crate::template::data::Value;
-use crate::template::{failed, functions};
+use super::action::{Cursor, KEYWORDS, SPACE};
+use super::{Command, Literal, Operand, Pipeline, Term};
+use crate::report::Result;
+use crate::template::functions::Function;
 use crate::value::Text;
+
+const DEEPEST_BRACKETS: usize = 64;
+/// An operand, with its share of its command and of the vectors' slack.
+const OPERAND_BYTES: usize = 2 * size_of::<Command>();
 
 /// Reads up to the end of the action. Its variables, at most `most_variables`, join those in `scope`.
 pub(super) fn read(cursor: &mut Cursor<'_>, scope: &mut Vec<Text>, most_variables: usize) -> Result<Pipeline> {
-    let (start, declaration) = (cursor.offset, cursor.declaration(most_variables));
-    let outline = cursor.outline()?;
-    let parsed = outlined::Parser::new(&outline.text, "{{", "}}").and_then(outlined::Parser::parse);
-    let mut binder = Binder { cursor, scope, outline, start };
-    match parsed.as_ref().map(|(list, _)| list.nodes.as_slice()) {
-        Ok([outlined::Node::Action(action)]) => binder.pipeline(&action.pipe, declaration),
-        _ => Err(binder.malformed()),
+    let pipeline = Parser { cursor, scope, depth: 0 }.pipeline(most_variables)?;
+    if !cursor.is_at_close() {
+        return Err(cursor.unexpected());
     }
+    cursor.close()?;
+    Ok(pipeline)
 }
 
-struct Binder<'a, 'b> {
-    cursor: &'a Cursor<'b>,
+struct Parser<'a, 'b> {
+    cursor: &'a mut Cursor<'b>,
     scope: &'a mut Vec<Text>,
-    outline: Outline,
-    start: usize,
+    /// The brackets that are open.
+    depth: usize,
 }
 
-impl Binder<'_, '_> {
-    fn fault(&self, offset: usize, detail: impl Into<String>) -> Error {
-        self.cursor.source.locate(offset, failed(detail))
-    }
-
-    fn malformed(&self) -> Error {
-        self.fault(self.start, "a value is missing from this action, or a keyword stands in its place")
-    }
-
-    fn pipeline(&mut self, pipe: &outlined::PipeNode, declaration: Declaration) -> Result<Pipeline> {
+impl Parser<'_, '_> {
+    fn pipeline(&mut self, most_variables: usize) -> Result<Pipeline> {
+        let declaration = self.cursor.declaration(most_variables);
         self.scope.extend_from_slice(&declaration.variables);
-        let mut commands = Vec::with_capacity(pipe.commands.len());
-        for command in &pipe.commands {
-            let (head, arguments) = command.args.split_first().ok_or_else(|| self.malformed())?;
-            let head = self.operand(head)?;
-            if !commands.is_empty() && head.fields.is_empty() && matches!(head.term, Term::Dot | Term::Literal(_)) {
-                return Err(self.fault(head.offset, "only a function can follow a |"));
+        let mut commands = vec![self.command()?];
+        // Go lets a pipeline end in a bar.
+        while self.cursor.take("|") && !self.is_at_end() {
+            let command = self.command()?;
+            if command.head.fields.is_empty() && matches!(command.head.term, Term::Dot | Term::Literal(_)) {
+                return Err(self.cursor.fault_at(command.head.offset, "only a function can follow a |"));
             }
-            let arguments = arguments.iter().map(|argument| self.operand(argument)).collect::<Result<_>>()?;
-            commands.push(Command { head, arguments });
+            commands.push(command);
         }
         Ok(Pipeline { declaration, commands })
     }
 
-    fn operand(&mut self, expression: &Expr) -> Result<Operand> {
-        let (expression, fields) = match expression {
-            Expr::Chain(_, inner, fields) => (&**inner, fields.clone()),
-            Expr::Field(_, fields) | Expr::Variable(_, _, fields) => (expression, fields.clone()),
-            _ => (expression, Vec::new()),
-        };
-        let written = self.outline.operands.remove(&expression.pos().offset).ok_or_else(|| self.malformed())?;
-        let offset = written.offset;
-        let term = match expression {
-            Expr::Dot(_) | Expr::Field(..) => Term::Dot,
-            Expr::Nil(_) | Expr::Number(..) => Term::Literal(written.literal),
-            Expr::Bool(_, flag) => Term::Literal(Value::Bool(*flag)),
-            Expr::Variable(_, name, _) => self.variable(name, offset)?,
-            Expr::Identifier(_, name) => {
-                Term::Function(functions::find(name).map_err(|error| self.cursor.source.locate(offset, error))?)
+    /// Whether the action or a bracket closes next. It takes the space before anything but `}}`, whose `-` needs it.
+    fn is_at_end(&mut self) -> bool {
+        if self.cursor.is_at_close() {
+            return true;
+        }
+        self.cursor.skip_space();
+        self.cursor.rest().starts_with(')')
+    }
+
+    fn is_at_end_of_command(&mut self) -> bool {
+        self.is_at_end() || self.cursor.rest().starts_with('|')
+    }
+
+    fn command(&mut self) -> Result<Command> {
+        if self.is_at_end_of_command() {
+            return Err(self.cursor.fault("a value is missing from this action"));
+        }
+        let head = self.operand()?;
+        let mut arguments = Vec::new();
+        loop {
+            let is_spaced = self.cursor.rest().starts_with(SPACE);
+            if self.is_at_end_of_command() {
+                return Ok(Command { head, arguments });
             }
-            Expr::Pipe(_, pipe) => Term::Pipeline(Box::new(self.pipeline(pipe, written.declaration)?)),
-            Expr::String(..) | Expr::Chain(..) => return Err(self.malformed()),
-        };
+            if !is_spaced {
+                return Err(match self.cursor.rest().as_bytes() {
+                    [] | [b'}', ..] => self.cursor.unexpected(),
+                    [b'-', ..] => self
+                        .cursor
+                        .fault("a name cannot hold a dash, so read such a key with index; -}} needs a space before it"),
+                    _ => self.cursor.fault("expected a space or a | before this"),
+                });
+            }
+            arguments.push(self.operand()?);
+        }
+    }
+
+    fn operand(&mut self) -> Result<Operand> {
+        self.cursor.run.allocate(OPERAND_BYTES)?;
+        let offset = self.cursor.offset;
+        let term = self.term()?;
+        let fields = if matches!(term, Term::Literal(_)) { Vec::new() } else { self.cursor.fields() };
+        self.cursor.run.allocate(size_of_val(fields.as_slice()))?;
+        if matches!(term, Term::Dot) && fields.is_empty() {
+            self.cursor.take(".");
+        }
         Ok(Operand { offset, term, fields })
     }
 
-    fn variable(&self, name: &Text, offset: usize) -> Result<Term> {
-        self.cursor.run.scan(self.scope.len() * name.len())?;
-        if name != "$" && !self.scope.contains(name) {
-            return Err(self.fault(offset, format!("the variable {} is not defined here", excerpt(name))));
+    /// Leaves a dot, which may be the start of a field.
+    fn term(&mut self) -> Result<Term> {
+        if let Some(literal) = self.cursor.literal()? {
+            return Ok(Term::Literal(literal));
         }
-        Ok(Term::Variable(name.clone()))
+        match self.cursor.rest().as_bytes() {
+            [b'.', ..] => Ok(Term::Dot),
+            [b'(', ..] => self.brackets(),
+            [b'$', ..] => self.variable(),
+            _ => self.name(),
+        }
+    }
+
+    fn brackets(&mut self) -> Result<Term> {
+        if self.depth == DEEPEST_BRACKETS {
+            return Err(self.cursor.fault(format!("brackets nest more than {DEEPEST_BRACKETS} deep; use variables")));
+        }
+        let offset = self.cursor.offset;
+        self.cursor.take("(");
+        self.depth += 1;
+        let pipeline = self.pipeline(1)?;
+        self.depth -= 1;
+        if !self.cursor.take(")") {
+            return Err(self.cursor.fault_at(offset, "this ( has no )"));
+        }
+        Ok(Term::Pipeline(Box::new(pipeline)))
+    }
+
+    fn variable(&mut self) -> Result<Term> {
+        let name = Text::new(self.cursor.word(1));
+        self.cursor.run.scan(self.scope.len() * name.len())?;
+        if name != "$" && !self.scope.contains(&name) {
+            let name = self.cursor.source.shown(&name);
+            return Err(self.cursor.fault(format!("the variable {name} is not defined here")));
+        }
+        self.cursor.offset += name.len();
+        Ok(Term::Variable(name))
+    }
+
+    fn name(&mut self) -> Result<Term> {
+        let name = self.cursor.word(0);
+        let term = match name {
+            "" => return Err(self.cursor.unexpected()),
+            "nil" => Term::Literal(Literal::Nil),
+            "true" => Term::Literal(Literal::Bool(true)),
+            "false" => Term::Literal(Literal::Bool(false)),
+            _ if KEYWORDS.contains(&name) => return Err(self.cursor.fault("a keyword stands in the place of a value")),
+            _ => Term::Function(self.function(name)?),
+        };
+        self.cursor.offset += name.len();
+        Ok(term)
+    }
+
+    fn function(&self, name: &str) -> Result<&'static Function> {
+        let table = self.cursor.run.functions;
+        table.find(name).ok_or_else(|| {
+            let mut detail = format!("there is no function {}", self.cursor.source.shown(name));
+            if self.cursor.source.is_quotable {
+                detail += &format!("; the nearest is {}", table.nearest(name));
+            }
+            self.cursor.fault(detail)
+        })
     }
 }

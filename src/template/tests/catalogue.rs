@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
-use super::rendered;
+use super::{at, rendered, tree};
 use crate::template::functions;
+use crate::testing::from_yaml;
 
 const DOCS: &str = include_str!("../../../docs/templates.md");
 const CASES: &str = include_str!("../../../tests/cases/template-functions.jsonl");
 
 /// Each function whose result changes from call to call, with a call and the form of its result.
-const VARYING: [(&str, &str, &str); 10] = [
+const VARYING: [(&str, &str, &str); 20] = [
     ("randAlphaNum", "randAlphaNum 40", "[0-9A-Za-z]{40}"),
     ("randAlpha", "randAlpha 40", "[A-Za-z]{40}"),
     ("randNumeric", "randNumeric 40", "[0-9]{40}"),
@@ -22,7 +23,20 @@ const VARYING: [(&str, &str, &str); 10] = [
     ("shuffle", r#"repeat 30 "aé" | shuffle"#, "[aé]{60}"),
     ("now", "now", r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? \+0000 UTC"),
     ("ago", "ago (randInt 0 1000000000)", r"\d+h\d+m\d+s"),
+    ("bcrypt", "bcrypt `a`", r"\$2a\$10\$[./0-9A-Za-z]{53}"),
+    ("htpasswd", "htpasswd `ann` `a`", r"ann:\$2a\$10\$[./0-9A-Za-z]{53}"),
+    ("encryptAES", "encryptAES `key` `text`", "[0-9A-Za-z+/]{43}="),
+    ("genPrivateKey", "genPrivateKey `ed25519`", "-----BEGIN PRIVATE KEY-----\n.{64}\n-----END PRIVATE KEY-----\n"),
+    ("genCA", "(genCA `ca` 1).Cert", CERTIFICATE),
+    ("genCAWithKey", "(genCAWithKey `ca` 1 $key).Cert", CERTIFICATE),
+    ("genSelfSignedCert", "(genSelfSignedCert `a` nil nil 1).Cert", CERTIFICATE),
+    ("genSelfSignedCertWithKey", "(genSelfSignedCertWithKey `a` nil nil 1 $key).Cert", CERTIFICATE),
+    ("genSignedCert", "(genSignedCert `a` nil nil 1 (genCAWithKey `ca` 1 $key)).Cert", CERTIFICATE),
+    ("genSignedCertWithKey", "(genSignedCertWithKey `a` nil nil 1 (genCAWithKey `ca` 1 $key) $key).Cert", CERTIFICATE),
 ];
+const CERTIFICATE: &str = "-----BEGIN CERTIFICATE-----\n[0-9A-Za-z+/=\n]+-----END CERTIFICATE-----\n";
+/// What they give is up to the host.
+const HOSTED: [&str; 4] = ["exec", "envExec", "fetchSecretValue", "expandSecretRefs"];
 
 /// The words in backquotes in the tables of one section.
 fn documented(heading: &str) -> BTreeSet<String> {
@@ -49,7 +63,8 @@ fn the_docs_list_exactly_the_functions_that_exist() {
 #[test]
 fn every_function_has_a_recorded_case() {
     let cases: Vec<serde_json::Value> = CASES.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    for (name, _) in functions::names().filter(|(name, refused)| !refused && VARYING.iter().all(|row| row.0 != *name)) {
+    let is_fixed = |name: &str| !HOSTED.contains(&name) && VARYING.iter().all(|row| row.0 != name);
+    for (name, _) in functions::names().filter(|(name, refused)| !refused && is_fixed(name)) {
         let case = cases.iter().find(|case| case["id"] == format!("template-functions/{name}"));
         let case = case.unwrap_or_else(|| panic!("{name} has no recorded case"));
         let call = Regex::new(&format!(r"[ (.]{}[ )]", name.rsplit('.').next().unwrap())).unwrap();
@@ -61,7 +76,14 @@ fn every_function_has_a_recorded_case() {
 #[test]
 fn random_and_clock_functions_vary_within_their_form() {
     for (name, call, form) in VARYING {
-        let results: BTreeSet<String> = (0..20).map(|_| rendered(&format!("{{{{ {call} }}}}")).unwrap()).collect();
+        let text =
+            format!("{{{{ $key := genPrivateKey `ed25519` }}}}v: {{{{ {call} | toString | toJson }}}}\nplain: 1");
+        let result = |_| {
+            let root = tree(&from_yaml(""), &[], &text).unwrap();
+            assert!(at(&root, "v").varies() && !at(&root, "plain").varies(), "{name}");
+            at(&root, "v").value.as_str().unwrap().to_owned()
+        };
+        let results: BTreeSet<String> = (0..2).map(result).collect();
         let form = Regex::new(&format!("^{form}$")).unwrap();
         assert!(results.len() > 1 && results.iter().all(|result| form.is_match(result)), "{name}: {results:?}");
     }
@@ -81,7 +103,7 @@ fn a_refused_function_says_why_when_it_is_called() {
     for (name, _) in functions::names().filter(|(_, refused)| *refused) {
         let error = rendered(&format!("{{{{ {name} }}}}")).unwrap_err();
         let reason = error.detail().strip_prefix(&format!("{name}: ")).unwrap();
-        assert!(reason.contains("templates cannot") || reason.contains("are left out"), "{error}");
+        assert!(reason.contains("templates cannot"), "{error}");
         assert_eq!(rendered(&format!("{{{{ if false }}}}{{{{ {name} }}}}{{{{ end }}}}ok")).unwrap(), "ok");
     }
 }

@@ -1,0 +1,157 @@
+//! Sprig's private keys and certificates.
+
+use std::time::Duration;
+
+use rand::RngExt;
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    KeyUsagePurpose, SanType,
+};
+use rsa::PrivateKey;
+use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey, LineEnding};
+use rsa::pkcs8::EncodePrivateKey;
+
+use super::outside::{utf8, word};
+use super::signature::AnyList;
+use super::{Table, dates, random};
+use crate::report::{Error, Result};
+use crate::template::data::{Str, Struct, StructKind, Value};
+use crate::template::failed;
+use crate::template::run::Run;
+use crate::template::trace::Taint;
+
+/// For a key of 2,048 bits. One of twice the length takes ten times as long.
+const STEPS_PER_RSA_KEY: usize = 100_000;
+const STEPS_PER_SIGNATURE: usize = 5000;
+/// Go's durations end at 292 years.
+const MOST_DAYS: u64 = 100_000;
+/// An authority keeps its name under this key, which is no field that a template can read.
+const AUTHORITY_NAME: &[u8] = b"commonName";
+
+pub(super) fn register(table: &mut Table) {
+    table.add("genPrivateKey", private_key);
+    table.add("genCA", |run: &Run<'_>, name: Str, days: i64| authority(run, name, days, rsa_key(run, 2048)?));
+    table.add("genCAWithKey", authority);
+    table.add("genSelfSignedCert", |run: &Run<'_>, name: Str, addresses: AnyList, hosts: AnyList, days: i64| {
+        self_signed(run, name, addresses, hosts, days, rsa_key(run, 2048)?)
+    });
+    table.add("genSelfSignedCertWithKey", self_signed);
+    table.add("genSignedCert", |run: &Run<'_>, name: Str, addresses: AnyList, hosts: AnyList, days: i64, by: Value| {
+        signed(run, name, addresses, hosts, days, by, rsa_key(run, 2048)?)
+    });
+    table.add("genSignedCertWithKey", signed);
+    table.refuse(
+        "buildCustomCert",
+        "templates cannot load an authority; sign elsewhere, and give the result as a source",
+    );
+}
+
+fn private_key(run: &Run<'_>, kind: Str) -> Result<Str> {
+    match &kind[..] {
+        b"" | b"rsa" => rsa_key(run, 4096),
+        b"ed25519" => {
+            // PKCS #8 for this kind of key is a fixed header and a random seed (RFC 8410).
+            let header = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+            let seed: [u8; 32] = random::generator(run).random();
+            let encoded = data_encoding::BASE64.encode(&[&header[..], &seed].concat());
+            run.copy(format!("-----BEGIN PRIVATE KEY-----\n{encoded}\n-----END PRIVATE KEY-----\n"))
+        }
+        b"ecdsa" | b"dsa" => Err(failed("only rsa and ed25519 keys can be made; give another kind as a source")),
+        _ => run.copy([b"Unknown type ", &kind[..]].concat()),
+    }
+}
+
+fn rsa_key(run: &Run<'_>, bits: usize) -> Result<Str> {
+    run.steps(if bits > 2048 { 10 * STEPS_PER_RSA_KEY } else { STEPS_PER_RSA_KEY })?;
+    let key = PrivateKey::new(&mut random::generator(run), bits).map_err(|_| Error::internal())?;
+    run.copy(key.to_pkcs1_pem(LineEnding::LF).map_err(|_| Error::internal())?.as_bytes())
+}
+
+fn key_pair(run: &Run<'_>, pem: &[u8]) -> Result<KeyPair> {
+    run.steps(STEPS_PER_SIGNATURE)?;
+    let pem = utf8(pem)?;
+    let converted = PrivateKey::from_pkcs1_pem(&pem).ok().and_then(|key| key.to_pkcs8_pem(LineEnding::LF).ok());
+    KeyPair::from_pem(converted.as_deref().unwrap_or(&pem))
+        .map_err(|_| failed("the key must be PEM, headed RSA PRIVATE KEY or PRIVATE KEY"))
+}
+
+fn subject(name: &[u8]) -> Result<CertificateParams> {
+    let mut parameters = CertificateParams::default();
+    parameters.distinguished_name = DistinguishedName::new();
+    parameters.distinguished_name.push(DnType::CommonName, utf8(name)?);
+    Ok(parameters)
+}
+
+fn parameters(run: &Run<'_>, name: &[u8], days: i64) -> Result<CertificateParams> {
+    let days = u64::try_from(days).ok().filter(|days| *days <= MOST_DAYS);
+    let days = days.ok_or_else(|| failed(format!("the days must be from 0 to {MOST_DAYS}")))?;
+    let now = Duration::from_secs(dates::now(run).unix(1_000_000_000).unsigned_abs());
+    let mut parameters = subject(name)?;
+    parameters.serial_number = Some(random::generator(run).random::<[u8; 16]>().to_vec().into());
+    parameters.not_before = rcgen::date_time_ymd(1970, 1, 1) + now;
+    parameters.not_after = parameters.not_before + Duration::from_hours(24 * days);
+    parameters.is_ca = IsCa::ExplicitNoCa;
+    parameters.key_usages = vec![KeyUsagePurpose::DigitalSignature, KeyUsagePurpose::KeyEncipherment];
+    parameters.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth, ExtendedKeyUsagePurpose::ClientAuth];
+    Ok(parameters)
+}
+
+fn alternative_names(run: &Run<'_>, AnyList(addresses): AnyList, AnyList(hosts): AnyList) -> Result<Vec<SanType>> {
+    run.steps(addresses.items().len() + hosts.items().len())?;
+    let mut names = Vec::new();
+    for host in hosts.items().iter() {
+        run.allocate(host.value.len().unwrap_or(0))?;
+        names.push(SanType::DnsName(word(run, host)?.try_into().map_err(|_| failed("a host name is not ASCII"))?));
+    }
+    for address in addresses.items().iter() {
+        names.push(SanType::IpAddress(word(run, address)?.parse().map_err(|_| failed("an IP address is malformed"))?));
+    }
+    Ok(names)
+}
+
+fn authority(run: &Run<'_>, name: Str, days: i64, key: Str) -> Result<Value> {
+    let mut parameters = parameters(run, &name, days)?;
+    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    parameters.key_usages.push(KeyUsagePurpose::KeyCertSign);
+    result(run, parameters.self_signed(&key_pair(run, &key)?), name, key)
+}
+
+fn self_signed(run: &Run<'_>, name: Str, addresses: AnyList, hosts: AnyList, days: i64, key: Str) -> Result<Value> {
+    let mut parameters = parameters(run, &name, days)?;
+    parameters.subject_alt_names = alternative_names(run, addresses, hosts)?;
+    result(run, parameters.self_signed(&key_pair(run, &key)?), name, key)
+}
+
+fn signed(
+    run: &Run<'_>,
+    name: Str,
+    addresses: AnyList,
+    hosts: AnyList,
+    days: i64,
+    by: Value,
+    key: Str,
+) -> Result<Value> {
+    let part = |name: &[u8]| {
+        let found = match &by {
+            Value::Struct(Struct { kind: StructKind::Certificate, fields }) => fields.get(run, name)?,
+            _ => None,
+        };
+        match found.map(|item| item.value) {
+            Some(Value::Str(text)) => Ok(text),
+            _ => Err(failed(format!("argument 5 must be a result of genCA, and it is {}", by.type_name()))),
+        }
+    };
+    let issuer = Issuer::new(subject(&part(AUTHORITY_NAME)?)?, key_pair(run, &part(b"Key")?)?);
+    let mut parameters = parameters(run, &name, days)?;
+    parameters.subject_alt_names = alternative_names(run, addresses, hosts)?;
+    parameters.use_authority_key_identifier_extension = true;
+    result(run, parameters.signed_by(&key_pair(run, &key)?, &issuer), name, key)
+}
+
+fn result(run: &Run<'_>, made: Result<rcgen::Certificate, rcgen::Error>, name: Str, key: Str) -> Result<Value> {
+    run.add_taint(Taint::VARYING);
+    let pem = run.copy(made.map_err(|_| failed("this key cannot sign a certificate"))?.pem())?;
+    let certificate = Struct::new(run, StructKind::Certificate, [pem, key].map(|text| Value::Str(text).into()))?;
+    certificate.fields.set(run, Str::from(AUTHORITY_NAME), Value::Str(name).into())?;
+    Ok(Value::Struct(certificate))
+}

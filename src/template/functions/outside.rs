@@ -1,0 +1,67 @@
+//! The functions that ask the host: programs and secret references.
+
+use super::Table;
+use super::signature::{AnyList, Rest};
+use crate::report::Result;
+use crate::template::data::{self, Dict, Element, Str, Value};
+use crate::template::run::Run;
+use crate::template::trace::{Lineage, Taint, Trace, Traced};
+use crate::template::{Program, failed};
+
+/// Starting a program costs about as much as this many steps.
+const STEPS_PER_PROGRAM: usize = 2000;
+
+pub(super) fn register(table: &mut Table) {
+    table.add("exec", |run: &Run<'_>, command: Str, arguments: AnyList, input: Rest<Str>| {
+        execute(run, Dict::nil(), command, arguments, input)
+    });
+    table.add("envExec", execute);
+    table.add("expandSecretRefs", |run: &Run<'_>, map: Dict| expand(run, Value::Dict(map)));
+    table.add("fetchSecretValue", fetch);
+    table.refuse("getHostByName", "templates cannot use the network; pass the address in env or as a source");
+}
+
+fn execute(run: &Run<'_>, env: Dict, command: Str, AnyList(arguments): AnyList, Rest(input): Rest<Str>) -> Result<Str> {
+    run.steps(STEPS_PER_PROGRAM)?;
+    let variable = |(name, item): (&Str, &Traced)| Ok((utf8(name)?, word(run, item)?));
+    let program = Program {
+        command: utf8(&command)?,
+        arguments: arguments.items().iter().map(|item| word(run, item)).collect::<Result<_>>()?,
+        env: env.entries(run)?.iter().map(variable).collect::<Result<_>>()?,
+        input: input.first().map(|text| text.to_vec()).unwrap_or_default(),
+    };
+    run.copy(run.input.host.run(&program)?)
+}
+
+/// A string out of a list or a dict, on which the call's result depends.
+pub(super) fn word(run: &Run<'_>, item: &Traced) -> Result<String> {
+    run.add_taint(item.trace.full_taint() | item.trace.key_taint);
+    match &item.value {
+        Value::Str(text) => utf8(text),
+        other => Err(failed(format!("each item must be a string, and one is {}", other.type_name()))),
+    }
+}
+
+pub(super) fn utf8(text: &[u8]) -> Result<String> {
+    str::from_utf8(text).map(str::to_owned).map_err(|_| failed("an argument is not UTF-8"))
+}
+
+fn expand(run: &Run<'_>, map: Value) -> Result<Traced> {
+    let tree = data::export(run, &map.into())?;
+    let expanded = run.input.host.expand_references(&tree);
+    let expanded = expanded.inspect_err(|_| run.add_taint(Taint { is_secret: tree.holds_secret(), varies: false }))?;
+    data::import(run, &expanded)
+}
+
+fn fetch(run: &Run<'_>, reference: Str) -> Result<Traced> {
+    const KEY: &[u8] = b"key";
+    let map = Dict::new(run, Element::Any, [(Str::from(KEY), Value::Str(reference))])?;
+    let found = match expand(run, Value::Dict(map))?.value {
+        Value::Dict(expanded) => expanded.get(run, KEY)?.unwrap_or_default(),
+        _ => Traced::default(),
+    };
+    match found.value {
+        Value::Str(_) => Ok(Traced { value: found.value, trace: Trace::of(Lineage::Computed, found.trace.taint) }),
+        other => Err(failed(format!("the secret must be a string, and it is {}", other.type_name()))),
+    }
+}

@@ -1,0 +1,40 @@
+//! What a template asks of the outside, other than files.
+
+use super::failed;
+use crate::report::Result;
+use crate::value::Node;
+
+/// Each request is refused unless an implementation grants it. Calls may block.
+pub(crate) trait Host {
+    /// The name by which the user can open a path of the template's folder.
+    fn label(&self, path: &str) -> String {
+        if crate::folder::escapes(path) { crate::folder::base_name(path) } else { path }.to_owned()
+    }
+
+    /// Runs a program in the template's directory, and gives what it printed.
+    fn run(&self, _: &Program) -> Result<Vec<u8>> {
+        Err(failed(
+            "a template runs programs only in a command with --allow-exec, and never on a server; \
+             add that flag, or pass the program's output in env or as a source",
+        ))
+    }
+
+    /// Replaces each secret reference in a map. What it fetched is marked secret.
+    fn expand_references(&self, _: &Node) -> Result<Node> {
+        Err(failed("secret references cannot be read here; pass the secret in env or as a source"))
+    }
+}
+
+/// A call of `exec` or `envExec`.
+pub(crate) struct Program {
+    pub command: String,
+    pub arguments: Vec<String>,
+    /// Variables on top of the request's.
+    pub env: Vec<(String, String)>,
+    pub input: Vec<u8>,
+}
+
+/// The host that grants nothing.
+pub(crate) struct Sealed;
+
+impl Host for Sealed {}

@@ -1,0 +1,145 @@
+//! Renders a request's templates, and keeps what they share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::buffer::Buffer;
+use super::data::{self, Str, Value};
+use super::functions::MasterKeys;
+use super::rendered::{Changes, Rendered};
+use super::run::Run;
+use super::syntax::{self, Definitions, Source};
+use super::trace::{File, Lineage, Site, Span, Taint, Trace, Traced};
+use super::{Data, Input, Text, eval, failed, format};
+use crate::budget::Budget;
+use crate::folder::{self, EntryKind};
+use crate::report::{ErrorCode, Result};
+
+/// One for a request, whose threads share it.
+#[derive(Default)]
+pub(crate) struct Renderer {
+    /// By label and first line.
+    parsed: Mutex<HashMap<(String, u32), Parsed>>,
+    pub(super) master_keys: MasterKeys,
+}
+
+#[derive(Clone)]
+struct Parsed {
+    source: Arc<Source>,
+    definitions: Arc<Definitions>,
+}
+
+impl Renderer {
+    pub fn render(&self, input: &Input<'_>, budget: &Budget) -> Result<Rendered> {
+        let start = match input.text {
+            Text::File { label, first_line, .. } => Site::Action(File::new(label.into(), Str::new(), first_line), 0),
+            Text::Field(node) | Text::Yaml(node) => Site::Node(Arc::new(node.clone())),
+        };
+        self.run(Run::new(self, input, budget), &start).map_err(|error| start.claim(error))
+    }
+
+    fn run(&self, mut run: Run<'_>, start: &Site) -> Result<Rendered> {
+        run.helpers = self.helpers(&run)?;
+        let run = &run;
+        let definitions = match run.input.text {
+            Text::File { label, text, first_line, is_secret } => {
+                self.parse_file(run, label, text, first_line, Taint { is_secret, varies: false })?
+            }
+            Text::Field(node) => {
+                let value = run.copy(node.value.as_str().ok_or_else(|| failed("a template must be a string"))?)?;
+                let trace = Trace::written_at(start.clone(), value.len(), Taint::of(node));
+                Arc::new(syntax::parse(run, Source::new(run, Traced { value, trace })?)?)
+            }
+            Text::Yaml(node) => {
+                let text = as_yaml(run, &data::import(run, node)?, start)?;
+                Arc::new(syntax::parse(run, Source::new(run, text)?)?)
+            }
+        };
+        let root = data::root(run)?;
+        let output = eval::render(run, definitions, &root)?;
+        let text = String::from_utf8(output.value.into()).map_err(|_| {
+            failed("the rendered text is not UTF-8; pass binary data through b64enc, and cut text between characters")
+        })?;
+        let changes = changes(run, &root.value)?;
+        Ok(Rendered { text, spans: output.trace.spans().into(), start: start.clone(), changes })
+    }
+
+    /// What the `_*.tpl` files beside the template define.
+    fn helpers(&self, run: &Run<'_>) -> Result<Definitions> {
+        let Input { folder, directory, host, .. } = run.input;
+        let entries = match folder.list(&folder::clean(directory), run.budget) {
+            Err(error) if matches!(error.code(), ErrorCode::SourceNotFound | ErrorCode::SourceForbidden) => Vec::new(),
+            listed => listed?,
+        };
+        let files = entries.into_iter().filter(|entry| entry.kind == EntryKind::File).map(|entry| entry.name);
+        let mut helpers = Definitions::default();
+        for name in files.filter(|name| name.starts_with('_') && name.ends_with(".tpl")) {
+            let path = folder::join(directory, &name);
+            let label = host.label(&path);
+            let bytes = folder.read(&path, run.budget).map_err(|error| match error.code() {
+                ErrorCode::SourceNotFound => failed(error.detail()).in_source(&label),
+                _ => error.in_source(&label),
+            })?;
+            let text = crate::text::decode(&bytes);
+            let text = text.map_err(|error| error.invalid_as(ErrorCode::TemplateFailed).in_source(&label))?;
+            helpers.extend(&*self.parse_file(run, &label, &text, 1, Taint::NONE)?);
+        }
+        Ok(helpers)
+    }
+
+    fn parse_file(
+        &self,
+        run: &Run<'_>,
+        label: &str,
+        text: &str,
+        first_line: u32,
+        taint: Taint,
+    ) -> Result<Arc<Definitions>> {
+        // A parsed template is bound to its functions, and only helmfile's are rendered again and again.
+        let is_shared = !matches!(run.input.data, Data::Argo { .. });
+        let key = (label.to_owned(), first_line);
+        let known = self.parsed.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        if let Some(Parsed { source, definitions }) = known
+            && is_shared
+            && *source.text == *text
+            && source.taint == taint
+        {
+            return Ok(definitions);
+        }
+        let source = Source::file(run, label, text, first_line, taint)?;
+        let definitions = Arc::new(syntax::parse(run, Arc::clone(&source))?);
+        if is_shared {
+            let parsed = Parsed { source, definitions: Arc::clone(&definitions) };
+            self.parsed.lock().unwrap_or_else(PoisonError::into_inner).insert(key, parsed);
+        }
+        Ok(definitions)
+    }
+}
+
+/// A tree as the text of a template, in which each node is the site of its own key and value.
+fn as_yaml(run: &Run<'_>, tree: &Traced, start: &Site) -> Result<Traced<Str>> {
+    let mut out = Buffer::new(run);
+    format::yaml::write(tree, &mut out)?;
+    out.attribute(0, Some(start), Taint::NONE)?;
+    let Traced { value, trace } = out.finish_traced();
+    let own_site = |span: &Span| match &span.via {
+        Some(node) => Span { site: Some(Site::Node(Arc::clone(node))), via: None, ..span.clone() },
+        None => span.clone(),
+    };
+    Ok(Traced { value, trace: Trace::of(Lineage::Parts(trace.spans().iter().map(own_site).collect()), Taint::NONE) })
+}
+
+fn changes(run: &Run<'_>, root: &Value) -> Result<Changes> {
+    if !matches!(run.input.data, Data::Release { .. }) || !run.heap.has_changed_import() {
+        return Ok(Changes::default());
+    }
+    let export = |path: &[&str]| {
+        let mut current = Traced::from(root.clone());
+        for name in path {
+            let Value::Struct(parent) = &current.value else { return Ok(None) };
+            current = parent.field(run, name)?.unwrap_or_default();
+        }
+        data::export(run, &current).map(Some)
+    };
+    Ok(Changes { values: export(&["Values"])?, environment_values: export(&["Environment", "Values"])? })
+}

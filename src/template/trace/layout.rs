@@ -1,0 +1,176 @@
+//! Matches the nodes of a parsed text with the spans of that text.
+//!
+//! A node's mark says only where it starts, so a leaf is taken to reach to the start of the next node. That
+//! takes in a comment after it, which can only mask more.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Site, Span, Taint, overlapping, site_at};
+use crate::report::Mark;
+use crate::value::{Node, Value};
+
+pub(in crate::template) struct Layout<'a> {
+    text: &'a str,
+    spans: &'a [Span],
+    /// Each node's mark and its offset, in ascending order.
+    starts: Vec<(Mark, usize)>,
+    secret: Vec<Range<usize>>,
+    varying: Vec<Range<usize>>,
+    /// The anchors of tainted scalars.
+    anchors: HashMap<&'a str, Taint>,
+}
+
+impl<'a> Layout<'a> {
+    /// `trees` were parsed from `text`.
+    pub fn new<'t>(text: &'a str, spans: &'a [Span], trees: impl IntoIterator<Item = &'t Node>) -> Self {
+        let mut marks = Vec::new();
+        let mut pending: Vec<&Node> = trees.into_iter().collect();
+        while let Some(node) = pending.pop() {
+            marks.push(node.mark);
+            pending.extend(node.value.children().map(|(_, child)| child));
+        }
+        marks.sort_unstable();
+        marks.dedup();
+        let mut cursor = Cursor::new(text);
+        let starts = marks.into_iter().map(|mark| (mark, cursor.advance_to(mark))).collect();
+        let ranges = |is_wanted: fn(Taint) -> bool| {
+            spans.iter().filter(|span| is_wanted(span.taint)).map(|span| span.range.clone()).collect()
+        };
+        let secret = ranges(|taint| taint.is_secret);
+        let varying = ranges(|taint| taint.varies);
+        let mut layout = Self { text, spans, starts, secret, varying, anchors: HashMap::new() };
+        for (offset, name) in names_after('&', text) {
+            let taint = layout.taint_in(offset..layout.next_start(offset));
+            if taint != Taint::NONE {
+                *layout.anchors.entry(name).or_default() |= taint;
+            }
+        }
+        layout
+    }
+
+    /// What wrote the node's key, or the start of the item that it is.
+    pub fn site(&self, node: &Node) -> Option<Site> {
+        site_at(self.spans, self.start(node).min(self.text.len().saturating_sub(1)))
+    }
+
+    /// The taint of the start of a node's key.
+    pub fn key_taint(&self, node: &Node) -> Taint {
+        let start = self.start(node);
+        self.taint_in(start..start + 1)
+    }
+
+    /// The taint of a leaf's key and value.
+    pub fn taint(&self, node: &Node) -> Taint {
+        let extent = self.extent(node);
+        let own = self.taint_in(extent.clone());
+        if self.anchors.is_empty() {
+            return own;
+        }
+        let aliased = names_after('*', &self.text[extent]).filter_map(|(_, name)| self.anchors.get(name));
+        aliased.fold(own, |taint, aliased| taint | *aliased)
+    }
+
+    /// The node that a leaf is a plain copy of.
+    pub fn via(&self, leaf: &Node) -> Option<&'a Arc<Node>> {
+        let mut candidates = overlapping(self.spans, self.extent(leaf)).iter().filter_map(|span| span.via.as_ref());
+        candidates.find(|origin| is_copy(&leaf.value, &origin.value))
+    }
+
+    /// Whether any text of the node that holds a place is secret.
+    pub fn is_secret_at(&self, offset: usize) -> bool {
+        let earlier = &self.starts[..self.starts.partition_point(|(_, start)| *start <= offset)];
+        self.taint_in(earlier.last().map_or(0, |(_, start)| *start)..self.next_start(offset)).is_secret
+    }
+
+    fn start(&self, node: &Node) -> usize {
+        self.starts.binary_search_by_key(&node.mark, |(mark, _)| *mark).map_or(0, |found| self.starts[found].1)
+    }
+
+    fn next_start(&self, offset: usize) -> usize {
+        let later = self.starts.get(self.starts.partition_point(|(_, start)| *start <= offset));
+        later.map_or(self.text.len(), |(_, start)| *start)
+    }
+
+    fn extent(&self, node: &Node) -> Range<usize> {
+        let start = self.start(node);
+        let end = self.next_start(start);
+        let mut text = &self.text[start..end];
+        // The dashes and the indentation before the next node are that node's.
+        if let Some((before, last_line)) = text.rsplit_once('\n')
+            && end < self.text.len()
+            && last_line.split(' ').all(|word| matches!(word, "" | "-"))
+        {
+            text = before;
+        }
+        start..start + text.trim_end().len()
+    }
+
+    fn taint_in(&self, range: Range<usize>) -> Taint {
+        let overlaps = |ranges: &[Range<usize>]| {
+            let first = ranges.get(ranges.partition_point(|held| held.end <= range.start));
+            first.is_some_and(|held| held.start < range.end)
+        };
+        Taint { is_secret: overlaps(&self.secret), varies: overlaps(&self.varying) }
+    }
+}
+
+/// Whether a leaf spells the value of `origin`. Quotes may have changed its type, and a block its last line break.
+pub(in crate::template) fn is_copy(leaf: &Value, origin: &Value) -> bool {
+    fn spelling(value: &Value) -> Option<Cow<'_, str>> {
+        match value {
+            Value::Text(text) => Some(text.trim().into()),
+            Value::Null | Value::List(_) | Value::Map(_) => None,
+            scalar => Some(crate::json::scalar_to_string(scalar).into()),
+        }
+    }
+    leaf == origin || spelling(leaf).is_some_and(|text| Some(text) == spelling(origin))
+}
+
+/// What may be anchors or aliases, with their offsets.
+fn names_after(sign: char, text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices(sign).filter_map(|(offset, _)| {
+        let rest = &text[offset + 1..];
+        let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+        (length > 0).then(|| (offset, &rest[..length]))
+    })
+}
+
+/// The byte at which a YAML reader's mark stands.
+pub(in crate::template) fn offset_of(text: &str, mark: Mark) -> usize {
+    Cursor::new(text).advance_to(mark)
+}
+
+/// Counts lines and columns as YAML does.
+struct Cursor<'a> {
+    text: &'a str,
+    offset: usize,
+    mark: Mark,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(text: &'a str) -> Self {
+        let offset = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        Self { text, offset, mark: Mark::new(1, 1) }
+    }
+
+    /// Stops at the end of the mark's line if that is shorter.
+    fn advance_to(&mut self, mark: Mark) -> usize {
+        while self.mark < mark
+            && let Some(letter) = self.text[self.offset..].chars().next()
+        {
+            let is_break = matches!(letter, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+            if is_break && self.mark.line == mark.line {
+                break;
+            }
+            self.offset += if self.text[self.offset..].starts_with("\r\n") { 2 } else { letter.len_utf8() };
+            self.mark = match is_break {
+                true => Mark { line: self.mark.line + 1, column: 1 },
+                false => Mark { column: self.mark.column + 1, ..self.mark },
+            };
+        }
+        self.offset
+    }
+}
