@@ -116,7 +116,7 @@ components:
       description: A file or an inline map that a request read.
       properties:
         digest:
-          description: The SHA-256 of its bytes.
+          description: The SHA-256 of its bytes, or of no bytes if those are a secret themselves.
           type: string
         name:
           description: Its label in origins.
@@ -137,7 +137,7 @@ components:
         It implements `Serialize` in that same form.
       properties:
         digest:
-          description: The SHA-256 of the JSON that `/merge` gives.
+          description: The SHA-256 of the JSON that `/merge` gives. With SOPS, references or `secret`, of the values as masked.
           type: string
         lines:
           description: "With `lines=true`: the values as YAML."
@@ -320,6 +320,10 @@ components:
           default: false
           description: Turns the charts' own schemas off.
           type: boolean
+        skipSecrets:
+          default: false
+          description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+          type: boolean
         sources:
           default: []
           description: The layers, in order. A later one wins.
@@ -492,6 +496,10 @@ components:
           type:
             - string
             - "null"
+        secret:
+          default: false
+          description: Treats all its values as secrets.
+          type: boolean
         sha256:
           description: The SHA-256 that the source's bytes must have, in hexadecimal.
           type:
@@ -778,6 +786,10 @@ paths:
               description: It changes exactly when the body does
               schema:
                 type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
             Valuesd-Warnings:
               description: The number of warnings
               schema:
@@ -990,6 +1002,12 @@ paths:
             description: Turns the charts' own schemas off.
             type: boolean
         - in: query
+          name: skipSecrets
+          schema:
+            default: false
+            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            type: boolean
+        - in: query
           name: strict
           schema:
             default: false
@@ -1020,6 +1038,10 @@ paths:
               description: It changes exactly when the body does
               schema:
                 type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
             Valuesd-Warnings:
               description: The number of warnings
               schema:
@@ -1205,6 +1227,10 @@ paths:
                   default: false
                   description: Turns the charts' own schemas off.
                   type: boolean
+                skipSecrets:
+                  default: false
+                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  type: boolean
                 strict:
                   default: false
                   description: Fails on the common warnings.
@@ -1234,6 +1260,10 @@ paths:
               description: It changes exactly when the body does
               schema:
                 type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
             Valuesd-Warnings:
               description: The number of warnings
               schema:
@@ -1448,6 +1478,12 @@ paths:
             description: Turns the charts' own schemas off.
             type: boolean
         - in: query
+          name: skipSecrets
+          schema:
+            default: false
+            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            type: boolean
+        - in: query
           name: strict
           schema:
             default: false
@@ -1475,6 +1511,10 @@ paths:
               description: It changes exactly when the body does
               schema:
                 type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
             Valuesd-Warnings:
               description: The number of warnings
               schema:
@@ -1649,6 +1689,10 @@ paths:
                   default: false
                   description: Turns the charts' own schemas off.
                   type: boolean
+                skipSecrets:
+                  default: false
+                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  type: boolean
                 strict:
                   default: false
                   description: Fails on the common warnings.
@@ -1675,6 +1719,10 @@ paths:
               description: It changes exactly when the body does
               schema:
                 type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
             Valuesd-Warnings:
               description: The number of warnings
               schema:

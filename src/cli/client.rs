@@ -12,7 +12,7 @@ use url::Url;
 use super::failure::Failure;
 use super::output::{self, Answer};
 use crate::budget::Limits;
-use crate::http::{Problem, Tokens, WARNINGS_HEADER};
+use crate::http::{Problem, SECRETS_HEADER, Tokens, WARNINGS_HEADER};
 use crate::present::{Explanation, Syntax};
 use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::request::{EnvFileRequest, MergeRequest};
@@ -76,6 +76,13 @@ pub(super) struct Client {
     limits: Limits,
 }
 
+struct Reply {
+    text: Bytes,
+    /// Of its warnings.
+    count: usize,
+    has_secrets: bool,
+}
+
 impl Client {
     pub fn new(url: &str, tokens: Tokens, ca_files: &[PathBuf], limits: Limits) -> Result<Self, Failure> {
         let base = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -93,7 +100,7 @@ impl Client {
 
     /// `/merge` only counts its warnings, so their text takes a second request.
     pub async fn merge(&self, request: &MergeRequest, syntax: Syntax) -> Result<Answer> {
-        let (text, count) = self.post("merge", &[output_parameter(syntax)], request).await?;
+        let Reply { text, count, has_secrets } = self.post("merge", &[output_parameter(syntax)], request).await?;
         let mut warnings = Vec::new();
         if count > 0 {
             match self.explain(request, "").await {
@@ -104,16 +111,16 @@ impl Client {
                 )]),
             }
         }
-        Ok(Answer { text, warnings, has_secrets: false })
+        Ok(Answer { text, warnings, has_secrets })
     }
 
     pub async fn explain(&self, request: &MergeRequest, pointer: &str) -> Result<Explanation> {
-        Explanation::from_json(&self.post("explain", &[("pointer", pointer)], request).await?.0, self.limits)
+        Explanation::from_json(&self.post("explain", &[("pointer", pointer)], request).await?.text, self.limits)
     }
 
     /// `/envfile` lists its warnings only when they fail a strict request.
     pub async fn envfile(&self, request: &EnvFileRequest, syntax: Syntax) -> Result<Answer> {
-        let (text, count) = self.post("envfile", &[output_parameter(syntax)], request).await?;
+        let Reply { text, count, has_secrets } = self.post("envfile", &[output_parameter(syntax)], request).await?;
         let mut warnings = Vec::new();
         if count > 0
             && let Err(refusal) = self.post("envfile", &[], &EnvFileRequest { strict: true, ..request.clone() }).await
@@ -121,10 +128,10 @@ impl Client {
             let as_warning = |violation| serde_json::from_value::<Warning>(serde_json::to_value(violation).ok()?).ok();
             warnings.extend(refusal.violations().iter().filter_map(as_warning));
         }
-        Ok(Answer { text, warnings, has_secrets: false })
+        Ok(Answer { text, warnings, has_secrets })
     }
 
-    async fn post(&self, route: &str, query: &[(&str, &str)], request: &impl Serialize) -> Result<(Bytes, usize)> {
+    async fn post(&self, route: &str, query: &[(&str, &str)], request: &impl Serialize) -> Result<Reply> {
         let body = serde_json::to_vec(request).map_err(|_| Error::internal())?;
         let length = body.len();
         let head = || {
@@ -165,14 +172,14 @@ impl Client {
         error.in_source("--server")
     }
 
-    /// The reply's body, and its count of warnings.
-    async fn read(&self, response: reqwest::Response) -> Result<(Bytes, usize)> {
+    async fn read(&self, response: reqwest::Response) -> Result<Reply> {
         let status = response.status();
         let is_probe = response.url().path().ends_with("/readyz");
         let warnings = response.headers().get(WARNINGS_HEADER).and_then(|count| count.to_str().ok()?.parse().ok());
+        let has_secrets = response.headers().contains_key(SECRETS_HEADER);
         let body = response.bytes().await.map_err(|error| self.failed(&error))?;
         match warnings.or(is_probe.then_some(0)) {
-            Some(warnings) if status.is_success() => Ok((body, warnings)),
+            Some(count) if status.is_success() => Ok(Reply { text: body, count, has_secrets }),
             // A sign-in page also comes with a 200, and must not be printed as if it were values.
             _ => Err(refusal(status, &body)),
         }

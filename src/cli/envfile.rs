@@ -32,8 +32,9 @@ impl EnvFile {
             (Backend::Server(server), request) => {
                 let (client, uploads) = &**server;
                 let (request, reads_secret) = uploads.for_envfile(request)?;
-                let has_secrets = reads_secret || request.kind == Some(ManifestKind::Secret);
-                Ok(Answer { has_secrets, ..client.envfile(&request, self.output.into()).await? })
+                let answer = client.envfile(&request, self.output.into()).await?;
+                let has_secrets = answer.has_secrets || reads_secret || request.kind == Some(ManifestKind::Secret);
+                Ok(Answer { has_secrets, ..answer })
             }
         };
         self.out.deliver(resolve).await

@@ -51,8 +51,9 @@ impl Merge {
             }
             (Backend::Server(server), request) => {
                 let (client, uploads) = &**server;
-                let (request, has_secrets) = uploads.for_merge(request)?;
-                Ok(Answer { has_secrets, ..client.merge(&request, self.output.into()).await? })
+                let (request, reads_secret) = uploads.for_merge(request)?;
+                let answer = client.merge(&request, self.output.into()).await?;
+                Ok(Answer { has_secrets: answer.has_secrets || reads_secret, ..answer })
             }
         };
         self.out.deliver(resolve).await

@@ -10,7 +10,7 @@ use crate::budget::{Budget, Limits, MemoryPool};
 use crate::folder::{self, EntryKind, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Content, EnvFileRequest, MergeRequest, Missing, Source, SourceKind};
-use crate::source::{Cache, Disk, LocalFolder, Location, glob};
+use crate::source::{Cache, Disk, LocalFolder, glob};
 
 struct Uploader<'a> {
     local: LocalFolder,
@@ -41,7 +41,9 @@ impl Uploads<'_> {
             request.chart = request.chart.take().map(|chart| uploader.whole(chart)).transpose()?;
             request.schema = request.schema.take().map(|schema| uploader.whole(schema)).transpose()?;
             // A `setFile` string names its files itself, so they keep their own paths.
-            for path in set_files.iter().filter(|location| !Location::is_remote(location)) {
+            let set_files = set_files.iter().map(Source::location);
+            let set_files: Vec<_> = set_files.map(|source| source.behind_secrets_scheme().unwrap_or(source)).collect();
+            for path in set_files.iter().filter_map(Source::as_path) {
                 uploader.store(folder::clean(path), path).map_err(|error| error.in_source(path))?;
             }
             Ok(())
@@ -98,6 +100,13 @@ impl Uploader<'_> {
     fn sources(&mut self, sources: Vec<Source>, field: &str, missing: Missing) -> Result<Vec<Source>> {
         let mut uploaded = Vec::new();
         for (index, mut source) in sources.into_iter().enumerate() {
+            if let Some(inner) = source.behind_secrets_scheme()
+                && let Some(pattern) = inner.as_path()
+            {
+                let sent = self.local_source(&inner, pattern, inner.missing.unwrap_or(missing))?;
+                uploaded.extend(sent.into_iter().map(Source::with_secrets_scheme));
+                continue;
+            }
             match source.kind.clone() {
                 SourceKind::Path(pattern) => {
                     uploaded.extend(self.local_source(&source, &pattern, source.missing.unwrap_or(missing))?)
@@ -164,6 +173,9 @@ impl Uploader<'_> {
 
     /// A chart, a schema or a stored file.
     fn whole(&mut self, mut source: Source) -> Result<Source> {
+        if let Some(inner) = source.behind_secrets_scheme().filter(|inner| inner.as_path().is_some()) {
+            return self.whole(inner).map(Source::with_secrets_scheme);
+        }
         if let SourceKind::Path(path) = source.kind.clone() {
             self.chart_or_file(&path).map_err(|error| error.in_source(&path))?;
             source.kind = SourceKind::Path(self.remote_path(&path));

@@ -14,7 +14,7 @@ impl Fold<'_> {
         let computed = chart.compute(&self.root, layering).map_err(|error| self.trace(error).in_source(label))?;
         let mut warnings = computed.review(&self.root, self.budget)?;
         let schemas = if self.settings.checks_chart_schemas { computed.schemas() } else { Vec::new() };
-        validation::check(&computed.values, &schemas, own_schema, self.budget)?;
+        validation::check(&computed.values, &schemas, own_schema, self.settings.skips_secrets, self.budget)?;
         for warning in &mut warnings {
             warning.place = place_of(&warning.place, &self.root);
         }
@@ -31,7 +31,7 @@ impl Fold<'_> {
 
     /// For a request that has a schema and no chart.
     pub fn check(&self, schema: &OwnSchema) -> Result<()> {
-        validation::check(&self.root, &[], Some(schema), self.budget)
+        validation::check(&self.root, &[], Some(schema), self.settings.skips_secrets, self.budget)
     }
 
     /// Gives an error about one of the user's values the place where that was set.

@@ -32,6 +32,8 @@ pub(crate) struct Settings<'a> {
     /// With a chart, which of its results is wanted.
     pub view: Option<View>,
     pub checks_chart_schemas: bool,
+    /// Whether a secret may be a stand-in, which no schema can judge.
+    pub skips_secrets: bool,
     pub ignored_warnings: &'a [WarningCode],
     /// Whether every node is stamped, and so knows its origin and history.
     pub is_recording: bool,

@@ -42,9 +42,14 @@ pub(super) fn check(
     values: &Node,
     charts: &[(Vec<Step>, &File)],
     own: Option<&OwnSchema>,
+    skips_secrets: bool,
     budget: &Budget,
 ) -> Result<()> {
-    let violations = violations(values, charts, own, budget)?;
+    let mut violations = violations(values, charts, own, budget)?;
+    if skips_secrets {
+        let node = |violation: &Violation| values.find(&parse_pointer(violation.place.pointer.as_deref()?)?);
+        violations.retain(|violation| !node(violation).is_some_and(Node::is_secret));
+    }
     if violations.is_empty() { Ok(()) } else { Err(refusal(violations, values)) }
 }
 

@@ -26,7 +26,7 @@ use utoipa_axum::routes;
 
 pub(crate) use auth::Tokens;
 pub(crate) use problem::Problem;
-pub(crate) use reply::WARNINGS_HEADER;
+pub(crate) use reply::{SECRETS_HEADER, WARNINGS_HEADER};
 pub(crate) use server::{Listening, serve};
 
 use crate::report::{Error, ErrorCode};

@@ -99,6 +99,7 @@ fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::
     reply["content"]["application/yaml"] = reply["content"]["application/json"].clone();
     reply["headers"] = json!({
         "ETag": {"description": "It changes exactly when the body does", "schema": {"type": "string"}},
+        "Valuesd-Secrets": {"description": "On values that hold a secret", "schema": {"type": "boolean"}},
         "Valuesd-Warnings": {"description": "The number of warnings", "schema": {"type": "integer"}},
     });
     if path == "/explain" {

@@ -17,6 +17,8 @@ use crate::report::{Error, Result};
 use crate::resolve::Resolved;
 
 pub(crate) const WARNINGS_HEADER: HeaderName = HeaderName::from_static("valuesd-warnings");
+/// On values that hold a secret, so that a client can guard the file that it writes.
+pub(crate) const SECRETS_HEADER: HeaderName = HeaderName::from_static("valuesd-secrets");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Output {
@@ -45,7 +47,11 @@ impl Wish {
 
     pub fn resolved(&self, resolved: &Resolved, budget: &Arc<Budget>) -> Result<Response> {
         let body = present::write(&resolved.root.value, self.syntax(), budget)?;
-        Ok(self.respond(body, resolved.warnings().len(), budget))
+        let mut response = self.respond(body, resolved.warnings().len(), budget);
+        if resolved.holds_secret() {
+            response.headers_mut().insert(SECRETS_HEADER, HeaderValue::from_static("true"));
+        }
+        Ok(response)
     }
 
     pub fn typed(&self, reply: &impl Serialize, warnings: usize, budget: &Arc<Budget>) -> Result<Response> {

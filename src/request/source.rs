@@ -14,6 +14,8 @@ use crate::report::{Error, ErrorCode, Result};
 use crate::source::Location;
 use crate::value::{Document, Value};
 
+/// helm-secrets' way to ask for a file's plain text.
+const SECRETS_SCHEME: &str = "secrets://";
 const WRAP_HINT: &str = "to give a map of values, wrap it: {\"values\": {…}}";
 
 table! {
@@ -48,6 +50,10 @@ table! {
         /// The SHA-256 that the source's bytes must have, in hexadecimal.
         "sha256" sha256: Option<String>,
             fn sha256(digest: impl Into<String>);
+
+        /// Treats all its values as secrets.
+        "secret" secret: bool,
+            fn secret(secret: bool);
 
         /// Headers for this source's HTTP requests. They are never sent on to another origin.
         "headers" headers: BTreeMap<String, String>,
@@ -142,6 +148,24 @@ impl Source {
 
     pub(crate) fn of(kind: SourceKind) -> Self {
         Self { kind, ..Self::default() }
+    }
+
+    /// The source that a `secrets://` location names. A `?` before that makes it optional.
+    pub(crate) fn behind_secrets_scheme(&self) -> Option<Self> {
+        let location = self.as_url()?.strip_prefix(SECRETS_SCHEME)?;
+        let (location, missing) = match location.strip_prefix('?') {
+            Some(optional) => (optional, self.missing.or(Some(Missing::Info))),
+            None => (location, self.missing),
+        };
+        Some(Self { kind: Self::location(location).kind, missing, ..self.clone() })
+    }
+
+    /// The reverse of [`Self::behind_secrets_scheme`].
+    pub(crate) fn with_secrets_scheme(mut self) -> Self {
+        if let Some(location) = self.as_path().or(self.as_url()) {
+            self.kind = SourceKind::Url(format!("{SECRETS_SCHEME}{location}"));
+        }
+        self
     }
 
     pub(crate) fn as_path(&self) -> Option<&str> {

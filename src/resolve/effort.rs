@@ -46,8 +46,18 @@ fn padding(text: &str) -> usize {
 }
 
 fn weight(source: &PlannedSource, dialect: Dialect, most: usize, loader: &Loader) -> Option<usize> {
-    let PlannedSource { label, origin, format: Format::Yaml, at, replace, sha256: None, is_named: _, missing: _ } =
-        source
+    let PlannedSource {
+        label,
+        origin,
+        format: Format::Yaml,
+        at,
+        replace,
+        sha256: None,
+        is_secret: false,
+        wants_plain_text: false,
+        is_named: _,
+        missing: _,
+    } = source
     else {
         return None;
     };

@@ -6,7 +6,7 @@ use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};
 use crate::fold::{Folded, Warnings, refuse_warnings};
 use crate::report::{Error, Result, WarningCode};
-use crate::request::{EnvFileRequest, Missing, SourceKind};
+use crate::request::{EnvFileRequest, Format, Missing, SourceKind};
 use crate::source::{Fetch, File, Loader};
 use crate::value::Value;
 
@@ -38,7 +38,9 @@ impl EnvFilePlan {
         let is_alone = sources.len() == 1;
         let sources = sources.into_iter().enumerate().map(|(index, source)| {
             let position = || if is_alone { "envFile".to_owned() } else { format!("envFile[{index}]") };
-            PlannedSource::new(source, position)?.without_placement("/envfile; its `dialect` says how a file is read")
+            let source = PlannedSource::new(source, position)?;
+            let source = source.without_placement("/envfile; its `dialect` says how a file is read")?;
+            Ok(if stores_whole_file { PlannedSource { format: Format::Text, ..source } } else { source })
         });
         Ok(Self { sources: sources.collect::<Result<_>>()?, request, stores_whole_file })
     }
@@ -58,7 +60,7 @@ impl EnvFilePlan {
         for source in &self.sources {
             let skipped = files.each(source, Missing::Error, |file| {
                 is_secret |= file.is_secret;
-                self.add(&file, &mut entries, budget).map_err(|error| error.in_source(&file.label))
+                self.add(&file, &mut entries, loader).map_err(|error| error.in_source(&file.label))
             })?;
             warnings.add(entries.take_warnings().into_iter().chain(skipped), &source.label)?;
         }
@@ -70,16 +72,17 @@ impl EnvFilePlan {
         if request.strict {
             refuse_warnings(&warnings, &WarningCode::STRICT)?;
         }
-        let root = if is_secret { root.into_secret() } else { root };
+        let root = if is_secret || loader.secrets().is_used() { root.into_secret() } else { root };
         Ok(Resolved::new(Folded { root, warnings }, budget))
     }
 
-    fn add(&self, file: &File, entries: &mut Entries<'_>, budget: &Budget) -> Result<()> {
+    fn add(&self, file: &File, entries: &mut Entries<'_>, loader: &Loader) -> Result<()> {
         if self.stores_whole_file {
             return entries.add_whole_file(&file.label, file.path.name(), &file.blob.bytes);
         }
         if !layer::is_template(file) {
-            return entries.add_env_file(&file.label, &file.blob.bytes);
+            let plain = loader.decrypt_env(file)?;
+            return entries.add_env_file(&file.label, plain.as_ref().map_or(&file.blob.bytes, |plain| plain.bytes()));
         }
         let context = Context {
             values: &Value::empty_map().into(),
@@ -89,7 +92,7 @@ impl EnvFilePlan {
             env: &self.request.env,
             reveal: false,
         };
-        let rendered = layer::render(file, &context, budget)?;
+        let rendered = layer::render(&loader.plain_text(file)?, &context, loader.budget())?;
         entries.add_env_file(&file.label, &rendered.blob.bytes).map_err(layer::in_rendered_text)
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::plan::{Origin, PlannedSource};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::request::Missing;
+use crate::request::{Format, Missing};
 use crate::source::{File, Loader, Reading, SourcePath};
 
 /// Reads the sources of one fold, and counts their files against the limit.
@@ -73,16 +73,24 @@ impl<'a> Files<'a> {
         self.admit(source, file).map_err(|error| error.in_source(&label))
     }
 
-    fn admit(&self, source: &PlannedSource, file: File) -> Result<File> {
+    fn admit(&self, source: &PlannedSource, mut file: File) -> Result<File> {
         let budget = self.loader.budget();
         self.count.set(self.count.get() + 1);
         budget.check_source_count(self.count.get())?;
+        let is_secret = source.is_secret || (source.wants_plain_text && !self.loader.is_encrypted(&file)?);
+        if is_secret {
+            file.is_secret = true;
+            self.loader.secrets().conceal(&file.label);
+        }
         if let Some(digest) = source.sha256 {
             budget.check_time()?;
-            digest.verify(&file.blob.bytes)?;
+            digest.verify(&file.blob.bytes).map_err(|error| match is_secret {
+                true => error.map_detail(|_| "this secret source does not have the required digest".to_owned()),
+                false => error,
+            })?;
         }
         let revision = file.path.revision().map(str::to_owned);
         self.loader.record_layer(Reading { label: file.label.clone(), bytes: file.blob.bytes.clone(), revision });
-        Ok(file)
+        if source.wants_plain_text && source.format == Format::Text { self.loader.plain_text(&file) } else { Ok(file) }
     }
 }

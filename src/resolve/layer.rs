@@ -8,7 +8,7 @@ use crate::dialect::Dialect;
 use crate::envfile::{Entries, EnvDialect};
 use crate::report::{Error, ErrorCode, Mark, Result};
 use crate::request::Format;
-use crate::source::{Blob, File, Loader, refuse_encrypted};
+use crate::source::{Blob, File, Loader};
 use crate::template::{self, Template};
 use crate::value::{Document, Node, Value};
 use crate::{text, yaml};
@@ -63,18 +63,24 @@ pub(super) fn read(
     if format != Format::Text && file.has_ending(".hcl") {
         return Err(Error::invalid_source("this is an HCL file, which valuesd does not read; convert it to YAML"));
     }
-    let rendered = is_template(file).then(|| render(file, context, budget)).transpose()?;
+    let rendered = is_template(file).then(|| render(&loader.plain_text(file)?, context, budget)).transpose()?;
     let file = rendered.as_ref().unwrap_or(file);
     let bytes = &file.blob.bytes;
     let env_file = |dialect| {
         let mut entries = Entries::new(dialect, context.env, budget);
-        entries.add_env_file(&file.label, bytes)?;
+        let plain = loader.decrypt_env(file)?;
+        entries.add_env_file(&file.label, plain.as_ref().map_or(bytes, |plain| plain.bytes()))?;
         let warnings = entries.take_warnings();
-        Ok(Arc::new(Document { warnings, ..Document::new(entries.into_map()?) }))
+        let mut document = Document { warnings, ..Document::new(entries.into_map()?) };
+        if let Some(plain) = plain {
+            document = document.stamped(&file.stamp(), budget)?;
+            plain.mark_secrets(&mut document.root);
+        }
+        Ok(Arc::new(document))
     };
     let document = match format {
         // Rendered text is seldom the same twice, and may hold a caller's secrets.
-        Format::Yaml if rendered.is_some() => {
+        Format::Yaml if rendered.is_some() || loader.secrets().is_concealed(&file.label) => {
             text::decode(bytes).and_then(|text| yaml::read_values(&text, dialect, budget)).map(Arc::new)
         }
         Format::Yaml => loader.parse(&file.blob, dialect),
@@ -83,8 +89,14 @@ pub(super) fn read(
         Format::Text => whole_text(bytes, budget).map(Arc::new),
     };
     let document = document.map_err(|error| if rendered.is_some() { in_rendered_text(error) } else { error })?;
-    refuse_encrypted(&document.root)?;
-    if file.is_secret { document.stamped(&file.stamp(), budget).map(Arc::new) } else { Ok(document) }
+    if let Some(decrypted) = loader.decrypt_values(file, &document, dialect)? {
+        return Ok(Arc::new(decrypted));
+    }
+    if file.is_secret && document.root.writer().is_none() {
+        document.stamped(&file.stamp(), budget).map(Arc::new)
+    } else {
+        Ok(document)
+    }
 }
 
 fn whole_text(bytes: &[u8], budget: &Budget) -> Result<Document> {

@@ -24,6 +24,7 @@ use crate::present::{self, Explanation, Masking};
 use crate::project::Supply;
 use crate::report::Result;
 use crate::request::{EnvFileRequest, MergeRequest};
+use crate::source::secrets::Secrets;
 use crate::source::{Access, Cache, Disk, Fetch, Loader, Sources};
 use envfile::EnvFilePlan;
 use plan::MergePlan;
@@ -131,7 +132,7 @@ impl Resolver {
         self.resolve(request, true, budget, move |resolution| {
             let budget = resolution.loader.budget();
             let folded = resolution.fold(Supply::default(), None)?;
-            finish(Explanation::new(folded, resolution.loader.readings(), &focus, masking, budget)?, budget)
+            finish(Explanation::new(folded, resolution.loader, &focus, masking, budget)?, budget)
         })
         .await
     }
@@ -157,7 +158,8 @@ impl Resolver {
     ) -> Result<T> {
         let uploads = plan::uploads(std::mem::take(&mut request.files))?;
         let plan = MergePlan::new(request, budget)?;
-        let loader = self.loader(uploads, &plan.fetches(), budget).await;
+        let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
+        let loader = self.loader(uploads, &plan.fetches(), budget).await.with_secrets(secrets);
         let effort = effort::of_merge(&plan, wants_origins, &loader);
         let shared = Arc::clone(&self.0);
         let run = move |_: &_| job(Resolution { plan: &plan, loader: &loader, merges: &shared.merges, wants_origins });

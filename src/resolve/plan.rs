@@ -33,6 +33,10 @@ pub(super) struct PlannedSource {
     pub at: Vec<Step>,
     pub replace: Vec<Pattern>,
     pub sha256: Option<Digest>,
+    /// All its values are secrets.
+    pub is_secret: bool,
+    /// It was given as `secrets://…`, and so is decrypted even where a file's bytes are taken as they are.
+    pub wants_plain_text: bool,
 }
 
 /// A request's `files`.
@@ -58,6 +62,13 @@ impl PlannedSource {
 
     /// `parsed` stands in for the source's `url`, which then only labels it.
     pub fn at_location(source: Source, parsed: Option<Location>, position: impl FnOnce() -> String) -> Result<Self> {
+        if let Some(inner) = source.behind_secrets_scheme() {
+            return Ok(Self { wants_plain_text: true, ..Self::at_own_location(inner, parsed, position)? });
+        }
+        Self::at_own_location(source, parsed, position)
+    }
+
+    fn at_own_location(source: Source, parsed: Option<Location>, position: impl FnOnce() -> String) -> Result<Self> {
         let location = source.as_path().or(source.as_url());
         // A URL with a slip in it is taken for a path, and still holds its password.
         let may_be_url =
@@ -108,7 +119,18 @@ impl PlannedSource {
             return refuse("`headers` are only for a source that is fetched over HTTP");
         }
         let is_named = source.name.is_some();
-        Ok(Self { label, is_named, origin, missing: source.missing, format: source.format, at, replace, sha256 })
+        Ok(Self {
+            label,
+            is_named,
+            origin,
+            missing: source.missing,
+            format: source.format,
+            at,
+            replace,
+            sha256,
+            is_secret: source.secret,
+            wants_plain_text: false,
+        })
     }
 
     pub fn fetch(&self) -> Option<&Fetch> {
@@ -181,7 +203,7 @@ fn plan_set_files(
             budget.check_source_count(sources)?;
             let source = PlannedSource::new(Source::location(location.as_str()), label)
                 .map_err(|error| Error::new(ErrorCode::InvalidOverride, error.detail()).in_source(&label()))?;
-            planned.insert(location, source);
+            planned.insert(location, PlannedSource { format: Format::Text, ..source });
         }
     }
     Ok(planned)

@@ -12,7 +12,7 @@ use crate::present::{self, Syntax};
 use crate::project::{ChartLocation, Supply};
 use crate::report::{Error, Result, WarningCode};
 use crate::request::{MergeStrategy, View};
-use crate::source::{File, Loader, Reading, refuse_encrypted};
+use crate::source::{File, Loader, Reading};
 use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
 
 /// What the releases of one request have in common.
@@ -40,6 +40,11 @@ impl Resolution<'_> {
     pub fn fold(self, supply: Supply, own_chart: Option<ChartLocation>) -> Result<Folded> {
         let Self { plan, loader, merges, wants_origins } = self;
         let request = &plan.request;
+        if request.skip_secrets && !wants_origins {
+            return Err(Error::invalid_request(
+                "`skipSecrets` is only for /explain and /diff: these values get deployed",
+            ));
+        }
         let has_chart = plan.chart.is_some() || own_chart.is_some();
         let settings = Settings {
             dialect: request.dialect,
@@ -48,6 +53,7 @@ impl Resolution<'_> {
             view: has_chart.then(|| request.view.unwrap_or(View::Computed)),
             checks_chart_schemas: !request.skip_schema_validation,
             ignored_warnings: &request.ignore_warnings,
+            skips_secrets: request.skip_secrets,
             is_recording: wants_origins || has_chart || plan.schema.is_some(),
         };
         let fold = Fold::new(settings, merges, loader.budget());
@@ -55,6 +61,7 @@ impl Resolution<'_> {
         loading.add_layers(&supply)?;
         loading.add_overrides(&supply.overrides)?;
         loading.add_chart_and_schema(own_chart)?;
+        loading.fold.warnings.add(loader.secrets().take_warnings(), "")?;
         let folded = loading.fold.finish();
         if request.strict {
             refuse_warnings(&folded.warnings, &WarningCode::STRICT)?;
@@ -89,7 +96,16 @@ impl<'a> Loading<'a> {
     fn add_values(&mut self, source: &'a PlannedSource, document: &Document) -> Result<()> {
         let loader = self.files.loader;
         loader.budget().shared_nodes(document.nodes)?;
-        refuse_encrypted(&document.root)?;
+        if let Some(mac) = crate::sops::mac_of(&document.root) {
+            let detail = "these `values` are encrypted with SOPS, and only a file can be decrypted; name the file";
+            return Err(Error::invalid_source(detail).at(mac.mark));
+        }
+        let stamp = source.is_secret.then(|| Stamp::new(&source.label).secret());
+        let secret = stamp.map(|stamp| document.stamped(&stamp, loader.budget())).transpose()?;
+        if secret.is_some() {
+            loader.secrets().conceal(&source.label);
+        }
+        let document = secret.as_ref().unwrap_or(document);
         if self.wants_origins {
             let bytes = present::write(&document.root.value, Syntax::Json, loader.budget())?;
             loader.record_layer(Reading { label: source.label.clone(), bytes, revision: None });

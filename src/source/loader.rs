@@ -16,8 +16,8 @@ use super::{Access, Blob, Cache, Digest, Fetch, File, LocalFolder, Location, Rem
 use crate::budget::{Budget, Limits};
 use crate::dialect::Dialect;
 use crate::folder::{self, MemoryFolder};
-use crate::report::{Error, ErrorCode, Result};
-use crate::value::{Document, Node};
+use crate::report::{ErrorCode, Result};
+use crate::value::Document;
 
 /// What all requests share: the rights, the cache and the connections.
 pub(crate) struct Sources {
@@ -235,14 +235,5 @@ impl Loader {
             self.budget.check_source_count(fetches.len() + 1)?;
         }
         Ok(Arc::clone(fetches.entry(key).or_default()))
-    }
-}
-
-/// SOPS leaves the keys readable, so its ciphertext would otherwise merge as if it were the values.
-pub(crate) fn refuse_encrypted(root: &Node) -> Result<()> {
-    let mac = root.get("sops").and_then(|sops| sops.get("mac"));
-    match mac.filter(|mac| mac.value.as_str().is_some_and(|mac| mac.starts_with("ENC["))) {
-        Some(mac) => Err(Error::invalid_source("this file is encrypted with SOPS; decrypt it first").at(mac.mark)),
-        None => Ok(()),
     }
 }

@@ -26,7 +26,7 @@ use std::time::Duration;
 pub(crate) use blob::{Blob, Digest};
 pub(crate) use cache::Cache;
 pub(crate) use disk::Disk;
-pub(crate) use loader::{Loader, Sources, refuse_encrypted};
+pub(crate) use loader::{Loader, Sources};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;
 pub(crate) use path::{File, SourcePath};

@@ -148,7 +148,9 @@ impl Node {
 
     /// Whether this node, or any below it, is secret.
     pub fn holds_secret(&self) -> bool {
-        self.is_secret() || self.value.nodes().any(Self::holds_secret)
+        // Only trees that requests share have their JSON kept, and those are never stamped.
+        let is_shared = self.value.as_map().is_some_and(|map| map.remembered_json().is_some());
+        self.is_secret() || (!is_shared && self.value.nodes().any(Self::holds_secret))
     }
 
     /// Where a stamped node was set. Of the writers that merged into a map or a list, it names the highest.

@@ -21,6 +21,7 @@ mod paths;
 mod readme;
 mod requests;
 mod schemas;
+mod sops;
 mod sources;
 mod upstreams;
 mod urls;

@@ -19,5 +19,7 @@ mod page;
 mod recorder;
 mod registry;
 mod s3;
+mod sops;
+mod sops_files;
 mod ssh;
 mod tools;

@@ -6,6 +6,7 @@ pub mod charts;
 pub mod git;
 pub mod large;
 pub mod service;
+pub mod sops;
 pub mod upstream;
 
 use std::cell::RefCell;

@@ -13,7 +13,7 @@ use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
 use crate::fold::Folded;
 use crate::json::Output;
 use crate::report::{Error, Result, Warning};
-use crate::source::{Digest, Reading};
+use crate::source::{Digest, Loader, Reading};
 use crate::value::{Step, Value, parse_pointer, pointer};
 use crate::yaml;
 
@@ -22,7 +22,7 @@ use crate::yaml;
 /// It implements `Serialize` in that same form.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Explanation {
-    /// The SHA-256 of the JSON that `/merge` gives.
+    /// The SHA-256 of the JSON that `/merge` gives. With SOPS, references or `secret`, of the values as masked.
     digest: String,
     /// With `lines=true`: the values as YAML.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -44,7 +44,7 @@ pub struct Explanation {
 #[schema(as = ExplainedSource)]
 #[non_exhaustive]
 pub struct SourceRead {
-    /// The SHA-256 of its bytes.
+    /// The SHA-256 of its bytes, or of no bytes if those are a secret themselves.
     pub digest: String,
     /// Its label in origins.
     pub name: String,
@@ -69,7 +69,7 @@ impl Explanation {
     /// `folded` comes from a recording fold. `focus` narrows the answer to one place and all below it.
     pub(crate) fn new(
         folded: Folded,
-        readings: Vec<Reading>,
+        loader: &Loader,
         focus: &[Step],
         masking: Masking,
         budget: &Budget,
@@ -77,12 +77,15 @@ impl Explanation {
         let Folded { root, mut warnings } = folded;
         let within = pointer(focus);
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
+        let shown = masking.shown(&root);
+        // A digest of the real values would let a reader check a guess at a secret.
+        let digested = if loader.secrets().is_used() { &shown } else { &root.value };
         Ok(Self {
-            digest: Digest::of(super::write(&root.value, Syntax::Json, budget)?).to_string(),
+            digest: Digest::of(super::write(digested, Syntax::Json, budget)?).to_string(),
             lines: None,
             origins: history::Reader { masking, budget }.origins(&root, focus)?,
-            sources: readings.into_iter().map(SourceRead::from).collect(),
-            values: narrow(&masking.shown(&root), focus),
+            sources: loader.readings().into_iter().map(SourceRead::from).collect(),
+            values: narrow(&shown, focus),
             warnings,
             limits: budget.limits,
         })
