@@ -34,6 +34,7 @@ mod fold;
 mod folder;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod hcl;
 mod http;
 mod json;
 mod log;
