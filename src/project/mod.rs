@@ -1,6 +1,8 @@
 //! Files in, releases out. Merging, origins, warnings, charts and schemas are the same for every kind of project.
 
+pub(crate) mod helmfile;
 mod release;
+mod selector;
 
 use std::collections::BTreeMap;
 

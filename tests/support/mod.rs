@@ -4,6 +4,7 @@
 pub mod cases;
 pub mod charts;
 pub mod git;
+pub mod helmfiles;
 pub mod large;
 pub mod service;
 pub mod sops;

@@ -1,0 +1,81 @@
+//! `helmDefaults.args`, which helmfile adds to every Helm command. Some of them give values.
+
+use std::collections::BTreeMap;
+
+use super::deployment::Helmfile;
+use super::field::{fault, text_of};
+use super::reader::Reader;
+use crate::fold::Assignment;
+use crate::overrides::SetKind;
+use crate::project::Supply;
+use crate::report::Result;
+use crate::value::Node;
+
+struct Flag<'a> {
+    name: &'a str,
+    value: &'a str,
+    origin: &'a Node,
+}
+
+pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>) -> Result<()> {
+    let defaults = &helmfile.state.helm_defaults;
+    if let Some(flag) =
+        [&defaults.sync_args, &defaults.template_args].into_iter().flat_map(|args| value_flags(args)).next()
+    {
+        let detail =
+            "values in `syncArgs` or `templateArgs` reach only some commands, and are not implemented; use `args`";
+        return Err(fault(flag.origin, detail));
+    }
+    for Flag { name, value, origin } in value_flags(&defaults.args) {
+        let read = |location| {
+            let file = reader.locate(location, &helmfile.directory).and_then(|path| path.read(reader.budget()));
+            file.map_err(|error| super::reached_through(error, [origin]))
+        };
+        let kind = match name {
+            "--set" => SetKind::Typed,
+            "--set-string" => SetKind::String,
+            "--set-json" => SetKind::Json,
+            "--set-literal" => SetKind::Literal,
+            "--set-file" => SetKind::File,
+            _ => {
+                for location in value.split(',') {
+                    let document = reader.loader.values(&read(location)?, reader.options.dialect)?;
+                    supply.layers.push(document.root);
+                    supply.warnings.extend(document.warnings);
+                }
+                continue;
+            }
+        };
+        let mut files = BTreeMap::new();
+        if kind == SetKind::File {
+            for (_, location) in value.split(',').filter_map(|statement| statement.split_once('=')) {
+                files.insert(location.to_owned(), read(location)?);
+            }
+        }
+        supply.overrides.push(Assignment { kind, text: value.to_owned(), origin: origin.clone(), files });
+    }
+    Ok(())
+}
+
+/// helmfile cuts the arguments at every space, and puts the repeats of a flag beside its first use.
+fn value_flags(arguments: &[Node]) -> Vec<Flag<'_>> {
+    const NAMES: [&str; 7] = ["-f", "--values", "--set", "--set-string", "--set-json", "--set-literal", "--set-file"];
+    let words = arguments.iter().flat_map(|node| text_of(Some(node)).split(' ').map(move |word| (word, node)));
+    let mut words = words.filter(|(word, _)| !word.is_empty()).peekable();
+    let mut flags: Vec<Flag<'_>> = Vec::new();
+    while let Some((word, origin)) = words.next() {
+        let flag = match word.split_once('=') {
+            Some((name, value)) => Some(Flag { name, value, origin }),
+            None if NAMES.contains(&word) => {
+                let next = words.next_if(|(next, _)| !next.starts_with('-'));
+                next.map(|(value, origin)| Flag { name: word, value, origin })
+            }
+            None => None,
+        };
+        if let Some(flag) = flag.filter(|flag| NAMES.contains(&flag.name)) {
+            let last_repeat = flags.iter().rposition(|earlier| earlier.name == flag.name);
+            flags.insert(last_repeat.map_or(flags.len(), |index| index + 1), flag);
+        }
+    }
+    flags
+}

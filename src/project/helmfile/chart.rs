@@ -1,0 +1,128 @@
+//! A release's `chart` and `version`, through `repositories`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::declarations::Repository;
+use super::deployment::Deployment;
+use super::field::{fault, text_of};
+use super::files::is_remote;
+use super::reader::Reader;
+use crate::project::{ChartLocation, ChartName};
+use crate::report::{Result, excerpt};
+use crate::source::Location;
+use crate::value::Node;
+
+/// What `--devel` stands for.
+const ANY_PRERELEASE: &str = ">0.0.0-0";
+
+fn written(deployment: &Deployment) -> &str {
+    let overridden = deployment.helmfile.state.chart.as_ref().and_then(|chart| chart.value.as_str());
+    overridden.unwrap_or(&deployment.deployed.chart)
+}
+
+/// The repository of `repository/chart`, and the chart's name there.
+fn in_repository<'a>(
+    deployment: &'a Deployment,
+    shared: &'a HashMap<String, Repository>,
+) -> Option<(&'a Repository, &'a str)> {
+    let (name, chart) = written(deployment).split_once('/')?;
+    let own = deployment.helmfile.state.repositories.iter().find(|repository| repository.name == name);
+    Some((own.or_else(|| shared.get(name))?, chart))
+}
+
+fn url(repository: &Repository) -> String {
+    let is_bare = repository.is_oci && !repository.url.contains("://");
+    format!("{}{}", if is_bare { "oci://" } else { "" }, repository.url)
+}
+
+pub(super) fn name(deployment: &Deployment, shared: &HashMap<String, Repository>) -> ChartName {
+    let version = Some(deployment.deployed.version.clone()).filter(|version| !version.is_empty());
+    let written = written(deployment);
+    let (repo, name) = match (in_repository(deployment, shared), written.rsplit_once('/')) {
+        (Some((repository, chart)), _) => (Some(url(repository)), chart.to_owned()),
+        (None, Some((registry, chart))) if written.starts_with("oci://") => {
+            (Some(registry.to_owned()), chart.to_owned())
+        }
+        _ if is_remote(written) => (None, Location::label(written)),
+        _ => (None, written.to_owned()),
+    };
+    ChartName { name, version, repo: repo.map(|url| Location::label(&url)) }
+}
+
+pub(super) fn location(
+    deployment: &Deployment,
+    shared: &HashMap<String, Repository>,
+    reader: &Reader<'_>,
+) -> Result<ChartLocation> {
+    let Deployment { helmfile, spec, deployed, .. } = deployment;
+    if let Some(dependency) = &spec.dependency {
+        let detail = "a release's `dependencies` add subcharts, which the computed view does not implement";
+        return Err(fault(dependency, detail));
+    }
+    let written = written(deployment);
+    let (version, digest) = deployed.version.split_at(deployed.version.find('@').unwrap_or(deployed.version.len()));
+    let version = match version {
+        "" => spec.devel.unwrap_or(helmfile.state.helm_defaults.devel).then_some(ANY_PRERELEASE),
+        version => Some(version),
+    };
+    let version = version.map(str::to_owned);
+    let in_registry = |reference: String, headers| {
+        let location = if reference.contains('@') { reference } else { format!("{reference}{digest}") };
+        let version = version.clone().filter(|_| !location.contains('@'));
+        Ok(ChartLocation::Remote { location, repo: None, version, headers })
+    };
+
+    if written.starts_with("oci://") {
+        let is_host = |repository: &&Repository| repository.is_oci && host(&repository.url) == host(written);
+        let login = helmfile.state.repositories.iter().find(is_host);
+        return in_registry(written.to_owned(), login.map(|login| credentials(login, reader)).unwrap_or_default());
+    }
+    if written.starts_with("git::") {
+        return reader.locate(written, &helmfile.directory).map(ChartLocation::Path);
+    }
+    if is_remote(written) {
+        return Ok(ChartLocation::Remote {
+            location: written.to_owned(),
+            repo: None,
+            version: None,
+            headers: BTreeMap::new(),
+        });
+    }
+    let repository = in_repository(deployment, shared);
+    if let Some((repository, chart)) = repository.filter(|(repository, _)| repository.is_oci) {
+        let reference = format!("{}/{chart}", url(repository).trim_end_matches('/'));
+        return in_registry(reference, credentials(repository, reader));
+    }
+    let path = helmfile.directory.join(written);
+    if written.starts_with(['.', '/']) || path.kind(reader.budget())?.is_some() {
+        return Ok(ChartLocation::Path(path));
+    }
+    let Some((repository, chart)) = repository else {
+        let detail = format!("the chart `{}` is neither a folder nor in one of the `repositories`", excerpt(written));
+        return Err(
+            fault(spec.chart.as_ref().unwrap_or(&spec.origin), detail).invalid_as(crate::ErrorCode::SourceNotFound)
+        );
+    };
+    let headers = credentials(repository, reader);
+    Ok(ChartLocation::Remote { location: chart.to_owned(), repo: Some(url(repository)), version, headers })
+}
+
+fn host(url: &str) -> &str {
+    url.trim_start_matches("oci://").split('/').next().unwrap_or_default()
+}
+
+/// The repository's own, or else the variables `NAME_USERNAME` and `NAME_PASSWORD`.
+fn credentials(repository: &Repository, reader: &Reader<'_>) -> BTreeMap<String, String> {
+    let prefix = repository.name.replace('-', "_").to_uppercase();
+    let setting = |own: &Option<Node>, name: &str| match own {
+        Some(own) => text_of(Some(own)).to_owned(),
+        None => reader.variable(&format!("{prefix}_{name}")).to_owned(),
+    };
+    let username = setting(&repository.username, "USERNAME");
+    let password = setting(&repository.password, "PASSWORD");
+    if username.is_empty() || password.is_empty() {
+        return BTreeMap::new();
+    }
+    let encoded = data_encoding::BASE64.encode(format!("{username}:{password}").as_bytes());
+    BTreeMap::from([("authorization".to_owned(), format!("Basic {encoded}"))])
+}

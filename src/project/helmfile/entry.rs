@@ -1,0 +1,74 @@
+//! Which helmfiles a path stands for.
+
+use super::reader::Reader;
+use super::{known, parts};
+use crate::folder::EntryKind;
+use crate::report::{Error, Result};
+use crate::source::SourcePath;
+
+const USUAL_NAMES: [&str; 3] = ["helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"];
+
+#[derive(Default)]
+pub(super) struct Entries {
+    pub files: Vec<SourcePath>,
+    /// Helmfiles beside the usual one. Those that it includes itself are not read a second time.
+    pub beside: Vec<SourcePath>,
+}
+
+impl Reader<'_> {
+    /// The helmfiles of the path that a request names.
+    ///
+    /// `helmfile -f FOLDER` takes every YAML file there for a helmfile, and fails on a repository's other files.
+    /// Such a folder is read as plain `helmfile` reads it, by the usual names.
+    pub fn entries(&self, entry: &SourcePath) -> Result<Entries> {
+        let mut entries = Entries::default();
+        if entry.kind(self.budget())? == Some(EntryKind::Directory) {
+            for path in USUAL_NAMES.map(|name| entry.join(name)) {
+                if path.kind(self.budget())?.is_some() {
+                    entries.files.extend(self.helmfiles_at(&path)?);
+                }
+            }
+        }
+        if entries.files.is_empty() {
+            entries.files = self.helmfiles_at(entry)?;
+        } else {
+            entries.beside = self.beside_usual(entry)?;
+        }
+        if entries.files.is_empty() {
+            let detail = "this folder has no helmfile.yaml, helmfile.yaml.gotmpl, helmfile.d or other YAML file";
+            return Err(Error::not_found(detail).in_source(&entry.label()));
+        }
+        Ok(entries)
+    }
+
+    /// A file, or the YAML files of a folder.
+    pub fn helmfiles_at(&self, path: &SourcePath) -> Result<Vec<SourcePath>> {
+        if path.kind(self.budget())? != Some(EntryKind::Directory) {
+            return Ok(vec![path.clone()]);
+        }
+        let listed = path.list(self.budget())?;
+        Ok(listed.iter().filter(|entry| is_yaml(&entry.name)).map(|entry| path.join(&entry.name)).collect())
+    }
+
+    fn beside_usual(&self, folder: &SourcePath) -> Result<Vec<SourcePath>> {
+        let mut found = Vec::new();
+        for path in self.helmfiles_at(folder)?.into_iter().filter(|path| !USUAL_NAMES.contains(&path.name())) {
+            let file = path.read(self.budget())?;
+            let text = file.text().unwrap_or_default();
+            let keys: Vec<&str> = parts::top_keys(&text).collect();
+            if keys.is_empty() || !keys.iter().all(|key| known::is_among(known::TOP_LEVEL, key)) {
+                return Ok(Vec::new());
+            }
+            if keys.iter().any(|key| matches!(*key, "releases" | "helmfiles" | "bases")) {
+                found.push(path);
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// Whether a name fits `*.y*ml` or `*.y*ml.gotmpl`.
+fn is_yaml(name: &str) -> bool {
+    let name = name.strip_suffix(".gotmpl").unwrap_or(name);
+    name.strip_suffix("ml").is_some_and(|stem| stem.contains(".y"))
+}

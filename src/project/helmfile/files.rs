@@ -1,0 +1,87 @@
+//! From a location in a helmfile to the files that it names, and `missingFileHandler`.
+
+use super::field::{fault, text_of};
+use super::reader::Reader;
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::source::SourcePath;
+use crate::value::Node;
+
+/// What to do about a location that names no file.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Missing<'a> {
+    pub handler: Option<&'a Node>,
+    /// Whether a git ref that does not exist counts as a missing file.
+    pub ignores_branch: bool,
+}
+
+/// Whether helmfile would fetch this. To it, a URL with any other scheme is a path.
+pub(super) fn is_remote(location: &str) -> bool {
+    let Some((scheme, _)) = location.split_once("://") else { return false };
+    scheme.contains("::") || ["http", "https", "s3"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
+}
+
+impl Reader<'_> {
+    pub fn locate(&self, location: &str, directory: &SourcePath) -> Result<SourcePath> {
+        if is_remote(location) { self.loader.locate(location, directory) } else { Ok(directory.join(location)) }
+    }
+
+    /// Fetches the remote ones among these at the same time.
+    pub fn prefetch<'n>(&self, locations: impl IntoIterator<Item = &'n Node>) {
+        let locations = locations.into_iter().filter_map(|node| node.value.as_str());
+        self.loader.prefetch(locations.filter(|location| is_remote(location) && !location.contains("{{")));
+    }
+
+    /// The paths that a path, a glob or a remote location stands for. `named` is where it is written.
+    pub fn find(
+        &self,
+        location: &str,
+        named: &Node,
+        directory: &SourcePath,
+        missing: Missing<'_>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Vec<SourcePath>> {
+        let through = |error| super::reached_through(error, [named]);
+        let path = match self.locate(location, directory) {
+            Err(error) if missing.ignores_branch && location.starts_with("git::") && is_absent(&error) => None,
+            located => Some(located.map_err(through)?),
+        };
+        let found = match &path {
+            Some(path) => self.matches(path, location).map_err(through)?,
+            None => Vec::new(),
+        };
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let label = path.filter(|_| !named.is_secret()).map_or_else(|| "this location".to_owned(), |path| path.label());
+        match (missing.handler, text_of(missing.handler)) {
+            (None, _) | (_, "Error") => {
+                let detail = format!("there is no file at {label}; create it, or set missingFileHandler to Warn");
+                return Err(Error::not_found(detail).with_place(named.place()));
+            }
+            (_, "Warn") => {
+                let detail = format!("there is no file at {label}, so it is left out");
+                let mut warning = Warning::new(WarningCode::SourceSkipped, detail);
+                warning.place = named.place();
+                warnings.push(warning);
+            }
+            (_, "Info" | "Debug") => {}
+            (Some(other), _) => return Err(fault(other, "`missingFileHandler` is Error, Warn, Info or Debug")),
+        }
+        Ok(found)
+    }
+
+    fn matches(&self, path: &SourcePath, location: &str) -> Result<Vec<SourcePath>> {
+        let is_glob = !is_remote(location) && location.contains(['*', '?', '[']);
+        if !is_glob {
+            return Ok(path.kind(self.budget())?.map(|_| path.clone()).into_iter().collect());
+        }
+        match path.glob(self.budget()) {
+            Err(error) if is_absent(&error) => Ok(Vec::new()),
+            found => found,
+        }
+    }
+}
+
+fn is_absent(error: &Error) -> bool {
+    error.code() == ErrorCode::SourceNotFound
+}

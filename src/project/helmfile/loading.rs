@@ -1,0 +1,194 @@
+//! Loading one helmfile: part by part, each rendered with the values so far, and each on top of its bases.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::environment::{Environment, EnvironmentKey};
+use super::field::{Field, Part, fault, text_of};
+use super::merges::{Identity, Merges, Rule};
+use super::parts;
+use super::reader::Reader;
+use super::state::State;
+use crate::dialect::Typing;
+use crate::report::{Error, ErrorCode, Result, Warning};
+use crate::source::{File, SourcePath};
+use crate::template::{Data, Text};
+use crate::value::{Document, Node};
+use crate::yaml;
+
+/// A part of a file and, if it is a template, the folder and the environment that it is rendered in.
+type PartKey = (SourcePath, u32, Option<(SourcePath, EnvironmentKey)>);
+
+/// What the helmfiles of a project share while they load.
+pub(super) struct Loading<'a> {
+    pub reader: &'a Reader<'a>,
+    pub merges: Merges<'a>,
+    /// Those of the helmfile that is being loaded.
+    pub warnings: Vec<Warning>,
+    pub rendered_values: HashMap<(SourcePath, EnvironmentKey, Identity), Document>,
+    pub hcl_values: HashMap<Vec<SourcePath>, Node>,
+    parts: HashMap<PartKey, Rc<Part>>,
+}
+
+pub(super) enum Loaded {
+    Ready(Box<State>, Environment),
+    /// helmfile passes over a file that lacks the environment. These are the ones that it has.
+    LacksEnvironment(Vec<String>),
+}
+
+impl<'a> Loading<'a> {
+    pub fn new(reader: &'a Reader<'a>) -> Self {
+        let merges = Merges::new(reader.budget());
+        Self {
+            reader,
+            merges,
+            warnings: Vec::new(),
+            rendered_values: HashMap::new(),
+            hcl_values: HashMap::new(),
+            parts: HashMap::new(),
+        }
+    }
+
+    pub fn has_read(&self, path: &SourcePath) -> bool {
+        self.parts.keys().any(|(read, ..)| read == path)
+    }
+
+    /// `given` holds the values of the flags, or of the parent helmfile.
+    pub fn load(&mut self, path: &SourcePath, given: Option<&Environment>) -> Result<Loaded> {
+        let directory = path.parent();
+        let file = path.read(self.reader.budget())?;
+        let text = helmfile_text(&file)?;
+        let is_default = self.reader.environment == "default";
+        let mut state = State::default();
+        let mut environment = given.cloned().unwrap_or_default();
+        let mut last_context = Identity::of(&environment.values);
+        for (text, first_line) in parts::split(&text) {
+            // What is given goes over the values of the parts above, but under this part's own.
+            let mut context = environment.copied(&mut self.merges);
+            if let Some(given) = given.filter(|_| Identity::of(&environment.values) != last_context) {
+                let values = self.merges.merge(&context.values, &given.values, Rule::Sparse)?;
+                context.values = self.merges.copy(&values);
+            }
+            last_context = Identity::of(&context.values);
+
+            let part = self.part(&file, text, first_line, &context, &directory)?;
+            let part = self.on_bases(part, &context, &directory)?;
+            environment = self.environment(&part, &context, &directory)?;
+            state.add_part(part);
+            let environments = &state.environments;
+            if !is_default && !environments.is_empty() && !environments.contains_key(self.reader.environment) {
+                return Ok(Loaded::LacksEnvironment(state.environments.into_keys().collect()));
+            }
+        }
+        if !is_default && state.environments.is_empty() && given.is_none() {
+            return Ok(Loaded::LacksEnvironment(Vec::new()));
+        }
+        Ok(Loaded::Ready(Box::new(state), environment))
+    }
+
+    fn on_bases(&mut self, part: State, context: &Environment, directory: &SourcePath) -> Result<State> {
+        self.reader.prefetch(&part.bases);
+        let mut state = State::default();
+        for named in &part.bases {
+            let base = self.base(named, context, directory).map_err(|error| super::reached_through(error, [named]))?;
+            state.add_layer(base);
+        }
+        state.add_layer(part);
+        Ok(state)
+    }
+
+    /// A base's own paths start at the helmfile that names it, and no base sees the values of another.
+    fn base(&mut self, named: &Node, context: &Environment, directory: &SourcePath) -> Result<State> {
+        let path = self.reader.locate(text_of(Some(named)), directory)?;
+        let file = path.read(self.reader.budget())?;
+        let text = helmfile_text(&file)?;
+        let mut state = State::default();
+        let mut context = context.clone();
+        let mut parts = parts::split(&text).into_iter().peekable();
+        while let Some((text, first_line)) = parts.next() {
+            let part = self.part(&file, text, first_line, &context, directory)?;
+            if let Some(inner) = part.bases.first() {
+                return Err(fault(inner, "helmfile takes no bases within a base; list this in the helmfile itself"));
+            }
+            // Only a later part needs the values here: the helmfile loads them again, from all its layers together.
+            if parts.peek().is_some() {
+                context = self.environment(&part, &context, directory)?.copied(&mut self.merges);
+            }
+            state.add_part(part);
+        }
+        Ok(state)
+    }
+
+    fn part(
+        &mut self,
+        file: &File,
+        text: &str,
+        first_line: u32,
+        context: &Environment,
+        directory: &SourcePath,
+    ) -> Result<State> {
+        let budget = self.reader.budget();
+        budget.template_steps(1 + text.len() / 256)?;
+        let is_template =
+            file.path.name().ends_with(".gotmpl") || self.reader.variable("HELMFILE_RENDER_YAML") == "true";
+        let has_actions = text.contains("{{");
+        let rendered_in = (is_template && has_actions).then(|| (directory.clone(), context.key()));
+        let key = (file.path.clone(), first_line, rendered_in);
+        if let Some(part) = self.parts.get(&key) {
+            return State::read(Field::of(part, budget));
+        }
+        let part = if key.2.is_some() {
+            self.render(file, text, first_line, context, directory)?
+        } else {
+            self.parse(file, text, first_line).map_err(|error| advise_template(error, has_actions))?
+        };
+        let part = self.parts.entry(key).or_insert(Rc::new(part));
+        State::read(Field::of(part, budget))
+    }
+
+    fn parse(&self, file: &File, text: &str, first_line: u32) -> Result<Part> {
+        let budget = self.reader.budget();
+        let read = |typing| yaml::read_stream(text, first_line - 1, typing, budget);
+        let typed = read(Typing::Helmfile).map_err(|error| error.in_source(&file.label))?;
+        let written = read(Typing::Verbatim).map_err(|error| error.in_source(&file.label))?;
+        budget.charge_stamping(typed.nodes)?;
+        let warnings = typed.warnings.into_iter().map(|warning| warning.in_source(&file.label)).collect();
+        Ok(Part { typed: file.stamp().apply(typed.root), written: written.root, warnings })
+    }
+
+    fn render(
+        &mut self,
+        file: &File,
+        text: &str,
+        first_line: u32,
+        context: &Environment,
+        directory: &SourcePath,
+    ) -> Result<Part> {
+        let budget = self.reader.budget();
+        let values = context.merged(&mut self.merges)?;
+        let shown = self.merges.merge(&context.values, &context.overrides, Rule::ByIndex)?;
+        let environment = context.shown(self.reader.environment, &shown);
+        let data = Data::Environment { environment, namespace: self.reader.namespace, values: &values };
+        let text = Text::File { label: &file.label, text, first_line, is_secret: file.is_secret };
+        let rendered = self.reader.render(text, data, directory)?;
+        let typed = rendered.read(budget, |text| yaml::read_stream(text, 0, Typing::Helmfile, budget))?;
+        let written = yaml::read_stream(rendered.text(), 0, Typing::Verbatim, budget);
+        let written = written.map_err(|error| rendered.locate(error))?;
+        Ok(Part { typed: typed.root, written: written.root, warnings: typed.warnings.into() })
+    }
+}
+
+fn helmfile_text(file: &File) -> Result<String> {
+    let text = file.text()?.replace("\r\n", "\n");
+    parts::check_order(&text).map_err(|error| error.in_source(&file.label))?;
+    Ok(text)
+}
+
+fn advise_template(error: Error, has_actions: bool) -> Error {
+    if !has_actions || error.code() != ErrorCode::InvalidSource {
+        return error;
+    }
+    error.map_detail(|detail| {
+        format!("{detail}; helmfile renders a file only if its name ends in .gotmpl, or with HELMFILE_RENDER_YAML=true")
+    })
+}

@@ -1,0 +1,129 @@
+//! A helmfile project, as helmfile 1.5 reads it.
+//!
+//! [`walk`] follows `helmfiles`, and [`loading`] turns each file's parts and bases into a [`state::State`] with its
+//! environment. [`deployment`] then lists the releases, and only [`supply`] reads or renders a release's values.
+
+mod arguments;
+mod chart;
+mod declarations;
+mod deployment;
+mod entry;
+mod environment;
+mod field;
+mod files;
+mod heading;
+mod inherit;
+mod known;
+mod loading;
+mod lock;
+mod merges;
+mod parts;
+mod reader;
+mod sets;
+mod spec;
+mod state;
+mod state_values;
+mod supply;
+mod walk;
+
+use self::deployment::Deployment;
+use self::reader::Reader;
+use self::walk::Found;
+use super::{ChartLocation, Options, Project, Release, Supply};
+use crate::report::{Error, ErrorCode, Result, excerpt};
+use crate::source::{Loader, SourcePath};
+use crate::value::Node;
+
+/// A message lists no more names than this.
+const MOST_LISTED: usize = 50;
+
+struct HelmfileProject<'a> {
+    reader: Reader<'a>,
+    found: Found,
+    releases: Vec<Release>,
+}
+
+pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<impl Project + 'a> {
+    let reader = Reader::new(options, loader)?;
+    let found = walk::walk(&entry, &reader)?;
+    let releases = found.deployments.iter().map(|deployment| release(deployment, &found)).collect();
+    Ok(HelmfileProject { reader, found, releases })
+}
+
+fn release(deployment: &Deployment, found: &Found) -> Release {
+    let place = deployment.spec.origin.place();
+    Release {
+        name: deployment.deployed.name.clone(),
+        namespace: deployment.deployed.namespace.clone(),
+        kind: "helmfile",
+        labels: deployment.declared.labels.clone(),
+        source: place.source.unwrap_or_else(|| deployment.helmfile.path.label()),
+        line: place.line,
+        chart: chart::name(deployment, &found.repositories),
+    }
+}
+
+impl Project for HelmfileProject<'_> {
+    fn releases(&self) -> &[Release] {
+        &self.releases
+    }
+
+    fn supply(&self, index: usize) -> Result<Supply> {
+        let deployment = &self.found.deployments[index];
+        supply::supply(deployment, &self.reader).map_err(|error| within(deployment, error))
+    }
+
+    fn chart(&self, index: usize) -> Result<ChartLocation> {
+        let deployment = &self.found.deployments[index];
+        chart::location(deployment, &self.found.repositories, &self.reader).map_err(|error| within(deployment, error))
+    }
+
+    fn failures(&self) -> &[Error] {
+        &self.found.failures
+    }
+
+    fn environment_values(&self) -> Option<Result<Supply>> {
+        if let Some(failure) = &self.found.root_failure {
+            return Some(Err(failure.clone()));
+        }
+        let (first, others) = self.found.roots.split_first()?;
+        if others.iter().any(|other| other.values != first.values) {
+            let files = listed(self.found.roots.iter().map(|root| root.path.label()));
+            let detail = format!("these helmfiles have different state values, so name one, or a release: {files}");
+            return Some(Err(Error::invalid_request(detail)));
+        }
+        Some(Ok(Supply { layers: vec![first.values.clone()], overrides: Vec::new(), warnings: first.warnings.clone() }))
+    }
+}
+
+/// Adds the way from the entry to the release, unless the error is in the entry itself.
+fn within(deployment: &Deployment, error: Error) -> Error {
+    let Deployment { helmfile, spec, .. } = deployment;
+    let is_elsewhere = error.place().source != spec.origin.place().source;
+    let error = if is_elsewhere { reached_through(error, [&spec.origin]) } else { error };
+    reached_through(error, &helmfile.chain)
+}
+
+/// Adds the lines that led to an error. `chain` starts with the outermost, and the message with the innermost.
+fn reached_through<'a>(error: Error, chain: impl IntoIterator<Item = &'a Node>) -> Error {
+    let places: Vec<_> = chain.into_iter().map(Node::place).collect();
+    places.iter().rev().fold(error, |error, place| {
+        let (Some(source), Some(line)) = (&place.source, place.line) else { return error };
+        error.map_detail(|detail| format!("{detail} (from {source}:{line})"))
+    })
+}
+
+/// Whether an error is of the whole request, and not of one release or one helmfile.
+fn ends_request(error: &Error) -> bool {
+    matches!(error.code(), ErrorCode::LimitExceeded | ErrorCode::Timeout | ErrorCode::Overloaded)
+}
+
+fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(MOST_LISTED).map(|name| excerpt(name.as_ref()).to_string()).collect();
+    match names.count() {
+        0 if shown.is_empty() => "none".to_owned(),
+        0 => shown.join(", "),
+        more => format!("{}, and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,33 @@
+//! The small projects of tests/helmfiles, with what helmfile 1.5.2 gave Helm for each request.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    pub files: BTreeMap<String, String>,
+    pub runs: Vec<Run>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    pub request: Map<String, Value>,
+    /// Each one's `name`, `namespace` and `values`, sorted by namespace and name.
+    pub releases: Option<Vec<Value>>,
+    #[serde(default)]
+    pub refused: bool,
+}
+
+pub const NAMES: [&str; 9] =
+    ["bases", "environments", "hcl", "inheritance", "nested", "parts", "releases", "sets", "values"];
+
+pub fn project(name: &str) -> Project {
+    let path = format!("{}/tests/helmfiles/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
+    let project: Project = serde_yaml::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+    assert!(project.runs.iter().all(|run| run.refused == run.releases.is_none()) && !project.runs.is_empty());
+    project
+}
