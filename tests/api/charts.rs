@@ -1,7 +1,6 @@
 //! What a chart makes of a request: archives, `lists` and `replace`, origins and warnings.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use data_encoding::BASE64;
 use serde_json::{Value, json};
 
 use crate::support::charts::{archive, gzip, manifest, packaged, with_chart};
@@ -12,7 +11,7 @@ const DEPENDS_ON_DB: &str = "apiVersion: v2\nname: app\nversion: 1.0.0\ndependen
 const DB: (&str, &str) = ("charts/db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0\n");
 
 fn of_archive(bytes: &[u8]) -> Value {
-    json!({"chart": {"content": {"base64": BASE64_STANDARD.encode(bytes)}, "name": "app.tgz"}})
+    json!({"chart": {"content": {"base64": BASE64.encode(bytes)}, "name": "app.tgz"}})
 }
 
 /// A pointer's history, as `source:line`.

@@ -1,12 +1,12 @@
 //! A source's options, and files as people save them.
 
-use base64::Engine;
+use data_encoding::BASE64;
 use serde_json::{Value, json};
 
 use crate::support::{Service, folder};
 
 fn bytes(bytes: &[u8]) -> Value {
-    json!({"content": {"base64": base64::prelude::BASE64_STANDARD.encode(bytes)}, "name": "v.yaml"})
+    json!({"content": {"base64": BASE64.encode(bytes)}, "name": "v.yaml"})
 }
 
 #[tokio::test]

@@ -6,8 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use data_encoding::BASE64;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -113,6 +112,6 @@ fn fill(folder: &Path, volume: &Value, namespace: &Namespace) {
     };
     for (key, text) in namespace.get(&format!("{kind}/{name}"))["data"].as_object().unwrap() {
         let text = text.as_str().unwrap();
-        write(&folder.join(key), if kind == "secret" { BASE64_STANDARD.decode(text).unwrap() } else { text.into() });
+        write(&folder.join(key), if kind == "secret" { BASE64.decode(text.as_bytes()).unwrap() } else { text.into() });
     }
 }
