@@ -1,6 +1,10 @@
 //! Files in, releases out. Merging, origins, warnings, charts and schemas are the same for every kind of project.
 
+mod flux;
 pub(crate) mod helmfile;
+mod kustomize;
+pub(crate) mod manifests;
+mod objects;
 mod release;
 mod selector;
 

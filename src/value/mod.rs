@@ -6,6 +6,7 @@ mod map;
 mod merge;
 mod node;
 mod path;
+mod spelling;
 mod trace;
 mod writer;
 
@@ -20,6 +21,7 @@ pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, MergeStyle, Merger};
 pub(crate) use node::Node;
 pub(crate) use path::{Pattern, Step, parse_path, parse_pointer, pointer};
+pub(crate) use spelling::{Draft, Quoting, Spelling};
 pub(crate) use trace::Stamp;
 pub(crate) use writer::{Tier, Writer};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Node, Text, Tier, Writer};
+use super::{Node, Spelling, Text, Tier, Writer};
 use crate::report::Mark;
 
 /// The nodes of one file share a trace until one of them gains a history.
@@ -16,6 +16,7 @@ pub(super) struct Trace {
     pub merged: Vec<(Writer, Mark)>,
     /// Keys of this map that a null removed, each with that null.
     pub removed: Vec<(Text, Node)>,
+    pub spelling: Option<Arc<Spelling>>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +33,7 @@ pub(super) struct Origin {
 
 impl Trace {
     pub fn new(origin: Origin) -> Self {
-        Self { origin, overrode: Vec::new(), merged: Vec::new(), removed: Vec::new() }
+        Self { origin, overrode: Vec::new(), merged: Vec::new(), removed: Vec::new(), spelling: None }
     }
 
     pub fn named(name: &str, tier: Tier) -> Self {
@@ -45,10 +46,10 @@ impl Trace {
         })
     }
 
-    /// The same origin, without the history.
+    /// The same origin, without the history and the spelling.
     pub fn plain(self: &Arc<Self>) -> Arc<Self> {
         let has_history = !self.overrode.is_empty() || !self.merged.is_empty() || !self.removed.is_empty();
-        if has_history { Arc::new(Self::new(self.origin.clone())) } else { Arc::clone(self) }
+        if has_history || self.spelling.is_some() { Arc::new(Self::new(self.origin.clone())) } else { Arc::clone(self) }
     }
 }
 

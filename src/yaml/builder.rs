@@ -13,13 +13,15 @@ struct Entry {
 
 pub(super) struct MapBuilder {
     typing: Typing,
+    /// The program that refuses repeats.
+    tool: &'static str,
     entries: Vec<Entry>,
     has_merged: bool,
 }
 
 impl MapBuilder {
-    pub fn new(typing: Typing) -> Self {
-        Self { typing, entries: Vec::new(), has_merged: false }
+    pub fn new(typing: Typing, tool: &'static str) -> Self {
+        Self { typing, tool, entries: Vec::new(), has_merged: false }
     }
 
     pub fn push(&mut self, key: Text, node: Node) {
@@ -29,7 +31,8 @@ impl MapBuilder {
     /// Takes in the value of a `<<` key. Of several maps, the first wins.
     pub fn merge(&mut self, value: &Value, is_alias: bool, mark: Mark) -> Result<usize> {
         if std::mem::replace(&mut self.has_merged, true) && self.typing == Typing::Helmfile {
-            return Err(Error::invalid_source("helmfile refuses a second << in one map; write <<: [*a, *b]").at(mark));
+            let detail = format!("{} refuses a second << in one map; write <<: [*a, *b]", self.tool);
+            return Err(Error::invalid_source(detail).at(mark));
         }
         let maps: Option<Vec<&Map>> = match value {
             Value::List(items) if !is_alias => items.iter().rev().map(|item| item.value.as_map()).collect(),
@@ -55,7 +58,8 @@ impl MapBuilder {
             let (line, mark) = (lost.node.mark.line, winner.merged_at.unwrap_or(winner.node.mark));
             let pointer = pointer(&[path, &[Step::Key(lost.key.clone())]].concat());
             if self.typing == Typing::Helmfile {
-                let detail = format!("helmfile refuses a repeated key, and this one is on line {line} too; remove one");
+                let detail =
+                    format!("{} refuses a repeated key, and this one is on line {line} too; remove one", self.tool);
                 return Err(Error::invalid_source(detail).at(mark).at_pointer(pointer));
             }
             let detail = match winner.merged_at {

@@ -60,7 +60,7 @@ fn as_map(mut document: Document) -> Result<Document> {
     Ok(document)
 }
 
-fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
+pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text))?;
     let nodes_before = budget.nodes_counted();
     if let Some(Uncommented { text: shorter, emptied }) = &without_comment_lines(text.text()) {

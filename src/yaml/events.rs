@@ -20,7 +20,9 @@ pub(crate) struct Position {
 pub(crate) enum Style {
     Plain,
     DoubleQuoted,
-    Other,
+    SingleQuoted,
+    Literal,
+    Folded,
 }
 
 #[derive(Debug)]
@@ -160,7 +162,9 @@ fn kind(event: &sys::yaml_event_t) -> Kind<'_> {
                     style: match scalar.style {
                         sys::YAML_PLAIN_SCALAR_STYLE => Style::Plain,
                         sys::YAML_DOUBLE_QUOTED_SCALAR_STYLE => Style::DoubleQuoted,
-                        _ => Style::Other,
+                        sys::YAML_LITERAL_SCALAR_STYLE => Style::Literal,
+                        sys::YAML_FOLDED_SCALAR_STYLE => Style::Folded,
+                        _ => Style::SingleQuoted,
                     },
                 })
             }

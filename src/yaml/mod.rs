@@ -5,6 +5,8 @@ mod comments;
 mod diagnosis;
 mod documents;
 mod events;
+mod go_style;
+mod manifests;
 mod reader;
 mod respelling;
 mod scalar;
@@ -16,6 +18,8 @@ mod writer;
 
 pub(crate) use documents::{read_any, read_first, read_stream, read_values};
 pub(crate) use events::{Kind, Parser};
+pub(crate) use go_style::{Cursor, is_written_plain, suits_block, write_as_go};
+pub(crate) use manifests::{Holder, Placement, plain_value, read_held, read_manifests, surprise_in};
 pub(crate) use writer::{Line, write, write_lines};
 
 /// Whether go-yaml reads this text, without quotes, as a string under every typing.

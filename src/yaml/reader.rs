@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use super::builder::MapBuilder;
 use super::diagnosis::UNQUOTED_TEMPLATE;
 use super::events::{Event, Kind, Parser, Position, Scalar, Style, SyntaxError};
+use super::manifests::{self, Holder};
 use super::scalar::{self, Meaning};
 use super::{respelling, surprise};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Typing;
 use crate::report::{Error, Mark, Warning, WarningCode};
-use crate::value::{Document, Node, Step, Text, Value, pointer};
+use crate::value::{Document, Node, Spelling, Step, Text, Value, pointer};
 
 pub(super) enum Failure {
     Syntax(Box<SyntaxError>),
@@ -45,11 +46,26 @@ pub(super) struct Input<'a> {
     pub is_values_file: bool,
     /// Every document is read, into a list, and helmfile's typed keys are printed as vals prints them.
     pub is_stream: bool,
+    /// For a manifest: what stamps each node, which then keeps its spelling.
+    pub holder: Option<&'a Holder>,
 }
 
 impl<'a> Input<'a> {
     pub fn new(text: &'a str, typing: Typing) -> Self {
-        Self { text, first_line: 0, typing, is_respelled: false, emptied: &[], is_values_file: true, is_stream: false }
+        Self {
+            text,
+            first_line: 0,
+            typing,
+            is_respelled: false,
+            emptied: &[],
+            is_values_file: true,
+            is_stream: false,
+            holder: None,
+        }
+    }
+
+    fn is_for_kustomize(&self) -> bool {
+        self.holder.is_some() && self.typing == Typing::Helmfile
     }
 }
 
@@ -59,12 +75,13 @@ struct Anchored {
     nodes: usize,
     bytes: usize,
     height: usize,
+    spelling: Option<Box<Spelling>>,
 }
 
 /// A node as far as its first event tells.
 enum Opening {
-    Scalar { value: Value, written: Option<Text>, is_merge_key: bool },
-    Alias(Value),
+    Scalar { value: Value, written: Option<Text>, is_merge_key: bool, spelling: Option<Box<Spelling>> },
+    Alias(Value, Option<Box<Spelling>>),
     List { anchor: Option<Text>, flow: bool },
     Map { anchor: Option<Text>, flow: bool },
     End,
@@ -133,10 +150,14 @@ impl Tree<'_> {
     fn document(&mut self, parser: &mut Parser<'_>) -> Result<Option<Node>> {
         match parser.next()? {
             Event { kind: Kind::DocumentStart { version: None | Some((1, 1)) }, .. } => {
+                // Kubernetes' tools cut a stream into documents before they parse it.
+                if self.input.holder.is_some() {
+                    self.anchors.clear();
+                }
                 let (opening, start) = self.open(parser, Role::Value)?;
-                let value = self.complete(parser, opening, start, self.input.is_values_file)?;
+                let root = self.node(parser, opening, start, self.input.is_values_file, start.mark)?;
                 parser.next()?;
-                Ok(Some(Node::new(value, start.mark)))
+                Ok(Some(root))
             }
             Event { kind: Kind::DocumentStart { .. }, start, .. } => {
                 Err(self.fault("Helm and helmfile take only %YAML 1.1; remove this line", self.shift(start).mark))
@@ -154,9 +175,10 @@ impl Tree<'_> {
                 if start.mark.line < self.shift(event.end).mark.line && self.spans_emptied_line(start, event.end) {
                     return Err(self.fault("a line of this scalar was taken for a comment", start.mark));
                 }
-                self.scalar(scalar, role, start.mark)?
+                let source = self.input.text.get(start.offset..event.end.offset).unwrap_or_default();
+                self.scalar(scalar, source, role, start.mark)?
             }
-            Kind::Alias(name) => return Ok((Opening::Alias(self.alias(name, start.mark)?), start)),
+            Kind::Alias(name) => return Ok((self.alias(name, start.mark)?, start)),
             Kind::ListStart { anchor, flow } => Opening::List { anchor: anchor.map(Text::new), flow },
             Kind::MapStart { anchor, flow } => Opening::Map { anchor: anchor.map(Text::new), flow },
             _ => return Ok((Opening::End, start)),
@@ -168,6 +190,27 @@ impl Tree<'_> {
         Ok((opening, start))
     }
 
+    /// Reads the rest of a value, whose key or item stands at `mark`.
+    fn node(
+        &mut self,
+        parser: &mut Parser<'_>,
+        mut opening: Opening,
+        start: Position,
+        text_keys: bool,
+        mark: Mark,
+    ) -> Result<Node> {
+        let spelling = match &mut opening {
+            Opening::Scalar { spelling, .. } | Opening::Alias(_, spelling) => spelling.take(),
+            _ => None,
+        };
+        let value = self.complete(parser, opening, start, text_keys)?;
+        let Some(holder) = self.input.holder else { return Ok(Node::new(value, mark)) };
+        if spelling.is_some() {
+            self.budget.charge_memory(2 * NODE_BYTES)?;
+        }
+        Ok(holder.node(value, mark, spelling))
+    }
+
     fn complete(
         &mut self,
         parser: &mut Parser<'_>,
@@ -176,7 +219,7 @@ impl Tree<'_> {
         text_keys: bool,
     ) -> Result<Value> {
         let (anchor, flow, is_map) = match opening {
-            Opening::Scalar { value, .. } | Opening::Alias(value) => return Ok(value),
+            Opening::Scalar { value, .. } | Opening::Alias(value, _) => return Ok(value),
             Opening::End => return Ok(Value::Null),
             Opening::List { anchor, flow } => (anchor, flow, false),
             Opening::Map { anchor, flow } => (anchor, flow, true),
@@ -192,7 +235,7 @@ impl Tree<'_> {
         // An inner anchor of the same name came later, and so it stays.
         if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
             let (nodes, bytes) = (self.nodes - before.0 + 1, self.bytes - before.1);
-            *slot = Some(Anchored { value: value.clone(), nodes, bytes, height: value.height() });
+            *slot = Some(Anchored { value: value.clone(), nodes, bytes, height: value.height(), spelling: None });
         }
         self.depth -= 1;
         self.flow_depth -= usize::from(flow);
@@ -209,26 +252,27 @@ impl Tree<'_> {
                 items.shrink_to_fit();
                 return Ok(Value::list(items));
             }
-            items.push(Node::new(self.complete(parser, opening, start, text_keys)?, start.mark));
+            items.push(self.node(parser, opening, start, text_keys, start.mark)?);
             self.path.pop();
         }
     }
 
     fn map(&mut self, parser: &mut Parser<'_>, map_start: Position, text_keys: bool) -> Result<Value> {
-        let mut builder = MapBuilder::new(self.input.typing);
+        let tool = if self.input.is_for_kustomize() { "kustomize" } else { "helmfile" };
+        let mut builder = MapBuilder::new(self.input.typing, tool);
         loop {
             let (opening, Position { mark, .. }) = self.open(parser, Role::Key)?;
             let key = match opening {
                 Opening::End => break,
                 Opening::Scalar { is_merge_key: true, .. } => {
                     let (opening, start) = self.open(parser, Role::Value)?;
-                    let is_alias = matches!(opening, Opening::Alias(_));
+                    let is_alias = matches!(opening, Opening::Alias(..));
                     let copied = builder.merge(&self.complete(parser, opening, start, true)?, is_alias, mark)?;
                     self.budget.charge_memory(copied * NODE_BYTES)?;
                     continue;
                 }
                 Opening::Scalar { value, written, .. } => self.key(value, written, text_keys, mark)?,
-                Opening::Alias(value) if !matches!(value, Value::Map(_) | Value::List(_)) => {
+                Opening::Alias(value, _) if !matches!(value, Value::Map(_) | Value::List(_)) => {
                     self.key(value, None, false, mark)?
                 }
                 _ if self.input.text.get(map_start.offset..).is_some_and(|rest| rest.starts_with("{{")) => {
@@ -238,10 +282,10 @@ impl Tree<'_> {
             };
             self.path.push(Step::Key(key.clone().unwrap_or_default()));
             let (opening, start) = self.open(parser, Role::Value)?;
-            let value = self.complete(parser, opening, start, false)?;
+            let node = self.node(parser, opening, start, false, mark)?;
             self.path.pop();
             if let Some(key) = key {
-                builder.push(key, Node::new(value, mark));
+                builder.push(key, node);
             }
         }
         let (budget, warnings) = (self.budget, &mut self.warnings);
@@ -265,6 +309,9 @@ impl Tree<'_> {
                 }
                 Ok(Some(key))
             }
+            Typing::Helmfile if self.input.is_for_kustomize() && !text_keys => {
+                Err(self.fault("kustomize refuses a key that is not a string; quote it", mark))
+            }
             Typing::Helmfile if text_keys && value.is_null() => {
                 let detail = "this key is read as null, and helmfile drops its entry; quote it to keep it";
                 self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
@@ -282,12 +329,12 @@ impl Tree<'_> {
         }
     }
 
-    fn scalar(&mut self, scalar: Scalar<'_>, role: Role, mark: Mark) -> Result<Opening> {
+    fn scalar(&mut self, scalar: Scalar<'_>, source: &str, role: Role, mark: Mark) -> Result<Opening> {
         let restored = self.input.is_respelled.then(|| respelling::restore(scalar.text));
         let scalar = Scalar { text: restored.as_deref().unwrap_or(scalar.text), ..scalar };
         let meaning = scalar::resolve(&scalar, self.input.typing).map_err(|detail| self.fault(&detail, mark))?;
         let is_typed = matches!(meaning, Meaning::Typed(_) | Meaning::Timestamp(_));
-        if is_typed && role == Role::Value && scalar.tag.is_none() {
+        if is_typed && role == Role::Value && scalar.tag.is_none() && self.input.holder.is_none() {
             let key = self.path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key) } else { None });
             if let Some(detail) = surprise::of_value(key.map_or("", Text::as_str), scalar.text, &meaning) {
                 self.warn(WarningCode::SurprisingScalar, detail, mark)?;
@@ -297,21 +344,30 @@ impl Tree<'_> {
             let detail = "a byte-order mark becomes part of this key, as when files are joined; remove it";
             self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
         }
-        let value = meaning.into_value(scalar.text);
+        let is_in_flow = self.flow_depth > 0 && self.input.is_for_kustomize();
+        let is_text = is_in_flow && manifests::is_text_in_flow(&scalar);
+        let value = if is_text { Value::text(scalar.text) } else { meaning.into_value(scalar.text) };
+        let spelling = self.input.holder.and_then(|_| manifests::spelling_of(&scalar, &value, source, mark.line));
         self.bytes += scalar.text.len();
         self.has_non_finite |= matches!(value, Value::Float(number) if !number.is_finite());
         if let Some(name) = scalar.anchor {
             self.budget.charge_memory(NODE_BYTES)?;
             self.anchors.insert(
                 name.into(),
-                Some(Anchored { value: value.clone(), nodes: 1, bytes: scalar.text.len(), height: 0 }),
+                Some(Anchored {
+                    value: value.clone(),
+                    nodes: 1,
+                    bytes: scalar.text.len(),
+                    height: 0,
+                    spelling: spelling.clone(),
+                }),
             );
         }
         let written = (is_typed && role == Role::Key).then(|| scalar.text.into());
-        Ok(Opening::Scalar { value, written, is_merge_key: scalar::is_merge_key(&scalar, self.input.typing) })
+        Ok(Opening::Scalar { value, written, spelling, is_merge_key: scalar::is_merge_key(&scalar, self.input.typing) })
     }
 
-    fn alias(&mut self, name: &str, mark: Mark) -> Result<Value> {
+    fn alias(&mut self, name: &str, mark: Mark) -> Result<Opening> {
         let anchored = match self.anchors.get(name) {
             Some(Some(anchored)) => anchored,
             Some(None) => return Err(self.fault("this alias is inside the value that it refers to", mark)),
@@ -330,7 +386,7 @@ impl Tree<'_> {
         self.nodes += anchored.nodes;
         self.bytes += anchored.bytes;
         self.aliased_bytes += anchored.bytes;
-        Ok(anchored.value.clone())
+        Ok(Opening::Alias(anchored.value.clone(), anchored.spelling.clone()))
     }
 
     fn spans_emptied_line(&self, start: Position, end: Position) -> bool {

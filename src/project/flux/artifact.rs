@@ -1,0 +1,161 @@
+//! An ArtifactGenerator's copies. No file is read for them: an artifact only says which file stands where.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Flux;
+use super::ignore::{Ignore, PathPattern, relative};
+use super::inventory::Applied;
+use crate::folder::{self, EntryKind};
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Artifact, Reader, RepoPath};
+use crate::report::{Error, Result};
+use crate::value::Node;
+use crate::wildcard::Matcher;
+
+impl Flux<'_> {
+    pub(super) fn copy_artifact(&self, generator: &Applied, name: &str, depth: usize) -> Result<RepoPath> {
+        let object = self.substituted(generator, &["spec"])?.object;
+        let spec = object.known(&["spec"])?.unwrap_or(&object.root);
+        if let Some(pattern) = fields::at(spec, &["pathPattern"]) {
+            return Err(fault(pattern, "`pathPattern` is not implemented"));
+        }
+        let mut artifact = Artifact { name: name.to_owned(), files: BTreeMap::new() };
+        let named = fields::list(spec, "artifacts")?.iter().filter(|output| has_text(output, "name", name));
+        for operation in named.flat_map(|output| output.get("copy")).flat_map(|copy| copy.value.nodes()) {
+            let misspelt =
+                || fault(operation, "write `from` as @ALIAS/PATH of one of the `sources`, and `to` as @artifact/PATH");
+            let from = fields::required(operation, "from")?.strip_prefix('@').and_then(|from| from.split_once('/'));
+            let (alias, pattern) = from.ok_or_else(misspelt)?;
+            let to = fields::required(operation, "to")?.strip_prefix("@artifact/").ok_or_else(misspelt)?;
+            let source = fields::list(spec, "sources")?.iter().find(|source| has_text(source, "alias", alias));
+            let key = generator.referent(source.ok_or_else(misspelt)?)?;
+            let copy = Copy {
+                reader: &self.kustomizer.reader,
+                top: self.source_files(&key, &generator.owner, depth + 1)?,
+                more_ignored: self.ignore_in(&key, &generator.owner),
+                excluded: excluded(operation)?,
+                merges: merges(operation)?,
+                artifact: &mut artifact,
+            };
+            copy.run(pattern, to).map_err(|error| fields::placed(error, operation))?;
+        }
+        Ok(RepoPath::Copied(Arc::new(artifact), ".".to_owned()))
+    }
+}
+
+fn has_text(node: &Node, key: &str, text: &str) -> bool {
+    node.get(key).is_some_and(|found| found.value.as_str() == Some(text))
+}
+
+fn merges(operation: &Node) -> Result<bool> {
+    match fields::text(operation, "strategy")? {
+        None | Some("Overwrite") => Ok(false),
+        Some("Merge") => Ok(true),
+        Some(_) => Err(fault(operation, "of the strategies, only Overwrite and Merge are implemented")),
+    }
+}
+
+/// A pattern without a slash fits a name at any depth.
+fn excluded(operation: &Node) -> Result<Vec<PathPattern>> {
+    let parse = |node| {
+        let text = fields::as_text(node)?;
+        let pattern = PathPattern::parse(&if text.contains('/') { text.to_owned() } else { format!("**/{text}") });
+        let pattern = pattern.filter(|_| !text.contains('{'));
+        pattern.ok_or_else(|| fault(node, "this pattern is malformed, or has {…}, which is not implemented"))
+    };
+    fields::list(operation, "exclude")?.iter().map(parse).collect()
+}
+
+/// One operation. Its paths are from the top of the source, and of the artifact.
+struct Copy<'c, 'a> {
+    reader: &'c Reader<'a>,
+    top: RepoPath,
+    more_ignored: Option<String>,
+    excluded: Vec<PathPattern>,
+    merges: bool,
+    artifact: &'c mut Artifact,
+}
+
+impl Copy<'_, '_> {
+    fn run(mut self, pattern: &str, to: &str) -> Result<()> {
+        let is_wild = |part: &str| part.contains(['*', '?', '[', ']']);
+        let names_folder = to.is_empty() || to.ends_with('/');
+        let to = folder::clean(to);
+        if !is_wild(pattern) {
+            let from = folder::clean(pattern);
+            let is_folder = self.top.below(&from).kind(self.reader.budget())? == Some(EntryKind::Directory);
+            let goes_inside = is_folder || names_folder || self.artifact.below(&to).next().is_some();
+            let to = if goes_inside { folder::join(&to, folder::base_name(&from)) } else { to };
+            return self.copy(&from, &to, if is_folder { &from } else { "." });
+        }
+        let base = folder::clean(&pattern.split('/').take_while(|part| !is_wild(part)).collect::<Vec<_>>().join("/"));
+        for from in self.matches(pattern)? {
+            // Only `DIR/**` drops the folder's own path.
+            let kept = pattern.strip_suffix("/**").and_then(|folder| relative(&from, folder)).unwrap_or(&from);
+            self.copy(&from, &folder::join(&to, kept), &base)?;
+        }
+        Ok(())
+    }
+
+    /// Here `**` is no more than `*`. A folder that matches is copied whole.
+    fn matches(&self, pattern: &str) -> Result<Vec<String>> {
+        let budget = self.reader.budget();
+        let mut found = vec![".".to_owned()];
+        for part in pattern.split('/') {
+            let matcher = Matcher::parse(part).ok_or_else(|| Error::invalid_source("`from` is a malformed glob"))?;
+            for parent in std::mem::take(&mut found) {
+                let folder = self.top.below(&parent);
+                if folder.kind(budget)? == Some(EntryKind::Directory) {
+                    let entries = folder.list(budget)?;
+                    budget.nodes(entries.len())?;
+                    let fitting = entries.iter().filter(|entry| matcher.matches(&entry.name));
+                    found.extend(fitting.map(|entry| folder::join(&parent, &entry.name)));
+                }
+            }
+        }
+        if found.is_empty() { Err(Error::not_found("no file matches `from`")) } else { Ok(found) }
+    }
+
+    fn copy(&mut self, from: &str, to: &str, base: &str) -> Result<()> {
+        let path = self.top.below(from);
+        let kind = path
+            .kind(self.reader.budget())?
+            .ok_or_else(|| Error::not_found(format!("there is no {}", path.label())))?;
+        let ignore = Ignore::above(&path, &self.top, self.more_ignored.as_deref(), self.reader)?;
+        // Files that come with their folder overwrite, whatever the strategy.
+        self.copy_entry((from, kind), to, base, &ignore, self.merges)
+    }
+
+    fn copy_entry(
+        &mut self,
+        (from, kind): (&str, EntryKind),
+        to: &str,
+        base: &str,
+        ignore: &Ignore,
+        merges: bool,
+    ) -> Result<()> {
+        let budget = self.reader.budget();
+        budget.nodes(2)?;
+        budget.check_depth(from.matches('/').count())?;
+        let is_excluded = |path: &str| self.excluded.iter().any(|pattern| pattern.matches(path));
+        if is_excluded(from) || relative(from, base).is_some_and(is_excluded) || folder::base_name(from) == ".git" {
+            return Ok(());
+        }
+        let path = self.top.below(from);
+        if kind == EntryKind::Directory {
+            let ignore = ignore.within(&path, self.reader)?;
+            for entry in path.list(budget)? {
+                let [from, to] = [from, to].map(|parent| folder::join(parent, &entry.name));
+                self.copy_entry((&from, entry.kind), &to, base, &ignore, false)?;
+            }
+        } else if !ignore.hides(&path, false) {
+            let originals = self.artifact.files.entry(to.to_owned()).or_default();
+            if !merges {
+                originals.clear();
+            }
+            originals.extend_from_slice(path.originals()?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! A HelmRelease's chart, through its `chart` or its `chartRef`.
+
+use std::collections::BTreeMap;
+
+use super::inventory::{Applied, Found, Key};
+use super::{Flux, SOURCES};
+use crate::folder;
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Object, RepoPath, confine};
+use crate::project::{ChartLocation, ChartName};
+use crate::report::{Error, Result};
+use crate::source::{Location, SourcePath};
+use crate::value::Node;
+
+/// What a release says of its chart, with a HelmChart followed.
+struct Chart {
+    source: Key,
+    /// The source's object, if the manifests have it.
+    repository: Option<Object>,
+    /// Its name or path, its version and its `valuesFiles`. A source that is itself the chart has none.
+    spec: Option<Node>,
+}
+
+impl Flux<'_> {
+    fn find_chart(&self, release: &Applied) -> Result<Chart> {
+        let part = |applied: &Applied, path: &[&str]| -> Result<Option<Node>> {
+            Ok(self.substituted(applied, path)?.object.at(path).cloned())
+        };
+        let mut holder = release;
+        let mut spec = part(release, &["spec", "chart", "spec"])?;
+        let mut reference = part(release, &["spec", "chartRef"])?;
+        if let Some(key) =
+            reference.as_ref().map(|node| release.referent(node)).transpose()?.filter(|key| key.kind == "HelmChart")
+        {
+            holder = self.inventory.find(&key, &release.owner)?.ok_or_else(|| absent(&key))?;
+            spec = part(holder, &["spec"])?;
+            reference = None;
+        }
+        let reference = reference.or_else(|| spec.as_ref()?.get("sourceRef").cloned());
+        let source = holder
+            .referent(&reference.ok_or_else(|| fault(&release.object.root, "this needs `chart` or `chartRef`"))?)?;
+        let repository = self.inventory.find(&source, &release.owner)?.filter(|found| found.object.group() == SOURCES);
+        let repository = repository.map(|found| self.substituted(found, &["spec"])).transpose()?;
+        Ok(Chart { source, repository: repository.map(|substituted| substituted.object), spec })
+    }
+
+    /// As much of it as can be told.
+    pub(super) fn chart_name(&self, release: &Applied) -> Result<ChartName> {
+        let chart = match self.find_chart(release) {
+            Ok(chart) => chart,
+            Err(error) => {
+                confine(error, self.kustomizer.reader.budget())?;
+                let name = [["spec", "chart", "spec", "chart"].as_slice(), &["spec", "chartRef", "name"]];
+                return Ok(ChartName {
+                    name: name.map(|path| release.object.text(path)).concat(),
+                    ..ChartName::default()
+                });
+            }
+        };
+        let shown = |node: &Node| (!node.is_secret()).then(|| fields::written(node).into_owned());
+        let url = chart.repository.as_ref().and_then(|object| shown(object.at(&["spec", "url"])?));
+        let url = url.as_deref().map(Location::label);
+        if let Some(spec) = &chart.spec {
+            let field = |key| fields::at(spec, &[key]).and_then(shown);
+            return Ok(ChartName { name: field("chart").unwrap_or_default(), version: field("version"), repo: url });
+        }
+        let version = chart.repository.as_ref().and_then(oci_version).and_then(shown);
+        Ok(match url.as_deref().and_then(|url| url.rsplit_once('/')) {
+            Some((repo, name)) => ChartName { name: name.to_owned(), version, repo: Some(repo.to_owned()) },
+            None => ChartName { name: chart.source.name.to_string(), version, repo: None },
+        })
+    }
+
+    pub(super) fn chart_location(&self, release: &Applied) -> Result<ChartLocation> {
+        let place = |error| fields::placed(error, &release.object.root);
+        let chart = self.find_chart(release).map_err(place)?;
+        chart.spec.iter().try_for_each(fields::check)?;
+        let reader = &self.kustomizer.reader;
+        let name = chart.spec.as_ref().map(|spec| fields::required(spec, "chart")).transpose()?;
+        let key = &chart.source;
+        let is_given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name)).is_some();
+        if is_given || !matches!(&*key.kind, "HelmRepository" | "OCIRepository") {
+            let top = self.source_files(key, &release.owner, 0).map_err(place)?;
+            return Ok(ChartLocation::Path(original_folder(&top.below(name.unwrap_or("."))).map_err(place)?));
+        }
+        let repository = chart.repository.as_ref().ok_or_else(|| place(absent(key)))?;
+        let spec = repository.known(&["spec"])?.unwrap_or(&repository.root);
+        let url = fields::required(spec, "url")?;
+        let headers = self.credentials(release, key, spec)?;
+        let Some((chart_spec, name)) = chart.spec.as_ref().zip(name) else {
+            let digest = repository.text(&["spec", "ref", "digest"]);
+            if !digest.is_empty() {
+                return Ok(ChartLocation::Remote {
+                    location: format!("{url}@{digest}"),
+                    repo: None,
+                    version: None,
+                    headers,
+                });
+            }
+            let version = oci_version(repository).map_or("latest".into(), fields::written).into_owned();
+            return Ok(ChartLocation::Remote { location: url.to_owned(), repo: None, version: Some(version), headers });
+        };
+        let version = fields::at(chart_spec, &["version"]).map(|version| fields::written(version).into_owned());
+        Ok(ChartLocation::Remote { location: name.to_owned(), repo: Some(url.to_owned()), version, headers })
+    }
+
+    /// The user and password of a repository's `secretRef`. If that cannot be read, the chart is asked for without.
+    fn credentials(&self, release: &Applied, source: &Key, spec: &Node) -> Result<BTreeMap<String, String>> {
+        let Some(name) = fields::at(spec, &["secretRef", "name"]) else { return Ok(BTreeMap::new()) };
+        let key = Key { kind: "Secret".into(), name: fields::as_text(name)?.into(), ..source.clone() };
+        let Found::Data(data, applied) = self.find_data(&key, &release.owner)? else { return Ok(BTreeMap::new()) };
+        let read = |key| {
+            let node = self.entry(&data, applied.as_deref(), key, 0, &mut Vec::new()).ok()??;
+            fields::as_text(&node).ok().map(str::to_owned)
+        };
+        let pair = read("username").zip(read("password")).map(|(user, password)| format!("{user}:{password}"));
+        let header = pair.map(|pair| format!("Basic {}", data_encoding::BASE64.encode(pair.as_bytes())));
+        Ok(header.map(|header| ("Authorization".to_owned(), header)).into_iter().collect())
+    }
+}
+
+fn absent(key: &Key) -> Error {
+    Error::not_found(format!("the chart's {} is not among the manifests", key.describe()))
+}
+
+fn oci_version(repository: &Object) -> Option<&Node> {
+    ["semver", "tag", "digest"].into_iter().find_map(|field| repository.at(&["spec", "ref", field]))
+}
+
+/// The repository's folder of which a chart in an artifact is a plain copy.
+fn original_folder(chart: &RepoPath) -> Result<SourcePath> {
+    let (artifact, path) = match chart {
+        RepoPath::Source(path) => return Ok(path.clone()),
+        RepoPath::Copied(artifact, path) => (artifact, path),
+    };
+    let original = chart.join("Chart.yaml").originals()?[0].parent();
+    let is_copy = |file: &str| artifact.files[&folder::join(path, file)] == [original.join(file)];
+    if artifact.below(path).all(is_copy) {
+        return Ok(original);
+    }
+    Err(Error::invalid_source("a chart that an ArtifactGenerator puts together from several places is not implemented"))
+}

@@ -1,0 +1,103 @@
+//! Flux: follows Kustomizations to their HelmReleases, and composes each one's values as helm-controller does.
+
+mod artifact;
+mod chart;
+mod envsubst;
+mod ignore;
+mod inventory;
+mod kustomization;
+mod sources;
+mod substitution;
+mod values;
+mod variables;
+mod walk;
+
+use std::sync::Arc;
+
+use inventory::{Applied, Inventory};
+use sources::Sources;
+
+use super::kustomize::Kustomizer;
+use super::objects::{Object, RepoPath};
+use super::{ChartLocation, Project, Release, Supply};
+use crate::report::{Error, Result};
+
+const RELEASES: &str = "helm.toolkit.fluxcd.io";
+const KUSTOMIZATIONS: &str = "kustomize.toolkit.fluxcd.io";
+const SOURCES: &str = "source.toolkit.fluxcd.io";
+const GENERATORS: &str = "source.extensions.fluxcd.io";
+
+/// Where the reading starts.
+pub(crate) enum Start {
+    /// A folder, which is built as a Kustomization's path is.
+    Folder(RepoPath),
+    Objects(Vec<Object>),
+}
+
+pub(crate) struct Flux<'a> {
+    kustomizer: Arc<Kustomizer<'a>>,
+    inventory: Inventory,
+    sources: Sources,
+    /// The objects behind `releases`.
+    helm_releases: Vec<Arc<Applied>>,
+    releases: Vec<Release>,
+    failures: Vec<Error>,
+}
+
+impl<'a> Flux<'a> {
+    pub fn read(start: Start, kustomizer: Arc<Kustomizer<'a>>) -> Result<Self> {
+        let mut flux = Self {
+            kustomizer,
+            inventory: Inventory::default(),
+            sources: Sources::default(),
+            helm_releases: Vec::new(),
+            releases: Vec::new(),
+            failures: Vec::new(),
+        };
+        flux.walk(start)?;
+        flux.helm_releases =
+            flux.inventory.iter().filter(|applied| applied.object.is(RELEASES, "HelmRelease")).cloned().collect();
+        flux.releases = flux.helm_releases.iter().map(|applied| flux.list(applied)).collect::<Result<_>>()?;
+        Ok(flux)
+    }
+
+    /// The objects of one API group that the cluster would get.
+    pub fn objects_of(&self, group: &str) -> Result<Vec<Object>> {
+        let members = self.inventory.iter().filter(|applied| applied.object.group() == group);
+        members.map(|applied| self.substituted(applied, &[]).map(|substituted| substituted.object)).collect()
+    }
+
+    fn list(&self, applied: &Applied) -> Result<Release> {
+        let object = &applied.object;
+        let place = object.place();
+        let mut labels = self.substituted(applied, &["metadata", "labels"])?.object.labels();
+        labels.extend(applied.owner.labels.clone());
+        Ok(Release {
+            name: object.name().to_owned(),
+            namespace: object.namespace().to_owned(),
+            kind: "HelmRelease",
+            labels,
+            source: place.source.unwrap_or_default(),
+            line: place.line,
+            chart: self.chart_name(applied)?,
+        })
+    }
+}
+
+impl Project for Flux<'_> {
+    fn releases(&self) -> &[Release] {
+        &self.releases
+    }
+
+    fn supply(&self, index: usize) -> Result<Supply> {
+        self.values(&self.helm_releases[index])
+    }
+
+    fn chart(&self, index: usize) -> Result<ChartLocation> {
+        self.chart_location(&self.helm_releases[index])
+    }
+
+    fn failures(&self) -> &[Error] {
+        &self.failures
+    }
+}

@@ -1,0 +1,115 @@
+//! The files behind a `sourceRef`.
+
+use std::sync::Arc;
+
+use super::Flux;
+use super::inventory::{Applied, Key, Owner};
+use super::walk::Wait;
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Memo, RepoPath};
+use crate::report::{Error, Result};
+use crate::source::Location;
+
+/// Artifacts that are copied from artifacts.
+const DEEPEST: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Sources {
+    /// The source of the Kustomization that applies the entry itself, which must be the repository at hand.
+    pub own: Option<Key>,
+    artifacts: Memo<Key, RepoPath>,
+}
+
+impl Flux<'_> {
+    fn local_files(&self, key: &Key) -> Option<RepoPath> {
+        let reader = &self.kustomizer.reader;
+        let given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name));
+        let is_bootstrap =
+            key.name == "flux-system" && matches!(&*key.kind, "GitRepository" | "OCIRepository" | "Bucket");
+        let is_own = is_bootstrap || self.sources.own.as_ref() == Some(key);
+        given.or_else(|| is_own.then(|| reader.root().clone())).map(RepoPath::from)
+    }
+
+    pub(super) fn wait_for_source(&self, key: &Key, depth: usize) -> Wait {
+        if self.local_files(key).is_some() || depth > 1 {
+            return Wait::Nothing;
+        }
+        if let Some(generator) = self.inventory.promise_of(key) {
+            let sources = generator.object.at(&["spec", "sources"]).into_iter().flat_map(|list| list.value.nodes());
+            let keys = sources.filter_map(|source| generator.referent(source).ok());
+            return keys.map(|key| self.wait_for_source(&key, depth + 1)).max().unwrap_or(Wait::Nothing);
+        }
+        match &*key.kind {
+            _ if self.inventory.knows(key) => Wait::Nothing,
+            "GitRepository" => Wait::Repository,
+            _ => Wait::OtherSource,
+        }
+    }
+
+    /// The top of a source's files.
+    pub(super) fn source_files(&self, key: &Key, asker: &Arc<Owner>, depth: usize) -> Result<RepoPath> {
+        if let Some(files) = self.local_files(key) {
+            return Ok(files);
+        }
+        if let Some(generator) = self.inventory.promise_of(key) {
+            if depth >= DEEPEST {
+                return Err(fault(&generator.object.root, "artifacts are copied from one another in a cycle"));
+            }
+            return self.sources.artifacts.get(key, || self.copy_artifact(generator, &key.name, depth));
+        }
+        let advice = format!("--local-sources {}/{}/{}=PATH reads it from a folder", key.kind, key.namespace, key.name);
+        let advised =
+            |error: Error| error.map_detail(|detail| format!("{} cannot be read: {detail}; {advice}", key.describe()));
+        match (self.inventory.find(key, asker)?, &*key.kind) {
+            (Some(source), "GitRepository") => self.git_files(source).map_err(advised),
+            (None, "GitRepository") => Ok(self.kustomizer.reader.root().clone().into()),
+            (Some(source), _) => {
+                let url = source.object.text(&["spec", "url"]);
+                let local = self.kustomizer.reader.local_repository(url).filter(|_| !url.is_empty());
+                let unfetched = || advised(fault(&source.object.root, "manifests are fetched only from git"));
+                local.map(RepoPath::from).ok_or_else(unfetched)
+            }
+            (None, _) => Err(advised(Error::not_found("it is not among the manifests"))),
+        }
+    }
+
+    fn git_files(&self, source: &Applied) -> Result<RepoPath> {
+        let reader = &self.kustomizer.reader;
+        let object = self.substituted(source, &["spec"])?.object;
+        let spec = object.at(&["spec"]).unwrap_or(&object.root);
+        if let Some(include) = fields::list(spec, "include")?.first() {
+            return Err(fault(include, "`include` is not implemented"));
+        }
+        let url = fields::required(spec, "url")?;
+        if let Some(local) = reader.local_repository(url) {
+            return Ok(local.into());
+        }
+        // The first of these that is given decides.
+        let mut given = ["commit", "name", "semver", "tag", "branch"]
+            .into_iter()
+            .filter_map(|field| object.at(&["spec", "ref", field]).map(|node| (field, node)));
+        object.known(&["spec", "ref"])?;
+        let revision = match given.next() {
+            Some(("semver", node)) => return Err(fault(node, "choosing a tag by `semver` is not implemented")),
+            Some((_, node)) => fields::as_text(node)?,
+            None => "master",
+        };
+        let fetched = reader.repository(url, Some(revision)).map_err(|error| {
+            error.map_detail(|detail| format!("{}: {detail}", Location::label(url))).with_place(object.place())
+        });
+        Ok(fetched?.into())
+    }
+
+    /// The `ignore` of a Kustomization's source.
+    pub(super) fn ignore_of(&self, kustomization: &Applied) -> Option<String> {
+        self.ignore_in(
+            &kustomization.referent(kustomization.object.at(&["spec", "sourceRef"])?).ok()?,
+            &kustomization.owner,
+        )
+    }
+
+    pub(super) fn ignore_in(&self, key: &Key, asker: &Arc<Owner>) -> Option<String> {
+        let source = self.inventory.find(key, asker).ok()??;
+        Some(source.object.at(&["spec", "ignore"])?.value.as_str()?.to_owned())
+    }
+}

@@ -1,0 +1,174 @@
+//! A HelmRelease's values: each of `valuesFrom` in order, and then `values`.
+
+use super::Flux;
+use super::inventory::{Applied, Found};
+use super::substitution::Substituted;
+use super::variables::skipped;
+use crate::budget::Budget;
+use crate::dialect::Dialect;
+use crate::overrides::{Override, SetKind};
+use crate::project::Supply;
+use crate::project::objects::embedded;
+use crate::project::objects::fields::{self, fault};
+use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::value::{Node, Stamp, Step, Value, Writer, pointer};
+use crate::yaml;
+
+const DEFAULT_KEY: &str = "values.yaml";
+
+impl Flux<'_> {
+    pub(super) fn values(&self, release: &Applied) -> Result<Supply> {
+        let reader = &self.kustomizer.reader;
+        let budget = reader.budget();
+        release.object.known(&["metadata", "namespace"])?;
+        let Substituted { object, mut warnings } = self.substituted(release, &["spec", "valuesFrom"])?;
+        let mut parts = Vec::new();
+        if object.known(&["spec", "valuesFrom"])?.is_some() {
+            for reference in fields::list(object.at(&["spec"]).unwrap_or(&object.root), "valuesFrom")? {
+                let text = self.referenced(release, reference, &mut warnings);
+                parts.extend(text.map_err(|error| fields::placed(error, reference))?.map(|text| (reference, text)));
+            }
+        }
+        let mut substituted = self.substituted(release, &["spec", "values"])?;
+        warnings.append(&mut substituted.warnings);
+        let inline = match substituted.object.known(&["spec", "values"])? {
+            Some(values) if values.value.as_map().is_none() => return Err(fields::wrong_type(values, "a map")),
+            Some(values) => values.clone(),
+            None => Node::from(Value::empty_map()),
+        };
+        let values = if parts.is_empty() { inline } else { compose(&parts, &inline, budget)? };
+        reader.refuse_ciphertext(&values)?;
+        note_surprises(&values, &mut Vec::new(), &mut warnings);
+        warnings.dedup();
+        Ok(Supply { layers: vec![values], overrides: Vec::new(), warnings })
+    }
+
+    /// The text that one of `valuesFrom` names. `optional` excuses an absent key as well as an absent object.
+    fn referenced(&self, release: &Applied, reference: &Node, warnings: &mut Vec<Warning>) -> Result<Option<Node>> {
+        let object = release.sibling(fields::required(reference, "kind")?, fields::required(reference, "name")?);
+        let key = fields::text(reference, "valuesKey")?.unwrap_or(DEFAULT_KEY);
+        let is_optional = fields::flag(reference, "optional")?;
+        match self.find_data(&object, &release.owner)? {
+            Found::Data(data, applied) => match self.entry(&data, applied.as_deref(), key, 0, warnings)? {
+                None if !is_optional => {
+                    Err(Error::not_found(format!("{} has no key `{}`", object.describe(), excerpt(key))))
+                }
+                text => Ok(text),
+            },
+            Found::Absent(cause) if is_optional => {
+                if !self.kustomizer.reader.options.cluster {
+                    warnings.push(skipped(format!("this is left out: {}", cause.detail()), reference));
+                }
+                Ok(None)
+            }
+            Found::Absent(cause) | Found::Unreadable(cause) => Err(cause),
+        }
+    }
+}
+
+fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<Node> {
+    // Writers rank in the order in which they are raised: the files, the inline values, and the target paths.
+    let mut layers = Vec::new();
+    for (reference, text) in parts {
+        let is_file = fields::text(reference, "targetPath")?.is_none();
+        layers.push(is_file.then(|| embedded::values(text, budget)).transpose()?.map(|values| values.raised()));
+    }
+    let mut inline = inline.raised();
+    let mut result = Node::from(Value::empty_map());
+    for ((reference, text), layer) in parts.iter().zip(layers) {
+        if let Some(layer) = layer {
+            fields::check(&layer)?;
+            overlay(&mut result, &layer);
+            continue;
+        }
+        budget.template_steps(inline.value.size())?;
+        let before = result.clone();
+        overlay(&mut result, &inline);
+        let text = text.raised();
+        set_target(&mut result, reference, &text, budget)?;
+        write_back(&mut inline, &before, &result, text.writer());
+    }
+    overlay(&mut result, &inline);
+    Ok(result)
+}
+
+/// Maps merge, and anything else replaces. The inline values are laid on more than once, and never override themselves.
+fn overlay(lower: &mut Node, upper: &Node) {
+    let is_again = lower.writers().any(|(writer, mark)| Some(writer) == upper.writer() && mark == upper.mark);
+    match (lower.value.as_map_mut(), upper.value.as_map()) {
+        (Some(below), Some(above)) => {
+            for (key, node) in above.iter() {
+                match below.get_mut(key) {
+                    Some(held) => overlay(held, node),
+                    None => drop(below.insert(key.clone(), node.clone())),
+                }
+            }
+            if !is_again {
+                lower.absorb(upper);
+            }
+        }
+        _ if is_again => *lower = upper.clone(),
+        _ => lower.replace_with(upper.clone()),
+    }
+}
+
+/// The text is the value of a `--set`. In quotes it loses them and is a `--set-string`.
+fn set_target(values: &mut Node, reference: &Node, text: &Node, budget: &Budget) -> Result<()> {
+    let path = fields::required(reference, "targetPath")?;
+    let value = fields::as_text(text)?;
+    let is_quoted = ['"', '\''].into_iter().any(|quote| value.starts_with(quote) && value.ends_with(quote));
+    let (kind, value) = if fields::flag(reference, "literal")? {
+        (
+            SetKind::String,
+            ['\\', ',', '{'].into_iter().fold(value.to_owned(), |text, sign| text.replace(sign, &format!("\\{sign}"))),
+        )
+    } else if is_quoted {
+        (SetKind::String, value.trim_matches(['"', '\'']).to_owned())
+    } else {
+        (SetKind::Typed, value.to_owned())
+    };
+    let stamp = Stamp::like(text);
+    let assignment =
+        Override { kind, text: &format!("{path}={value}"), dialect: Dialect::Helm4, stamp: &stamp, budget };
+    assignment.apply(values, &mut |_| Err(Error::internal())).map(drop).map_err(|error| {
+        let detail = |detail: &str| format!("Flux reads `targetPath` and its value as one --set, and {detail}");
+        error.map_detail(detail).with_place(reference.place())
+    })
+}
+
+/// Flux lays the inline values on last, over a `targetPath` too. But it shares their maps and lists with the tree
+/// in which it sets the target, unless it had to merge them with maps that were there. What is set within a shared
+/// one is thereby set in the inline values, and wins.
+fn write_back(inline: &mut Node, before: &Node, after: &Node, target: Option<&Writer>) {
+    let keys: Vec<_> =
+        inline.value.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, _)| key.clone()).collect();
+    for key in keys {
+        let own = inline.value.as_map_mut().and_then(|map| map.get_mut(&key));
+        let (Some(own), Some(changed)) = (own, after.get(&key)) else { continue };
+        let merged_with = before.get(&key).filter(|older| older.value.as_map().is_some());
+        match (&own.value, &changed.value, merged_with) {
+            (Value::Map(_), Value::Map(_), Some(older)) => write_back(own, older, changed, target),
+            (Value::Map(_), Value::Map(_), None) => *own = changed.clone(),
+            // A list that grows, or is set whole, is a new one.
+            (Value::List(old), Value::List(new), _) if old.len() == new.len() && changed.writer() != target => {
+                *own = changed.clone()
+            }
+            _ => {}
+        }
+    }
+}
+
+fn note_surprises(node: &Node, path: &mut Vec<Step>, warnings: &mut Vec<Warning>) {
+    let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+    if let Some(detail) = yaml::surprise_in(key.unwrap_or_default(), node) {
+        let code = WarningCode::SurprisingScalar;
+        let mut warning = Warning::new(code, if node.is_secret() { code.summary().to_owned() } else { detail });
+        warning.place = node.place();
+        warnings.push(warning.at_pointer(pointer(path)));
+    }
+    for (step, child) in node.value.children() {
+        path.push(step);
+        note_surprises(child, path, warnings);
+        path.pop();
+    }
+}

@@ -1,0 +1,168 @@
+//! The variables of a Kustomization's `postBuild`. Each is looked up when it is used, so one that cannot be read
+//! is no error until then.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Flux;
+use super::inventory::{Applied, Found, Key, Owner};
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Data, Entry, confine};
+use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::value::{Node, Text};
+
+pub(super) struct PostBuild {
+    inline: BTreeMap<Text, Node>,
+    /// In the order of `substituteFrom`, where the later wins.
+    sources: Vec<Source>,
+    /// Without this, Flux leaves the text alone if there is not one variable.
+    is_always: bool,
+}
+
+struct Source {
+    key: Key,
+    is_optional: bool,
+    origin: Node,
+}
+
+pub(super) enum Variable {
+    Set(Node),
+    Unset,
+    Unknown(Error),
+}
+
+impl PostBuild {
+    pub fn read(node: &Node, kustomization: &Applied) -> Result<Self> {
+        let source = |origin: &Node| {
+            let key = kustomization.sibling(fields::required(origin, "kind")?, fields::required(origin, "name")?);
+            Ok(Source { key, is_optional: fields::flag(origin, "optional")?, origin: origin.clone() })
+        };
+        Ok(Self {
+            inline: fields::entries(node, "substitute")?.map(|(name, value)| (name.clone(), value.clone())).collect(),
+            sources: fields::list(node, "substituteFrom")?.iter().map(source).collect::<Result<_>>()?,
+            is_always: fields::text(node, "substituteStrategy")? == Some("Always"),
+        })
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Key> {
+        self.sources.iter().map(|source| &source.key)
+    }
+}
+
+/// A `postBuild` with its sources found.
+pub(super) struct Variables<'v, 'a> {
+    flux: &'v Flux<'a>,
+    post_build: &'v PostBuild,
+    found: Vec<Found>,
+    /// The number of variables whose own values led here.
+    depth: usize,
+    pub warnings: Vec<Warning>,
+}
+
+impl<'v, 'a> Variables<'v, 'a> {
+    pub fn of(owner: &'v Arc<Owner>, flux: &'v Flux<'a>, depth: usize) -> Result<Option<Self>> {
+        let Some(post_build) = &owner.post_build else { return Ok(None) };
+        let mut found = Vec::new();
+        for source in &post_build.sources {
+            let unreadable = |error| confine(error, flux.kustomizer.reader.budget()).map(Found::Unreadable);
+            found.push(flux.find_data(&source.key, owner).or_else(unreadable)?);
+        }
+        let may_have_variables = |(source, found): (&Source, &Found)| match found {
+            Found::Data(data, _) => !data.0.is_empty(),
+            Found::Absent(_) => !source.is_optional,
+            Found::Unreadable(_) => true,
+        };
+        let substitutes = post_build.is_always
+            || !post_build.inline.is_empty()
+            || post_build.sources.iter().zip(&found).any(may_have_variables);
+        Ok(substitutes.then_some(Self { flux, post_build, found, depth, warnings: Vec::new() }))
+    }
+
+    /// One name that is not an identifier makes Flux refuse them all.
+    pub fn check_names(&self) -> Result<()> {
+        let held =
+            self.found.iter().filter_map(|found| if let Found::Data(data, _) = found { Some(data) } else { None });
+        let held = held.flat_map(|data| &data.0).map(|(name, entry)| (name, &entry.node));
+        let is_identifier = |name: &str| {
+            name.starts_with(|first: char| !first.is_ascii_digit())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        };
+        match self.post_build.inline.iter().chain(held).find(|(name, _)| !is_identifier(name)) {
+            Some((name, node)) => Err(fault(node, format!("Flux takes no variable named `{}`", excerpt(name)))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn get(&mut self, name: &str) -> Result<Variable> {
+        let value = match self.post_build.inline.get(name) {
+            Some(node) => Entry { node: node.clone(), is_base64: false }.decode().map(Some),
+            None => self.get_from_sources(name),
+        };
+        let known = value.and_then(|value| value.as_ref().map_or(Ok(()), fields::check_one).map(|()| value));
+        Ok(match known {
+            Ok(Some(node)) => Variable::Set(node),
+            Ok(None) => Variable::Unset,
+            Err(error) => Variable::Unknown(confine(error, self.flux.kustomizer.reader.budget())?),
+        })
+    }
+
+    /// A source that cannot be read may set any variable. It is passed over, with a warning, if it is optional or
+    /// if an earlier one sets the variable.
+    fn get_from_sources(&mut self, name: &str) -> Result<Option<Node>> {
+        let is_cluster_read = self.flux.kustomizer.reader.options.cluster;
+        let mut passed = Vec::new();
+        let mut needed = None;
+        let mut value = None;
+        for (source, found) in self.post_build.sources.iter().zip(&self.found).rev() {
+            match found {
+                Found::Data(data, applied) => {
+                    value = self.flux.entry(data, applied.as_deref(), name, self.depth + 1, &mut self.warnings)?
+                }
+                Found::Absent(_) if source.is_optional && is_cluster_read => {}
+                Found::Absent(cause) if source.is_optional => passed.push((source, cause)),
+                Found::Absent(cause) | Found::Unreadable(cause) if is_cluster_read => {
+                    return Err(fields::placed(cause.clone(), &source.origin));
+                }
+                Found::Absent(cause) | Found::Unreadable(cause) => {
+                    passed.push((source, cause));
+                    needed.get_or_insert_with(|| fields::placed(cause.clone(), &source.origin));
+                }
+            }
+            if value.is_some() {
+                break;
+            }
+        }
+        if let (None, Some(cause)) = (&value, needed) {
+            return Err(cause);
+        }
+        for (source, cause) in passed {
+            let detail = format!("this is taken not to set ${{{}}}: {}", excerpt(name), cause.detail());
+            self.warnings.push(skipped(detail, &source.origin));
+        }
+        Ok(value)
+    }
+}
+
+pub(super) fn skipped(detail: String, origin: &Node) -> Warning {
+    let mut warning = Warning::new(WarningCode::SourceSkipped, detail);
+    warning.place = origin.place();
+    warning
+}
+
+impl Flux<'_> {
+    /// One key of a ConfigMap or a Secret, after the substitution of the Kustomization that applies it.
+    pub(super) fn entry(
+        &self,
+        data: &Data,
+        applied: Option<&Applied>,
+        key: &str,
+        depth: usize,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<Node>> {
+        let Some(mut entry) = data.0.get(key).cloned() else { return Ok(None) };
+        if let Some(applied) = applied {
+            entry.node = self.substituted_entry(applied, key, entry.node, depth, warnings)?;
+        }
+        entry.decode().map(Some)
+    }
+}

@@ -1,0 +1,125 @@
+//! Follows Kustomizations until none is left.
+//!
+//! The cluster retries until what one needs has come from another. So here one waits while its source, or the
+//! ConfigMap with its variables, may still turn up.
+
+use std::sync::Arc;
+
+use super::inventory::{Applied, Owner, holds_dollar};
+use super::{Flux, KUSTOMIZATIONS, Start};
+use crate::project::objects::fields::fault;
+use crate::project::objects::{Object, RepoPath, confine};
+use crate::report::{Error, ErrorCode, Result};
+
+/// Kustomizations that lead to one another. A prefix can give each a new name without end.
+const LONGEST_CHAIN: usize = 64;
+
+/// What keeps an object from being taken up. When nothing else is left, the least of them gives way.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Wait {
+    Nothing,
+    /// A GitRepository that is never defined is the repository at hand.
+    Repository,
+    Variables,
+    OtherSource,
+}
+
+impl Flux<'_> {
+    pub(super) fn walk(&mut self, start: Start) -> Result<()> {
+        let mut waiting = Vec::new();
+        match start {
+            Start::Objects(objects) => self.admit(objects, &Arc::default(), &mut waiting),
+            Start::Folder(folder) => self.start_in(&folder, &mut waiting)?,
+        }
+        while !waiting.is_empty() {
+            let waits = waiting.iter().map(|applied| self.wait_of(applied)).collect::<Result<Vec<_>>>()?;
+            let least = waits.iter().copied().min().unwrap_or(Wait::Nothing);
+            for (applied, wait) in std::mem::take(&mut waiting).into_iter().zip(waits) {
+                if wait == least { self.take_up(&applied, &mut waiting)? } else { waiting.push(applied) }
+            }
+        }
+        Ok(())
+    }
+
+    /// A bootstrapped folder holds the Kustomization that applies it, whose patches and variables then count.
+    fn start_in(&mut self, folder: &RepoPath, waiting: &mut Vec<Applied>) -> Result<()> {
+        let objects = self.build_entry(folder)?;
+        let root = RepoPath::from(self.kustomizer.reader.root().clone());
+        let applies_entry = |object: &&Object| {
+            let is_artifact = object.text(&["spec", "sourceRef", "kind"]) == "ExternalArtifact";
+            object.is(KUSTOMIZATIONS, "Kustomization")
+                && !is_artifact
+                && root.below(object.text(&["spec", "path"])) == *folder
+        };
+        let Some(own) = objects.iter().find(applies_entry) else {
+            self.admit(objects, &Arc::default(), waiting);
+            return Ok(());
+        };
+        let own = Applied::new(own.clone(), Arc::default());
+        self.sources.own = own.object.at(&["spec", "sourceRef"]).map(|source| own.referent(source)).transpose()?;
+        let (objects, owner) = self.build_at(&own, folder, &root)?;
+        // It is among its own objects, and is not to be built again.
+        let is_own =
+            |object: &Object| object.is(KUSTOMIZATIONS, "Kustomization") && object.describe() == own.object.describe();
+        self.admit(objects.into_iter().filter(|object| !is_own(object)).collect(), &owner, waiting);
+        self.inventory.add(own);
+        Ok(())
+    }
+
+    fn admit(&mut self, objects: Vec<Object>, owner: &Arc<Owner>, waiting: &mut Vec<Applied>) {
+        for object in objects {
+            let has_open_name =
+                owner.post_build.is_some() && (object.name().contains('$') || object.namespace().contains('$'));
+            let must_wait = has_open_name || object.is(KUSTOMIZATIONS, "Kustomization");
+            let applied = Applied::new(object, Arc::clone(owner));
+            if must_wait { waiting.push(applied) } else { drop(self.inventory.add(applied)) }
+        }
+    }
+
+    fn wait_of(&self, applied: &Applied) -> Result<Wait> {
+        self.kustomizer.reader.budget().template_steps(1)?;
+        let post_build = applied.owner.post_build.as_ref();
+        let lacks_variables = post_build.is_some_and(|post| post.sources().any(|key| !self.inventory.knows(key)));
+        if lacks_variables && holds_dollar(&applied.object.root) {
+            return Ok(Wait::Variables);
+        }
+        let source = self.substituted(applied, &["spec", "sourceRef"])?.object.at(&["spec", "sourceRef"]).cloned();
+        let key = source.and_then(|source| applied.referent(&source).ok());
+        Ok(key.map_or(Wait::Nothing, |key| self.wait_for_source(&key, 0)))
+    }
+
+    fn take_up(&mut self, applied: &Applied, waiting: &mut Vec<Applied>) -> Result<()> {
+        if !applied.object.is(KUSTOMIZATIONS, "Kustomization") {
+            let object = self.with_final_name(applied)?;
+            self.inventory.add(Applied::new(object, Arc::clone(&applied.owner)));
+            return Ok(());
+        }
+        let object = self.substituted(applied, &[])?.object;
+        let owner = Owner { cluster: applied.owner.cluster.clone(), depth: applied.owner.depth, ..Owner::default() };
+        let Some(kustomization) = self.inventory.add(Applied::new(object, Arc::new(owner))) else { return Ok(()) };
+        let object = &kustomization.object;
+        if applied.owner.depth >= LONGEST_CHAIN {
+            let detail = format!("more than {LONGEST_CHAIN} Kustomizations lead to this one, perhaps in a cycle");
+            return Err(Error::new(ErrorCode::LimitExceeded, detail).with_place(object.place()));
+        }
+        match self.build(&kustomization) {
+            Ok((objects, owner)) => self.admit(objects, &owner, waiting),
+            Err(error) => {
+                let error = confine(error, self.kustomizer.reader.budget())?;
+                let place = Some(error.place()).filter(|place| place.source.is_some()).cloned();
+                let error = error.map_detail(|detail| format!("{} cannot be built: {detail}", object.describe()));
+                self.failures.push(error.with_place(place.unwrap_or_else(|| object.place())));
+            }
+        }
+        Ok(())
+    }
+
+    fn build(&self, kustomization: &Applied) -> Result<(Vec<Object>, Arc<Owner>)> {
+        let object = &kustomization.object;
+        let source =
+            object.known(&["spec", "sourceRef"])?.ok_or_else(|| fault(&object.root, "it needs `sourceRef`"))?;
+        let top = self.source_files(&kustomization.referent(source)?, &kustomization.owner, 0)?;
+        object.known(&["spec", "path"])?;
+        self.build_at(kustomization, &top.below(object.text(&["spec", "path"])), &top)
+    }
+}

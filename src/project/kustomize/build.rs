@@ -1,0 +1,234 @@
+//! Gathers a kustomization's resources and components, and runs its steps over them.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::field_specs::{Config, Schema};
+use super::patches::Patch;
+use super::remote::Remote;
+use super::resources::{Resource, Resources};
+use super::settings::{self, Unknown};
+use super::{references, scalars};
+use crate::budget::Budget;
+use crate::folder::EntryKind;
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Memo, Object, Reader, RepoPath, embedded};
+use crate::report::{Error, ErrorCode, Result, excerpt};
+use crate::source::Location;
+use crate::value::Node;
+
+/// Kustomizations within one another. It bounds the stack.
+const DEEPEST: usize = 64;
+/// What one pass through a kustomization costs in nodes, so that components which multiply soon reach the limit.
+const PASS_COST: usize = 48;
+
+pub(crate) struct Kustomizer<'a> {
+    pub reader: Reader<'a>,
+    settings: Memo<RepoPath, Node>,
+    bases: Memo<RepoPath, Arc<Build>>,
+    pub(super) patches: Memo<RepoPath, Patch>,
+    gaps: Mutex<Vec<Error>>,
+}
+
+/// What a kustomization has made so far.
+#[derive(Default)]
+pub(super) struct Build {
+    pub resources: Resources,
+    pub config: Config,
+}
+
+/// One kustomization at work.
+pub(super) struct Step<'s, 'a> {
+    pub kustomizer: &'s Kustomizer<'a>,
+    pub budget: &'s Budget,
+    pub build: &'s mut Build,
+    folder: &'s RepoPath,
+    /// The folders of the kustomizations that led here, and its own.
+    chain: Vec<RepoPath>,
+}
+
+impl<'a> Kustomizer<'a> {
+    pub fn new(reader: Reader<'a>) -> Self {
+        Self {
+            reader,
+            settings: Memo::default(),
+            bases: Memo::default(),
+            patches: Memo::default(),
+            gaps: Mutex::default(),
+        }
+    }
+
+    /// A folder's kustomization file, which the caller may edit before it builds.
+    pub fn settings(&self, folder: &RepoPath) -> Result<Node> {
+        self.settings.get(folder, || settings::read(folder, Unknown::Refuse, &self.reader))
+    }
+
+    /// As [`Self::settings`], without the fields that kustomize would refuse.
+    pub fn lenient_settings(&self, folder: &RepoPath) -> Result<Node> {
+        settings::read(folder, Unknown::Drop, &self.reader)
+    }
+
+    /// The objects of `kustomize build`, with no limit on where its files lie.
+    pub fn build(&self, folder: &RepoPath, settings: &Node) -> Result<Vec<Object>> {
+        let budget = self.reader.budget();
+        let mut build = Build::default();
+        self.run(folder, settings, &[], &mut build)?;
+        references::add_hashes(&mut build.resources, budget)?;
+        references::follow_names(&mut build, budget)?;
+        references::doubt_vars(&mut build, budget)?;
+        let objects = build.resources.iter().map(|resource| &resource.object).filter(|object| !is_local(object));
+        let finish = |object: &Object| {
+            let unfolded = fields::with_leaves(&object.root, &mut scalars::unfolded);
+            Object { root: unfolded.unwrap_or_else(|| object.root.clone()) }
+        };
+        Ok(objects.map(finish).collect())
+    }
+
+    /// Takes what builds have had to leave out, which may have held releases.
+    pub fn take_gaps(&self) -> Vec<Error> {
+        std::mem::take(&mut self.gaps.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn note_gap(&self, gap: Error) {
+        let mut gaps = self.gaps.lock().unwrap_or_else(PoisonError::into_inner);
+        if gaps.iter().all(|known| known.place() != gap.place()) {
+            gaps.push(gap);
+        }
+    }
+
+    fn run(&self, folder: &RepoPath, settings: &Node, outer: &[RepoPath], build: &mut Build) -> Result<()> {
+        let budget = self.reader.budget();
+        budget.nodes(PASS_COST)?;
+        budget.check_time()?;
+        let chain = [outer, std::slice::from_ref(folder)].concat();
+        Step { kustomizer: self, budget, build, folder, chain }.run(settings)
+    }
+}
+
+fn is_local(object: &Object) -> bool {
+    let annotation = object.at(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
+    annotation.is_some_and(|annotation| fields::written(annotation) != "false")
+}
+
+impl Step<'_, '_> {
+    fn run(&mut self, settings: &Node) -> Result<()> {
+        let entries =
+            || Ok::<_, Error>(fields::list(settings, "resources")?.iter().chain(fields::list(settings, "bases")?));
+        let remotes: Vec<Remote> = entries()?.filter_map(|entry| Remote::parse(entry.value.as_str()?)).collect();
+        self.kustomizer.reader.loader.prefetch(remotes.iter().map(|remote| remote.location.as_str()));
+        for entry in entries()?.filter(|entry| !entry.value.is_null()) {
+            let gathered = self.gather(entry)?;
+            self.build.config.absorb(&gathered.config);
+            gathered
+                .resources
+                .iter()
+                .try_for_each(|resource| self.build.resources.push(resource.clone(), self.budget))?;
+        }
+        self.configure(settings)?;
+        self.generate(settings)?;
+        for entry in fields::list(settings, "components")? {
+            let folder = self.locate(entry)?;
+            let component = self.inner_settings(&folder, entry, true)?;
+            self.kustomizer.run(&folder, &component, &self.chain, self.build)?;
+        }
+        self.transform(settings)?;
+        self.build.resources.refuse_repeats()
+    }
+
+    /// The objects of a file, or of a folder's own build.
+    fn gather(&self, entry: &Node) -> Result<Arc<Build>> {
+        let path = self.locate(entry)?;
+        let mut build = Build::default();
+        match path.kind(self.budget)? {
+            Some(EntryKind::Directory) => {
+                let settings = self.inner_settings(&path, entry, false)?;
+                let make = || self.kustomizer.run(&path, &settings, &self.chain, &mut build).map(|()| Arc::new(build));
+                self.kustomizer.bases.get(&path, make)
+            }
+            Some(EntryKind::File) => {
+                for object in self.kustomizer.reader.resources(&path)?.iter() {
+                    build.resources.push(Resource::new(object.clone()), self.budget)?;
+                }
+                Ok(Arc::new(build))
+            }
+            None => Err(Error::not_found(format!("there is no {}", path.label())).with_place(entry.place())),
+        }
+    }
+
+    fn inner_settings(&self, folder: &RepoPath, entry: &Node, wants_component: bool) -> Result<Node> {
+        if self.chain.contains(folder) {
+            return Err(fault(entry, format!("this leads back to {}, in a cycle", folder.label())));
+        }
+        if self.chain.len() >= DEEPEST {
+            let detail = format!("kustomizations are nested more than {DEEPEST} deep");
+            return Err(Error::new(ErrorCode::LimitExceeded, detail).with_place(entry.place()));
+        }
+        let settings = self.kustomizer.settings(folder).map_err(|error| fields::placed(error, entry))?;
+        match (settings::is_component(&settings)?, wants_component) {
+            (true, false) => Err(fault(entry, "this is a Component, which belongs under `components`")),
+            (false, true) => Err(fault(entry, "this is not a Component, so it belongs under `resources`")),
+            _ => Ok(settings),
+        }
+    }
+
+    fn configure(&mut self, settings: &Node) -> Result<()> {
+        for path in fields::list(settings, "configurations")? {
+            let file = embedded::values(&self.read_text(path)?, self.budget)?;
+            self.build.config.read(&file)?;
+        }
+        if let Some(path) = fields::at(settings, &["openapi", "path"]) {
+            let schema = self.read_schema(path)?;
+            self.build.config.schemas.push(schema);
+        }
+        for path in fields::list(settings, "crds")? {
+            let schema = self.read_schema(path)?;
+            let cause = fault(path, "`crds` is not implemented; give the fields in `configurations`");
+            self.build.resources.edit_all(self.budget, |resource| {
+                let adds_fields =
+                    schema.0.contains("x-kubernetes-object-ref") || schema.0.contains("x-kubernetes-label");
+                if adds_fields && schema.names(&resource.object) { Err(cause.clone()) } else { Ok(()) }
+            })?;
+        }
+        self.build.config.vars.extend_from_slice(fields::list(settings, "vars")?);
+        Ok(())
+    }
+
+    fn read_schema(&self, path: &Node) -> Result<Schema> {
+        Ok(Schema(fields::written(&self.read_text(path)?).into()))
+    }
+
+    /// The settings of the plugins under `generators` or `transformers`, each inline or in a file or folder.
+    pub fn plugins(&self, settings: &Node, field: &str) -> Result<Vec<Object>> {
+        let mut plugins = Vec::new();
+        for entry in fields::list(settings, field)? {
+            if fields::as_text(entry)?.contains('\n') {
+                plugins.extend(Object::all_in(&embedded::documents(entry, self.budget)?)?);
+            } else {
+                plugins.extend(self.gather(entry)?.resources.iter().map(|resource| resource.object.clone()));
+            }
+        }
+        Ok(plugins)
+    }
+
+    /// What a setting names: a path from the kustomization's folder, or something remote.
+    pub fn locate(&self, entry: &Node) -> Result<RepoPath> {
+        let text = fields::as_text(entry)?;
+        let Some(remote) = Remote::parse(text) else { return Ok(self.folder.join(text)) };
+        let reader = &self.kustomizer.reader;
+        let fetched = reader.loader.locate(&remote.location, reader.root()).map_err(|error| {
+            let label = excerpt(&Location::label(text));
+            error.map_detail(|detail| format!("{label} cannot be read: {detail}")).with_place(entry.place())
+        })?;
+        let fetched = RepoPath::from(fetched);
+        Ok(remote.folder.map_or_else(|| fetched.clone(), |folder| fetched.below(&folder)))
+    }
+
+    pub fn read_text(&self, path: &Node) -> Result<Node> {
+        self.kustomizer.reader.text(&self.locate(path)?).map_err(|error| fields::placed(error, path))
+    }
+
+    /// A copy of a setting that outranks all that the objects hold.
+    pub fn raised(&self, setting: &Node) -> Result<Node> {
+        self.budget.nodes(setting.value.size())?;
+        Ok(setting.raised())
+    }
+}

@@ -1,0 +1,202 @@
+//! `configMapGenerator` and `secretGenerator`, and the hash at the end of the names that they make.
+
+use std::collections::BTreeMap;
+
+use data_encoding::{BASE64, HEXLOWER};
+use sha2::{Digest, Sha256};
+
+use super::build::Step;
+use super::resources::Resource;
+use super::transformers::not_run;
+use crate::folder;
+use crate::project::objects::Object;
+use crate::project::objects::fields::{self, fault, map_like};
+use crate::report::{Mark, Result, excerpt};
+use crate::value::{Map, Node, Quoting, Text, Value};
+
+/// Kustomize breaks base64 into lines of this length, which count towards the hash.
+const BASE64_LINE: usize = 70;
+
+impl Step<'_, '_> {
+    pub fn generate(&mut self, settings: &Node) -> Result<()> {
+        let shared = fields::at(settings, &["generatorOptions"]);
+        for (field, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
+            for entry in fields::list(settings, field)? {
+                self.generate_one(kind, entry, fields::required(entry, "name")?, shared)?;
+            }
+        }
+        for field in ["helmCharts", "helmChartInflationGenerator"] {
+            if let Some(chart) = fields::list(settings, field)?.first() {
+                let detail = format!("valuesd renders no chart, so it cannot see the releases that `{field}` may hold");
+                self.kustomizer.note_gap(fault(chart, detail));
+            }
+        }
+        for plugin in self.plugins(settings, "generators")? {
+            match plugin.kind().strip_suffix("Generator").filter(|_| plugin.text(&["apiVersion"]) == "builtin") {
+                Some(kind @ ("ConfigMap" | "Secret")) => {
+                    let mut entry = plugin.root.clone();
+                    if let Some(namespace) = plugin.at(&["metadata", "namespace"]) {
+                        fields::set(&mut entry, &["namespace"], namespace.clone());
+                    }
+                    self.generate_one(kind, &entry, plugin.name(), None)?;
+                }
+                // What it makes may replace any object, or be a release itself.
+                _ => {
+                    self.doubt_all(&not_run(&plugin, "generator"))?;
+                    self.kustomizer.note_gap(not_run(&plugin, "generator"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn generate_one(&mut self, kind: &str, entry: &Node, name: &str, shared: Option<&Node>) -> Result<()> {
+        let entry = &self.raised(entry)?;
+        let text = |text: &str| entry.sibling(Value::text(text));
+        let metadata = map_like(entry, [("name", text(name))]);
+        let mut root = map_like(entry, [("apiVersion", text("v1")), ("kind", text(kind)), ("metadata", metadata)]);
+        if let Some(namespace) = fields::text(entry, "namespace")? {
+            fields::set(&mut root, &["metadata", "namespace"], text(namespace));
+        }
+        if kind == "Secret" {
+            fields::set(&mut root, &["type"], text(fields::text(entry, "type")?.unwrap_or("Opaque")));
+            fields::set(&mut root, &["data"], entry.sibling(Value::empty_map()));
+        }
+        for (key, node) in self.pairs(entry)? {
+            fields::set(&mut root, &["data", &key], if kind == "Secret" { encoded(node) } else { node });
+        }
+        let mut needs_hash = true;
+        for options in shared.into_iter().chain(fields::at(entry, &["options"])) {
+            needs_hash &= !fields::flag(options, "disableNameSuffixHash")?;
+            for field in ["labels", "annotations"] {
+                for (key, node) in fields::entries(options, field)? {
+                    fields::set(&mut root, &["metadata", field, key], node.clone());
+                }
+            }
+        }
+        self.absorb(Resource { needs_hash, ..Resource::new(Object { root }) }, entry)
+    }
+
+    fn pairs(&self, entry: &Node) -> Result<BTreeMap<Text, Node>> {
+        let mut pairs = Vec::new();
+        let env = fields::at(entry, &["env"]);
+        for path in fields::list(entry, "envs")?.iter().chain(env) {
+            pairs.extend(env_pairs(&self.read_text(path)?));
+        }
+        for literal in fields::list(entry, "literals")? {
+            pairs.push(literal_pair(literal)?);
+        }
+        for source in fields::list(entry, "files")? {
+            let text = fields::as_text(source)?;
+            let (key, path) = text.split_once('=').unwrap_or((folder::base_name(text), text));
+            pairs.push((key.into(), self.read_content(&source.sibling(Value::text(path)))?));
+        }
+        self.budget.nodes(pairs.len())?;
+        let mut unique = BTreeMap::new();
+        for (key, node) in pairs {
+            if unique.insert(key.clone(), node).is_some() {
+                return Err(fault(entry, format!("this generator gives the key `{}` twice", excerpt(&key))));
+            }
+        }
+        Ok(unique)
+    }
+
+    /// A file that is not text, such as an image, is an error only for those who ask for it.
+    fn read_content(&self, path: &Node) -> Result<Node> {
+        let file = self.locate(path)?;
+        let [original] = file.originals().map_err(|error| fields::placed(error, path))? else {
+            return self.read_text(path);
+        };
+        if let Err(error) = original.read(self.budget)?.text() {
+            let mut binary = path.sibling(Value::text(""));
+            binary.doubt(error);
+            return Ok(binary);
+        }
+        self.read_text(path)
+    }
+
+    fn absorb(&mut self, generated: Resource, entry: &Node) -> Result<()> {
+        let behavior = fields::text(entry, "behavior")?.filter(|behavior| matches!(*behavior, "merge" | "replace"));
+        let described = generated.object.describe();
+        match (self.build.resources.find_like(&generated.object).as_slice(), behavior) {
+            ([], None) => self.build.resources.push(generated, self.budget),
+            (&[position], Some(behavior)) => self.build.resources.edit(position, self.budget, |held| {
+                held.needs_hash &= generated.needs_hash;
+                lay_over(&mut held.object.root, &generated.object.root, behavior == "merge")
+            }),
+            ([], Some(behavior)) => Err(fault(entry, format!("there is no {described} to {behavior}"))),
+            (_, None) => Err(fault(entry, format!("{described} exists already; set `behavior` to merge or replace"))),
+            _ => Err(fault(entry, format!("more than one object is, or was, {described}"))),
+        }
+    }
+}
+
+/// The old object keeps its name and its metadata, and with `merges` the keys that the new one lacks.
+fn lay_over(old: &mut Node, new: &Node, merges: bool) -> Result<()> {
+    let old_data = fields::remove(old, &["data"]).unwrap_or_default();
+    fields::remove(old, &["stringData"]);
+    for (key, node) in old_data.value.as_map().into_iter().flat_map(Map::iter) {
+        if merges || fields::at(new, &["data", key]).is_some() {
+            let mut text = node.clone();
+            text.value = Value::text(fields::written(node));
+            fields::set(old, &["data", key], text);
+        }
+    }
+    for (key, node) in fields::entries(new, "data")? {
+        fields::set(old, &["data", key], node.clone());
+    }
+    if let Some(kind) = new.get("type") {
+        fields::set(old, &["type"], kind.clone());
+    }
+    for field in ["labels", "annotations"] {
+        for (key, node) in fields::entries(new.get("metadata").unwrap_or(new), field)? {
+            fields::set(old, &["metadata", field, key], node.clone());
+        }
+    }
+    Ok(())
+}
+
+/// Quotes and trailing spaces stay in a value, and a key alone has an empty one.
+fn env_pairs(file: &Node) -> Vec<(Text, Node)> {
+    let lines = file.value.as_str().unwrap_or_default().lines().map(str::trim_start).enumerate();
+    let pairs = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '='])).map(|(index, line)| {
+        let (key, value) = line.split_once('=').unwrap_or((line, ""));
+        let mut node = file.sibling(Value::text(value));
+        node.mark = Mark::new(index + 1, 1);
+        (key.into(), node)
+    });
+    pairs.collect()
+}
+
+fn literal_pair(literal: &Node) -> Result<(Text, Node)> {
+    let pair = fields::as_text(literal)?.split_once('=').filter(|(key, _)| !key.is_empty());
+    let (key, value) = pair.ok_or_else(|| fault(literal, "write a literal as key=value"))?;
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let mut node = literal.clone();
+    node.value = Value::text(unquoted.unwrap_or(value));
+    node.respell(|spelling| spelling.quoting = Quoting::Plain);
+    Ok((key.into(), node))
+}
+
+fn encoded(mut node: Node) -> Node {
+    let base64 = BASE64.encode(fields::written(&node).as_bytes());
+    let ending = if base64.len() >= BASE64_LINE { "\n" } else { "" };
+    let lines = base64.as_bytes().chunks(BASE64_LINE).flat_map(|line| [String::from_utf8_lossy(line), ending.into()]);
+    node.value = Value::text(lines.collect::<String>());
+    node.into_secret()
+}
+
+/// Ten characters from the hash of an object's content as Go's JSON, in an alphabet that spells no words.
+pub(super) fn name_hash(object: &Object) -> String {
+    let mut content = BTreeMap::from([("kind", Value::text(object.kind())), ("name", Value::text(""))]);
+    content.insert("data", object.at(&["data"]).map_or(Value::text(""), |data| data.value.clone()));
+    let is_secret = object.kind() == "Secret";
+    let extra: &[&str] = if is_secret { &["type", "stringData"] } else { &["binaryData"] };
+    content.extend(extra.iter().filter_map(|field| Some((*field, object.at(&[field])?.value.clone()))));
+    let mut json = serde_json::to_string(&content).unwrap_or_default();
+    for letter in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
+        json = json.replace(letter, &format!("\\u{:04x}", u32::from(letter)));
+    }
+    let respell = |digit| "013ae".find(digit).map_or(digit, |found| char::from(b"ghkmt"[found]));
+    HEXLOWER.encode(&Sha256::digest(json)[..5]).chars().map(respell).collect()
+}

@@ -1,0 +1,138 @@
+//! A strategic merge patch. Kustomize has no schema for a custom resource, so its lists are replaced whole.
+
+use super::scalars::{is_null, is_scalar, is_unwritten, spell};
+use crate::dialect::Typing;
+use crate::project::objects::fields::{self, fault};
+use crate::report::Result;
+use crate::value::{Node, Quoting, Value};
+use crate::yaml;
+
+const DIRECTIVE: &str = "$patch";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Directive {
+    Merge,
+    Replace,
+    Delete,
+}
+
+/// Applies a patch to an object's root, which becomes null if the patch deletes it.
+///
+/// `has_schema` says that kustomize may merge this object's lists by key, which leaves them in doubt here.
+pub(super) fn apply(root: &mut Node, patch: &Node, has_schema: bool) -> Result<()> {
+    let merged = Patcher { has_schema }.merge(Some(root), patch)?;
+    *root = merged.unwrap_or_default();
+    Ok(())
+}
+
+struct Patcher {
+    has_schema: bool,
+}
+
+impl Patcher {
+    /// What the patch makes of a node, if it leaves one.
+    fn merge(&self, held: Option<&Node>, patch: &Node) -> Result<Option<Node>> {
+        if is_null(patch) {
+            return Ok(None);
+        }
+        let base = held.filter(|held| !is_null(held));
+        if let Some(base) = base {
+            refuse_other_kind(base, patch)?;
+        }
+        let mut merged = match (&patch.value, directive(patch)?) {
+            (_, Directive::Delete) => return Ok(None),
+            (Value::Map(_), Directive::Merge) if let Some(base) = base => {
+                let mut merged = tidied(base, patch).unwrap_or_else(|| base.clone());
+                merged.absorb(patch);
+                return self.merge_entries(merged, patch).map(Some);
+            }
+            (Value::Map(_), _) => self.merge_entries(patch.sibling(Value::empty_map()), patch)?,
+            (Value::List(_), _) => self.list(base, patch),
+            _ => scalar(held, patch),
+        };
+        if let Some(held) = held {
+            merged.shadow(held.clone());
+        }
+        Ok(Some(merged))
+    }
+
+    fn merge_entries(&self, mut merged: Node, patch: &Node) -> Result<Node> {
+        if let Some(doubt) = &patch.spelling().doubt {
+            merged.doubt(doubt.clone());
+        }
+        for (key, change) in patch.value.as_map().into_iter().flat_map(|map| map.iter()) {
+            let Some(map) = merged.value.as_map_mut().filter(|_| key != DIRECTIVE) else { continue };
+            if let Some(node) = self.merge(map.get(key), change)? {
+                map.insert(key.clone(), node);
+            } else if let Some(removed) = map.remove(key) {
+                let mut null = change.sibling(Value::Null);
+                null.shadow(removed);
+                merged.record_removal(key.clone(), null);
+            }
+        }
+        Ok(merged)
+    }
+
+    fn list(&self, base: Option<&Node>, patch: &Node) -> Node {
+        let mut list = patch.clone();
+        if self.has_schema && base.is_some_and(|base| !base.value.is_leaf()) {
+            list.doubt(fault(
+                patch,
+                "kustomize may merge this list by a key from its schema, which is not implemented",
+            ));
+        }
+        list
+    }
+}
+
+/// A patched scalar keeps the quoting of the old one, so a number that replaces `"1"` becomes a string.
+fn scalar(held: Option<&Node>, patch: &Node) -> Node {
+    let Some(held) = held else { return quoted(patch).unwrap_or_else(|| patch.clone()) };
+    let mut node = patch.clone();
+    match held.spelling().quoting {
+        Quoting::Plain if patch.spelling().quoting == Quoting::Plain => {}
+        Quoting::Plain => node.respell(|spelling| spelling.quoting = Quoting::Plain),
+        quoting => spell(&mut node, &fields::written(patch), quoting),
+    }
+    node
+}
+
+/// A patch passes over the whole object, and changes two things that it does not mention: it drops each `key:`
+/// that has no value, outside lists, and it quotes strings such as `yes`.
+fn tidied(map: &Node, patch: &Node) -> Option<Node> {
+    let mut copy: Option<Node> = None;
+    for (key, child) in map.value.as_map()?.iter().filter(|(key, _)| patch.get(key).is_none()) {
+        if is_unwritten(child) {
+            copy.get_or_insert_with(|| map.clone()).value.as_map_mut()?.remove(key);
+        } else if let Some(changed) = quoted(child).or_else(|| tidied(child, &Node::default())) {
+            copy.get_or_insert_with(|| map.clone()).value.as_map_mut()?.insert(key.clone(), changed);
+        }
+    }
+    copy
+}
+
+fn quoted(node: &Node) -> Option<Node> {
+    let text = node.value.as_str().filter(|text| !text.is_empty() && node.spelling().quoting == Quoting::Plain)?;
+    let is_ambiguous = text.len() < 32 && yaml::plain_value(text, Typing::Helm).as_str().is_none();
+    let mut quoted = Some(node).filter(|_| is_ambiguous)?.clone();
+    quoted.respell(|spelling| spelling.quoting = Quoting::Quoted);
+    Some(quoted)
+}
+
+fn directive(patch: &Node) -> Result<Directive> {
+    let Some(directive) = patch.get(DIRECTIVE) else { return Ok(Directive::Merge) };
+    match directive.value.as_str() {
+        Some("merge") => Ok(Directive::Merge),
+        Some("replace") => Ok(Directive::Replace),
+        Some("delete") => Ok(Directive::Delete),
+        _ => Err(fault(directive, "`$patch` is merge, replace or delete")),
+    }
+}
+
+fn refuse_other_kind(base: &Node, patch: &Node) -> Result<()> {
+    if (is_scalar(base) && is_scalar(patch)) || base.value.kind() == patch.value.kind() {
+        return Ok(());
+    }
+    let (old, new) = (base.value.kind(), patch.value.kind());
+    Err(fault(patch, format!("kustomize cannot merge {new} into {old}; replace it with a JSON patch")))
+}

@@ -1,0 +1,26 @@
+//! Kustomize, as far as it can reach a release's values.
+//!
+//! A step that fails on one object, or that is not implemented, leaves a doubt on that object. So the build goes
+//! on, and the error reaches only those who use what it touched.
+
+mod build;
+mod field_path;
+mod field_specs;
+mod generators;
+mod images;
+mod json_patch;
+mod labels;
+mod merge_patch;
+mod names;
+mod patches;
+mod references;
+mod remote;
+mod replacements;
+mod resources;
+mod scalars;
+mod selector;
+mod settings;
+mod transformers;
+
+pub(crate) use build::Kustomizer;
+pub(crate) use settings::{file_in, is_file_name};

@@ -1,0 +1,196 @@
+//! Reads patches of both kinds, and finds their targets.
+
+use std::sync::Arc;
+
+use super::build::Step;
+use super::resources::{Resource, is_built_in};
+use super::selector::Selector;
+use super::{json_patch, merge_patch, scalars};
+use crate::budget::Budget;
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Object, confine, embedded};
+use crate::report::Result;
+use crate::value::{Node, Quoting, Value};
+
+#[derive(Clone)]
+pub(super) enum Patch {
+    Merge(Arc<[Object]>),
+    /// A list of operations.
+    Json(Node),
+}
+
+/// What a merge patch may change of its target's identity.
+#[derive(Clone, Copy, Default)]
+struct Allowed {
+    name: bool,
+    kind: bool,
+}
+
+impl Patch {
+    fn read(text: &Node, budget: &Budget) -> Result<Self> {
+        let as_merge = match embedded::documents(text, budget).and_then(|documents| Object::all_in(&documents)) {
+            Ok(objects) => return Ok(Self::Merge(objects.into())),
+            Err(error) => confine(error, budget)?,
+        };
+        let operations = embedded::first(text, budget).ok().filter(|root| root.value.as_list().is_some());
+        operations.map(Self::Json).ok_or(as_merge)
+    }
+}
+
+impl Step<'_, '_> {
+    /// An entry of `patches`, or the settings of a PatchTransformer.
+    pub fn patch(&mut self, entry: &Node) -> Result<()> {
+        let target = fields::at(entry, &["target"]);
+        let objects = match self.read_patch(entry, "patch", true)? {
+            Patch::Json(operations) => return self.apply_operations(entry, &operations, true),
+            Patch::Merge(objects) => objects,
+        };
+        let option = |name| fields::at(entry, &["options"]).map_or(Ok(false), |options| fields::flag(options, name));
+        let allowed = Allowed { name: option("allowNameChange")?, kind: option("allowKindChange")? };
+        match (target, &*objects) {
+            (None, _) => objects.iter().try_for_each(|patch| self.merge_into_namesake(patch, allowed)),
+            (Some(_), []) => Ok(()),
+            (Some(target), [patch]) => {
+                let targets = Selector::read(target, self.budget)?.targets(&self.build.resources);
+                self.merge_into(&targets, &with_text_metadata(patch), allowed)
+            }
+            (Some(_), _) => Err(fault(entry, "a patch with a `target` must be one document")),
+        }
+    }
+
+    /// An entry of `patchesStrategicMerge`: a path, or the patch itself.
+    pub fn strategic_merge(&mut self, entry: &Node) -> Result<()> {
+        let text = fields::as_text(entry)?;
+        let is_inline = text.contains('\n') || text.trim_start().starts_with('{');
+        let patch = if is_inline { Patch::read(entry, self.budget)? } else { self.patch_file(entry)? };
+        let Patch::Merge(objects) = patch else { return Err(fault(entry, "this must be a merge patch")) };
+        objects.iter().try_for_each(|patch| self.merge_into_namesake(&with_text_metadata(patch), Allowed::default()))
+    }
+
+    /// An entry of `patchesJson6902`, whose text is in the field `inline`.
+    pub fn json_6902(&mut self, entry: &Node, inline: &str) -> Result<()> {
+        fields::required(fields::at(entry, &["target"]).unwrap_or(entry), "name")?;
+        match self.read_patch(entry, inline, false)? {
+            Patch::Json(operations) => self.apply_operations(entry, &operations, false),
+            Patch::Merge(_) => Err(fault(entry, "this must be a JSON patch, which is a list of operations")),
+        }
+    }
+
+    fn read_patch(&self, entry: &Node, inline: &str, trims: bool) -> Result<Patch> {
+        let given = |key| fields::at(entry, &[key]).filter(|node| node.value.as_str() != Some(""));
+        match (given(inline), given("path")) {
+            (Some(text), None) if trims => Patch::read(&trimmed(text), self.budget),
+            (Some(text), None) => Patch::read(text, self.budget),
+            (None, Some(path)) => self.patch_file(path),
+            _ => Err(fault(entry, format!("a patch needs either `{inline}` or `path`"))),
+        }
+    }
+
+    fn patch_file(&self, path: &Node) -> Result<Patch> {
+        let file = self.locate(path)?;
+        let read = || Patch::read(&self.kustomizer.reader.text(&file)?, self.budget);
+        self.kustomizer.patches.get(&file, read).map_err(|error| fields::placed(error, path))
+    }
+
+    fn merge_into_namesake(&mut self, patch: &Object, allowed: Allowed) -> Result<()> {
+        let targets = self.build.resources.find_like(patch);
+        let count = match targets.len() {
+            1 => return self.merge_into(&targets, patch, allowed),
+            0 => "no object",
+            _ => "more than one object",
+        };
+        let detail =
+            format!("this patch is for {}, and {count} has that apiVersion, name and namespace", patch.describe());
+        Err(fault(&patch.root, detail))
+    }
+
+    fn merge_into(&mut self, targets: &[usize], patch: &Object, allowed: Allowed) -> Result<()> {
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let mut patch = self.raised(&patch.root)?;
+        // What an encrypted patch says about its own encryption is not for its target.
+        fields::remove(&mut patch, &["sops"]);
+        let schemas = &self.build.config.schemas;
+        for &target in targets {
+            self.budget.template_steps(patch.value.size())?;
+            self.build.resources.edit(target, self.budget, |resource| {
+                let has_schema =
+                    is_built_in(&resource.object) || schemas.iter().any(|file| file.names(&resource.object));
+                merge(resource, &patch, allowed, has_schema)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn apply_operations(&mut self, entry: &Node, operations: &Node, remembers_id: bool) -> Result<()> {
+        let target = fields::at(entry, &["target"]).ok_or_else(|| fault(entry, "a JSON patch needs a `target`"))?;
+        let operations = self.raised(operations)?;
+        let budget = self.budget;
+        for target in Selector::read(target, budget)?.targets(&self.build.resources) {
+            self.build.resources.edit(target, budget, |resource| {
+                if remembers_id {
+                    resource.remember_id();
+                }
+                // Kustomize keeps its own notes in the annotations, so a patch finds that map there.
+                let root = &mut resource.object.root;
+                if !resource.former.is_empty() && fields::at(root, &["metadata", "annotations"]).is_none() {
+                    fields::set(root, &["metadata", "annotations"], root.sibling(Value::empty_map()));
+                }
+                json_patch::apply(root, operations.value.as_list().unwrap_or_default(), budget)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn merge(resource: &mut Resource, patch: &Node, allowed: Allowed, has_schema: bool) -> Result<()> {
+    if allowed.name || allowed.kind {
+        resource.remember_id();
+    }
+    let before = resource.object.root.clone();
+    let root = &mut resource.object.root;
+    merge_patch::apply(root, patch, has_schema)?;
+    if root.value.is_null() {
+        return Ok(());
+    }
+    let identity: [(&[&str], bool); 4] = [
+        (&["apiVersion"], false),
+        (&["kind"], allowed.kind),
+        (&["metadata", "name"], allowed.name),
+        (&["metadata", "namespace"], false),
+    ];
+    for (path, _) in identity.into_iter().filter(|(_, may_change)| !may_change) {
+        fields::remove(root, path);
+        if let Some(kept) = fields::at(&before, path) {
+            fields::set(root, path, kept.clone());
+        }
+    }
+    Ok(())
+}
+
+/// An inline patch loses the line feed that ends its last value.
+fn trimmed(text: &Node) -> Node {
+    let mut trimmed = text.clone();
+    if let Some(content) = text.value.as_str() {
+        trimmed.value = Value::text(content.trim_end());
+    }
+    trimmed
+}
+
+/// On this route, kustomize makes strings of a patch's labels and annotations, and of a null among them too.
+fn with_text_metadata(patch: &Object) -> Object {
+    let mut patch = patch.clone();
+    for field in ["labels", "annotations"] {
+        let Some(mut map) = fields::remove(&mut patch.root, &["metadata", field]) else { continue };
+        map.value = map.value.map_children(|node| {
+            let mut text = node.clone();
+            scalars::spell(&mut text, &fields::written(node), Quoting::Quoted);
+            text
+        });
+        if !map.value.is_leaf() {
+            fields::set(&mut patch.root, &["metadata", field], map);
+        }
+    }
+    patch
+}

@@ -1,0 +1,94 @@
+//! Finds and reads a kustomization file.
+
+use crate::budget::Budget;
+use crate::folder::EntryKind;
+use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Reader, RepoPath, embedded};
+use crate::report::{Error, Result, excerpt, nearest};
+use crate::value::{Node, Value};
+
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+const TOP_FIELDS: &str = "apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels labels \
+    commonAnnotations patchesStrategicMerge patchesJson6902 patches images imageTags replacements replicas vars \
+    sortOptions resources components crds bases configMapGenerator secretGenerator helmGlobals helmCharts \
+    helmChartInflationGenerator generatorOptions configurations generators transformers validators buildMetadata";
+
+/// The fields of the top fields that are implemented.
+const INNER_FIELDS: &str = "path patch target options group version kind name namespace labelSelector \
+    annotationSelector allowNameChange allowKindChange pairs includeSelectors includeTemplates \
+    includeVolumeClaimTemplates fields create newName newTag digest tagSuffix count source sourceValue targets \
+    fieldPath fieldPaths select reject delimiter index encoding behavior literals files envs env type labels \
+    annotations disableNameSuffixHash immutable";
+
+/// Fields whose own keys are the user's, or are never read.
+const OPEN_FIELDS: &str = "metadata openapi commonLabels commonAnnotations pairs annotations vars sortOptions \
+    helmGlobals helmCharts helmChartInflationGenerator";
+
+pub(crate) fn is_file_name(name: &str) -> bool {
+    FILE_NAMES.contains(&name)
+}
+
+/// The folder's kustomization file, if it has one.
+pub(crate) fn file_in(folder: &RepoPath, budget: &Budget) -> Result<Option<RepoPath>> {
+    let mut found = None;
+    for path in FILE_NAMES.map(|name| folder.join(name)) {
+        if path.kind(budget)? == Some(EntryKind::File) && found.replace(path).is_some() {
+            return Err(Error::invalid_source("this folder has several kustomization files").in_source(&folder.label()));
+        }
+    }
+    Ok(found)
+}
+
+/// What to do with a field that kustomize does not have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unknown {
+    Refuse,
+    /// Flux rewrites the file at a Kustomization's own path, and loses them.
+    Drop,
+}
+
+pub(super) fn read(folder: &RepoPath, unknown: Unknown, reader: &Reader<'_>) -> Result<Node> {
+    let absent = || Error::not_found(format!("there is no kustomization.yaml in {}", folder.label()));
+    let file = file_in(folder, reader.budget())?.ok_or_else(absent)?;
+    normalised(&embedded::values(&reader.text(&file)?, reader.budget())?, TOP_FIELDS, unknown)
+}
+
+/// Go matches the names of fields in any letter case.
+fn normalised(node: &Node, known: &str, unknown: Unknown) -> Result<Node> {
+    let value = match &node.value {
+        Value::List(items) => {
+            Value::list(items.iter().map(|item| normalised(item, known, unknown)).collect::<Result<_>>()?)
+        }
+        Value::Map(map) => {
+            let mut entries = Vec::with_capacity(map.len());
+            for (key, child) in map.iter() {
+                match known.split_whitespace().find(|name| name.eq_ignore_ascii_case(key)) {
+                    Some(name) if is_open(name, child) => entries.push((name.into(), child.clone())),
+                    Some(name) => entries.push((name.into(), normalised(child, INNER_FIELDS, unknown)?)),
+                    None if unknown == Unknown::Drop => {}
+                    None => {
+                        let near = nearest(key, known.split_whitespace()).unwrap_or_default();
+                        let detail = format!("kustomize has no field `{}`; the nearest is `{near}`", excerpt(key));
+                        return Err(fault(child, detail));
+                    }
+                }
+            }
+            Value::Map(entries.into_iter().collect())
+        }
+        _ => return Ok(node.clone()),
+    };
+    Ok(node.sibling(value))
+}
+
+fn is_open(name: &str, node: &Node) -> bool {
+    OPEN_FIELDS.split_whitespace().any(|open| open == name) || (name == "labels" && node.value.as_map().is_some())
+}
+
+pub(super) fn is_component(settings: &Node) -> Result<bool> {
+    match fields::text(settings, "kind")? {
+        None | Some("Kustomization") => Ok(false),
+        Some("Component") => Ok(true),
+        Some(_) => Err(fault(settings, "the `kind` of a kustomization file is Kustomization or Component")),
+    }
+}

@@ -1,0 +1,100 @@
+//! `manifests`: Kubernetes objects in a file, a glob or a folder, and the releases that they lead to.
+
+use std::sync::Arc;
+
+use super::flux::{Flux, Start};
+use super::kustomize::{self, Kustomizer};
+use super::objects::Reader;
+use super::selector::Selectors;
+use super::{ChartLocation, Options, Project, Release, Supply};
+use crate::folder::EntryKind;
+use crate::report::{Error, Result};
+use crate::source::{Loader, SourcePath};
+
+/// The releases of every tool, as one project.
+struct Manifests<'a> {
+    tools: Vec<Box<dyn Project + 'a>>,
+    releases: Vec<Release>,
+    /// For each release, its tool and its index there.
+    positions: Vec<(usize, usize)>,
+    failures: Vec<Error>,
+}
+
+pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<impl Project + 'a> {
+    let selectors = Selectors::parse(options.selectors)?;
+    let kustomizer = Arc::new(Kustomizer::new(Reader::new(&entry, options, loader)?));
+    let flux = Flux::read(start(&entry, &kustomizer.reader)?, Arc::clone(&kustomizer))?;
+    let tools: Vec<Box<dyn Project + 'a>> = vec![Box::new(flux)];
+
+    let mut project =
+        Manifests { tools, releases: Vec::new(), positions: Vec::new(), failures: kustomizer.take_gaps() };
+    for (tool_index, tool) in project.tools.iter().enumerate() {
+        project.failures.extend_from_slice(tool.failures());
+        for (index, release) in
+            tool.releases().iter().enumerate().filter(|(_, release)| is_selected(release, &selectors))
+        {
+            project.releases.push(release.clone());
+            project.positions.push((tool_index, index));
+        }
+    }
+    Ok(project)
+}
+
+/// As in helmfile, a release's name, namespace and chart count as labels.
+fn is_selected(release: &Release, selectors: &Selectors) -> bool {
+    let mut labels = release.labels.clone();
+    for (key, value) in [("name", &release.name), ("namespace", &release.namespace), ("chart", &release.chart.name)] {
+        labels.insert(key.to_owned(), value.clone());
+    }
+    selectors.matches(&labels)
+}
+
+/// A folder, or its kustomization file, is built. Other files are taken as `kubectl apply -f` takes them.
+fn start(entry: &SourcePath, reader: &Reader<'_>) -> Result<Start> {
+    let budget = reader.budget();
+    let paths = entry.glob(budget)?;
+    match &paths[..] {
+        [only] if only.kind(budget)? == Some(EntryKind::Directory) => return Ok(Start::Folder(only.join(".").into())),
+        [only] if kustomize::is_file_name(only.name()) && !holds_objects(only, reader) => {
+            return Ok(Start::Folder(only.parent().into()));
+        }
+        _ => {}
+    }
+    let mut objects = Vec::new();
+    for path in &paths {
+        let is_settings = kustomize::is_file_name(path.name()) && !holds_objects(path, reader);
+        if is_settings || path.kind(budget)? == Some(EntryKind::Directory) {
+            let detail = "a glob must match only files of objects; to build a kustomization, give its folder";
+            return Err(Error::invalid_source(detail).in_source(&path.label()));
+        }
+        objects.extend(reader.file(path)?);
+    }
+    Ok(Start::Objects(objects))
+}
+
+/// A file of that name may also hold Flux's Kustomization.
+fn holds_objects(path: &SourcePath, reader: &Reader<'_>) -> bool {
+    reader.file(path).is_ok_and(|objects| {
+        objects.iter().any(|object| object.group() != "kustomize.config.k8s.io" && !object.group().is_empty())
+    })
+}
+
+impl Project for Manifests<'_> {
+    fn releases(&self) -> &[Release] {
+        &self.releases
+    }
+
+    fn supply(&self, index: usize) -> Result<Supply> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].supply(index)
+    }
+
+    fn chart(&self, index: usize) -> Result<ChartLocation> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].chart(index)
+    }
+
+    fn failures(&self) -> &[Error] {
+        &self.failures
+    }
+}

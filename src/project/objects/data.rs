@@ -1,0 +1,94 @@
+//! The data of ConfigMaps and Secrets. No other code reads a Secret's, and this reads only the keys that are asked for.
+
+use std::collections::BTreeMap;
+
+use data_encoding::BASE64;
+
+use super::fields::{self, fault};
+use super::{Object, Reader};
+use crate::report::{Mark, Result};
+use crate::value::{Node, Text, Value};
+
+/// How SOPS starts each value that it has encrypted.
+const CIPHERTEXT: &str = "ENC[AES256_GCM,";
+
+#[derive(Debug, Default)]
+pub(crate) struct Data(pub BTreeMap<Text, Entry>);
+
+/// One key's value as the manifest has it.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub node: Node,
+    pub is_base64: bool,
+}
+
+impl Reader<'_> {
+    /// A Secret's `stringData` wins over its `data`, as in the API server.
+    pub fn data(&self, object: &Object) -> Result<Data> {
+        fields::check_one(&object.root)?;
+        let is_secret = object.kind() == "Secret";
+        let sections: &[_] = if is_secret { &[("data", true), ("stringData", false)] } else { &[("data", false)] };
+        let mut data = Data::default();
+        for &(section, is_base64) in sections {
+            for (key, node) in fields::entries(&object.root, section)? {
+                let node = if is_secret { node.clone().into_secret() } else { node.clone() };
+                data.0.insert(key.clone(), Entry { node, is_base64 });
+            }
+        }
+        Ok(data)
+    }
+
+    /// The data of a ConfigMap or a Secret in the cluster.
+    pub fn live_data(&self, _kind: &str, _namespace: &str, _name: &str) -> Result<std::sync::Arc<Data>> {
+        Err(crate::Error::invalid_request("this valuesd does not read a project's objects from the cluster"))
+    }
+
+    /// Fails if SOPS has encrypted any value in this tree.
+    pub fn refuse_ciphertext(&self, node: &Node) -> Result<()> {
+        refuse_ciphertext(node)
+    }
+}
+
+impl Data {
+    pub fn text(&self, key: &str) -> Result<Option<Node>> {
+        self.0.get(key).map(Entry::decode).transpose()
+    }
+}
+
+impl Entry {
+    /// The string that a controller reads from the cluster.
+    pub fn decode(&self) -> Result<Node> {
+        refuse_ciphertext(&self.node)?;
+        let mut node = self.node.clone();
+        if node.value.is_null() {
+            node.value = Value::text("");
+        }
+        if node.value.as_str().is_none() {
+            return Err(fault(
+                &node,
+                format!("Kubernetes takes only a string here, and this is {}", node.value.kind()),
+            ));
+        }
+        if self.is_base64 {
+            node.value = Value::text(decode_base64(&node)?);
+            // Only a generator's file has lines that are those of the decoded text.
+            node.respell(|spelling| spelling.offset = spelling.offset.filter(|offset| *offset == Mark::NONE));
+            refuse_ciphertext(&node)?;
+        }
+        Ok(node)
+    }
+}
+
+fn decode_base64(node: &Node) -> Result<String> {
+    let encoded = fields::as_text(node)?.replace(['\r', '\n'], "");
+    let malformed = |_| fault(node, "a Secret's `data` must be base64; plain text belongs in `stringData`");
+    let bytes = BASE64.decode(encoded.as_bytes()).map_err(malformed)?;
+    String::from_utf8(bytes).map_err(|_| fault(node, "this key holds bytes that are not UTF-8, which no value can"))
+}
+
+fn refuse_ciphertext(node: &Node) -> Result<()> {
+    if node.value.as_str().is_some_and(|text| text.contains(CIPHERTEXT)) {
+        return Err(fault(node, "this is encrypted with SOPS; decrypt it, or read it from the cluster"));
+    }
+    node.value.nodes().try_for_each(refuse_ciphertext)
+}

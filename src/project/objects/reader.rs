@@ -1,0 +1,122 @@
+//! Files to objects, each file parsed once for a request.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::repositories::Repositories;
+use super::{Object, RepoPath, embedded};
+use crate::budget::Budget;
+use crate::dialect::Typing;
+use crate::json::{self, Output};
+use crate::project::Options;
+use crate::report::{Mark, Result};
+use crate::source::{File, Loader, SourcePath};
+use crate::value::{Draft, MergeStyle, Merger, Node, Quoting, Value};
+use crate::yaml::{self, Holder};
+
+pub(crate) struct Reader<'a> {
+    pub loader: &'a Loader,
+    pub options: &'a Options<'a>,
+    pub(super) repositories: Repositories,
+    applied: Memo<SourcePath, Arc<[Object]>>,
+    resources: Memo<RepoPath, Arc<[Object]>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(entry: &SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<Self> {
+        let repositories = Repositories::new(entry, options, loader)?;
+        Ok(Self { loader, options, repositories, applied: Memo::default(), resources: Memo::default() })
+    }
+
+    pub fn budget(&self) -> &'a Budget {
+        self.loader.budget()
+    }
+
+    /// A file's objects as kubectl reads them.
+    pub fn file(&self, path: &SourcePath) -> Result<Vec<Object>> {
+        let read = || {
+            let file = path.read(self.budget())?;
+            let documents = self.as_kubectl(&file).map_err(|error| error.in_source(&file.label))?;
+            Ok(Object::all_in(&documents)?.into())
+        };
+        Ok(self.applied.get(path, read)?.to_vec())
+    }
+
+    fn as_kubectl(&self, file: &File) -> Result<Vec<Node>> {
+        let text = file.text()?;
+        // JSON has escapes that YAML lacks.
+        if text.trim_start().starts_with('{')
+            && let Ok(document) = json::read(&text, self.budget())
+        {
+            return Ok(vec![document.stamped(&file.stamp(), self.budget())?.root]);
+        }
+        yaml::read_manifests(&text, Typing::Helm, &Holder::whole_file(file.stamp()), self.budget())
+    }
+
+    /// A file's objects as kustomize reads them.
+    pub fn resources(&self, path: &RepoPath) -> Result<Arc<[Object]>> {
+        let read = || Ok(Object::all_in(&embedded::documents(&self.text(path)?, self.budget())?)?.into());
+        self.resources.get(path, read)
+    }
+
+    /// A whole file as one string, which knows its lines.
+    pub fn text(&self, path: &RepoPath) -> Result<Node> {
+        match path.originals()? {
+            [only] => self.text_of(only),
+            several => self.merged(several),
+        }
+    }
+
+    fn text_of(&self, path: &SourcePath) -> Result<Node> {
+        let file = path.read(self.budget())?;
+        let text = file.text()?;
+        self.budget().charge_memory(text.len())?;
+        let mut node = file.stamp().apply(Node::new(Value::text(text), Mark::new(1, 1)));
+        node.respell(|spelling| {
+            spelling.quoting = Quoting::Quoted;
+            spelling.offset = Some(Mark::NONE);
+        });
+        Ok(node)
+    }
+
+    /// What an ArtifactGenerator's `Merge` strategy writes.
+    fn merged(&self, paths: &[SourcePath]) -> Result<Node> {
+        let mut root = Node::from(Value::empty_map());
+        for path in paths {
+            let file = path.read(self.budget())?;
+            let documents = self.as_kubectl(&file).map_err(|error| error.in_source(&file.label))?;
+            for document in documents.iter().filter(|document| !document.value.is_null()) {
+                Merger::new(MergeStyle::LAYER).merge(&mut root, document)?;
+            }
+        }
+        let mut output = Output::new(self.budget());
+        yaml::write(&root.value, &mut output)?;
+        let mut text = root.sibling(Value::text(String::from_utf8_lossy(&output.finish()?)));
+        text.respell(|spelling| spelling.draft = Some(Draft { node: root, variables: Vec::new() }));
+        Ok(text)
+    }
+}
+
+/// Results that are worked out once. The lock is not held meanwhile, since one may need another.
+pub(crate) struct Memo<K, V>(Mutex<HashMap<K, Result<V>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+    pub fn get(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<V> {
+        let known = self.results().get(key).cloned();
+        known.unwrap_or_else(|| {
+            let made = make();
+            self.results().entry(key.clone()).or_insert(made).clone()
+        })
+    }
+
+    fn results(&self) -> MutexGuard<'_, HashMap<K, Result<V>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
