@@ -20,7 +20,7 @@ fn map_of(numbers: std::ops::Range<usize>) -> Value {
 /// A request whose answer has this many things under `all`.
 type Generator = fn(usize) -> Value;
 
-const INPUTS: [(&str, usize, Generator); 4] = [
+const INPUTS: [(&str, usize, Generator); 5] = [
     ("keys", 10_000, |count| json!({"sources": [map_of(0..count), map_of(0..count)]})),
     (
         "sources",
@@ -36,6 +36,13 @@ const INPUTS: [(&str, usize, Generator); 4] = [
         let list =
             json!({"content": (0..count).fold("all:\n".to_owned(), |text, n| text + &format!("- name: {}\n", key(n)))});
         json!({"sources": [list, list], "lists": [{"path": "all", "merge": "key", "key": "name"}]})
+    }),
+    ("sources of a list that merges by key", 10_000, |count| {
+        let item = |number| format!("- name: {}\n", key(number));
+        let list =
+            |n: usize| json!({"content": format!("all:\n{}", (n * 400..(n + 1) * 400).map(item).collect::<String>())});
+        let sources: Value = (0..count / 400).map(list).collect();
+        json!({"sources": sources, "lists": [{"path": "all", "merge": "key", "key": "name"}]})
     }),
 ];
 

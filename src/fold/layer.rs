@@ -50,10 +50,12 @@ impl<'a> Fold<'a> {
             replace: layer.replace,
             own: own.as_ref(),
             placed_at: layer.at,
+            key_indexes: std::mem::take(&mut self.key_indexes),
             ..Merger::new(if later_wins { MergeStyle::LAYER } else { MergeStyle::SPARSE })
         };
         let upper = if later_wins { placed.clone() } else { std::mem::replace(&mut self.root, placed.clone()) };
         self.merges.merge(&mut merger, &mut self.root, &upper, self.budget)?;
+        self.key_indexes = merger.key_indexes;
 
         let at = pointer(layer.at);
         let of_reading = layer.document.warnings.iter().cloned().map(|mut warning| {

@@ -21,7 +21,7 @@ use crate::chart::Replacement;
 use crate::dialect::Dialect;
 use crate::report::{Warning, WarningCode};
 use crate::request::{MergeStrategy, View};
-use crate::value::{ListRules, Node, Step, Value};
+use crate::value::{KeyIndexes, ListRules, Node, Step, Value};
 
 /// All that a fold takes from its request.
 #[derive(Clone, Copy)]
@@ -48,6 +48,7 @@ pub(crate) struct Fold<'a> {
     /// The lists that a `set` index brought into being, each with the label of its string.
     new_lists: Vec<(String, Vec<Step>)>,
     replacements: Vec<Replacement<'a>>,
+    key_indexes: KeyIndexes,
     layers: usize,
     /// In all the layers so far.
     nodes: usize,
@@ -68,6 +69,7 @@ impl<'a> Fold<'a> {
             warnings: Warnings::new(settings.ignored_warnings, budget),
             new_lists: Vec::new(),
             replacements: Vec::new(),
+            key_indexes: KeyIndexes::default(),
             layers: 0,
             nodes: 0,
         }

@@ -1,9 +1,10 @@
 //! Laying one tree over another. Maps merge key by key; otherwise the upper value wins.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::{ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
-use crate::report::{Error, Mark, Result, Warning, WarningCode};
+use super::key_index::{KeyIndexes, identity};
+use super::{List, ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
+use crate::report::{Mark, Result, Warning, WarningCode};
 
 /// One merge reports no more conflicts than this, which bounds their memory.
 const MOST_CONFLICTS: usize = 1000;
@@ -81,6 +82,8 @@ pub(crate) struct Merger<'a> {
     /// The path of the two nodes that are being merged.
     pub path: Vec<Step>,
     pub conflicts: Vec<Conflict>,
+    /// Pass it on to the next merger over the same tree, to save time.
+    pub key_indexes: KeyIndexes,
 }
 
 impl Merger<'_> {
@@ -93,13 +96,14 @@ impl Merger<'_> {
             placed_at: &[],
             path: Vec::new(),
             conflicts: Vec::new(),
+            key_indexes: KeyIndexes::default(),
         }
     }
 
     /// Whether the outcome depends on nothing but the two trees, so that it may be kept for another request.
     pub fn is_plain(&self) -> bool {
         // Without `..`, so that a new option cannot be left out.
-        let Self { style, list_rules, replace, own, placed_at, path, conflicts } = self;
+        let Self { style, list_rules, replace, own, placed_at, path, conflicts, key_indexes: _ } = self;
         *style == MergeStyle::LAYER
             && list_rules.0.is_empty()
             && replace.is_empty()
@@ -161,11 +165,11 @@ impl Merger<'_> {
             lower.replace_with(upper.clone());
             return Ok(());
         }
-        let Some(below) = lower.value.as_list_mut() else { return Ok(()) };
+        let Value::List(below) = &mut lower.value else { return Ok(()) };
         match rule {
-            Some(ListMerge::Append) => below.extend_from_slice(above),
+            Some(ListMerge::Append) => Arc::make_mut(below).extend_from_slice(above),
             Some(ListMerge::ByKey(key)) => self.merge_by_key(below, above, key)?,
-            None => self.merge_by_index(below, above, holds_position)?,
+            None => self.merge_by_index(Arc::make_mut(below), above, holds_position)?,
         }
         lower.absorb(upper);
         Ok(())
@@ -183,18 +187,17 @@ impl Merger<'_> {
         Ok(())
     }
 
-    fn merge_by_key(&mut self, below: &mut Vec<Node>, above: &[Node], key: &Text) -> Result<()> {
-        let mut positions = HashMap::with_capacity(below.len());
-        for (index, item) in below.iter().enumerate() {
-            positions.insert(item_identity(item, key, &self.path, index)?, index);
-        }
+    fn merge_by_key(&mut self, list: &mut List, above: &[Node], key: &Text) -> Result<()> {
+        let mut positions = self.key_indexes.take(list, key, &self.path)?;
+        let below = Arc::make_mut(list);
         for (index, item) in above.iter().enumerate() {
-            let position = *positions.entry(item_identity(item, key, &self.path, index)?).or_insert(below.len());
+            let position = *positions.entry(identity(item, key, &self.path, index)?).or_insert(below.len());
             match below.get_mut(position) {
                 Some(held) => self.merge_child(Step::Index(position), held, item)?,
                 None => below.push(item.clone()),
             }
         }
+        self.key_indexes.keep(list, key, positions);
         Ok(())
     }
 }
@@ -208,7 +211,7 @@ impl ListRules {
         }
         if let (Some(ListMerge::ByKey(key)), Some(items)) = (self.at(path), node.value.as_list()) {
             for (index, item) in items.iter().enumerate() {
-                item_identity(item, key, path, index)?;
+                identity(item, key, path, index)?;
             }
         }
         for (step, child) in node.value.children() {
@@ -217,21 +220,5 @@ impl ListRules {
             path.pop();
         }
         Ok(())
-    }
-}
-
-/// What tells the items of a keyed list apart. The number 80 and the string "80" differ.
-fn item_identity(item: &Node, key: &str, list: &[Step], index: usize) -> Result<(bool, Text)> {
-    match item.get(key).map(|node| &node.value) {
-        Some(Value::Text(text)) => Ok((true, text.clone())),
-        Some(Value::Bool(flag)) => Ok((false, flag.to_string().into())),
-        Some(Value::Int(number)) => Ok((false, number.to_string().into())),
-        Some(Value::Uint(number)) => Ok((false, number.to_string().into())),
-        Some(Value::Float(number)) => Ok((false, number.to_string().into())),
-        _ => {
-            let detail =
-                format!("item {index} of this list has no scalar `{key}`, which its list rule merges by; add it");
-            Err(Error::invalid_source(detail).at(item.mark).at_pointer(format!("{}/{index}", pointer(list))))
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! The tree of values. It is shared: a clone is cheap, and a change copies only its own path.
 
 mod document;
+mod key_index;
 mod list_rules;
 mod map;
 mod merge;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use smol_str::SmolStr as Text;
 
 pub(crate) use document::Document;
+pub(crate) use key_index::KeyIndexes;
 pub(crate) use list_rules::{ListMerge, ListRules};
 pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, MergeStyle, Merger};
