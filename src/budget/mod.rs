@@ -1,6 +1,7 @@
 //! What one request may take. Work is charged here before its memory is taken.
 
 mod limits;
+mod turns;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,6 +12,7 @@ use tokio::sync::Notify;
 
 pub use limits::Limits;
 pub(crate) use limits::{over_count, over_size, over_time};
+pub(crate) use turns::{Turns, step_aside};
 
 use crate::report::{Error, ErrorCode, Result};
 
@@ -94,11 +96,16 @@ impl Budget {
         };
         let is_reserved = reserve(limit / 4 * 3) || (self.may_use_last_quarter(bytes) && reserve(limit));
         if !is_reserved {
-            let detail = "other requests hold the service's memory (--max-memory); try again shortly";
-            return Err(Error::new(ErrorCode::Overloaded, detail));
+            return Err(memory_is_taken());
         }
         self.memory.fetch_add(bytes, Relaxed);
         Ok(())
+    }
+
+    /// Counts memory that is in use already, so there is nothing to refuse.
+    pub fn hold_memory(&self, bytes: usize) {
+        self.pool.0.reserved.fetch_add(bytes, Relaxed);
+        self.memory.fetch_add(bytes, Relaxed);
     }
 
     /// Charges for a merge of trees of these sizes, which copies whatever shared maps both have.
@@ -200,8 +207,22 @@ impl Budget {
         self.limits.request_timeout.saturating_sub(self.started.elapsed())
     }
 
-    /// Fails once the deadline has passed or the caller has left.
+    /// Fails once the deadline has passed or the caller has left. On a worker, a long job waits its turn here.
     pub fn check_time(&self) -> Result<()> {
+        self.check_deadline()?;
+        turns::wait_for_turn(|| self.check_pause())
+    }
+
+    /// A large request that is paused gives way when memory runs short, or those that are ahead could not finish.
+    fn check_pause(&self) -> Result<()> {
+        let is_large = self.memory.load(Relaxed) > SMALL_REQUEST;
+        if is_large && self.pool.reserved() > self.limits.max_memory / 4 * 3 {
+            return Err(memory_is_taken());
+        }
+        self.check_deadline()
+    }
+
+    fn check_deadline(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) || self.time_left().is_zero() {
             return Err(self.timed_out());
         }
@@ -221,7 +242,7 @@ impl Budget {
     /// Runs `work` until it ends, the deadline passes or the caller leaves.
     pub async fn within<T>(&self, work: impl Future<Output = T>) -> Result<T> {
         let cancellation = self.cancellation.notified();
-        self.check_time()?;
+        self.check_deadline()?;
         tokio::select! {
             biased;
             () = cancellation => Err(self.timed_out()),
@@ -249,6 +270,10 @@ impl Drop for Budget {
             self.pool.0.is_last_quarter_taken.store(false, Relaxed);
         }
     }
+}
+
+fn memory_is_taken() -> Error {
+    Error::new(ErrorCode::Overloaded, "other requests hold the service's memory (--max-memory); try again shortly")
 }
 
 /// Adds to a total and returns it. The cap keeps a huge charge from wrapping the total round.

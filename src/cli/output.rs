@@ -67,12 +67,8 @@ impl OutFlags {
         for pattern in sources.filter_map(Source::as_path) {
             let matched = glob::matches(pattern, &files, budget).ok().flatten().unwrap_or_default();
             // Naming the file itself is a way to edit it, unless that is done in every round.
-            if matched
-                .iter()
-                .map(String::as_str)
-                .chain(self.watch.then_some(pattern))
-                .any(|path| real(path) == real(&name))
-            {
+            let mut read = matched.iter().map(String::as_str).chain(self.watch.then_some(pattern));
+            if read.any(|path| real(path) == real(&name)) {
                 return Err(Failure::usage(format!("--out {name} is also read by {pattern}; write it elsewhere")));
             }
         }

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use data_encoding::BASE64;
 use http::HeaderMap;
@@ -26,7 +26,7 @@ impl Tokens {
     }
 
     /// The tokens of a file: its lines, less blank ones and comments.
-    pub fn read_file(path: &std::path::Path) -> std::io::Result<Vec<String>> {
+    pub fn read_file(path: &Path) -> std::io::Result<Vec<String>> {
         let bytes = std::fs::read(path)?;
         let text = crate::text::decode(&bytes).map_err(std::io::Error::other)?;
         Ok(text
@@ -44,14 +44,11 @@ impl Tokens {
         let refuse = |detail| Error::new(ErrorCode::Unauthorized, detail);
         let shown = shown_token(headers)
             .ok_or_else(|| refuse("this route needs a token, as Bearer or as the Basic password"))?;
-        let from_file = self.file.iter().flat_map(|path| {
-            Self::read_file(path)
-                .inspect_err(|error| tracing::error!(cause = %error.kind(), "the token file cannot be read"))
-        });
+        let from_file = self.file.as_deref().map_or(Ok(Vec::new()), current_tokens)?;
         // Digests have one length, so the time taken tells nothing of a token's.
         let shown = Digest::of(shown);
         let matches = from_file
-            .flatten()
+            .into_iter()
             .chain(self.fixed.clone())
             .map(|token| Digest::of(token).as_bytes().ct_eq(shown.as_bytes()));
         if matches.fold(Choice::from(0), |any, one| any | one).into() {
@@ -60,6 +57,14 @@ impl Tokens {
             Err(refuse("the token is wrong"))
         }
     }
+}
+
+/// A file that cannot be read holds no token.
+fn current_tokens(file: &Path) -> Result<Vec<String>> {
+    Tokens::read_file(file).or_else(|error| {
+        tracing::error!(cause = %error.kind(), "the token file cannot be read");
+        Error::if_exhausted(&error).map_or(Ok(Vec::new()), Err)
+    })
 }
 
 /// wget and urllib send a password only once Basic is offered. A browser is not offered it: it would put its own

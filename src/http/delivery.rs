@@ -67,9 +67,9 @@ pub(super) async fn deliver(State(app): State<Arc<App>>, request: Request, next:
         parts.headers.remove(CONTENT_LENGTH);
         parts.headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
     }
-    drop(budget);
     let reservation = app.resolver.budget();
-    reservation.charge_memory(bytes.len())?;
+    reservation.hold_memory(bytes.len());
+    drop(budget);
     let reserved = Reserved { bytes, _reservation: reservation };
     Ok(Response::from_parts(parts, Bytes::from_owner(reserved).into()))
 }

@@ -53,7 +53,7 @@ pub enum ErrorCode {
     Internal,
     /// A remote server failed or refused.
     UpstreamFailed,
-    /// The service has no memory to spare just now.
+    /// The service has no memory or file descriptor to spare just now.
     Overloaded,
     /// A fetch or the whole request took too long.
     Timeout,
@@ -140,6 +140,13 @@ impl Error {
 
     pub(crate) fn upstream(detail: impl Into<String>) -> Self {
         Self::new(ErrorCode::UpstreamFailed, detail)
+    }
+
+    /// The error for a failure that is no fault of a file or a host: the process has run out of descriptors.
+    pub(crate) fn if_exhausted(cause: &std::io::Error) -> Option<Self> {
+        let detail = "valuesd has run out of file descriptors; try again shortly, or raise its limit (ulimit -n)";
+        matches!(cause.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
+            .then(|| Self::new(ErrorCode::Overloaded, detail))
     }
 
     pub(crate) fn internal() -> Self {

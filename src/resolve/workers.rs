@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Turns};
 use crate::report::{Error, Result};
 
 /// It is judged before a job starts, since a job runs once: it may decrypt, read a pipe or run a program.
@@ -16,12 +16,25 @@ pub(crate) enum Effort {
     Heavy,
 }
 
-pub(super) struct Workers(Arc<Semaphore>);
+/// Jobs that have only just started. They are few, since each takes memory before any of them ends.
+const SHORT_JOBS: usize = 24;
+/// All jobs, with those that wait for their turn or for the network. It is half of Tokio's blocking threads, which
+/// name look-ups need too.
+const ALL_JOBS: usize = 256;
+
+pub(super) struct Workers {
+    threads: Arc<Semaphore>,
+    short_slots: Arc<Semaphore>,
+    turns: Arc<Turns>,
+}
 
 impl Default for Workers {
     fn default() -> Self {
-        // More than the cores, so that a few long jobs leave room for short ones.
-        Self(Arc::new(Semaphore::new(16)))
+        Self {
+            threads: Arc::new(Semaphore::new(ALL_JOBS)),
+            short_slots: Arc::new(Semaphore::new(SHORT_JOBS)),
+            turns: Arc::default(),
+        }
     }
 }
 
@@ -48,16 +61,18 @@ impl Workers {
         }
         let mut cancel = CancelOnDrop(Some(budget));
         let on_worker = async {
-            let permit = Arc::clone(&self.0).acquire_owned().await;
+            let thread = Arc::clone(&self.threads).acquire_owned().await.ok()?;
+            let short_slot = Arc::clone(&self.short_slots).acquire_owned().await.ok()?;
+            let turns = Arc::clone(&self.turns);
             let budget = Arc::clone(budget);
-            let holding_permit = move || {
-                let _permit = permit;
-                job(&budget)
+            let holding_thread = move || {
+                let _thread = thread;
+                turns.run(Some(short_slot), || job(&budget))
             };
-            tokio::task::spawn_blocking(holding_permit).await
+            tokio::task::spawn_blocking(holding_thread).await.ok()
         };
         let outcome = budget.within(on_worker).await?;
         cancel.0 = None;
-        outcome.map_err(|_| Error::internal())?
+        outcome.ok_or_else(Error::internal)?
     }
 }

@@ -13,7 +13,7 @@ use rustix::fs::OFlags;
 use super::{Blob, Cache};
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind};
-use crate::report::{Error, Result};
+use crate::report::{Error, ErrorCode, Result};
 
 /// Timestamps are coarse, so a file that changed this recently can change again and look the same.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
@@ -137,7 +137,10 @@ impl OpenDisk {
             let entry = entry.map_err(describe)?;
             let name = entry.file_name().to_string_lossy().into_owned();
             let kind = match entry.file_type().map_err(describe)? {
-                found if found.is_symlink() => self.kind(&format!("{path}/{name}")).ok().flatten(),
+                found if found.is_symlink() => match self.kind(&format!("{path}/{name}")) {
+                    Err(error) if error.code() == ErrorCode::Overloaded => return Err(error),
+                    kind => kind.ok().flatten(),
+                },
                 found => Some(kind_of(found.is_dir())),
             };
             // A link that is broken or leads outside is listed, so that reading it says what is wrong.
@@ -167,7 +170,9 @@ impl OpenDisk {
                 match self.root.get_or_init(|| Dir::open_ambient_dir(path, cap_std::ambient_authority())) {
                     Ok(root) => Ok(Some(root)),
                     // Not "not found": that would let optional sources vanish along with the root.
-                    Err(error) => Err(Error::upstream(format!("the server's root cannot be opened: {}", error.kind()))),
+                    Err(error) => Err(Error::if_exhausted(error).unwrap_or_else(|| {
+                        Error::upstream(format!("the server's root cannot be opened: {}", error.kind()))
+                    })),
                 }
             }
         }
@@ -193,6 +198,9 @@ fn is_absent(error: &io::Error) -> bool {
 }
 
 fn describe(error: io::Error) -> Error {
+    if let Some(exhausted) = Error::if_exhausted(&error) {
+        return exhausted;
+    }
     match (error.kind(), error.raw_os_error()) {
         _ if is_absent(&error) => Error::not_found("there is no such file"),
         // cap-std makes this error itself, so it has no number of the system's.

@@ -2,12 +2,18 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use axum::Router;
+use axum::routing::get;
+use futures_util::future::select_all;
+use reqwest::Method;
+use rustix::process::Resource;
+use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::Instant;
 
-use crate::support::{Service, eventually, folder, large};
+use crate::support::git::{Repository, location};
+use crate::support::{Reply, Service, Upstream, eventually, folder, large};
 
 #[tokio::test]
 async fn hostile_input_meets_a_default_limit() {
@@ -129,4 +135,45 @@ async fn the_default_settings_fit_their_documented_memory() {
         let service = Service::on_root(root.path());
         explain_large_file(&service, clients, Duration::from_secs(60), large::CAP_MIB as f64, large::RESTING_MIB).await;
     }
+}
+
+fn template(text: &str) -> Value {
+    json!({"dialect": "helmfile", "files": {"v.yaml.gotmpl": text}, "sources": ["v.yaml.gotmpl"]})
+}
+
+#[tokio::test]
+async fn small_work_does_not_wait_behind_heavy_templates() {
+    const HEAVY: usize = 40;
+    let service = Service::start(&["--max-template-steps=1000000000000", "--request-timeout=1h"]);
+    let endless = template(
+        "{{ $all := until 1000 }}{{ range $all }}{{ range $all }}{{ range $all }}{{ range $all }}{{ end }}{{ end }}{{ end }}{{ end }}",
+    );
+    let small = async {
+        eventually("all are under way", async || service.metric("requests_in_flight").await > HEAVY).await;
+        let explained = service.post("/explain", &json!({"sources": [{"content": "a: 1"}]})).await;
+        assert_eq!(explained.ok()["values"], json!({"a": 1}));
+        let longer = template("{{ $last := 0 }}{{ range until 20000 }}{{ $last = . }}{{ end }}last: {{ $last }}");
+        assert_eq!(service.merge(longer).await.ok(), json!({"last": 19_999}));
+    };
+    tokio::select! {
+        (reply, ..) = select_all((0..HEAVY).map(|_| Box::pin(service.merge(endless.clone())))) => panic!("{reply:?}"),
+        outcome = tokio::time::timeout(Duration::from_secs(120), small) => outcome.expect("it is still waiting"),
+    }
+    // Their callers have left, so the paused ones end too.
+    eventually("the memory is returned", async || service.metric("memory_reserved_bytes").await == 0).await;
+}
+
+#[tokio::test]
+async fn a_list_that_many_sources_merge_by_key_survives_a_replacement_among_them() {
+    let service = Service::start(&[]);
+    let items = |names: std::ops::Range<u32>, value: u32| -> Vec<Value> {
+        names.map(|name| json!({"name": name, "value": value})).collect()
+    };
+    let source = |names, value| json!({"values": {"all": items(names, value)}});
+    let mut replacing = source(30..130, 3);
+    replacing["replace"] = json!(["all"]);
+    let sources = [source(0..50, 1), source(40..100, 2), replacing, source(0..40, 4), source(20..35, 5)];
+    let merged = service.merge(json!({"sources": sources, "lists": [{"path": "all", "merge": "key", "key": "name"}]}));
+    let expected = [items(30..35, 5), items(35..40, 4), items(40..130, 3), items(0..20, 4), items(20..30, 5)];
+    assert_eq!(merged.await.ok(), json!({"all": expected.concat()}));
 }

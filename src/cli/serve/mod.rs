@@ -42,11 +42,13 @@ impl Args for Serve {
 
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
-        let settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
+        let mut settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
         let no_thread = |error| system_failure("a thread cannot start", &error);
         system::keep_memory_tight().map_err(no_thread)?;
         logging::start(settings.log_as_json, settings.log_level).map_err(no_thread)?;
-        raise_open_file_limit();
+        // Connections may take half the descriptors, which leaves their requests some for files and hosts.
+        let most_connections = (raise_open_file_limit() / 2).max(1);
+        settings.listening.max_connections = settings.listening.max_connections.min(most_connections);
         let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
         let resolver = Resolver::new(settings.access, settings.limits);
@@ -57,9 +59,10 @@ impl Serve {
     }
 }
 
-/// The usual soft limit of 1,024 is below what the connections and their fetches need.
-fn raise_open_file_limit() {
+/// The usual soft limit of 1,024 is below what the connections and their fetches need. Returns the new limit.
+fn raise_open_file_limit() -> usize {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     let maximum = getrlimit(Resource::Nofile).maximum;
     setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).ok();
+    getrlimit(Resource::Nofile).current.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
 }
