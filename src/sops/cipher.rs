@@ -22,7 +22,7 @@ pub(super) struct Ciphertext<'a> {
 
 impl<'a> Ciphertext<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let fields = text.strip_prefix(PREFIX)?.strip_prefix("data:")?.strip_suffix(']')?;
+        let fields = text.trim_end().strip_prefix(PREFIX)?.strip_prefix("data:")?.strip_suffix(']')?;
         let (data, rest) = fields.split_once(",iv:")?;
         let (nonce, rest) = rest.split_once(",tag:")?;
         let (tag, kind) = rest.split_once(",type:")?;
@@ -51,7 +51,7 @@ impl DataKey {
 
 /// The value that plain text stands for, under the type that its ciphertext names.
 pub(super) fn typed(plain: &[u8], kind: &str) -> Result<Value, &'static str> {
-    let text = std::str::from_utf8(plain).map_err(|_| "this value is not UTF-8 text once it is decrypted")?;
+    let text = std::str::from_utf8(plain).map_err(|_| "this SOPS value is not UTF-8 text once it is decrypted")?;
     let value = match kind {
         "str" | "time" | "comment" => Some(Value::text(text)),
         "int" => text.parse().ok().map(Value::Int),
@@ -63,5 +63,5 @@ pub(super) fn typed(plain: &[u8], kind: &str) -> Result<Value, &'static str> {
         },
         _ => return Err("this value has a SOPS type other than str, int, float, bool and time"),
     };
-    value.ok_or("this value is not of the type that its ciphertext names")
+    value.ok_or("this SOPS value is not of the type that its ciphertext names")
 }

@@ -127,9 +127,10 @@ pub(super) fn of_env(text: &str, budget: &Budget) -> Result<Leaves> {
     // sops keeps a carriage return in a value, but never writes one after its metadata.
     let was_converted = text.split('\n').any(|line| line.starts_with("sops_mac=") && line.ends_with('\r'));
     let mut leaves = Leaves::default();
-    for (index, line) in text.split('\n').enumerate() {
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    for (index, line) in text.split(line_end).enumerate() {
         let line = line.strip_suffix('\r').filter(|_| was_converted).unwrap_or(line);
-        if line.is_empty() {
+        if line.trim().is_empty() {
             continue;
         }
         budget.charge_memory(NODE_BYTES + line.len())?;

@@ -110,7 +110,7 @@ impl Metadata {
             rule: Rule::read(leaves)?,
             mac: text("mac"),
             mac_mark,
-            last_modified: text("lastmodified"),
+            last_modified: text("lastmodified").replace("+00:00", "Z").into(),
             mac_only_encrypted: text("mac_only_encrypted") == "true",
         })
     }

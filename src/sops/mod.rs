@@ -20,6 +20,6 @@ pub(crate) use sealed::{Format, Sealed, TAMPERED};
 pub(crate) use tree::{is_ciphertext, mac_of, replace_ciphertext};
 
 /// The top-level key that holds a file's metadata.
-pub(crate) const METADATA_KEY: &str = "sops";
+const METADATA_KEY: &str = "sops";
 /// What the names of the metadata start with in an env-file.
-pub(crate) const ENV_METADATA_PREFIX: &str = "sops_";
+const ENV_METADATA_PREFIX: &str = "sops_";

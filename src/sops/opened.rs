@@ -9,8 +9,8 @@ use crate::value::{Step, Text, Value};
 
 pub(crate) struct Opened {
     pub format: Format,
-    /// No key fitted, and each value is its own ciphertext.
-    pub is_skipped: bool,
+    /// If no key fitted, and each value is its own ciphertext: the file's encrypted MAC.
+    pub(super) stand_in: Option<Text>,
     /// By ciphertext.
     secrets: HashMap<Text, Secret>,
     /// Unencrypted scalars that sops and Helm type differently.
@@ -30,13 +30,22 @@ impl Opened {
     pub(super) fn new(format: Format) -> Self {
         Self {
             format,
-            is_skipped: false,
+            stand_in: None,
             secrets: HashMap::new(),
             retyped: BTreeMap::new(),
             text: Vec::new(),
             lines_written: 0,
             secret_lines: BTreeSet::new(),
         }
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.stand_in.is_some()
+    }
+
+    /// For a skipped file, one ciphertext that changes whenever the file does.
+    pub fn stand_in(&self) -> Option<&str> {
+        self.stand_in.as_deref()
     }
 
     /// The value of one of this file's ciphertexts.

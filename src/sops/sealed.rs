@@ -57,8 +57,9 @@ impl Sealed {
         if !Self::is_likely(text) {
             return Ok(None);
         }
-        let is_env =
-            text.lines().any(|line| line.starts_with("sops_mac=ENC[") || line.starts_with("sops_lastmodified="));
+        let is_env = text
+            .split(['\n', '\r'])
+            .any(|line| line.starts_with("sops_mac=ENC[") || line.starts_with("sops_lastmodified="));
         if !is_env && !text.lines().any(is_mac_line) {
             return Ok(None);
         }
@@ -164,7 +165,7 @@ impl Sealed {
                 None => opened.keep_clear(leaf),
             }
         }
-        opened.is_skipped = true;
+        opened.stand_in = Some(self.metadata.mac.clone());
         Ok(opened)
     }
 

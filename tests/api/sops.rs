@@ -91,7 +91,12 @@ fn a_file_is_read_however_it_was_saved_and_not_once_it_is_edited() {
         [(&yaml, "s"), (&key.binary(PLAIN), "s"), (&key.env("host=db.internal\npassword=hunter2"), env)]
     {
         let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let texts = [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), text.trim_end().to_owned()];
+        let texts = [
+            text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
+            format!("\u{feff}{text}"),
+            text.trim_end().to_owned(),
+        ];
         for bytes in texts.map(String::into_bytes).iter().chain([&utf16]) {
             assert_eq!(json_of(&mut merge(bytes, source)), values());
         }

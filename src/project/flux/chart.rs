@@ -9,6 +9,7 @@ use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, RepoPath, confine};
 use crate::project::{ChartLocation, ChartName};
 use crate::report::{Error, Result};
+use crate::source::secrets::Wanted;
 use crate::source::{Location, SourcePath};
 use crate::value::Node;
 
@@ -110,7 +111,7 @@ impl Flux<'_> {
         let key = Key { kind: "Secret".into(), name: fields::as_text(name)?.into(), ..source.clone() };
         let Found::Data(data, applied) = self.find_data(&key, &release.owner)? else { return Ok(BTreeMap::new()) };
         let read = |key| {
-            let node = self.entry(&data, applied.as_deref(), key, 0, &mut Vec::new()).ok()??;
+            let node = self.entry(&data, applied.as_deref(), key, Wanted::Text, 0, &mut Vec::new()).ok()??;
             fields::as_text(&node).ok().map(str::to_owned)
         };
         let pair = read("username").zip(read("password")).map(|(user, password)| format!("{user}:{password}"));

@@ -16,6 +16,7 @@ pub(super) struct Owner {
     /// The kubeconfig of the cluster that they go to. It is empty for Flux's own.
     pub cluster: Text,
     pub post_build: Option<PostBuild>,
+    pub lacks_decryption: bool,
     pub labels: BTreeMap<String, String>,
     /// The number of Kustomizations that led here.
     pub depth: usize,
@@ -154,7 +155,7 @@ impl Flux<'_> {
             return Err(Error::invalid_source("`kind` is ConfigMap or Secret"));
         }
         if let Some(applied) = self.inventory.find(key, asker)? {
-            let data = applied.data.get_or_init(|| reader.data(&applied.object).map(Arc::new));
+            let data = applied.data.get_or_init(|| reader.data(&self.decrypted(applied)?.object).map(Arc::new));
             return Ok(data
                 .clone()
                 .map_or_else(Found::Unreadable, |data| Found::Data(data, Some(Arc::clone(applied)))));

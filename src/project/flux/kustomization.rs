@@ -50,6 +50,7 @@ impl Flux<'_> {
             post_build: fields::at(spec, &["postBuild"])
                 .map(|post| PostBuild::read(post, kustomization))
                 .transpose()?,
+            lacks_decryption: fields::at(spec, &["decryption", "provider"]).is_none(),
             labels,
             depth: kustomization.owner.depth + 1,
         };

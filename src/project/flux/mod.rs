@@ -2,6 +2,7 @@
 
 mod artifact;
 mod chart;
+mod decryption;
 mod envsubst;
 mod ignore;
 mod inventory;

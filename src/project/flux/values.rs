@@ -1,6 +1,7 @@
 //! A HelmRelease's values: each of `valuesFrom` in order, and then `values`.
 
 use super::Flux;
+use super::decryption::{is_skipped, skipped_values};
 use super::inventory::{Applied, Found};
 use super::substitution::Substituted;
 use super::variables::skipped;
@@ -9,8 +10,9 @@ use crate::dialect::Dialect;
 use crate::overrides::{Override, SetKind};
 use crate::project::Supply;
 use crate::project::objects::embedded;
-use crate::project::objects::fields::{self, fault};
+use crate::project::objects::fields;
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::source::secrets::Wanted;
 use crate::value::{Node, Stamp, Step, Value, Writer, pointer};
 use crate::yaml;
 
@@ -21,6 +23,7 @@ impl Flux<'_> {
         let reader = &self.kustomizer.reader;
         let budget = reader.budget();
         release.object.known(&["metadata", "namespace"])?;
+        let release = &self.decrypted(release)?;
         let Substituted { object, mut warnings } = self.substituted(release, &["spec", "valuesFrom"])?;
         let mut parts = Vec::new();
         if object.known(&["spec", "valuesFrom"])?.is_some() {
@@ -37,7 +40,9 @@ impl Flux<'_> {
             None => Node::from(Value::empty_map()),
         };
         let values = if parts.is_empty() { inline } else { compose(&parts, &inline, budget)? };
-        reader.refuse_ciphertext(&values)?;
+        if !reader.options.skip_secrets {
+            reader.refuse_ciphertext(&values)?;
+        }
         note_surprises(&values, &mut Vec::new(), &mut warnings);
         warnings.dedup();
         Ok(Supply { layers: vec![values], overrides: Vec::new(), warnings })
@@ -48,8 +53,9 @@ impl Flux<'_> {
         let object = release.sibling(fields::required(reference, "kind")?, fields::required(reference, "name")?);
         let key = fields::text(reference, "valuesKey")?.unwrap_or(DEFAULT_KEY);
         let is_optional = fields::flag(reference, "optional")?;
+        let wanted = if fields::text(reference, "targetPath")?.is_some() { Wanted::Text } else { Wanted::Values };
         match self.find_data(&object, &release.owner)? {
-            Found::Data(data, applied) => match self.entry(&data, applied.as_deref(), key, 0, warnings)? {
+            Found::Data(data, applied) => match self.entry(&data, applied.as_deref(), key, wanted, 0, warnings)? {
                 None if !is_optional => {
                     Err(Error::not_found(format!("{} has no key `{}`", object.describe(), excerpt(key))))
                 }
@@ -70,8 +76,13 @@ fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<No
     // Writers rank in the order in which they are raised: the files, the inline values, and the target paths.
     let mut layers = Vec::new();
     for (reference, text) in parts {
-        let is_file = fields::text(reference, "targetPath")?.is_none();
-        layers.push(is_file.then(|| embedded::values(text, budget)).transpose()?.map(|values| values.raised()));
+        let key = fields::text(reference, "valuesKey")?.unwrap_or(DEFAULT_KEY);
+        let layer = match fields::text(reference, "targetPath")? {
+            Some(_) => None,
+            None if is_skipped(text) => Some(skipped_values(reference, key, text)?),
+            None => Some(embedded::values(text, budget)?),
+        };
+        layers.push(layer.map(|values| values.raised()));
     }
     let mut inline = inline.raised();
     let mut result = Node::from(Value::empty_map());
@@ -117,7 +128,7 @@ fn set_target(values: &mut Node, reference: &Node, text: &Node, budget: &Budget)
     let path = fields::required(reference, "targetPath")?;
     let value = fields::as_text(text)?;
     let is_quoted = ['"', '\''].into_iter().any(|quote| value.starts_with(quote) && value.ends_with(quote));
-    let (kind, value) = if fields::flag(reference, "literal")? {
+    let (kind, value) = if fields::flag(reference, "literal")? || is_skipped(text) {
         (
             SetKind::String,
             ['\\', ',', '{'].into_iter().fold(value.to_owned(), |text, sign| text.replace(sign, &format!("\\{sign}"))),

@@ -9,6 +9,7 @@ use super::inventory::{Applied, Found, Key, Owner};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Data, Entry, confine};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::source::secrets::Wanted;
 use crate::value::{Node, Text};
 
 pub(super) struct PostBuild {
@@ -116,7 +117,14 @@ impl<'v, 'a> Variables<'v, 'a> {
         for (source, found) in self.post_build.sources.iter().zip(&self.found).rev() {
             match found {
                 Found::Data(data, applied) => {
-                    value = self.flux.entry(data, applied.as_deref(), name, self.depth + 1, &mut self.warnings)?
+                    value = self.flux.entry(
+                        data,
+                        applied.as_deref(),
+                        name,
+                        Wanted::Text,
+                        self.depth + 1,
+                        &mut self.warnings,
+                    )?
                 }
                 Found::Absent(_) if source.is_optional && is_cluster_read => {}
                 Found::Absent(cause) if source.is_optional => passed.push((source, cause)),
@@ -156,13 +164,13 @@ impl Flux<'_> {
         data: &Data,
         applied: Option<&Applied>,
         key: &str,
+        wanted: Wanted,
         depth: usize,
         warnings: &mut Vec<Warning>,
     ) -> Result<Option<Node>> {
         let Some(mut entry) = data.0.get(key).cloned() else { return Ok(None) };
-        if let Some(applied) = applied {
-            entry.node = self.substituted_entry(applied, key, entry.node, depth, warnings)?;
-        }
-        entry.decode().map(Some)
+        let Some(applied) = applied else { return entry.decode().map(Some) };
+        entry.node = self.substituted_entry(applied, key, entry.node, depth, warnings)?;
+        self.decrypted_entry(applied, &entry, wanted).map(Some)
     }
 }

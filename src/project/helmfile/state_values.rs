@@ -122,7 +122,7 @@ impl Loading<'_> {
             for path in self.reader.find(location, &entry.node, directory, missing, &mut self.warnings)? {
                 let file = path.read(loader.budget())?;
                 if path.name().ends_with(".hcl") {
-                    stack.hcl_files.push(File { is_secret: true, ..loader.plain_text(&file)? });
+                    stack.hcl_files.push(loader.secret_text(&file)?);
                 } else {
                     let document = loader.secret_values(&file, Dialect::Helmfile)?;
                     secrets = self.merges.merge(&secrets, &document.root, Rule::Override)?;
@@ -197,7 +197,7 @@ impl Loading<'_> {
             return Ok(());
         }
         let document = match path.name().ends_with(".gotmpl") {
-            true => self.render_values(&file, stack)?,
+            true => self.render_values(&self.reader.loader.plain_text(&file)?, stack)?,
             false => self.reader.loader.values(&file, Dialect::Helmfile)?,
         };
         self.warnings.extend(document.warnings);

@@ -94,7 +94,7 @@ impl Supplier<'_> {
         };
         let Some(file) = self.file(&entry, missing)? else { return Ok(()) };
         let document = match file.path.name().ends_with(".gotmpl") {
-            true => self.render(&file)?,
+            true => self.render(&loader.plain_text(&file)?)?,
             false => self.read(&file, || loader.values(&file, self.scope.reader.options.dialect))?,
         };
         self.add(document);
@@ -114,7 +114,7 @@ impl Supplier<'_> {
         };
         let Reader { loader, options, .. } = self.scope.reader;
         let document = if file.path.name().ends_with(".gotmpl") {
-            self.render(&File { is_secret: true, ..loader.plain_text(&file)? })?
+            self.render(&loader.secret_text(&file)?)?
         } else {
             let mut document = loader.secret_values(&file, options.dialect)?;
             document.root = loader.expand_refs(&document.root, &helmfile.directory)?;
@@ -137,12 +137,14 @@ impl Supplier<'_> {
 
     /// Helm reads a file itself, unless it has a reference: then helmfile reads it, by its own rules, and rewrites it.
     fn read(&self, file: &File, as_helm: impl FnOnce() -> Result<Document>) -> Result<Document> {
+        if self.scope.reader.loader.is_encrypted(file)? {
+            return self.expanded(as_helm()?);
+        }
         let text = file.text()?;
         if !text.contains(REFERENCE) {
             return as_helm();
         }
-        let file = self.scope.reader.loader.plain_text(file)?;
-        let mut document = self.as_helmfile(&file.text()?).map_err(|error| error.in_source(&file.label))?;
+        let mut document = self.as_helmfile(&text).map_err(|error| error.in_source(&file.label))?;
         document = document.stamped(&file.stamp(), self.scope.reader.budget())?;
         document.warnings.clear();
         self.expanded(document)

@@ -59,6 +59,13 @@ impl Entry {
     /// The string that a controller reads from the cluster.
     pub fn decode(&self) -> Result<Node> {
         refuse_ciphertext(&self.node)?;
+        let text = self.text()?;
+        refuse_ciphertext(&text)?;
+        Ok(text)
+    }
+
+    /// As [`Self::decode`], where the string may still be encrypted.
+    pub fn text(&self) -> Result<Node> {
         let mut node = self.node.clone();
         if node.value.is_null() {
             node.value = Value::text("");
@@ -73,7 +80,6 @@ impl Entry {
             node.value = Value::text(decode_base64(&node)?);
             // Only a generator's file has lines that are those of the decoded text.
             node.respell(|spelling| spelling.offset = spelling.offset.filter(|offset| *offset == Mark::NONE));
-            refuse_ciphertext(&node)?;
         }
         Ok(node)
     }
@@ -88,7 +94,7 @@ fn decode_base64(node: &Node) -> Result<String> {
 
 fn refuse_ciphertext(node: &Node) -> Result<()> {
     if node.value.as_str().is_some_and(|text| text.contains(CIPHERTEXT)) {
-        return Err(fault(node, "this is encrypted with SOPS; decrypt it, or read it from the cluster"));
+        return Err(fault(node, "this is encrypted with SOPS, and nothing would decrypt it here"));
     }
     node.value.nodes().try_for_each(refuse_ciphertext)
 }

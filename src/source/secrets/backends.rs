@@ -101,7 +101,7 @@ impl Loader {
             (_, format, []) if format.is_none_or(|format| format == name) => text(),
             (Format::Yaml, None | Some("yaml"), [_, ..]) => value(),
             (Format::Json, None | Some("yaml" | "json"), [_, ..]) => value(),
-            (Format::Binary, Some("binary"), _) if opened.is_skipped => text(),
+            (Format::Binary, Some("binary"), _) if opened.is_skipped() => text(),
             (Format::Binary, Some("binary"), _) => value(),
             (Format::Binary, None | Some("yaml" | "json"), [key]) if key == "data" => text(),
             _ => {

@@ -53,7 +53,7 @@ impl Loader {
         let damaged = || Error::invalid_source("this file has SOPS metadata without a MAC; restore it").at(mac.mark);
         let opened = self.open(file)?.ok_or_else(damaged)?;
         let stamp = &file.stamp();
-        if opened.format == Format::Binary && !opened.is_skipped {
+        if opened.format == Format::Binary && !opened.is_skipped() {
             return self.binary_values(&opened, stamp, dialect).map(Some);
         }
         let mut document = encrypted.stamped(stamp, self.budget())?;
@@ -78,6 +78,14 @@ impl Loader {
         Ok(document)
     }
 
+    /// As [`Self::secret_values`], for a template or an HCL file.
+    pub fn secret_text(&self, file: &File) -> Result<File> {
+        if !self.is_encrypted(file)? {
+            self.secrets().conceal(&file.label);
+        }
+        Ok(File { is_secret: true, ..self.plain_text(file)? })
+    }
+
     /// `None` if the env-file is not encrypted.
     pub fn decrypt_env(&self, file: &File) -> Result<Option<PlainEnv>> {
         let recode = |error: Error| error.invalid_as(ErrorCode::InvalidEnvFile);
@@ -98,7 +106,7 @@ impl Loader {
     pub fn plain_text(&self, file: &File) -> Result<File> {
         let Some(opened) = self.open(file)? else { return Ok(file.clone()) };
         let bytes = match opened.text() {
-            _ if opened.is_skipped => file.blob.bytes.clone(),
+            _ if opened.is_skipped() => file.blob.bytes.clone(),
             Some(text) => Bytes::copy_from_slice(text),
             None => self.secrets().printed.get(identity(file), || self.printed_by_sops(file, opened.format))?,
         };
@@ -108,20 +116,25 @@ impl Loader {
 
     /// `None` if the file is not encrypted.
     pub(super) fn open(&self, file: &File) -> Result<Option<Arc<Opened>>> {
+        self.open_within(file, file)
+    }
+
+    /// As [`Self::open`], for a file that is embedded in `holder` and has its rights.
+    pub(super) fn open_within(&self, file: &File, holder: &File) -> Result<Option<Arc<Opened>>> {
         let Some(text) = text::decode(&file.blob.bytes).ok().filter(|text| Sealed::is_likely(text)) else {
             return Ok(None);
         };
         let open = || {
             let Some(sealed) = Sealed::read(&text, file.path.name(), self.budget())? else { return Ok(None) };
             self.secrets().note_use();
-            Ok(Some(Arc::new(self.unlock(&sealed, file)?)))
+            Ok(Some(Arc::new(self.unlock(&sealed, file, holder)?)))
         };
         // The file is kept, so that no other can come to have its address.
         let (_, opened) = self.secrets().files.get(identity(file), || (file.clone(), open()));
         opened.map_err(|error| error.in_source(&file.label))
     }
 
-    fn unlock(&self, sealed: &Sealed, file: &File) -> Result<Opened> {
+    fn unlock(&self, sealed: &Sealed, file: &File, holder: &File) -> Result<Opened> {
         let budget = self.budget();
         let reason = if self.is_user() {
             let found = self.secrets().user_keys.get_or_init(UserKeys::find);
@@ -136,7 +149,7 @@ impl Loader {
             } else {
                 found.describe()
             }
-        } else if let Some(keys) = self.bound_keys(file)? {
+        } else if let Some(keys) = self.bound_keys(holder)? {
             if let Some(opened) = sealed.open(&keys, budget)? {
                 return Ok(opened);
             }
@@ -203,6 +216,8 @@ fn reveal(root: &Node, opened: &Opened) -> Result<Node> {
 pub(super) fn secret_in_place_of(node: &Node, value: Value) -> Node {
     let mut secret = node.clone();
     secret.value = value;
+    // The lines of a text within it are not those of the file.
+    secret.respell(|spelling| spelling.offset = None);
     secret.into_secret()
 }
 

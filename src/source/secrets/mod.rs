@@ -19,6 +19,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(crate) use bindings::{KeyBinding, Scope, VaultBinding};
+pub(crate) use objects::Wanted;
 
 use super::{File, Loader, SourcePath};
 use crate::report::{Error, Result, Warning, WarningCode};
@@ -35,6 +36,8 @@ pub(crate) struct Secrets {
     user_keys: OnceLock<keys::UserKeys>,
     /// By path and by the address of the bytes, since inline text can have a real file's path.
     files: Memo<(SourcePath, usize), (File, Result<Option<Arc<Opened>>>)>,
+    /// The files that the nodes of Kubernetes objects came from, by label.
+    origins: Memo<Arc<str>, Option<File>>,
     printed: Memo<(SourcePath, usize), Result<bytes::Bytes>>,
     documents: Memo<SourcePath, Result<Node>>,
     vaults: Memo<vault_login::Settings, Result<Arc<vault_login::Session>>>,

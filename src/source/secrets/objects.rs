@@ -3,75 +3,97 @@
 //! By then the object no longer fits its MAC, and Flux checks none. Here each ciphertext is traced to the file that it
 //! came from, and that file is opened as it was written: with its MAC, and with the rights of its location.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::files::secret_in_place_of;
-use crate::report::{Error, Result};
-use crate::sops::{self, Format, Opened};
-use crate::source::Loader;
-use crate::value::{Node, Step, Text};
+use bytes::Bytes;
+use data_encoding::BASE64;
 
-/// The files that an object's nodes came from, by label. `None` for one that is not encrypted.
-type Origins = HashMap<Arc<str>, Option<Arc<Opened>>>;
+use super::files::secret_in_place_of;
+use crate::dialect::Dialect;
+use crate::json::Output;
+use crate::report::{Error, Result};
+use crate::sops::{self, Opened};
+use crate::source::{File, Loader};
+use crate::value::{Draft, Node, Stamp, Step, Value};
+use crate::yaml;
+
+/// What the text of a Secret's key is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    /// To be read as YAML, so that its layout does not matter.
+    Values,
+    Text,
+}
 
 impl Loader {
     /// The object without its SOPS metadata, and with each ciphertext replaced by its secret value.
     pub fn decrypt_object(&self, object: &Node) -> Result<Node> {
-        let is_encrypted = sops::mac_of(object).is_some();
-        if !is_encrypted && !holds_ciphertext(object) {
-            return Ok(object.clone());
-        }
         self.budget().charge_stamping(object.value.size())?;
-        let mut origins = Origins::new();
-        let object = self.without_env_metadata(object, &mut origins)?;
-        sops::replace_ciphertext(&object, &mut |node: &Node, path: &[Step]| {
-            let Some(ciphertext) = node.value.as_str().filter(|_| sops::is_ciphertext(&node.value)) else {
-                return Ok(None);
-            };
-            let opened = self.origin_of(node, &mut origins)?;
-            // A generator takes an env-file's values to keys of its own.
-            let fits = |opened: &&Opened| opened.format == Format::Dotenv || opened.belongs_at(ciphertext, path);
-            match opened.as_deref().filter(fits).and_then(|opened| opened.value(ciphertext)) {
-                Some(value) => Ok(Some(secret_in_place_of(node, value.clone()))),
-                None if opened.is_none() && !is_encrypted => Ok(None),
-                None => {
-                    let detail = "this SOPS value cannot be decrypted: it was moved to another key, or out of its file";
-                    Err(Error::invalid_source(detail).with_place(node.place()))
-                }
-            }
+        sops::replace_ciphertext(object, &mut |node: &Node, path: &[Step]| {
+            sops::is_ciphertext(&node.value).then(|| self.decrypt_value(node, Some(path))).transpose()
         })
     }
 
-    /// Flux decrypts a generator's env-file before the build, so its metadata never becomes entries.
-    fn without_env_metadata(&self, object: &Node, origins: &mut Origins) -> Result<Node> {
-        let mut object = object.clone();
-        for field in ["data", "stringData"] {
-            let entries = object.value.as_map_mut().and_then(|fields| fields.get_mut(field));
-            let Some(entries) = entries.and_then(|entries| entries.value.as_map_mut()) else { continue };
-            let mut metadata: Vec<Text> = Vec::new();
-            for (name, node) in entries.iter().filter(|(name, _)| name.starts_with(sops::ENV_METADATA_PREFIX)) {
-                if self.origin_of(node, origins)?.is_some_and(|opened| opened.format == Format::Dotenv) {
-                    metadata.push(name.clone());
-                }
-            }
-            for name in metadata {
-                entries.remove(&name);
-            }
+    /// One key of a Secret, after base64. A generator may have put a line of an encrypted env-file there, or a whole
+    /// encrypted file. A skipped one comes back as one ciphertext, unless it has keys of its own to show.
+    pub fn decrypt_entry(&self, entry: &Node, wanted: Wanted) -> Result<Node> {
+        if sops::is_ciphertext(&entry.value) {
+            return self.decrypt_value(entry, None);
         }
-        Ok(object)
+        let Some(text) = entry.value.as_str().filter(|text| sops::Sealed::is_likely(text)) else {
+            return Ok(entry.clone());
+        };
+        let holder = self.origin_of(entry).ok_or_else(|| astray(entry))?;
+        let is_whole_file = holder.text()? == text;
+        let file =
+            if is_whole_file { holder.clone() } else { embedded_in(&holder, text).ok_or_else(|| astray(entry))? };
+        let placed = |error: Error| if is_whole_file { error } else { error.with_place(entry.place()) };
+        let Some(opened) = self.open_within(&file, &holder).map_err(placed)? else { return Ok(entry.clone()) };
+        if wanted == Wanted::Values && opened.text().is_none() {
+            let encrypted = yaml::read_values(text, Dialect::Helm3, self.budget()).map_err(placed)?;
+            let values = self.decrypt_values(&file, &encrypted, Dialect::Helm3)?.ok_or_else(|| astray(entry))?.root;
+            return self.written(entry, if is_whole_file { values } else { Stamp::like(entry).apply(values) });
+        }
+        if let Some(stand_in) = opened.stand_in() {
+            return Ok(secret_in_place_of(entry, Value::text(stand_in)));
+        }
+        let plain = self.plain_text(&file).map_err(placed)?;
+        let not_text = |_| Error::invalid_source("this key holds bytes that are not UTF-8").with_place(entry.place());
+        Ok(secret_in_place_of(entry, Value::text(std::str::from_utf8(&plain.blob.bytes).map_err(not_text)?)))
     }
 
-    fn origin_of(&self, node: &Node, origins: &mut Origins) -> Result<Option<Arc<Opened>>> {
-        let Some(label) = node.writer().map(|writer| writer.name()) else { return Ok(None) };
-        if !origins.contains_key(label) {
-            let opened = self.file_labelled(label).map(|file| self.open(&file)).transpose()?;
-            origins.insert(Arc::clone(label), opened.flatten());
-        }
-        Ok(origins[label].clone())
+    /// `path` is where the value stands now, if that has to be where it was encrypted.
+    fn decrypt_value(&self, node: &Node, path: Option<&[Step]>) -> Result<Node> {
+        let ciphertext = node.value.as_str().unwrap_or_default();
+        let opened: Option<Arc<Opened>> = self.origin_of(node).map(|file| self.open(&file)).transpose()?.flatten();
+        let opened = opened.filter(|opened| path.is_none_or(|path| opened.belongs_at(ciphertext, path)));
+        let value = opened.and_then(|opened| opened.value(ciphertext).cloned()).ok_or_else(|| astray(node))?;
+        Ok(secret_in_place_of(node, value))
+    }
+
+    fn origin_of(&self, node: &Node) -> Option<File> {
+        let label = node.writer()?.name();
+        self.secrets().origins.get(Arc::clone(label), || self.file_labelled(label))
+    }
+
+    /// The values as a text that knows which node each of its parts came from.
+    fn written(&self, entry: &Node, values: Node) -> Result<Node> {
+        let mut output = Output::new(self.budget());
+        yaml::write(&values.value, &mut output)?;
+        let mut text = secret_in_place_of(entry, Value::text(String::from_utf8_lossy(&output.finish()?)));
+        text.respell(|spelling| spelling.draft = Some(Draft { node: values.into_secret(), variables: Vec::new() }));
+        Ok(text)
     }
 }
 
-fn holds_ciphertext(node: &Node) -> bool {
-    sops::is_ciphertext(&node.value) || node.value.nodes().any(holds_ciphertext)
+/// The encrypted file that a manifest has in base64. One that a variable brought in must not get the manifest's rights.
+fn embedded_in(manifest: &File, text: &str) -> Option<File> {
+    let unwrapped: String = manifest.text().ok()?.split_whitespace().collect();
+    let blob = Bytes::copy_from_slice(text.as_bytes()).into();
+    unwrapped.contains(&BASE64.encode(text.as_bytes())).then(|| File { blob, ..manifest.clone() })
+}
+
+fn astray(node: &Node) -> Error {
+    let detail = "this SOPS value cannot be decrypted: it was moved to another key, or out of its file";
+    Error::invalid_source(detail).with_place(node.place())
 }
