@@ -60,7 +60,10 @@ pub use budget::Limits;
 pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
-pub use present::{Explanation, Origin, SourceRead};
+pub use present::{Explanation, Origin, Release, Releases, SourceRead};
+pub use project::ChartName;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
-pub use request::{DiffRequest, EnvFileRequest, Format, ListRule, MergeRequest, MergeStrategy, Missing, Source, View};
+pub use request::{
+    DiffRequest, EnvFileRequest, Format, ListRule, MergeRequest, MergeStrategy, Missing, ReleasesRequest, Source, View,
+};
 pub use resolve::{Resolved, Resolver};

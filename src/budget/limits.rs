@@ -84,6 +84,8 @@ impl Default for Limits {
 
 impl Limits {
     pub(crate) const DEEPEST: usize = 512;
+    /// Twice what the deepest tree needs in a debug build.
+    pub(crate) const STACK_BYTES: usize = 4 << 20;
 }
 
 /// The error for a count over its limit. `setting` is the flag's name without the dashes.

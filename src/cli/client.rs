@@ -12,10 +12,10 @@ use url::Url;
 use super::failure::Failure;
 use super::output::{self, Answer};
 use crate::budget::Limits;
-use crate::http::{Problem, SECRETS_HEADER, Tokens, WARNINGS_HEADER};
-use crate::present::{Explanation, Syntax};
+use crate::http::{SECRETS_HEADER, Tokens, WARNINGS_HEADER};
+use crate::present::{Explanation, Problem, Releases, Syntax, read_reply};
 use crate::report::{Error, ErrorCode, Result, Warning};
-use crate::request::{EnvFileRequest, MergeRequest};
+use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest};
 use crate::source::http::{client_builder, describe, is_loopback};
 
 /// How long a server gets to repeat a refusal that needs no work.
@@ -116,6 +116,10 @@ impl Client {
 
     pub async fn explain(&self, request: &MergeRequest, pointer: &str) -> Result<Explanation> {
         Explanation::from_json(&self.post("explain", &[("pointer", pointer)], request).await?.text, self.limits)
+    }
+
+    pub async fn releases(&self, request: &ReleasesRequest) -> Result<Releases> {
+        read_reply(&self.post("releases", &[], request).await?.text)
     }
 
     /// `/envfile` lists its warnings only when they fail a strict request.

@@ -20,6 +20,9 @@ pub(super) struct CommonFlags {
     /// A request in JSON or YAML, which the other flags add to
     #[arg(long, value_name = "FILE")]
     request: Option<PathBuf>,
+    /// Let templates run programs, with `exec` and `envExec`
+    #[arg(long, conflicts_with = "server", help_heading = "Templates")]
+    allow_exec: bool,
     #[command(flatten)]
     server: ServerFlags,
     /// With --server: a file, folder or glob to send along, such as what a template reads
@@ -105,6 +108,9 @@ impl CommonFlags {
         if !is_repeated {
             limits.max_cache_bytes = 0;
         }
-        Ok(Backend::InProcess(Resolver::new(Access { disk, ca_files: self.ca_file.clone(), ..Access::user() }, limits)))
+        Ok(Backend::InProcess(Resolver::new(
+            Access { disk, ca_files: self.ca_file.clone(), allow_exec: self.allow_exec, ..Access::user() },
+            limits,
+        )))
     }
 }

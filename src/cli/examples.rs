@@ -14,6 +14,7 @@ pub(super) const VALUESD: &str = "`valuesd COMMAND --help` lists a command's fla
 
 pub(super) const MERGE: &str = examples![
     "merge -f base.yaml -f prod.yaml --set image.tag=1.4.2",
+    "merge --helmfile . -e prod --release shop",
     "merge --chart ./shop -f prod.yaml -o json",
     "merge -f base.yaml -f configmap://shop/overrides --out values.yaml --watch",
     "merge -- helm upgrade --install shop ./shop -f prod.yaml --atomic",
@@ -21,8 +22,14 @@ pub(super) const MERGE: &str = examples![
 
 pub(super) const EXPLAIN: &str = examples![
     "explain -f base.yaml -f prod.yaml",
+    "explain --manifests clusters/prod --release apps/shop image.tag",
     "explain --chart ./shop -f prod.yaml image.tag",
     "explain image.tag -- helm upgrade --install shop ./shop -f prod.yaml",
+];
+
+pub(super) const RELEASES: &str = examples![
+    "releases --helmfile . -e prod",
+    "releases --manifests clusters/prod --with-values --keep-going -o json",
 ];
 
 pub(super) const ENVFILE: &str =

@@ -24,9 +24,6 @@ pub(super) trait FromFlags: Request {
     /// States which flags need or exclude others.
     fn relate(command: Command) -> Command;
 
-    /// Rewrites the flags before they are decoded.
-    fn prepare(_given: &mut Vec<Given>, _common: &CommonFlags) {}
-
     /// Completes the decoded request, as with variables and standard input.
     fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure>;
 }
@@ -47,10 +44,9 @@ impl<R: FromFlags> Flags<R> {
         if self.lone_word.is_some() {
             return Err(Failure::usage("after `--` comes a whole `helm install`, `upgrade` or `template` line"));
         }
-        let mut given = self.given.clone();
-        R::prepare(&mut given, &self.common);
+        let given = &self.given;
         let mut form = Vec::new();
-        for Given { side, name, text } in &given {
+        for Given { side, name, text } in given {
             // A variable's flag may lack its value, and outranks the request's own, so `finish` adds it.
             let is_decoded = |spec: &&Spec| spec.name == *name && spec.shape != Shape::Map(Spelling::Text);
             let Some(spec) = R::fields().find(is_decoded) else { continue };
@@ -60,7 +56,7 @@ impl<R: FromFlags> Flags<R> {
             form.extend(texts.into_iter().map(|text| (name.clone(), FormValue::Text(text))));
         }
         let mut request: R = self.common.decode(&form)?;
-        request.finish(&given, &self.common)?;
+        request.finish(given, &self.common)?;
         Ok(request)
     }
 

@@ -6,20 +6,14 @@ use super::common::CommonFlags;
 use super::failure::Failure;
 use super::flags::{FromFlags, HELM_LINE};
 use super::given::{Given, texts};
-use crate::request::{DiffRequest, Flag, MergeRequest, Source, Spec, Subject};
-
-/// helmfile's names for two of the `set` kinds.
-const STATE_VALUES: [(&str, &str); 2] = [("stateValuesSet", "set"), ("stateValuesSetString", "setString")];
+use crate::dialect::Dialect;
+use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, Source, Spec, Subject};
 
 impl FromFlags for MergeRequest {
     const EXTRA: &[Spec] = &[
         Spec::of::<Option<String>>("repo", "The chart's repository").with_flag(Flag::new(Subject::Chart, "URL")),
         Spec::of::<Option<String>>("version", "The chart's version, or a range")
             .with_flag(Flag::new(Subject::Chart, "VERSION")),
-        Spec::of::<Vec<String>>("stateValuesSet", "helmfile's name for --set; it makes helmfile the default dialect")
-            .with_flag(Flag::new(Subject::Templates, "TEXT").hyphens()),
-        Spec::of::<Vec<String>>("stateValuesSetString", "The same for --set-string")
-            .with_flag(Flag::new(Subject::Templates, "TEXT").hyphens()),
     ];
 
     fn relate(command: Command) -> Command {
@@ -29,21 +23,6 @@ impl FromFlags for MergeRequest {
             .group(ArgGroup::new("someChart").args(["chart", HELM_LINE]).multiple(true))
             .mut_arg("repo", |flag| flag.requires("someChart"))
             .mut_arg("version", |flag| flag.requires("someChart"))
-            .mut_arg("stateValuesSet", |flag| flag.conflicts_with("set"))
-            .mut_arg("stateValuesSetString", |flag| flag.conflicts_with("setString"))
-    }
-
-    fn prepare(given: &mut Vec<Given>, common: &CommonFlags) {
-        let mut has_state_values = false;
-        for flag in given.iter_mut() {
-            if let Some((_, field)) = STATE_VALUES.iter().find(|(name, _)| *name == flag.name) {
-                flag.name = field;
-                has_state_values = true;
-            }
-        }
-        if has_state_values && texts(given, "dialect").next().is_none() && !common.has_request_file() {
-            given.push(Given::new("dialect", "helmfile"));
-        }
     }
 
     fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
@@ -54,11 +33,51 @@ impl FromFlags for MergeRequest {
         if let Some(version) = last("version") {
             self.chart = self.chart.take().map(|chart| chart.version(version));
         }
+        if self.helmfile.is_none() && self.manifests.is_none() {
+            state_values_as_set(self, given, common)?;
+        }
         common.add_variables(texts(given, "env"), &mut self.env);
 
         let set_files = self.set_file_locations(&common.budget());
-        let paths = self.sources.iter().filter_map(Source::as_path).chain(set_files.iter().map(String::as_str));
+        let paths = self
+            .sources
+            .iter()
+            .chain(&self.manifests)
+            .chain(&self.helmfile)
+            .filter_map(Source::as_path)
+            .chain(set_files.iter().map(String::as_str));
         common.add_stdin(paths, &mut self.files)
+    }
+}
+
+/// Without a helmfile, the state values flags are other names for two `set` kinds, and make helmfile the default dialect.
+fn state_values_as_set(request: &mut MergeRequest, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
+    let is_given = |name| texts(given, name).next().is_some();
+    if (is_given("stateValuesSet") && is_given("set")) || (is_given("stateValuesSetString") && is_given("setString")) {
+        return Err(Failure::usage(
+            "without --helmfile, --state-values-set is another name for --set; use one of them",
+        ));
+    }
+    if !is_given("stateValuesSet") && !is_given("stateValuesSetString") {
+        return Ok(());
+    }
+    request.set.append(&mut request.state_values_set);
+    request.set_string.append(&mut request.state_values_set_string);
+    if !is_given("dialect") && !common.has_request_file() {
+        request.dialect = Dialect::Helmfile;
+    }
+    Ok(())
+}
+
+impl FromFlags for ReleasesRequest {
+    const EXTRA: &[Spec] = MergeRequest::EXTRA;
+
+    fn relate(command: Command) -> Command {
+        MergeRequest::relate(command)
+    }
+
+    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
+        self.merge.finish(given, common)
     }
 }
 
@@ -67,10 +86,6 @@ impl FromFlags for DiffRequest {
 
     fn relate(command: Command) -> Command {
         MergeRequest::relate(command)
-    }
-
-    fn prepare(given: &mut Vec<Given>, common: &CommonFlags) {
-        MergeRequest::prepare(given, common);
     }
 
     fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {

@@ -14,6 +14,7 @@ mod merge;
 mod merge_flags;
 mod out_file;
 mod output;
+mod releases;
 mod runtime;
 mod serve;
 mod signals;
@@ -46,6 +47,9 @@ enum Command {
     #[command(after_help = examples::EXPLAIN)]
     #[command(mut_arg("watch", |flag| flag.hide(true)), mut_arg("interval", |flag| flag.hide(true)))]
     Explain(merge::Explain),
+    /// List the releases of a helmfile project, or of Flux or Argo CD manifests
+    #[command(after_help = examples::RELEASES)]
+    Releases(releases::Releases),
     /// Turn env-files into a map, a ConfigMap or a Secret
     #[command(after_help = examples::ENVFILE)]
     Envfile(envfile::EnvFile),
@@ -61,6 +65,7 @@ pub fn run_cli() -> ExitCode {
         Command::Serve(serve) => serve.run(),
         Command::Merge(merge) => on_this_thread(merge.run()),
         Command::Explain(explain) => on_this_thread(explain.run()),
+        Command::Releases(releases) => on_this_thread(releases.run()),
         Command::Envfile(envfile) => on_this_thread(envfile.run()),
         Command::Health(health) => on_this_thread(health.run()),
         Command::Completions { shell } => {

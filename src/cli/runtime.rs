@@ -1,12 +1,11 @@
 //! The threads that a command runs on.
 
 use super::failure::{Failure, system_failure};
-
-/// Twice what the deepest tree that any setting allows needs in a debug build.
-pub(super) const STACK_BYTES: usize = 4 << 20;
+use crate::budget::Limits;
 
 pub(super) fn on_this_thread<T>(command: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().thread_stack_size(Limits::STACK_BYTES).enable_all().build();
     let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
     let outcome = runtime.block_on(command);
     // A cancelled worker ends its git in this time. One that waits on a pipe may never end.

@@ -12,6 +12,7 @@ mod openapi;
 mod page;
 mod probes;
 mod problem;
+mod releases;
 mod reply;
 mod server;
 mod socket;
@@ -25,7 +26,6 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub(crate) use auth::Tokens;
-pub(crate) use problem::Problem;
 pub(crate) use reply::{SECRETS_HEADER, WARNINGS_HEADER};
 pub(crate) use server::{Listening, serve};
 
@@ -63,6 +63,7 @@ fn routes() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::with_openapi(openapi::base())
         .routes(routes!(merge::post_merge, merge::get_merge))
         .routes(routes!(merge::post_explain, merge::get_explain))
+        .routes(routes!(releases::post_releases, releases::get_releases))
         .routes(routes!(envfile::post_envfile))
         .routes(routes!(probes::healthz))
         .routes(routes!(probes::readyz))

@@ -7,9 +7,9 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use super::Problem;
+use crate::present::Problem;
 use crate::report::Result;
-use crate::request::{EnvFileRequest, MergeRequest, Request, Shape, Spelling};
+use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest, Request, Shape, Spelling};
 
 #[derive(OpenApi)]
 #[openapi(info(title = "valuesd", license(name = "Apache-2.0")), components(schemas(Problem)))]
@@ -57,6 +57,7 @@ fn spec() -> Value {
         }
         match path {
             "/merge" | "/explain" => complete(operation, path, is_get, &form::<MergeRequest>()),
+            "/releases" => complete(operation, path, is_get, &form::<ReleasesRequest>()),
             "/envfile" => complete(operation, path, is_get, &form::<EnvFileRequest>()),
             _ => {}
         }

@@ -7,8 +7,9 @@ use http::header::CONTENT_TYPE;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{App, Problem};
+use super::App;
 use crate::dialect::Dialect;
+use crate::present::Problem;
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeRequest, Record};
 

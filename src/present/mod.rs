@@ -3,10 +3,14 @@
 mod explain;
 mod masking;
 mod origin;
+mod problem;
+mod releases;
 mod writing;
 
 pub(crate) use explain::parse_focus;
 pub use explain::{Explanation, SourceRead};
 pub(crate) use masking::Masking;
 pub use origin::Origin;
+pub(crate) use problem::{Problem, status_of};
+pub use releases::{Release, Releases};
 pub(crate) use writing::{Syntax, read_reply, write, write_reply};

@@ -10,7 +10,8 @@ mod selector;
 
 use std::collections::BTreeMap;
 
-pub(crate) use release::{ChartLocation, ChartName, Release, Supply};
+pub use release::ChartName;
+pub(crate) use release::{ChartLocation, Release, Supply, release_id};
 
 use crate::dialect::Dialect;
 use crate::report::{Error, Result};

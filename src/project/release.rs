@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
 use crate::fold::Assignment;
-use crate::report::Warning;
+use crate::report::{Place, Warning};
 use crate::source::SourcePath;
 use crate::value::Node;
 
@@ -20,12 +23,31 @@ pub(crate) struct Release {
     pub chart: ChartName,
 }
 
+impl Release {
+    pub fn id(&self) -> String {
+        release_id(&self.namespace, &self.name)
+    }
+
+    pub fn place(&self) -> Place {
+        Place { source: Some(self.source.clone()), line: self.line, ..Place::default() }
+    }
+}
+
+pub(crate) fn release_id(namespace: &str, name: &str) -> String {
+    if namespace.is_empty() { name.to_owned() } else { format!("{namespace}/{name}") }
+}
+
 /// A chart as a release names it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct ChartName {
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct ChartName {
+    /// Its name in the repository, or its location.
     pub name: String,
+    /// A version or a range.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
-    /// Without credentials.
+    /// The repository's URL, without credentials.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repo: Option<String>,
 }
 

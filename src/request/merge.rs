@@ -67,7 +67,57 @@ table! {
             fn merge_strategy(strategy: MergeStrategy),
             Flag::new(Subject::Values, "STRATEGY");
 
-        /// `.Environment.Name` in templates. The default is `default`.
+        /// A helmfile, or a folder as `helmfile -f` takes it.
+        "helmfile" helmfile: Option<Source>,
+            fn helmfile(helmfile: Source),
+            Flag::new(Subject::Project, "LOCATION");
+
+        /// Manifests with Flux HelmReleases or Argo CD Applications: a file, a glob or a folder.
+        "manifests" manifests: Option<Source>,
+            fn manifests(manifests: Source),
+            Flag::new(Subject::Project, "LOCATION").hyphens();
+
+        /// One of the project's releases, as `name` or `namespace/name`.
+        "release" release: Option<String>,
+            fn release(name: impl Into<String>),
+            Flag::new(Subject::Project, "NAME");
+
+        /// Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+        "selector" selector: Vec<String>,
+            fn selector(labels: impl Into<String>),
+            Flag::new(Subject::Project, "LABELS").short('l');
+
+        /// Files of state values for the helmfile.
+        "stateValuesFile" state_values_file: Vec<Source>,
+            fn state_values_file(file: Source),
+            Flag::new(Subject::Project, "FILE");
+
+        /// State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+        "stateValuesSet" state_values_set: Vec<String>,
+            fn state_values_set(assignments: impl Into<String>),
+            Flag::new(Subject::Project, "TEXT").hyphens();
+
+        /// The same, for strings.
+        "stateValuesSetString" state_values_set_string: Vec<String>,
+            fn state_values_set_string(assignments: impl Into<String>),
+            Flag::new(Subject::Project, "TEXT").hyphens();
+
+        /// Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+        "repositoryRoot" repository_root: Option<String>,
+            fn repository_root(path: impl Into<String>),
+            Flag::new(Subject::Project, "PATH");
+
+        /// Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+        "localSources" local_sources: Vec<String>,
+            fn local_source(source: impl Into<String>),
+            Flag::new(Subject::Project, "SOURCE=PATH").commas();
+
+        /// Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+        "cluster" cluster: bool,
+            fn cluster(cluster: bool),
+            Flag::switch(Subject::Project);
+
+        /// helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
         "environment" environment: Option<String>,
             fn environment(name: impl Into<String>),
             Flag::new(Subject::Templates, "NAME").short('e');
@@ -90,6 +140,7 @@ table! {
                 .help("A chart whose defaults, subcharts and schemas apply; with --repo, its name");
 
         /// With a chart: what its templates see, or the file to give Helm. The default is `computed`.
+        /// With a project, `computed` loads the release's chart.
         "view" view: Option<View>,
             fn view(view: View),
             Flag::new(Subject::Chart, "VIEW");

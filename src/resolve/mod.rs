@@ -2,11 +2,15 @@
 
 mod chart;
 mod chart_plan;
+mod choice;
 mod effort;
 mod envfile;
 mod files;
 mod layer;
+mod parallel;
 mod plan;
+mod project;
+mod project_plan;
 mod release;
 mod resolved;
 mod workers;
@@ -20,10 +24,9 @@ pub(crate) use workers::Effort;
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::fold::MergeCache;
 use crate::folder::MemoryFolder;
-use crate::present::{self, Explanation, Masking};
-use crate::project::Supply;
+use crate::present::{self, Explanation, Masking, Releases};
 use crate::report::Result;
-use crate::request::{EnvFileRequest, MergeRequest};
+use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest};
 use crate::source::secrets::Secrets;
 use crate::source::{Access, Cache, Disk, Fetch, Loader, Sources};
 use envfile::EnvFilePlan;
@@ -67,6 +70,11 @@ impl Resolver {
     /// As [`Self::merge`], with the origin of every value at or below a JSON Pointer. The empty pointer means all.
     pub async fn explain(&self, request: MergeRequest, pointer: &str) -> Result<Explanation> {
         self.explain_then(request, pointer, &self.budget(), |explanation, _| Ok(explanation)).await
+    }
+
+    /// Lists what a project would deploy.
+    pub async fn releases(&self, request: ReleasesRequest) -> Result<Releases> {
+        self.releases_then(request, &self.budget(), |releases, _| Ok(releases)).await
     }
 
     /// Turns env-files into a flat map or a manifest.
@@ -115,7 +123,7 @@ impl Resolver {
     ) -> Result<T> {
         self.resolve(request, false, budget, |resolution| {
             let budget = resolution.loader.budget();
-            finish(Resolved::new(resolution.fold(Supply::default(), None)?, budget), budget)
+            finish(Resolved::new(resolution.one()?, budget), budget)
         })
         .await
     }
@@ -131,8 +139,25 @@ impl Resolver {
         let masking = Masking::unless(request.reveal);
         self.resolve(request, true, budget, move |resolution| {
             let budget = resolution.loader.budget();
-            let folded = resolution.fold(Supply::default(), None)?;
+            let folded = resolution.one()?;
             finish(Explanation::new(folded, resolution.loader, &focus, masking, budget)?, budget)
+        })
+        .await
+    }
+
+    pub(crate) async fn releases_then<T: Send + 'static>(
+        &self,
+        request: ReleasesRequest,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(Releases, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let ReleasesRequest { merge, with_values, keep_going } = request;
+        self.resolve(merge, false, budget, move |resolution| {
+            let releases = resolution.list(with_values)?;
+            match releases.failure().filter(|_| !keep_going) {
+                Some(error) => Err(error.map_detail(|detail| format!("{detail} (`keepGoing` lists the rest)"))),
+                None => finish(releases, resolution.loader.budget()),
+            }
         })
         .await
     }
@@ -151,13 +176,13 @@ impl Resolver {
 
     async fn resolve<T: Send + 'static>(
         &self,
-        mut request: MergeRequest,
+        request: MergeRequest,
         wants_origins: bool,
         budget: &Arc<Budget>,
         job: impl FnOnce(Resolution<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let uploads = plan::uploads(std::mem::take(&mut request.files))?;
-        let plan = MergePlan::new(request, budget)?;
+        let mut plan = MergePlan::new(request, budget)?;
+        let uploads = plan::uploads(std::mem::take(&mut plan.request.files))?;
         let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
         let loader = self.loader(uploads, &plan.fetches(), budget).await.with_secrets(secrets);
         let effort = effort::of_merge(&plan, wants_origins, &loader);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::chart_plan::{plan_chart, plan_schema};
+use super::project_plan::ProjectPlan;
 use crate::budget::Budget;
 use crate::folder::{self, MemoryFolder};
 use crate::overrides::{Override, SetKind};
@@ -148,8 +149,9 @@ impl PlannedSource {
 }
 
 pub(super) struct MergePlan {
-    /// The request, less its sources and files.
+    /// The request, less its sources.
     pub request: MergeRequest,
+    pub project: Option<ProjectPlan>,
     pub sources: Vec<PlannedSource>,
     /// What `setFile` reads, by the location as written.
     pub set_files: BTreeMap<String, PlannedSource>,
@@ -160,7 +162,8 @@ pub(super) struct MergePlan {
 
 impl MergePlan {
     pub fn new(mut request: MergeRequest, budget: &Budget) -> Result<Self> {
-        budget.check_source_count(request.sources.len())?;
+        budget.check_source_count(request.sources.len() + request.state_values_file.len())?;
+        let project = ProjectPlan::take(&mut request)?;
         let replaced = request.sources.iter().map(|source| source.replace.len()).sum::<usize>();
         // Each of these is tried at every node, so their number is bounded as that of the sources is.
         budget.check_source_count(replaced).map_err(|error| error.in_source("replace"))?;
@@ -173,19 +176,19 @@ impl MergePlan {
                 "`replace` needs the later source to win, so it cannot go with `fallback`",
             ));
         }
-        if request.view.is_some() && request.chart.is_none() {
+        if request.view.is_some() && request.chart.is_none() && project.is_none() {
             return Err(Error::invalid_request("`view` needs a `chart`"));
         }
         let set_files = plan_set_files(&request, sources.len(), budget)?;
         let chart = request.chart.take().map(plan_chart).transpose()?;
         let schema = request.schema.take().map(plan_schema).transpose()?;
-        Ok(Self { list_rules: list_rules(&request, budget)?, request, sources, set_files, chart, schema })
+        Ok(Self { list_rules: list_rules(&request, budget)?, request, project, sources, set_files, chart, schema })
     }
 
     /// What the request itself names.
     pub fn fetches(&self) -> Vec<&Fetch> {
         let sources = self.sources.iter().chain(self.set_files.values()).chain(&self.chart).chain(&self.schema);
-        sources.filter_map(PlannedSource::fetch).collect()
+        self.project.iter().flat_map(ProjectPlan::fetches).chain(sources.filter_map(PlannedSource::fetch)).collect()
     }
 }
 

@@ -47,6 +47,8 @@ pub(crate) struct Access {
     /// The buckets for which a server uses its own cloud credentials.
     pub s3_buckets: Vec<String>,
     pub kube_namespaces: Vec<String>,
+    /// Whether templates may run programs. Only a command's own user can grant that.
+    pub allow_exec: bool,
     pub sops_keys: Vec<secrets::KeyBinding>,
     pub vaults: Vec<secrets::VaultBinding>,
 }

@@ -8,7 +8,6 @@ mod settings;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::failure::{Failure, system_failure};
-use super::runtime::STACK_BYTES;
 use super::system;
 use crate::resolve::Resolver;
 use settings::Settings;
@@ -49,7 +48,10 @@ impl Serve {
         // Connections may take half the descriptors, which leaves their requests some for files and hosts.
         let most_connections = (raise_open_file_limit() / 2).max(1);
         settings.listening.max_connections = settings.listening.max_connections.min(most_connections);
-        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .thread_stack_size(crate::Limits::STACK_BYTES)
+            .enable_all()
+            .build();
         let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
         let resolver = Resolver::new(settings.access, settings.limits);
         let outcome = runtime.block_on(crate::http::serve(settings.listening, resolver, settings.tokens));

@@ -1,0 +1,72 @@
+//! Which of a project's releases a request means.
+
+use crate::project::{Project, Release};
+use crate::report::{Error, ErrorCode, Result, Violation, excerpt, nearest};
+
+/// An error's words name this many candidates at most; its `violations` have them all.
+const MOST_NAMED: usize = 20;
+
+/// The releases that `wanted` fits, or all of them, by namespace and name.
+pub(super) fn all(project: &dyn Project, wanted: Option<&str>) -> Result<Vec<usize>> {
+    let releases = project.releases();
+    let mut sorted: Vec<usize> = (0..releases.len()).collect();
+    sorted.sort_by_key(|index| (&releases[*index].namespace, &releases[*index].name));
+    let Some(wanted) = wanted else { return Ok(sorted) };
+    let fitting: Vec<usize> = sorted.iter().copied().filter(|index| fits(&releases[*index], wanted)).collect();
+    if !fitting.is_empty() {
+        return Ok(fitting);
+    }
+    let guess = nearest(wanted, releases.iter().map(|release| release.name.as_str()));
+    let guess =
+        guess.filter(|_| releases.len() > MOST_NAMED).map(|name| format!(" (the nearest is `{}`)", excerpt(name)));
+    let problem = format!("there is no release `{}`{}", excerpt(wanted), guess.unwrap_or_default());
+    Err(refusal(ErrorCode::SourceNotFound, &problem, project, &sorted))
+}
+
+pub(super) fn one(project: &dyn Project, wanted: Option<&str>) -> Result<usize> {
+    let fitting = all(project, wanted)?;
+    // A part that could not be read may hold the release that was meant.
+    if let (None, Some(failure)) = (wanted, project.failures().first())
+        && fitting.len() <= 1
+    {
+        return Err(failure.clone());
+    }
+    match fitting[..] {
+        [only] => Ok(only),
+        [] => Err(refusal(ErrorCode::SourceNotFound, "no release is selected", project, &[])),
+        _ => {
+            let problem = match wanted {
+                Some(_) => "several releases fit; give `release` as namespace/name, or add a `selector`",
+                None => "there are several releases; name one with `release`",
+            };
+            Err(refusal(ErrorCode::InvalidSource, problem, project, &fitting))
+        }
+    }
+}
+
+fn fits(release: &Release, wanted: &str) -> bool {
+    release.name == wanted || wanted.split_once('/') == Some((&release.namespace, &release.name))
+}
+
+fn refusal(code: ErrorCode, problem: &str, project: &dyn Project, candidates: &[usize]) -> Error {
+    let candidates: Vec<&Release> = candidates.iter().map(|index| &project.releases()[*index]).collect();
+    let names: Vec<String> = candidates.iter().take(MOST_NAMED).map(|release| excerpt(&release.id())).collect();
+    let mut detail = match candidates.len() {
+        0 => format!("{problem}; the project has none, under these selectors and this environment"),
+        count if count > MOST_NAMED => format!("{problem}; there are {count}: {}, …", names.join(", ")),
+        _ => format!("{problem}; there are: {}", names.join(", ")),
+    };
+    // Their places tell apart those that have one name, and the list is too long for the words.
+    let lists_all = code == ErrorCode::InvalidSource || candidates.len() > MOST_NAMED;
+    let listed = candidates.iter().filter(|_| lists_all).map(|release| Violation {
+        code: "candidate".to_owned(),
+        place: release.place(),
+        detail: release.id(),
+    });
+    let mut violations: Vec<Violation> = listed.collect();
+    if !project.failures().is_empty() {
+        detail += &format!("; and {} part(s) of the project could not be read", project.failures().len());
+        violations.extend(project.failures().iter().map(Violation::from));
+    }
+    Error::new(code, detail).with_violations(violations)
+}

@@ -1,0 +1,115 @@
+//! Checks the fields that name a project.
+
+use std::collections::BTreeMap;
+
+use super::plan::PlannedSource;
+use crate::dialect::Dialect;
+use crate::report::{Error, Result};
+use crate::request::{Content, MergeRequest, MergeStrategy, Source, SourceKind};
+use crate::source::Fetch;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ProjectKind {
+    Helmfile,
+    Manifests,
+}
+
+pub(super) struct ProjectPlan {
+    pub kind: ProjectKind,
+    pub entry: PlannedSource,
+    pub state_values_files: Vec<PlannedSource>,
+}
+
+impl ProjectKind {
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Helmfile => "helmfile",
+            Self::Manifests => "manifests",
+        }
+    }
+}
+
+impl ProjectPlan {
+    /// Takes the project, if there is one, out of a request.
+    pub fn take(request: &mut MergeRequest) -> Result<Option<Self>> {
+        let entry = match (request.helmfile.take(), request.manifests.take()) {
+            (Some(_), Some(_)) => return Err(Error::invalid_request("give `helmfile` or `manifests`, and not both")),
+            (Some(entry), None) => Some((ProjectKind::Helmfile, entry)),
+            (None, Some(entry)) => Some((ProjectKind::Manifests, entry)),
+            (None, None) => None,
+        };
+        refuse_misplaced_fields(request, entry.as_ref().map(|(kind, _)| *kind))?;
+        let Some((kind, entry)) = entry else {
+            fold_in_state_values(request)?;
+            return Ok(None);
+        };
+        if request.dialect == Dialect::Helmfile {
+            return Err(Error::invalid_request(
+                "with a project, `dialect` is the Helm that deploys it: helm4 or helm3",
+            ));
+        }
+        if request.merge_strategy == MergeStrategy::Fallback {
+            return Err(Error::invalid_request("sources go on top of a release's own, so `fallback` does not apply"));
+        }
+        let files = std::mem::take(&mut request.state_values_file).into_iter().enumerate();
+        let files =
+            files.map(|(index, file)| plan_file(file, &format!("stateValuesFile[{index}]"), &mut request.files));
+        let state_values_files = files.collect::<Result<_>>()?;
+        Ok(Some(Self { kind, entry: plan_file(entry, kind.field(), &mut request.files)?, state_values_files }))
+    }
+
+    pub fn fetches(&self) -> impl Iterator<Item = &Fetch> {
+        [&self.entry].into_iter().chain(&self.state_values_files).filter_map(PlannedSource::fetch)
+    }
+}
+
+/// A project reads by path, so text that came with the request joins its `files`.
+fn plan_file(mut source: Source, field: &str, files: &mut BTreeMap<String, Content>) -> Result<PlannedSource> {
+    if matches!(source.kind, SourceKind::Values(_)) || source.missing.is_some() || source.sha256.is_some() {
+        let detail = format!("`values`, `missing` and `sha256` do not apply to {field}; give a location or `content`");
+        return Err(Error::invalid_request(detail));
+    }
+    if let SourceKind::Content(content) = &source.kind {
+        let name = source.name.take().unwrap_or_else(|| format!("{field}.yaml"));
+        if files.insert(name.clone(), content.clone()).is_some() {
+            return Err(Error::invalid_request(format!("{field} has the name of another uploaded file; rename one")));
+        }
+        source.kind = SourceKind::Path(name);
+    }
+    PlannedSource::new(source, || field.to_owned())?.without_placement(field)
+}
+
+/// A field that would be passed over could make a caller trust a value that it had no part in.
+fn refuse_misplaced_fields(request: &MergeRequest, kind: Option<ProjectKind>) -> Result<()> {
+    let helmfile = (kind == Some(ProjectKind::Helmfile), "`helmfile`");
+    let manifests = (kind == Some(ProjectKind::Manifests), "`manifests`");
+    let either = (kind.is_some(), "`helmfile` or `manifests`");
+    let has_state_values = !request.state_values_set.is_empty() || !request.state_values_set_string.is_empty();
+    let fields = [
+        ("release", request.release.is_some(), either),
+        ("selector", !request.selector.is_empty(), either),
+        ("stateValuesFile", !request.state_values_file.is_empty(), helmfile),
+        ("stateValuesSet", has_state_values && kind.is_some(), helmfile),
+        ("repositoryRoot", request.repository_root.is_some(), manifests),
+        ("localSources", !request.local_sources.is_empty(), manifests),
+        ("cluster", request.cluster, manifests),
+    ];
+    match fields.into_iter().find(|(_, is_given, (applies, _))| *is_given && !applies) {
+        Some((field, _, (_, needed))) => Err(Error::invalid_request(format!("`{field}` needs {needed}"))),
+        None => Ok(()),
+    }
+}
+
+/// Without a helmfile, the state values are `set` and `setString` in helmfile's dialect.
+fn fold_in_state_values(request: &mut MergeRequest) -> Result<()> {
+    if request.state_values_set.is_empty() && request.state_values_set_string.is_empty() {
+        return Ok(());
+    }
+    if request.dialect == Dialect::Helm3 {
+        return Err(Error::invalid_request("`stateValuesSet` needs `helmfile`, or the helmfile dialect"));
+    }
+    request.dialect = Dialect::Helmfile;
+    request.set.append(&mut request.state_values_set);
+    request.set_string.append(&mut request.state_values_set_string);
+    Ok(())
+}
