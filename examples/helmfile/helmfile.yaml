@@ -1,4 +1,5 @@
-# `helmfile -e prod print-env` prints the same values as `valuesd merge --request prod.request.yaml`.
+# valuesd releases --helmfile . -e prod
+# valuesd explain --helmfile . -e prod --release shop replicas
 environments:
   prod:
     missingFileHandler: Warn
@@ -10,3 +11,24 @@ environments:
         database:
           pool: 40
       - derived.yaml.gotmpl
+---
+templates:
+  app:
+    chart: ./chart
+    namespace: apps
+    missingFileHandler: Info
+    values:
+      - releases/{{ .Release.Name }}.yaml.gotmpl
+
+releases:
+  - name: shop
+    inherit:
+      - template: app
+    labels:
+      tier: web
+  - name: worker
+    inherit:
+      - template: app
+    set:
+      - name: replicas
+        value: 2

@@ -1,4 +1,4 @@
-# The prod environment of helmfile.yaml as a request. The list is the same, with the inline map under `values`.
+# The prod environment of helmfile.yaml as a list of sources, for callers that have no helmfile.
 # Its paths start at the working directory, so run it from this folder.
 dialect: helmfile
 environment: prod

@@ -1,13 +1,14 @@
-//! `valuesd merge` beside `helmfile print-env`.
+//! valuesd, and the recorded projects, beside the real helmfile.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::support::git::{Repository, location};
-use crate::support::{folder, stdout, valuesd, write};
-use crate::tools::helmfile_values;
+use crate::support::{folder, helmfiles, stdout, valuesd, write};
+use crate::tools::{helmfile_values, tool};
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/helmfile");
 
@@ -56,5 +57,92 @@ async fn so_it_does_with_its_files_in_git() {
             write(&list, files.into_iter().fold(std::fs::read_to_string(&list).unwrap(), in_git));
         }
         assert_eq!(agreed(project.path())["banner"], banner, "{name}");
+    }
+}
+
+/// A Helm that renders the probe chart in place of each release's own.
+const HELM_WITH_PROBE: &str = r#"#!/bin/sh
+case " $* " in
+*" version "*) exec helm "$@" ;;
+*" template "*) while [ "$1" != template ]; do shift; done
+  name=$2 && shift 3 && exec helm template "$name" "$HOME/probe" --namespace none "$@" ;;
+esac
+"#;
+const RELEASE_PROBE: &str = r#"{{- $namespace := eq .Release.Namespace "none" | ternary "" .Release.Namespace }}
+release: {{ dict "name" .Release.Name "namespace" $namespace "values" .Values | mustToJson | b64enc }}"#;
+
+/// What `helmfile template` gives Helm for each release, or `None` if it fails.
+fn supplied_by_helmfile(project: &Path, flags: &[String], variables: &Value) -> Option<Vec<Value>> {
+    let home = folder(&[
+        ("helm", HELM_WITH_PROBE),
+        ("probe/Chart.yaml", "{apiVersion: v2, name: probe, version: 1.0.0}"),
+        ("probe/templates/probe.yaml", RELEASE_PROBE),
+    ]);
+    let helm = home.path().join("helm");
+    std::fs::set_permissions(&helm, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let mut helmfile = tool("helmfile", project);
+    helmfile.envs(variables.as_object().into_iter().flatten().map(|(name, value)| (name, value.as_str().unwrap())));
+    helmfile.env("HOME", home.path()).arg("--helm-binary").arg(helm).args(flags).args(["template", "--skip-deps"]);
+    let output = Some(helmfile.output().unwrap()).filter(|output| output.status.success())?;
+    let printed = String::from_utf8(output.stdout).unwrap();
+    let decoded = |encoded: &str| serde_json::from_slice(&data_encoding::BASE64.decode(encoded.as_bytes()).unwrap());
+    let probes = printed.lines().filter_map(|line| line.strip_prefix("release: "));
+    let mut releases: Vec<Value> = probes.map(|encoded| decoded(encoded).unwrap()).collect();
+    releases.sort_by_key(|release| ["namespace", "name"].map(|key| release[key].as_str().unwrap().to_owned()));
+    Some(releases)
+}
+
+fn flags(request: &serde_json::Map<String, Value>) -> Vec<String> {
+    let mut flags = Vec::new();
+    for (field, value) in request {
+        let flag = match field.as_str() {
+            "env" => continue,
+            "helmfile" => "file",
+            "stateValuesFile" => "state-values-file",
+            "stateValuesSet" => "state-values-set",
+            "stateValuesSetString" => "state-values-set-string",
+            same => same,
+        };
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        flags.extend(values.iter().map(|value| format!("--{flag}={}", value.as_str().unwrap())));
+    }
+    flags
+}
+
+#[test]
+fn helmfile_still_gives_what_the_projects_record() {
+    for name in helmfiles::NAMES {
+        let project = helmfiles::project(name);
+        let files: Vec<(&str, &str)> =
+            project.files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+        let on_disk = folder(&files);
+        for run in project.runs {
+            let variables = run.request.get("env").cloned().unwrap_or_default();
+            let supplied = supplied_by_helmfile(on_disk.path(), &flags(&run.request), &variables);
+            assert_eq!(supplied, run.releases, "{name} {:?}", run.request);
+        }
+    }
+}
+
+#[test]
+fn the_examples_releases_get_what_helmfile_gives_them() {
+    let project = folder(&[]);
+    copy_example(project.path());
+    let mut releases = valuesd();
+    releases.current_dir(project.path()).args([
+        "releases",
+        "--helmfile",
+        ".",
+        "-e",
+        "prod",
+        "--with-values",
+        "-o",
+        "json",
+    ]);
+    let listed: Value = serde_json::from_str(&stdout(&mut releases)).unwrap();
+    let supplied = supplied_by_helmfile(project.path(), &["--environment=prod".to_owned()], &Value::Null).unwrap();
+    assert_eq!([supplied.len(), listed["releases"].as_array().unwrap().len()], [2, 2]);
+    for (index, release) in supplied.iter().enumerate() {
+        assert_eq!(listed["releases"][index]["values"], release["values"]);
     }
 }

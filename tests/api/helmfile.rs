@@ -1,0 +1,184 @@
+//! Whole helmfile projects: their values, origins and charts.
+
+use serde_json::{Value, json};
+
+use crate::support::git::{Repository, location};
+use crate::support::{Service, folder, helmfiles, stdout, valuesd};
+
+#[tokio::test]
+async fn the_recorded_projects_give_what_helmfile_gave() {
+    let service = Service::start(&[]);
+    let mut wrong = Vec::new();
+    for name in helmfiles::NAMES {
+        let project = helmfiles::project(name);
+        for run in project.runs {
+            let mut request = Value::Object(run.request.clone());
+            request["files"] = json!(project.files);
+            request["withValues"] = json!(true);
+            let reply = service.post("/releases", &request).await;
+            let is_right = match &run.releases {
+                None => matches!(reply.status, 400 | 422),
+                Some(recorded) => reply.status == 200 && supplied(&reply.ok()) == *recorded,
+            };
+            if !is_right {
+                wrong.push(format!("{name} {}: {}", json!(run.request), reply.text));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+fn supplied(reply: &Value) -> Vec<Value> {
+    let releases = reply["releases"].as_array().unwrap().iter();
+    releases.map(|one| json!({"name": one["name"], "namespace": one["namespace"], "values": one["values"]})).collect()
+}
+
+#[test]
+fn the_example_resolves_as_it_stands() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/helmfile");
+    let mut merge = valuesd();
+    merge.current_dir(example).args(["merge", "--helmfile", ".", "-e", "prod", "--release", "shop", "-o", "json"]);
+    let values: Value = serde_json::from_str(&stdout(&mut merge)).unwrap();
+    assert_eq!(values["replicas"], 6);
+    assert_eq!(values["database"], json!({"host": "db.prod.internal", "pool": 40}));
+}
+
+#[tokio::test]
+async fn every_kind_of_value_keeps_the_line_that_wrote_it() {
+    let base = "templates:\n  app:\n    chart: repo/app\n    values:\n      - inherited: 1\n    set:\n      - name: port\n        value: 80\n";
+    let helmfile = [
+        "bases: [base.yaml]",
+        "environments:",
+        "  default:",
+        "    values:",
+        "      - env.yaml",
+        "      - env.hcl",
+        "      - inline: here",
+        "---",
+        "{{/* a comment",
+        "of two lines */ -}}",
+        "releases:",
+        "{{- range list \"one\" \"two\" }}",
+        "  - name: {{ . }}",
+        "    inherit: [{template: app}]",
+        "    values:",
+        "      - &shared",
+        "        copied: {{ $.Values.inline }}",
+        "      - aliased: *shared",
+        "      - app.yaml.gotmpl",
+        "    valuesTemplate:",
+        "      - late: '{{`{{ .Values.tag }}`}}'",
+        "{{- end }}",
+    ];
+    let files = json!({
+        "helmfile.yaml.gotmpl": helmfile.join("\n"),
+        "base.yaml": base,
+        "env.yaml": "# The tag.\ntag: v1\n",
+        "env.hcl": "values {\n  zone = {\n    name = \"east\"\n  }\n}\n",
+        "app.yaml.gotmpl": "{{ if false }}\n\n{{ end }}\nzone: {{ .Values.zone.name }}\n",
+    });
+    let request = json!({"files": files, "helmfile": ".", "release": "two"});
+    let explained = Service::start(&[]).post("/explain", &request).await.ok();
+    let line = |origin: &Value| Some(format!("{}:{}", origin["source"].as_str()?, origin["line"]));
+    for (pointer, place, via) in [
+        ("/inherited", "base.yaml:5", None),
+        ("/port", "base.yaml:8", None),
+        ("/copied", "helmfile.yaml.gotmpl:17", Some("helmfile.yaml.gotmpl:7")),
+        ("/aliased/copied", "helmfile.yaml.gotmpl:17", Some("helmfile.yaml.gotmpl:7")),
+        ("/late", "helmfile.yaml.gotmpl:21", Some("env.yaml:2")),
+        ("/zone", "app.yaml.gotmpl:4", Some("env.hcl:3")),
+    ] {
+        let origin = &explained["origins"][pointer];
+        assert_eq!((line(origin).as_deref(), line(&origin["via"]).as_deref()), (Some(place), via), "{pointer}");
+    }
+}
+
+#[tokio::test]
+async fn without_a_release_the_answer_is_the_state_values() {
+    let helmfile = "values: [{a: top, b: top, c: top}]\nenvironments:\n  prod:\n    defaults: [{b: default, c: default}]\n    values: [{c: own}]\n";
+    let request = json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "environment": "prod", "stateValuesSet": ["d=1"]});
+    assert_eq!(Service::start(&[]).merge(request).await.ok(), json!({"a": "top", "b": "default", "c": "own", "d": 1}));
+}
+
+#[tokio::test]
+async fn a_folder_is_read_by_its_usual_names_where_it_holds_other_yaml() {
+    let service = Service::start(&[]);
+    let one = |name: &str| format!("releases: [{{name: {name}, chart: repo/app}}]");
+    for (files, names) in [
+        (json!({"helmfile.yaml": one("a"), "more.yaml": one("b")}), json!(["a", "b"])),
+        (json!({"helmfile.yaml": one("a"), "more.yaml": one("b"), "values.yaml": "replicas: 1"}), json!(["a"])),
+        (json!({"helmfile.yaml": "bases: [more.yaml]", "more.yaml": one("b")}), json!(["b"])),
+        (json!({"helmfile.d/1.yaml": one("a"), "common.yaml": "helmDefaults: {}"}), json!(["a"])),
+    ] {
+        let listed = service.post("/releases", &json!({"files": files, "helmfile": "."})).await.ok();
+        let listed: Value = listed["releases"].as_array().unwrap().iter().map(|one| one["name"].clone()).collect();
+        assert_eq!(listed, names, "{files}");
+    }
+}
+
+#[tokio::test]
+async fn a_helmfile_reads_the_same_as_people_save_it() {
+    let service = Service::start(&[]);
+    let helmfile = "environments:\n  default:\n    values: [env.hcl]\n---\nreleases:\n  - name: app\n    chart: repo/app\n    values: [{{ toJson .Values }}]";
+    let hcl = "values {\n  text = <<EOT\na\nEOT\n}";
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 = |text: &str| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    for saved in [[helmfile, hcl].map(|text| windows(text).into_bytes()), [helmfile, hcl].map(utf16)] {
+        let project = folder(&[]);
+        crate::support::write(&project.path().join("helmfile.yaml.gotmpl"), &saved[0]);
+        crate::support::write(&project.path().join("env.hcl"), &saved[1]);
+        let mut merge = valuesd();
+        merge.current_dir(project.path()).args(["merge", "--helmfile", ".", "--release", "app", "-o", "json"]);
+        assert_eq!(serde_json::from_str::<Value>(&stdout(&mut merge)).unwrap(), json!({"text": "a\n"}));
+    }
+    let files = json!({"helmfile.yaml.gotmpl": helmfile, "env.hcl": hcl});
+    assert_eq!(service.merge(json!({"files": files, "helmfile": ".", "release": "app"})).await.ok()["text"], "a\n");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn bases_helmfiles_values_and_charts_may_be_in_git() {
+    let repository = Repository::new(&[
+        ("base.yaml", "values: [{from: base}]"),
+        ("values.yaml", "remote: file"),
+        ("app/helmfile.yaml", "releases: [{name: nested, chart: ../chart, values: [values.yaml.gotmpl]}]"),
+        ("app/values.yaml.gotmpl", "given: {{ .Values.given }}"),
+        ("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}"),
+        ("chart/values.yaml", "default: chart"),
+    ]);
+    let host = repository.serve().await;
+    let at = |path: &str| location(&host, path);
+    let helmfile = json!({
+        "helmfiles": [{"path": at("app/helmfile.yaml"), "values": [{"given": "parent"}]}],
+        "missingFileHandler": "Info",
+        "missingFileHandlerConfig": {"ignoreMissingGitBranch": true},
+        "releases": [{
+            "name": "own",
+            "chart": at("chart"),
+            "values": [at("values.yaml"), at("absent.yaml"), at("values.yaml?ref=absent")],
+            "valuesTemplate": [{"from": "{{ .Values.from }}"}],
+        }],
+    });
+    let helmfile = format!("bases: ['{}']\n---\n{}", at("base.yaml"), serde_yaml::to_string(&helmfile).unwrap());
+    let request = json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "withValues": true, "view": "computed"});
+    let listed = Service::open_to_loopback(&[]).post("/releases", &request).await.ok();
+    assert_eq!(listed["releases"][0]["values"], json!({"default": "chart", "given": "parent"}));
+    assert_eq!(listed["releases"][1]["values"], json!({"default": "chart", "from": "base", "remote": "file"}));
+}
+
+#[tokio::test]
+async fn a_release_is_listed_with_its_line_and_its_chart_without_credentials() {
+    let helmfile = [
+        "repositories:",
+        "  - {name: web, url: 'https://user:s3cret@charts.example.com'}",
+        "  - {name: images, url: registry.example.com/charts, oci: true}",
+        "releases:",
+        "  - {name: a, chart: web/shop, version: 1.10, labels: {tier: web}, serverSide: true}",
+        "  - {name: b, chart: images/shop}",
+    ];
+    let request = json!({"files": {"helmfile.yaml": helmfile.join("\n")}, "helmfile": "."});
+    let listed = Service::start(&[]).post("/releases", &request).await.ok();
+    let first = &listed["releases"][0];
+    assert_eq!([&first["source"], &first["line"], &first["labels"]], [&json!("helmfile.yaml"), &json!(5), &json!({"tier": "web"})]);
+    assert_eq!(first["chart"], json!({"name": "shop", "version": "1.10", "repo": "https://charts.example.com/"}));
+    assert_eq!(listed["releases"][1]["chart"]["repo"], "oci://registry.example.com/charts");
+}
