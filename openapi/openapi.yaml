@@ -1,5 +1,24 @@
 components:
   schemas:
+    ChartName:
+      description: A chart as a release names it.
+      properties:
+        name:
+          description: Its name in the repository, or its location.
+          type: string
+        repo:
+          description: The repository's URL, without credentials.
+          type:
+            - string
+            - "null"
+        version:
+          description: A version or a range.
+          type:
+            - string
+            - "null"
+      required:
+        - name
+      type: object
     Content:
       description: A file's text, or its bytes in base64.
       oneOf:
@@ -231,6 +250,10 @@ components:
           oneOf:
             - $ref: "#/components/schemas/Source"
             - type: "null"
+        cluster:
+          default: false
+          description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+          type: boolean
         dialect:
           $ref: "#/components/schemas/Dialect"
           default: helm4
@@ -242,7 +265,7 @@ components:
           description: The only variables that templates and env-files see.
           type: object
         environment:
-          description: "`.Environment.Name` in templates. The default is `default`."
+          description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
           type:
             - string
             - "null"
@@ -252,6 +275,11 @@ components:
           default: {}
           description: A folder that travels with the request. Paths and globs see it on top of the root.
           type: object
+        helmfile:
+          description: A helmfile, or a folder as `helmfile -f` takes it.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         ignoreWarnings:
           default: []
           description: Warning codes to drop.
@@ -264,6 +292,17 @@ components:
           items:
             $ref: "#/components/schemas/ListRule"
           type: array
+        localSources:
+          default: []
+          description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+          items:
+            type: string
+          type: array
+        manifests:
+          description: "Manifests with Flux HelmReleases or Argo CD Applications: a file, a glob or a folder."
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         mergeStrategy:
           $ref: "#/components/schemas/MergeStrategy"
           default: override
@@ -277,6 +316,16 @@ components:
           type:
             - string
             - "null"
+        release:
+          description: One of the project's releases, as `name` or `namespace/name`.
+          type:
+            - string
+            - "null"
+        repositoryRoot:
+          description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+          type:
+            - string
+            - "null"
         reveal:
           default: false
           description: Shows secret values in an explanation.
@@ -286,6 +335,12 @@ components:
           oneOf:
             - $ref: "#/components/schemas/Source"
             - type: "null"
+        selector:
+          default: []
+          description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+          items:
+            type: string
+          type: array
         set:
           default: []
           description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
@@ -330,12 +385,30 @@ components:
           items:
             $ref: "#/components/schemas/Source"
           type: array
+        stateValuesFile:
+          default: []
+          description: Files of state values for the helmfile.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesSet:
+          default: []
+          description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+          items:
+            type: string
+          type: array
+        stateValuesSetString:
+          default: []
+          description: The same, for strings.
+          items:
+            type: string
+          type: array
         strict:
           default: false
           description: Fails on the common warnings.
           type: boolean
         view:
-          description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
+          description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
           oneOf:
             - $ref: "#/components/schemas/View"
             - type: "null"
@@ -430,7 +503,7 @@ components:
               description: The name of the HTTP status.
               type: string
             violations:
-              description: Every fault of a `schema_violation` or a `strict_violation`.
+              description: Every fault of a `schema_violation` or a `strict_violation`, or each release that failed.
               items:
                 $ref: "#/components/schemas/Violation"
               type: array
@@ -441,6 +514,260 @@ components:
             - detail
           type: object
       description: An error, as RFC 9457 describes.
+    Release:
+      description: One release of a project.
+      properties:
+        chart:
+          $ref: "#/components/schemas/ChartName"
+          description: Its chart.
+        error:
+          oneOf:
+            - $ref: "#/components/schemas/Problem"
+              description: With `keepGoing`, in place of `values`.
+            - type: "null"
+        kind:
+          description: What declares it, such as `HelmRelease` or `Application`.
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          description: What selectors match.
+          propertyNames:
+            type: string
+          type: object
+        line:
+          description: The line in that file, from 1.
+          format: int32
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        name:
+          description: helmfile's name for it, or that of the HelmRelease or the Application.
+          type: string
+        namespace:
+          description: Likewise. It is empty if there is none.
+          type: string
+        source:
+          description: The file that declares it.
+          type: string
+        values:
+          description: With `withValues`.
+          type:
+            - object
+            - "null"
+        warnings:
+          description: With `withValues`.
+          items:
+            $ref: "#/components/schemas/Warning"
+          type: array
+      required:
+        - name
+        - namespace
+        - kind
+        - labels
+        - source
+        - chart
+      type: object
+    Releases:
+      description: |-
+        A project's releases, as `/releases` gives them.
+
+        It implements `Serialize` in that same form.
+      properties:
+        errors:
+          description: "With `keepGoing`: the parts of the project that could not be read, and that may hide releases."
+          items:
+            $ref: "#/components/schemas/Problem"
+          type: array
+        releases:
+          description: By namespace and name.
+          items:
+            $ref: "#/components/schemas/Release"
+          type: array
+      required:
+        - releases
+      type: object
+    ReleasesRequest:
+      additionalProperties: false
+      description: A project whose releases are to be listed.
+      properties:
+        chart:
+          description: A chart, whose defaults, subcharts and schemas then apply.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        cluster:
+          default: false
+          description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+          type: boolean
+        dialect:
+          $ref: "#/components/schemas/Dialect"
+          default: helm4
+          description: The tool to answer as. The default is `helm4`.
+        env:
+          additionalProperties:
+            type: string
+          default: {}
+          description: The only variables that templates and env-files see.
+          type: object
+        environment:
+          description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+          type:
+            - string
+            - "null"
+        files:
+          additionalProperties:
+            $ref: "#/components/schemas/Content"
+          default: {}
+          description: A folder that travels with the request. Paths and globs see it on top of the root.
+          type: object
+        helmfile:
+          description: A helmfile, or a folder as `helmfile -f` takes it.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        ignoreWarnings:
+          default: []
+          description: Warning codes to drop.
+          items:
+            $ref: "#/components/schemas/WarningCode"
+          type: array
+        keepGoing:
+          default: false
+          description: Lists what failed beside what did not, in place of failing as a whole.
+          type: boolean
+        lists:
+          default: []
+          description: Lists that merge instead of being replaced.
+          items:
+            $ref: "#/components/schemas/ListRule"
+          type: array
+        localSources:
+          default: []
+          description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+          items:
+            type: string
+          type: array
+        manifests:
+          description: "Manifests with Flux HelmReleases or Argo CD Applications: a file, a glob or a folder."
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        mergeStrategy:
+          $ref: "#/components/schemas/MergeStrategy"
+          default: override
+          description: Whether the later source wins, or the earlier. The default is `override`.
+        missingFileHandler:
+          $ref: "#/components/schemas/Missing"
+          default: Error
+          description: What a missing source does. The default is `Error`.
+        namespace:
+          description: "`.Namespace` in templates."
+          type:
+            - string
+            - "null"
+        release:
+          description: One of the project's releases, as `name` or `namespace/name`.
+          type:
+            - string
+            - "null"
+        repositoryRoot:
+          description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+          type:
+            - string
+            - "null"
+        reveal:
+          default: false
+          description: Shows secret values in an explanation.
+          type: boolean
+        schema:
+          description: A source that holds a JSON Schema for the result.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        selector:
+          default: []
+          description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+          items:
+            type: string
+          type: array
+        set:
+          default: []
+          description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+          items:
+            type: string
+          type: array
+        setFile:
+          default: []
+          description: Strings from files or other locations, as in `key=path`.
+          items:
+            type: string
+          type: array
+        setJson:
+          default: []
+          description: JSON values, as in `hosts=["a","b"]`.
+          items:
+            type: string
+          type: array
+        setLiteral:
+          default: []
+          description: One string, exactly as written.
+          items:
+            type: string
+          type: array
+        setString:
+          default: []
+          description: Strings, in the same syntax as `set`.
+          items:
+            type: string
+          type: array
+        skipSchemaValidation:
+          default: false
+          description: Turns the charts' own schemas off.
+          type: boolean
+        skipSecrets:
+          default: false
+          description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+          type: boolean
+        sources:
+          default: []
+          description: The layers, in order. A later one wins.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesFile:
+          default: []
+          description: Files of state values for the helmfile.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesSet:
+          default: []
+          description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+          items:
+            type: string
+          type: array
+        stateValuesSetString:
+          default: []
+          description: The same, for strings.
+          items:
+            type: string
+          type: array
+        strict:
+          default: false
+          description: Fails on the common warnings.
+          type: boolean
+        view:
+          description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+          oneOf:
+            - $ref: "#/components/schemas/View"
+            - type: "null"
+        withValues:
+          default: false
+          description: Adds each release's values.
+          type: boolean
+      type: object
     Source:
       description: A location, or an object with options.
       oneOf:
@@ -877,6 +1204,12 @@ paths:
             description: A location, a JSON object or an upload
             type: string
         - in: query
+          name: cluster
+          schema:
+            default: false
+            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            type: boolean
+        - in: query
           name: dialect
           schema:
             $ref: "#/components/schemas/Dialect"
@@ -892,7 +1225,7 @@ paths:
         - in: query
           name: environment
           schema:
-            description: "`.Environment.Name` in templates. The default is `default`."
+            description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
             type:
               - string
               - "null"
@@ -911,6 +1244,11 @@ paths:
               type: string
             type: array
         - in: query
+          name: helmfile
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: ignoreWarnings
           schema:
             default: []
@@ -925,6 +1263,19 @@ paths:
             items:
               type: string
             type: array
+        - in: query
+          name: localSources
+          schema:
+            default: []
+            description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: manifests
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
         - in: query
           name: mergeStrategy
           schema:
@@ -945,6 +1296,20 @@ paths:
               - string
               - "null"
         - in: query
+          name: release
+          schema:
+            description: One of the project's releases, as `name` or `namespace/name`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: repositoryRoot
+          schema:
+            description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+            type:
+              - string
+              - "null"
+        - in: query
           name: reveal
           schema:
             default: false
@@ -955,6 +1320,14 @@ paths:
           schema:
             description: A location, a JSON object or an upload
             type: string
+        - in: query
+          name: selector
+          schema:
+            default: []
+            description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+            items:
+              type: string
+            type: array
         - in: query
           name: set
           schema:
@@ -1008,6 +1381,29 @@ paths:
             description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
             type: boolean
         - in: query
+          name: stateValuesFile
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSet
+          schema:
+            default: []
+            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSetString
+          schema:
+            default: []
+            description: The same, for strings.
+            items:
+              type: string
+            type: array
+        - in: query
           name: strict
           schema:
             default: false
@@ -1016,7 +1412,7 @@ paths:
         - in: query
           name: view
           schema:
-            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
             oneOf:
               - $ref: "#/components/schemas/View"
               - type: "null"
@@ -1138,6 +1534,10 @@ paths:
                 chart:
                   description: A location, a JSON object or an upload
                   type: string
+                cluster:
+                  default: false
+                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  type: boolean
                 dialect:
                   $ref: "#/components/schemas/Dialect"
                   default: helm4
@@ -1148,7 +1548,7 @@ paths:
                     type: string
                   type: array
                 environment:
-                  description: "`.Environment.Name` in templates. The default is `default`."
+                  description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
                   type:
                     - string
                     - "null"
@@ -1162,6 +1562,9 @@ paths:
                   items:
                     type: string
                   type: array
+                helmfile:
+                  description: A location, a JSON object or an upload
+                  type: string
                 ignoreWarnings:
                   default: []
                   description: Warning codes to drop.
@@ -1173,6 +1576,15 @@ paths:
                   items:
                     type: string
                   type: array
+                localSources:
+                  default: []
+                  description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+                  items:
+                    type: string
+                  type: array
+                manifests:
+                  description: A location, a JSON object or an upload
+                  type: string
                 mergeStrategy:
                   $ref: "#/components/schemas/MergeStrategy"
                   default: override
@@ -1186,6 +1598,16 @@ paths:
                   type:
                     - string
                     - "null"
+                release:
+                  description: One of the project's releases, as `name` or `namespace/name`.
+                  type:
+                    - string
+                    - "null"
+                repositoryRoot:
+                  description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+                  type:
+                    - string
+                    - "null"
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -1193,6 +1615,12 @@ paths:
                 schema:
                   description: A location, a JSON object or an upload
                   type: string
+                selector:
+                  default: []
+                  description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+                  items:
+                    type: string
+                  type: array
                 set:
                   default: []
                   description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
@@ -1231,12 +1659,29 @@ paths:
                   default: false
                   description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
                   type: boolean
+                stateValuesFile:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                stateValuesSet:
+                  default: []
+                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  items:
+                    type: string
+                  type: array
+                stateValuesSetString:
+                  default: []
+                  description: The same, for strings.
+                  items:
+                    type: string
+                  type: array
                 strict:
                   default: false
                   description: Fails on the common warnings.
                   type: boolean
                 view:
-                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
                     - $ref: "#/components/schemas/View"
                     - type: "null"
@@ -1353,6 +1798,12 @@ paths:
             description: A location, a JSON object or an upload
             type: string
         - in: query
+          name: cluster
+          schema:
+            default: false
+            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            type: boolean
+        - in: query
           name: dialect
           schema:
             $ref: "#/components/schemas/Dialect"
@@ -1368,7 +1819,7 @@ paths:
         - in: query
           name: environment
           schema:
-            description: "`.Environment.Name` in templates. The default is `default`."
+            description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
             type:
               - string
               - "null"
@@ -1387,6 +1838,11 @@ paths:
               type: string
             type: array
         - in: query
+          name: helmfile
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: ignoreWarnings
           schema:
             default: []
@@ -1401,6 +1857,19 @@ paths:
             items:
               type: string
             type: array
+        - in: query
+          name: localSources
+          schema:
+            default: []
+            description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: manifests
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
         - in: query
           name: mergeStrategy
           schema:
@@ -1421,6 +1890,20 @@ paths:
               - string
               - "null"
         - in: query
+          name: release
+          schema:
+            description: One of the project's releases, as `name` or `namespace/name`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: repositoryRoot
+          schema:
+            description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+            type:
+              - string
+              - "null"
+        - in: query
           name: reveal
           schema:
             default: false
@@ -1431,6 +1914,14 @@ paths:
           schema:
             description: A location, a JSON object or an upload
             type: string
+        - in: query
+          name: selector
+          schema:
+            default: []
+            description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+            items:
+              type: string
+            type: array
         - in: query
           name: set
           schema:
@@ -1484,6 +1975,29 @@ paths:
             description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
             type: boolean
         - in: query
+          name: stateValuesFile
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSet
+          schema:
+            default: []
+            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSetString
+          schema:
+            default: []
+            description: The same, for strings.
+            items:
+              type: string
+            type: array
+        - in: query
           name: strict
           schema:
             default: false
@@ -1492,7 +2006,7 @@ paths:
         - in: query
           name: view
           schema:
-            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
             oneOf:
               - $ref: "#/components/schemas/View"
               - type: "null"
@@ -1600,6 +2114,10 @@ paths:
                 chart:
                   description: A location, a JSON object or an upload
                   type: string
+                cluster:
+                  default: false
+                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  type: boolean
                 dialect:
                   $ref: "#/components/schemas/Dialect"
                   default: helm4
@@ -1610,7 +2128,7 @@ paths:
                     type: string
                   type: array
                 environment:
-                  description: "`.Environment.Name` in templates. The default is `default`."
+                  description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
                   type:
                     - string
                     - "null"
@@ -1624,6 +2142,9 @@ paths:
                   items:
                     type: string
                   type: array
+                helmfile:
+                  description: A location, a JSON object or an upload
+                  type: string
                 ignoreWarnings:
                   default: []
                   description: Warning codes to drop.
@@ -1635,6 +2156,15 @@ paths:
                   items:
                     type: string
                   type: array
+                localSources:
+                  default: []
+                  description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+                  items:
+                    type: string
+                  type: array
+                manifests:
+                  description: A location, a JSON object or an upload
+                  type: string
                 mergeStrategy:
                   $ref: "#/components/schemas/MergeStrategy"
                   default: override
@@ -1648,6 +2178,16 @@ paths:
                   type:
                     - string
                     - "null"
+                release:
+                  description: One of the project's releases, as `name` or `namespace/name`.
+                  type:
+                    - string
+                    - "null"
+                repositoryRoot:
+                  description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+                  type:
+                    - string
+                    - "null"
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -1655,6 +2195,12 @@ paths:
                 schema:
                   description: A location, a JSON object or an upload
                   type: string
+                selector:
+                  default: []
+                  description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+                  items:
+                    type: string
+                  type: array
                 set:
                   default: []
                   description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
@@ -1693,12 +2239,29 @@ paths:
                   default: false
                   description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
                   type: boolean
+                stateValuesFile:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                stateValuesSet:
+                  default: []
+                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  items:
+                    type: string
+                  type: array
+                stateValuesSetString:
+                  default: []
+                  description: The same, for strings.
+                  items:
+                    type: string
+                  type: array
                 strict:
                   default: false
                   description: Fails on the common warnings.
                   type: boolean
                 view:
-                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`."
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
                     - $ref: "#/components/schemas/View"
                     - type: "null"
@@ -1835,6 +2398,590 @@ paths:
       security:
         - {}
       summary: Readiness
+  /releases:
+    get:
+      operationId: get_releases
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+        - in: query
+          name: chart
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: cluster
+          schema:
+            default: false
+            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            type: boolean
+        - in: query
+          name: dialect
+          schema:
+            $ref: "#/components/schemas/Dialect"
+            default: helm4
+            description: The tool to answer as. The default is `helm4`.
+        - in: query
+          name: env
+          schema:
+            description: NAME=VALUE
+            items:
+              type: string
+            type: array
+        - in: query
+          name: environment
+          schema:
+            description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: f
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: files
+          schema:
+            description: Uploads, or JSON objects from file name to text
+            items:
+              type: string
+            type: array
+        - in: query
+          name: helmfile
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: ignoreWarnings
+          schema:
+            default: []
+            description: Warning codes to drop.
+            items:
+              $ref: "#/components/schemas/WarningCode"
+            type: array
+        - in: query
+          name: keepGoing
+          schema:
+            default: false
+            description: Lists what failed beside what did not, in place of failing as a whole.
+            type: boolean
+        - in: query
+          name: lists
+          schema:
+            description: JSON objects
+            items:
+              type: string
+            type: array
+        - in: query
+          name: localSources
+          schema:
+            default: []
+            description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: manifests
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: mergeStrategy
+          schema:
+            $ref: "#/components/schemas/MergeStrategy"
+            default: override
+            description: Whether the later source wins, or the earlier. The default is `override`.
+        - in: query
+          name: missingFileHandler
+          schema:
+            $ref: "#/components/schemas/Missing"
+            default: Error
+            description: What a missing source does. The default is `Error`.
+        - in: query
+          name: namespace
+          schema:
+            description: "`.Namespace` in templates."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: release
+          schema:
+            description: One of the project's releases, as `name` or `namespace/name`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: repositoryRoot
+          schema:
+            description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: reveal
+          schema:
+            default: false
+            description: Shows secret values in an explanation.
+            type: boolean
+        - in: query
+          name: schema
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: selector
+          schema:
+            default: []
+            description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: set
+          schema:
+            default: []
+            description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setFile
+          schema:
+            default: []
+            description: Strings from files or other locations, as in `key=path`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setJson
+          schema:
+            default: []
+            description: JSON values, as in `hosts=["a","b"]`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setLiteral
+          schema:
+            default: []
+            description: One string, exactly as written.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setString
+          schema:
+            default: []
+            description: Strings, in the same syntax as `set`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: skipSchemaValidation
+          schema:
+            default: false
+            description: Turns the charts' own schemas off.
+            type: boolean
+        - in: query
+          name: skipSecrets
+          schema:
+            default: false
+            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            type: boolean
+        - in: query
+          name: stateValuesFile
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSet
+          schema:
+            default: []
+            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSetString
+          schema:
+            default: []
+            description: The same, for strings.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: strict
+          schema:
+            default: false
+            description: Fails on the common warnings.
+            type: boolean
+        - in: query
+          name: view
+          schema:
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+            oneOf:
+              - $ref: "#/components/schemas/View"
+              - type: "null"
+        - in: query
+          name: withValues
+          schema:
+            default: false
+            description: Adds each release's values.
+            type: boolean
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Releases"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Releases"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "304":
+          description: The body's ETag is in If-None-Match
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: List releases, with the request in the query
+    post:
+      operationId: post_releases
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ReleasesRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/ReleasesRequest"
+          multipart/form-data:
+            schema:
+              properties:
+                chart:
+                  description: A location, a JSON object or an upload
+                  type: string
+                cluster:
+                  default: false
+                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  type: boolean
+                dialect:
+                  $ref: "#/components/schemas/Dialect"
+                  default: helm4
+                  description: The tool to answer as. The default is `helm4`.
+                env:
+                  description: NAME=VALUE
+                  items:
+                    type: string
+                  type: array
+                environment:
+                  description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+                  type:
+                    - string
+                    - "null"
+                f:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                files:
+                  description: Uploads, or JSON objects from file name to text
+                  items:
+                    type: string
+                  type: array
+                helmfile:
+                  description: A location, a JSON object or an upload
+                  type: string
+                ignoreWarnings:
+                  default: []
+                  description: Warning codes to drop.
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  type: array
+                keepGoing:
+                  default: false
+                  description: Lists what failed beside what did not, in place of failing as a whole.
+                  type: boolean
+                lists:
+                  description: JSON objects
+                  items:
+                    type: string
+                  type: array
+                localSources:
+                  default: []
+                  description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+                  items:
+                    type: string
+                  type: array
+                manifests:
+                  description: A location, a JSON object or an upload
+                  type: string
+                mergeStrategy:
+                  $ref: "#/components/schemas/MergeStrategy"
+                  default: override
+                  description: Whether the later source wins, or the earlier. The default is `override`.
+                missingFileHandler:
+                  $ref: "#/components/schemas/Missing"
+                  default: Error
+                  description: What a missing source does. The default is `Error`.
+                namespace:
+                  description: "`.Namespace` in templates."
+                  type:
+                    - string
+                    - "null"
+                release:
+                  description: One of the project's releases, as `name` or `namespace/name`.
+                  type:
+                    - string
+                    - "null"
+                repositoryRoot:
+                  description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+                  type:
+                    - string
+                    - "null"
+                reveal:
+                  default: false
+                  description: Shows secret values in an explanation.
+                  type: boolean
+                schema:
+                  description: A location, a JSON object or an upload
+                  type: string
+                selector:
+                  default: []
+                  description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+                  items:
+                    type: string
+                  type: array
+                set:
+                  default: []
+                  description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+                  items:
+                    type: string
+                  type: array
+                setFile:
+                  default: []
+                  description: Strings from files or other locations, as in `key=path`.
+                  items:
+                    type: string
+                  type: array
+                setJson:
+                  default: []
+                  description: JSON values, as in `hosts=["a","b"]`.
+                  items:
+                    type: string
+                  type: array
+                setLiteral:
+                  default: []
+                  description: One string, exactly as written.
+                  items:
+                    type: string
+                  type: array
+                setString:
+                  default: []
+                  description: Strings, in the same syntax as `set`.
+                  items:
+                    type: string
+                  type: array
+                skipSchemaValidation:
+                  default: false
+                  description: Turns the charts' own schemas off.
+                  type: boolean
+                skipSecrets:
+                  default: false
+                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  type: boolean
+                stateValuesFile:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                stateValuesSet:
+                  default: []
+                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  items:
+                    type: string
+                  type: array
+                stateValuesSetString:
+                  default: []
+                  description: The same, for strings.
+                  items:
+                    type: string
+                  type: array
+                strict:
+                  default: false
+                  description: Fails on the common warnings.
+                  type: boolean
+                view:
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+                  oneOf:
+                    - $ref: "#/components/schemas/View"
+                    - type: "null"
+                withValues:
+                  default: false
+                  description: Adds each release's values.
+                  type: boolean
+              type: object
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Releases"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Releases"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: List what a project would deploy
   /version:
     get:
       operationId: version
