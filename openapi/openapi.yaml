@@ -930,6 +930,8 @@ components:
         - large_integer
         - quoted_value
         - secret_skipped
+        - manifest_as_values
+        - differs_from_tool
       type: string
     YamlLine:
       properties:

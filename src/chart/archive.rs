@@ -1,4 +1,4 @@
-//! A packaged chart, unpacked in memory. Only the files that bear on values are kept.
+//! A packaged chart, unpacked in memory.
 
 use std::cell::Cell;
 use std::io::{self, Read};
@@ -32,8 +32,21 @@ impl<R: Read> Read for Rationed<'_, R> {
     }
 }
 
-/// The chart's files, without the archive's top folder. Every entry is charged before it is inflated.
+/// What to do with one entry, given its path and size.
+type Keep = fn(&str, &mut dyn Read, usize, &mut MemoryFolder, &Budget) -> Result<()>;
+
+/// The files that bear on the chart's own values.
 pub(super) fn unpack(packed: &[u8], budget: &Budget) -> Result<MemoryFolder> {
+    unpack_with(packed, keep_if_needed, budget)
+}
+
+/// Every file, for a release that names values files within its chart.
+pub(crate) fn unpack_whole(packed: &[u8], budget: &Budget) -> Result<MemoryFolder> {
+    unpack_with(packed, store, budget)
+}
+
+/// Paths are without the archive's top folder. Every entry is charged before it is inflated.
+fn unpack_with(packed: &[u8], keep: Keep, budget: &Budget) -> Result<MemoryFolder> {
     if !packed.starts_with(&[0x1f, 0x8b]) {
         crate::text::refuse_html(&String::from_utf8_lossy(packed))?;
         return Err(invalid("this is not a packaged chart; name the chart's folder, or the .tgz from `helm package`"));
@@ -61,7 +74,13 @@ pub(super) fn unpack(packed: &[u8], budget: &Budget) -> Result<MemoryFolder> {
     Ok(folder)
 }
 
-fn keep(path: &str, entry: &mut impl Read, size: usize, folder: &mut MemoryFolder, budget: &Budget) -> Result<()> {
+fn keep_if_needed(
+    path: &str,
+    entry: &mut dyn Read,
+    size: usize,
+    folder: &mut MemoryFolder,
+    budget: &Budget,
+) -> Result<()> {
     let mut rest = path;
     while let Some((name, below)) = rest.strip_prefix("charts/").and_then(|inside| inside.split_once('/')) {
         if is_skipped(name) {
@@ -71,16 +90,21 @@ fn keep(path: &str, entry: &mut impl Read, size: usize, folder: &mut MemoryFolde
     }
     let is_subchart = rest.strip_prefix("charts/").is_some_and(|name| name.ends_with(".tgz") && !is_skipped(name));
     if is_subchart || CHART_FILES.contains(&rest) {
-        budget.check_source_size(size)?;
-        budget.charge_memory(size + path.len() + NODE_BYTES)?;
-        let mut bytes = vec![0; size];
-        entry.read_exact(&mut bytes).map_err(damaged)?;
-        folder.insert(path, bytes.into());
+        store(path, entry, size, folder, budget)?;
     } else if path.starts_with("charts/") {
         // Helm refuses anything under charts/ that is not a chart, so the name must be seen.
         budget.charge_memory(path.len() + NODE_BYTES)?;
         folder.insert(path, Bytes::new());
     }
+    Ok(())
+}
+
+fn store(path: &str, entry: &mut dyn Read, size: usize, folder: &mut MemoryFolder, budget: &Budget) -> Result<()> {
+    budget.check_source_size(size)?;
+    budget.charge_memory(size + path.len() + NODE_BYTES)?;
+    let mut bytes = vec![0; size];
+    entry.read_exact(&mut bytes).map_err(damaged)?;
+    folder.insert(path, bytes.into());
     Ok(())
 }
 

@@ -18,6 +18,7 @@ mod tables;
 
 use bytes::Bytes;
 
+pub(crate) use archive::unpack_whole;
 pub(crate) use layering::{Layering, Replacement};
 use metadata::{Dependency, Metadata};
 

@@ -1,5 +1,6 @@
 //! Files in, releases out. Merging, origins, warnings, charts and schemas are the same for every kind of project.
 
+mod argo;
 mod flux;
 pub(crate) mod helmfile;
 mod kustomize;

@@ -32,6 +32,10 @@ pub enum WarningCode {
     QuotedValue,
     /// A secret could not be read, and stays as it is written.
     SecretSkipped,
+    /// A HelmRelease, an Application or a helmfile is given as a values file.
+    ManifestAsValues,
+    /// valuesd departs from the real tool on purpose.
+    DiffersFromTool,
 }
 
 impl WarningCode {
@@ -63,6 +67,8 @@ impl WarningCode {
             Self::LargeInteger => "from a values file, Helm prints this integer with an exponent; use setString",
             Self::QuotedValue => "quotes become part of this value; remove them, or use the dotenv dialect",
             Self::SecretSkipped => "this secret cannot be read, and stays as it is written; supply its key",
+            Self::ManifestAsValues => "this is not a values file; pass it with --manifests or --helmfile",
+            Self::DiffersFromTool => "the real tool may give another value here",
         }
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct Spelling {
     pub draft: Option<Draft>,
     /// Why the value cannot be known. It is an error only for those who use it.
     pub doubt: Option<Error>,
+    /// For a map that a template sees as Go's `map[string]string`.
+    pub is_string_map: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -38,8 +40,14 @@ pub(crate) struct Draft {
 
 impl Node {
     pub fn spelling(&self) -> &Spelling {
-        static PLAIN: Spelling =
-            Spelling { quoting: Quoting::Plain, text: None, offset: None, draft: None, doubt: None };
+        static PLAIN: Spelling = Spelling {
+            quoting: Quoting::Plain,
+            text: None,
+            offset: None,
+            draft: None,
+            doubt: None,
+            is_string_map: false,
+        };
         self.trace.as_ref().and_then(|trace| trace.spelling.as_deref()).unwrap_or(&PLAIN)
     }
 

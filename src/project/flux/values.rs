@@ -11,10 +11,9 @@ use crate::overrides::{Override, SetKind};
 use crate::project::Supply;
 use crate::project::objects::embedded;
 use crate::project::objects::fields;
-use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::report::{Error, Result, Warning, excerpt};
 use crate::source::secrets::Wanted;
-use crate::value::{Node, Stamp, Step, Value, Writer, pointer};
-use crate::yaml;
+use crate::value::{Node, Stamp, Value, Writer};
 
 const DEFAULT_KEY: &str = "values.yaml";
 
@@ -43,7 +42,7 @@ impl Flux<'_> {
         if !reader.options.skip_secrets {
             reader.refuse_ciphertext(&values)?;
         }
-        note_surprises(&values, &mut Vec::new(), &mut warnings);
+        fields::note_surprises(&values, &mut Vec::new(), &mut warnings);
         warnings.dedup();
         Ok(Supply { layers: vec![values], overrides: Vec::new(), warnings })
     }
@@ -166,20 +165,5 @@ fn write_back(inline: &mut Node, before: &Node, after: &Node, target: Option<&Wr
             }
             _ => {}
         }
-    }
-}
-
-fn note_surprises(node: &Node, path: &mut Vec<Step>, warnings: &mut Vec<Warning>) {
-    let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
-    if let Some(detail) = yaml::surprise_in(key.unwrap_or_default(), node) {
-        let code = WarningCode::SurprisingScalar;
-        let mut warning = Warning::new(code, if node.is_secret() { code.summary().to_owned() } else { detail });
-        warning.place = node.place();
-        warnings.push(warning.at_pointer(pointer(path)));
-    }
-    for (step, child) in node.value.children() {
-        path.push(step);
-        note_surprises(child, path, warnings);
-        path.pop();
     }
 }

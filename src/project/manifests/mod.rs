@@ -6,7 +6,7 @@ use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
 use super::objects::Reader;
 use super::selector::Selectors;
-use super::{ChartLocation, Options, Project, Release, Supply};
+use super::{ChartLocation, Options, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
 use crate::report::{Error, Result};
 use crate::source::{Loader, SourcePath};
@@ -24,10 +24,15 @@ pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a 
     let selectors = Selectors::parse(options.selectors)?;
     let kustomizer = Arc::new(Kustomizer::new(Reader::new(&entry, options, loader)?));
     let flux = Flux::read(start(&entry, &kustomizer.reader)?, Arc::clone(&kustomizer))?;
-    let tools: Vec<Box<dyn Project + 'a>> = vec![Box::new(flux)];
+    let failures = kustomizer.take_gaps();
+    let mut for_argo = flux.objects_of(argo::GROUP)?;
+    if !for_argo.is_empty() {
+        // Argo CD's settings and clusters are ConfigMaps and Secrets.
+        for_argo.extend(flux.objects_of("")?);
+    }
+    let tools: Vec<Box<dyn Project + 'a>> = vec![Box::new(flux), Box::new(argo::read(&for_argo, kustomizer)?)];
 
-    let mut project =
-        Manifests { tools, releases: Vec::new(), positions: Vec::new(), failures: kustomizer.take_gaps() };
+    let mut project = Manifests { tools, releases: Vec::new(), positions: Vec::new(), failures };
     for (tool_index, tool) in project.tools.iter().enumerate() {
         project.failures.extend_from_slice(tool.failures());
         for (index, release) in

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::json;
-use crate::report::{Error, Result};
-use crate::value::{Map, Node, Text, Value};
+use crate::report::{Error, Result, Warning, WarningCode};
+use crate::value::{Map, Node, Step, Text, Value, pointer};
+use crate::{json, yaml};
 
 pub(crate) fn fault(node: &Node, detail: impl Into<String>) -> Error {
     Error::invalid_source(detail).with_place(node.place())
@@ -127,4 +127,20 @@ pub(crate) fn with_leaves(node: &Node, change: &mut impl FnMut(&Node) -> Option<
         _ => return change(node),
     }
     copy
+}
+
+/// Warns of each scalar in a manifest's values that changed on reading. `path` is that of `node`.
+pub(crate) fn note_surprises(node: &Node, path: &mut Vec<Step>, warnings: &mut Vec<Warning>) {
+    let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+    if let Some(detail) = yaml::surprise_in(key.unwrap_or_default(), node) {
+        let code = WarningCode::SurprisingScalar;
+        let mut warning = Warning::new(code, if node.is_secret() { code.summary().to_owned() } else { detail });
+        warning.place = node.place();
+        warnings.push(warning.at_pointer(pointer(path)));
+    }
+    for (step, child) in node.value.children() {
+        path.push(step);
+        note_surprises(child, path, warnings);
+        path.pop();
+    }
 }

@@ -12,7 +12,7 @@ pub(crate) use data::{Data, Entry};
 pub(crate) use object::Object;
 pub(crate) use path::{Artifact, RepoFile, RepoPath};
 pub(crate) use reader::{Memo, Reader};
-pub(crate) use repositories::git_location;
+pub(crate) use repositories::{git_location, identity as repository_identity};
 
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};

@@ -53,8 +53,16 @@ impl Reader<'_> {
         if let Some((_, path)) = self.repositories.local.iter().rfind(|(known, _)| identity(known) == wanted) {
             return Some(path.clone());
         }
-        let remotes = self.repositories.own_remotes.get_or_init(|| remotes(self.root(), self.budget()));
-        remotes.contains(&wanted).then(|| self.root().clone())
+        self.own_remotes().contains(&wanted).then(|| self.root().clone())
+    }
+
+    /// Whether git says which repository the root is. A remote that is a folder on this disk does not.
+    pub fn root_has_remote(&self) -> bool {
+        self.own_remotes().iter().any(|remote| !remote.starts_with(['/', '.']) && !remote.starts_with("git::"))
+    }
+
+    fn own_remotes(&self) -> &[String] {
+        self.repositories.own_remotes.get_or_init(|| remotes(self.root(), self.budget()))
     }
 
     /// The top of a git repository, which is fetched unless it is at hand.
@@ -79,7 +87,7 @@ pub(crate) fn git_location(url: &str, revision: Option<&str>) -> String {
 }
 
 /// `host/org/repo`, which is the same over https and ssh.
-fn identity(url: &str) -> String {
+pub(crate) fn identity(url: &str) -> String {
     let location = git_location(url, None).to_lowercase();
     let rest = location.split_once("://").map_or(location.as_str(), |(_, rest)| rest);
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));

@@ -62,7 +62,8 @@ impl Dict {
     }
 
     pub(super) fn standing_for(run: &Run<'_>, map: Arc<Node>) -> Result<Self> {
-        Self::keep(run, Contents::new(Element::Any, false, Some(map)))
+        let element = if map.spelling().is_string_map { Element::Str } else { Element::Any };
+        Self::keep(run, Contents::new(element, false, Some(map)))
     }
 
     fn keep(run: &Run<'_>, contents: Contents) -> Result<Self> {

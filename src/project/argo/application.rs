@@ -1,0 +1,159 @@
+//! An Application's sources, and which tool Argo CD gives each one to.
+
+use super::files::Files;
+use super::{Context, source_overrides};
+use crate::folder::EntryKind;
+use crate::project::objects::Object;
+use crate::project::objects::fields::{self, fault};
+use crate::project::{ChartName, kustomize};
+use crate::report::Result;
+use crate::source::Location;
+use crate::value::{Node, Value};
+
+/// One source of an Application.
+#[derive(Clone)]
+pub(super) struct Source {
+    pub application: Object,
+    pub node: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tool {
+    Helm,
+    Kustomize,
+    Directory,
+    Plugin,
+}
+
+impl Tool {
+    pub const FIELDS: [(&str, Self); 4] = [
+        ("helm", Self::Helm),
+        ("kustomize", Self::Kustomize),
+        ("directory", Self::Directory),
+        ("plugin", Self::Plugin),
+    ];
+}
+
+/// `spec.sources`, if they are what counts.
+pub(super) fn several_sources(spec: &Node) -> Result<&[Node]> {
+    if fields::at(spec, &["sourceHydrator"]).is_some() { Ok(&[]) } else { fields::list(spec, "sources") }
+}
+
+/// The sources of an Application's or a template's `spec`. A hydrator renders its dry source.
+pub(super) fn source_nodes(spec: &Node) -> Result<&[Node]> {
+    let only = fields::at(spec, &["sourceHydrator", "drySource"]).or_else(|| fields::at(spec, &["source"]));
+    Ok(match several_sources(spec)? {
+        [] => only.map(std::slice::from_ref).unwrap_or_default(),
+        several => several,
+    })
+}
+
+impl Source {
+    /// The sources that make manifests, which leaves out those that only lend their files.
+    pub fn all_in(application: &Object) -> Result<Vec<Self>> {
+        let lacks_source = || fault(&application.root, "this Application has neither `source` nor `sources`");
+        let spec = application.at(&["spec"]).ok_or_else(lacks_source)?;
+        let nodes = source_nodes(spec)?;
+        if nodes.is_empty() {
+            return Err(lacks_source());
+        }
+        let has_several = !several_sources(spec)?.is_empty();
+        let mut sources = Vec::new();
+        for node in nodes {
+            let source = Self { application: application.clone(), node: node.clone() };
+            if !has_several || source.path()?.is_some() || source.chart()?.is_some() {
+                sources.push(source);
+            }
+        }
+        Ok(sources)
+    }
+
+    pub fn url(&self) -> Result<&str> {
+        fields::required(&self.node, "repoURL")
+    }
+
+    pub fn revision(&self) -> Result<Option<&str>> {
+        fields::text(&self.node, "targetRevision")
+    }
+
+    pub fn path(&self) -> Result<Option<&str>> {
+        fields::text(&self.node, "path")
+    }
+
+    pub fn chart(&self) -> Result<Option<&str>> {
+        fields::text(&self.node, "chart")
+    }
+
+    /// Whether it comes from a Helm repository or a registry, and not from git.
+    pub fn is_packaged(&self) -> Result<bool> {
+        Ok(self.chart()?.is_some() || self.url()?.starts_with("oci://"))
+    }
+
+    pub fn chart_name(&self) -> ChartName {
+        let text = |key| fields::at(&self.node, &[key]).and_then(|node| node.value.as_str());
+        let given = |key| text(key).filter(|text| !text.is_empty());
+        ChartName {
+            name: given("chart").or_else(|| given("path")).unwrap_or(".").to_owned(),
+            version: given("targetRevision").map(str::to_owned),
+            repo: given("repoURL").map(Location::label),
+        }
+    }
+
+    /// What tells it from the Application's other charts.
+    pub fn own_name(&self) -> String {
+        let paths: [&[&str]; 4] = [&["name"], &["helm", "releaseName"], &["chart"], &["path"]];
+        let mut names = paths.iter().filter_map(|path| fields::at(&self.node, path)?.value.as_str());
+        let name = names.find(|name| !name.is_empty()).unwrap_or_default();
+        crate::folder::base_name(&crate::folder::clean(name)).to_owned()
+    }
+
+    /// The tool, if that is plain without a look at the files.
+    pub fn declared_tool(&self) -> Result<Option<Tool>> {
+        let is_named = |(key, tool): &(&str, Tool)| {
+            fields::at(&self.node, &[key]).is_some_and(|settings| *tool == Tool::Plugin || !is_blank(settings))
+        };
+        let named: Vec<_> = Tool::FIELDS.into_iter().filter(is_named).collect();
+        match named.as_slice() {
+            [] => Ok(self.chart()?.map(|_| Tool::Helm)),
+            [(_, tool)] => Ok(Some(*tool)),
+            [(first, _), (second, _), ..] => {
+                Err(fault(&self.node, format!("a source has one tool, and this has both `{first}` and `{second}`")))
+            }
+        }
+    }
+
+    pub fn tool(&self, context: &Context<'_>) -> Result<Tool> {
+        if let Some(tool) = self.declared_tool()? {
+            return Ok(tool);
+        }
+        let files = Files::of(self, context)?;
+        if let Some(tool) = source_overrides::apply(self, &files, context)?.declared_tool()? {
+            return Ok(tool);
+        }
+        let entries = files.list(&files.directory, context.budget())?;
+        let has = |is_wanted: fn(&str) -> bool| {
+            entries.iter().any(|entry| entry.kind == EntryKind::File && is_wanted(&entry.name))
+        };
+        Ok(if has(kustomize::is_file_name) {
+            Tool::Kustomize
+        } else if has(|name| name.ends_with("Chart.yaml")) {
+            Tool::Helm
+        } else {
+            Tool::Directory
+        })
+    }
+}
+
+/// Whether Go would hold nothing but zero values for it. Argo CD drops such settings.
+pub(super) fn is_blank(node: &Node) -> bool {
+    match &node.value {
+        Value::Null | Value::Bool(false) => true,
+        Value::Text(text) => text.is_empty(),
+        Value::List(items) => items.is_empty(),
+        Value::Map(map) => map.iter().all(|(key, node)| match key.as_str() {
+            "valuesObject" => node.value.is_null(),
+            _ => is_blank(node),
+        }),
+        _ => false,
+    }
+}

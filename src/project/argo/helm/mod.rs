@@ -1,0 +1,128 @@
+//! What Argo CD gives `helm template` for one source.
+//!
+//! Precedence, lowest first: `valueFiles`, `valuesObject` or else `values`, `parameters`, those with `forceString`,
+//! and `fileParameters`.
+
+mod inline;
+mod parameters;
+mod value_files;
+mod variables;
+
+use std::cell::OnceCell;
+
+use super::application::{Source, Tool};
+use super::files::{Files, Package};
+use super::{Context, source_overrides};
+use crate::project::objects::fields::{self, fault};
+use crate::project::{ChartLocation, Supply};
+use crate::report::{Result, Warning, WarningCode, excerpt};
+use crate::value::{Document, Node, parse_pointer};
+
+/// One source on its way to Helm's flags.
+struct Build<'b, 'a> {
+    context: &'b Context<'a>,
+    source: &'b Source,
+    /// The source's `helm`, after the override files.
+    settings: Node,
+    /// A packaged chart is fetched only if a path leads into it.
+    files: OnceCell<Result<Files>>,
+    supply: Supply,
+}
+
+pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
+    source.application.known(&["spec"])?;
+    refuse_plugin(source)?;
+    let mut build =
+        Build { context, source, settings: Node::default(), files: OnceCell::new(), supply: Supply::default() };
+    let overridden = match source.is_packaged()? {
+        true => source.clone(),
+        false => source_overrides::apply(source, &build.files()?, context)?,
+    };
+    refuse_plugin(&overridden)?;
+    build.settings = fields::at(&overridden.node, &["helm"]).cloned().unwrap_or_default();
+    if !matches!(fields::text(&build.settings, "version")?, None | Some("v3" | "v4")) {
+        return Err(fault(&build.settings, "Argo CD takes only v3 or v4 as Helm's `version`"));
+    }
+    if !source.is_packaged()? {
+        build.note_pinned(&source.node)?;
+    }
+    build.add_value_files()?;
+    build.add_inline_values()?;
+    build.add_parameters()?;
+    build.add_file_parameters()?;
+    Ok(build.supply)
+}
+
+pub(super) fn chart(source: &Source, context: &Context<'_>) -> Result<ChartLocation> {
+    if !source.is_packaged()? {
+        let files = Files::of(source, context)?;
+        return Ok(ChartLocation::Path(files.top.join(&files.directory)));
+    }
+    let (location, repo) = match Package::of(source)? {
+        Package::Registry(url) => (url, None),
+        Package::Repository { url, name } => (name.to_owned(), Some(url.to_owned())),
+    };
+    Ok(ChartLocation::Remote {
+        location,
+        repo,
+        version: source.revision()?.map(str::to_owned),
+        headers: Default::default(),
+    })
+}
+
+fn refuse_plugin(source: &Source) -> Result<()> {
+    let is_plugin = source.declared_tool()? == Some(Tool::Plugin);
+    let Some(plugin) = source.node.get("plugin").filter(|_| is_plugin) else { return Ok(()) };
+    let name = fields::text(plugin, "name")?.map(|name| format!(" `{}`", excerpt(name))).unwrap_or_default();
+    Err(fault(
+        plugin,
+        format!("the config management plugin{name} makes this source's manifests, and valuesd runs no plugin"),
+    ))
+}
+
+impl Build<'_, '_> {
+    fn files(&self) -> Result<Files> {
+        self.files.get_or_init(|| Files::of(self.source, self.context)).clone()
+    }
+
+    fn add_layer(&mut self, document: Document) {
+        for mut warning in document.warnings {
+            let path = warning.place.pointer.as_deref().and_then(parse_pointer);
+            let node = path.and_then(|path| document.root.find(&path)).unwrap_or(&document.root);
+            if node.holds_secret() {
+                warning.code.summary().clone_into(&mut warning.detail);
+            }
+            self.supply.warnings.push(warning.in_source(node.writer().map_or("", |writer| writer.name())));
+        }
+        self.supply.layers.push(document.root);
+    }
+
+    fn warn(&mut self, code: WarningCode, node: &Node, detail: &str) {
+        let mut warning = Warning::new(code, detail);
+        warning.place = node.place();
+        if !self.supply.warnings.contains(&warning) {
+            self.supply.warnings.push(warning);
+        }
+    }
+
+    /// The files at hand stand for every revision, which is right for a branch and seldom for a tag or a commit.
+    fn note_pinned(&mut self, source: &Node) -> Result<()> {
+        let Some(node) = fields::at(source, &["targetRevision"]) else { return Ok(()) };
+        let revision = fields::as_text(node)?;
+        let is_pinned = is_commit(revision) || is_version(revision);
+        if is_pinned && self.context.local_repository(fields::required(source, "repoURL")?).is_some() {
+            let detail =
+                "Argo CD reads this tag or commit, and valuesd read the files at hand; check it out to be sure";
+            self.warn(WarningCode::DiffersFromTool, node, detail);
+        }
+        Ok(())
+    }
+}
+
+fn is_commit(revision: &str) -> bool {
+    revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn is_version(revision: &str) -> bool {
+    semver::Version::parse(revision.trim_start_matches('v')).is_ok()
+}

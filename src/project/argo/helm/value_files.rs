@@ -1,0 +1,141 @@
+//! `valueFiles`, and where a path of an Application leads.
+
+use std::collections::HashSet;
+
+use super::Build;
+use crate::project::argo::application::several_sources;
+use crate::project::argo::files::{Files, laid_on};
+use crate::project::argo::patterns;
+use crate::project::objects::fields::{self, fault};
+use crate::report::{Error, Result, excerpt};
+use crate::source::File;
+use crate::value::Node;
+
+/// How the helm-secrets plugin names an encrypted file.
+const SECRETS_SCHEME: &str = "secrets://";
+
+#[derive(Clone)]
+pub(super) enum Target {
+    Url(String),
+    Path(Files, String),
+    /// Argo CD takes it for a URL, so it is no glob and may not be missing.
+    Encrypted(Files, String),
+}
+
+impl Target {
+    fn key(&self) -> String {
+        match self {
+            Self::Url(url) => url.clone(),
+            Self::Path(files, path) => files.label(path),
+            Self::Encrypted(files, path) => format!("{SECRETS_SCHEME}{}", files.label(path)),
+        }
+    }
+}
+
+impl Build<'_, '_> {
+    pub(super) fn add_value_files(&mut self) -> Result<()> {
+        let settings = self.settings.clone();
+        let mut entries = Vec::new();
+        for entry in fields::list(&settings, "valueFiles")? {
+            entries.push((entry, self.target(entry)?));
+        }
+        let loader = self.context.reader().loader;
+        loader.prefetch(entries.iter().filter_map(|(_, target)| match target {
+            Target::Url(url) => Some(url.as_str()),
+            Target::Path(..) | Target::Encrypted(..) => None,
+        }));
+        // A file counts once: at its first mention by name or, if it has none, at the first glob that matches it.
+        let named: HashSet<String> = entries.iter().map(|(_, target)| target.key()).collect();
+        let mut added = HashSet::new();
+        for (entry, target) in &entries {
+            for target in self.matches(target, entry, &named)? {
+                if added.insert(target.key()) {
+                    let file = self.read(&target, entry)?;
+                    self.add_layer(loader.values(&file, self.context.reader().options.dialect)?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn matches(&self, target: &Target, entry: &Node, named: &HashSet<String>) -> Result<Vec<Target>> {
+        let Target::Path(files, path) = target else { return Ok(vec![target.clone()]) };
+        let budget = self.context.budget();
+        let may_be_missing = fields::flag(&self.settings, "ignoreMissingValueFiles")?;
+        if !patterns::has_wildcard(path) {
+            let is_skipped = may_be_missing && files.kind(path, budget)?.is_none();
+            return Ok(if is_skipped { Vec::new() } else { vec![target.clone()] });
+        }
+        let paths = patterns::expand(files, path, entry, budget)?;
+        if paths.is_empty() && !may_be_missing {
+            let error = Error::not_found("no file matches this glob; mend it, or set ignoreMissingValueFiles");
+            return Err(laid_on(error.in_source(&files.label(path)), entry));
+        }
+        let targets = paths.into_iter().map(|path| Target::Path(files.clone(), path));
+        Ok(targets.filter(|target| !named.contains(&target.key())).collect())
+    }
+
+    pub(super) fn read(&self, target: &Target, origin: &Node) -> Result<File> {
+        let reader = self.context.reader();
+        let file = match target {
+            Target::Url(url) => reader.loader.locate(url, reader.root()).and_then(|path| path.read(reader.budget())),
+            Target::Path(files, path) | Target::Encrypted(files, path) => files.read(path, reader.budget()),
+        };
+        file.map_err(|error| laid_on(error, origin))
+    }
+
+    pub(super) fn target(&mut self, entry: &Node) -> Result<Target> {
+        let written = fields::as_text(entry)?;
+        if let Some((lender, rest)) = self.lender(entry, written)? {
+            self.note_pinned(&lender)?;
+            let files = Files::of_repository(&lender, "targetRevision", self.context)?;
+            let path = files.resolve(&self.substitute(rest, entry)?.text, entry)?;
+            return Ok(Target::Path(files, path));
+        }
+        let location = self.substitute(written, entry)?.text;
+        let in_source = |path: &str| -> Result<(Files, String)> {
+            let files = self.files()?;
+            let path = files.resolve(path, entry)?;
+            Ok((files, path))
+        };
+        if let Some(path) = location.strip_prefix(SECRETS_SCHEME) {
+            return in_source(path).map(|(files, path)| Target::Encrypted(files, path));
+        }
+        match scheme(&location).map(str::to_ascii_lowercase).as_deref() {
+            None => in_source(&location).map(|(files, path)| Target::Path(files, path)),
+            Some("http" | "https") => Ok(Target::Url(location)),
+            Some(other) => {
+                let detail = format!(
+                    "the scheme `{}` needs a Helm plugin; valuesd reads http, https and secrets",
+                    excerpt(other)
+                );
+                Err(fault(entry, detail))
+            }
+        }
+    }
+
+    /// For `$name/path` in an Application with `sources`: the source with that `ref`, and the path.
+    fn lender<'w>(&self, entry: &Node, written: &'w str) -> Result<Option<(Node, &'w str)>> {
+        let spec = self.source.application.at(&["spec"]);
+        let sources = spec.map(several_sources).transpose()?.unwrap_or_default();
+        let Some(reference) = written.strip_prefix('$').filter(|_| !sources.is_empty()) else { return Ok(None) };
+        let (name, path) = reference.split_once('/').unwrap_or((reference, ""));
+        let has_ref = |source: &&Node| source.get("ref").is_some_and(|own| own.value.as_str() == Some(name));
+        let lenders: Vec<&Node> = sources.iter().filter(has_ref).collect();
+        let [lender] = lenders[..] else {
+            return Err(fault(entry, format!("this needs exactly one source with `ref: {}`", excerpt(name))));
+        };
+        if fields::text(lender, "chart")?.is_some() || fields::required(lender, "repoURL")?.starts_with("oci://") {
+            return Err(fault(lender, "only a git repository can lend its files by `ref`"));
+        }
+        Ok(Some((lender.clone(), path)))
+    }
+}
+
+/// The scheme that Go's URL parser would see.
+fn scheme(location: &str) -> Option<&str> {
+    let (scheme, _) = location.split_once(':')?;
+    let is_scheme = scheme.starts_with(|letter: char| letter.is_ascii_alphabetic())
+        && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
+    is_scheme.then_some(scheme)
+}

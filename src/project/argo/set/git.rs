@@ -1,0 +1,157 @@
+//! The git generator: one set of parameters for each folder, or for each object in a file.
+
+use std::collections::BTreeMap;
+
+use super::Set;
+use super::generators::as_map;
+use super::parameters::as_decoded;
+use super::render::Style;
+use crate::folder::{self, EntryKind};
+use crate::project::argo::files::Files;
+use crate::project::argo::installation::{HIDDEN_FOLDERS, NEW_FILE_GLOBBING};
+use crate::project::argo::patterns::{self, Loose};
+use crate::project::objects::embedded;
+use crate::project::objects::fields::{self, fault};
+use crate::report::Result;
+use crate::value::{Node, Value};
+
+impl Set<'_, '_> {
+    pub(super) fn git(&self, settings: &Node) -> Result<Vec<Node>> {
+        let folder_items = fields::list(settings, "directories")?;
+        let file_items = fields::list(settings, "files")?;
+        if folder_items.is_empty() && file_items.is_empty() {
+            return Err(fault(settings, "a git generator needs `directories` or `files`"));
+        }
+        let files = Files::of_repository(settings, "revision", self.context)?;
+        let mut all = Vec::new();
+        if folder_items.is_empty() {
+            for (path, item) in chosen(file_items, |pattern, item| self.matching_files(&files, pattern, item))? {
+                for mut parameters in self.objects_in(&files, &path)? {
+                    self.add_path(
+                        &mut parameters,
+                        &folder::parent(&path),
+                        Some(folder::base_name(&path)),
+                        item,
+                        settings,
+                    )?;
+                    all.push(parameters);
+                }
+            }
+        }
+        for (path, item) in chosen(folder_items, |pattern, item| self.matching_folders(&files, pattern, item))? {
+            let mut parameters = item.sibling(Value::empty_map());
+            self.add_path(&mut parameters, &path, None, item, settings)?;
+            all.push(parameters);
+        }
+        for parameters in &mut all {
+            self.add_values(parameters, settings)?;
+        }
+        Ok(all)
+    }
+
+    fn matching_folders(&self, files: &Files, pattern: &str, item: &Node) -> Result<Vec<String>> {
+        let mut paths = patterns::folders(files, pattern, item, self.context.budget())?;
+        if !self.context.is_on(&HIDDEN_FOLDERS) {
+            paths.retain(|path| !path.split('/').any(|part| part.starts_with('.')));
+        }
+        Ok(paths)
+    }
+
+    fn matching_files(&self, files: &Files, pattern: &str, item: &Node) -> Result<Vec<String>> {
+        let budget = self.context.budget();
+        // No file's path ends in a slash.
+        if patterns::has_wildcard(pattern) && pattern.ends_with('/') {
+            return Ok(Vec::new());
+        }
+        let pattern = folder::clean(pattern);
+        if folder::escapes(&pattern) || pattern.starts_with(':') {
+            return Err(fault(item, "this must be a relative path within the repository, without git's `:` magic"));
+        }
+        if self.context.is_on(&NEW_FILE_GLOBBING) {
+            return patterns::expand(files, &pattern, item, budget);
+        }
+        let start = match files.kind(&pattern, budget)? {
+            Some(EntryKind::File) => return Ok(vec![pattern]),
+            Some(EntryKind::Directory) => pattern.clone(),
+            None if patterns::has_wildcard(&pattern) => patterns::fixed_folder(&pattern),
+            None => return Ok(Vec::new()),
+        };
+        let pathspec = Loose::pathspec(&pattern, item)?;
+        let below = files.walk(&start, budget)?.into_iter();
+        Ok(below
+            .filter(|(path, kind)| *kind == EntryKind::File && pathspec.matches(path))
+            .map(|(path, _)| path)
+            .collect())
+    }
+
+    /// A file holds one map, a list of them, or nothing.
+    fn objects_in(&self, files: &Files, path: &str) -> Result<Vec<Node>> {
+        let budget = self.context.budget();
+        let root = embedded::first(&self.context.reader().text(&files.top.join(path).into())?, budget)?;
+        self.context.reader().refuse_ciphertext(&root)?;
+        let objects = root.value.as_list().unwrap_or(std::slice::from_ref(&root));
+        let parameters = |object: &Node| match object.value {
+            Value::Null => Ok(object.sibling(Value::empty_map())),
+            _ => self.in_style(as_decoded(as_map(object)?)),
+        };
+        objects.iter().map(parameters).collect()
+    }
+
+    /// The parameters that describe a path. Their origin is the pattern that matched it.
+    fn add_path(
+        &self,
+        parameters: &mut Node,
+        path: &str,
+        file: Option<&str>,
+        item: &Node,
+        settings: &Node,
+    ) -> Result<()> {
+        let text = |text: &str| item.sibling(Value::text(text));
+        let mut names = vec![("basename", text(folder::base_name(path)))];
+        names.extend(file.map(|name| ("filename", text(name))));
+        let mut described = Vec::new();
+        for (key, name) in names {
+            described.push((format!("{key}Normalized"), self.normalized(&name)?));
+            described.push((key.to_owned(), name));
+        }
+        let segments = path.split('/').map(text);
+        let prefix = fields::text(settings, "pathParamPrefix")?;
+        if self.style == Style::Plain {
+            let name = prefix.map_or("path".to_owned(), |prefix| format!("{prefix}.path"));
+            let described = described.into_iter().map(|(key, node)| (format!("{name}.{key}"), node));
+            let segments = segments.enumerate().map(|(index, node)| (format!("{name}[{index}]"), node));
+            for (key, node) in described.chain(segments).chain([(name.clone(), text(path))]) {
+                fields::set(parameters, &[&key], node);
+            }
+            return Ok(());
+        }
+        let mut tree =
+            fields::map_like(item, [("path", text(path)), ("segments", item.sibling(Value::list(segments.collect())))]);
+        for (key, node) in described {
+            fields::set(&mut tree, &[&key], node);
+        }
+        match prefix {
+            Some(prefix) => fields::set(parameters, &[prefix], fields::map_like(item, [("path", tree)])),
+            None => fields::set(parameters, &["path"], tree),
+        }
+        Ok(())
+    }
+}
+
+/// The paths that some item matches and none excludes, each with its item.
+fn chosen(items: &[Node], matching: impl Fn(&str, &Node) -> Result<Vec<String>>) -> Result<BTreeMap<String, &Node>> {
+    let mut included = BTreeMap::new();
+    let mut excluded = Vec::new();
+    for item in items {
+        let paths = matching(fields::required(item, "path")?, item)?;
+        if fields::flag(item, "exclude")? {
+            excluded.extend(paths);
+        } else {
+            included.extend(paths.into_iter().map(|path| (path, item)));
+        }
+    }
+    for path in excluded {
+        included.remove(&path);
+    }
+    Ok(included)
+}

@@ -1,0 +1,197 @@
+//! Puts parameters into strings, in either style. Each string is a template of its own.
+
+use super::Set;
+use crate::dialect::Typing;
+use crate::project::objects::embedded;
+use crate::project::objects::fields::{self, fault};
+use crate::report::{Mark, Result};
+use crate::template::{Data, Input, MissingKey, Rendered, Text};
+use crate::value::{Document, Draft, Node, Stamp, Value};
+use crate::yaml::{self, Holder};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    /// `{{name}}` is a parameter's text, or stays as it is.
+    Plain,
+    Go(MissingKey),
+}
+
+impl Style {
+    pub fn of(spec: &Node) -> Result<Self> {
+        if !fields::flag(spec, "goTemplate")? {
+            return Ok(Self::Plain);
+        }
+        let mut missing_key = MissingKey::Invalid;
+        for option in fields::list(spec, "goTemplateOptions")? {
+            missing_key = match fields::as_text(option)? {
+                "missingkey=invalid" | "missingkey=default" => MissingKey::Invalid,
+                "missingkey=zero" => MissingKey::Zero,
+                "missingkey=error" => MissingKey::Error,
+                _ => return Err(fault(option, "Go's only option is missingkey=invalid, default, zero or error")),
+            };
+        }
+        Ok(Self::Go(missing_key))
+    }
+}
+
+impl Set<'_, '_> {
+    /// Renders every key and string. Argo CD's copy leaves out the keys whose value is null.
+    pub(super) fn render_tree(&self, node: &Node, parameters: &Node) -> Result<Node> {
+        self.render_map_with(node, parameters, &|key, child| self.render_entry(key, child, parameters))
+    }
+
+    /// As [`Self::render_tree`], with the caller's way to render the entries of a map.
+    pub(super) fn render_map_with(
+        &self,
+        node: &Node,
+        parameters: &Node,
+        entry: &dyn Fn(&str, &Node) -> Result<Node>,
+    ) -> Result<Node> {
+        let mut copy = node.clone();
+        copy.value = match &node.value {
+            Value::Text(_) => return self.render_text(node, parameters),
+            Value::List(items) => Value::list(
+                items.iter().map(|item| self.render_map_with(item, parameters, entry)).collect::<Result<_>>()?,
+            ),
+            Value::Map(map) => {
+                let mut rendered = std::collections::BTreeMap::new();
+                for (key, child) in map.iter().filter(|(_, child)| !child.value.is_null()) {
+                    let name = match key.contains("{{") {
+                        true => self.render(&child.sibling(Value::Text(key.clone())), parameters)?.text().into(),
+                        false => key.clone(),
+                    };
+                    if rendered.insert(name, entry(key, child)?).is_some() {
+                        return Err(fault(
+                            child,
+                            "two keys render to the same name, and Argo CD keeps either at random",
+                        ));
+                    }
+                }
+                Value::Map(rendered.into_iter().collect())
+            }
+            _ => return Ok(copy),
+        };
+        Ok(copy)
+    }
+
+    /// A string that holds YAML gets a draft, in which each value knows its own line and parameter.
+    pub(super) fn render_entry(&self, key: &str, node: &Node, parameters: &Node) -> Result<Node> {
+        if !is_template(node) || !matches!(key, "values" | "elementsYaml") {
+            return self.render_tree(node, parameters);
+        }
+        let budget = self.context.budget();
+        let rendered = self.render(node, parameters)?;
+        let document = match key {
+            "values" => rendered.values(self.context.reader().options.dialect, budget),
+            _ => rendered.read(budget, |text| yaml::read_any(text, Typing::Helm, budget)),
+        };
+        let mut text = in_place_of(node, &rendered);
+        // Text that does not parse is reported by whoever reads it as YAML.
+        if let Ok(document) = document {
+            text.respell(|spelling| {
+                spelling.draft = Some(Draft { node: indented(&document.root, node), variables: Vec::new() })
+            });
+        }
+        Ok(text)
+    }
+
+    pub(super) fn render_text(&self, node: &Node, parameters: &Node) -> Result<Node> {
+        if is_template(node) { Ok(in_place_of(node, &self.render(node, parameters)?)) } else { Ok(node.clone()) }
+    }
+
+    pub(super) fn render_patch(&self, text: &Node, parameters: &Node) -> Result<Node> {
+        let budget = self.context.budget();
+        let rendered = self.render(text, parameters)?;
+        let holder = Holder::whole_file(Stamp::new(""));
+        let parsed = rendered.read(budget, |text| yaml::read_any(text, Typing::Helm, budget))?;
+        let mut patch = indented(&parsed.root, text);
+        self.draft_values(&mut patch, &yaml::read_held(rendered.text(), &holder, budget)?, &rendered, text)?;
+        Ok(patch.raised())
+    }
+
+    /// Gives drafts to the `values` blocks in a patch. `spelled` is the same tree with the lines of the rendered text.
+    fn draft_values(&self, patch: &mut Node, spelled: &Node, rendered: &Rendered, template: &Node) -> Result<()> {
+        let budget = self.context.budget();
+        if let Some(items) = patch.value.as_list_mut() {
+            let mut pairs = items.iter_mut().zip(spelled.value.nodes());
+            return pairs.try_for_each(|(item, spelled)| self.draft_values(item, spelled, rendered, template));
+        }
+        let (Some(map), Some(entries)) = (patch.value.as_map_mut(), spelled.value.as_map()) else { return Ok(()) };
+        for (key, spelled) in entries.iter().filter(|(key, _)| *key != "valuesObject") {
+            let Some(held) = map.get_mut(key) else { continue };
+            if key != "values" || spelled.spelling().offset.is_none() {
+                self.draft_values(held, spelled, rendered, template)?;
+            } else if let Ok(values) = embedded::values(spelled, budget) {
+                let node = indented(&rendered.read(budget, |_| Ok(Document::new(values)))?.root, template);
+                held.respell(|spelling| spelling.draft = Some(Draft { node, variables: Vec::new() }));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn render(&self, node: &Node, parameters: &Node) -> Result<Rendered> {
+        let written = fields::as_text(node)?;
+        let (source, missing_key) = match self.style {
+            Style::Plain => (as_go_template(written, node, parameters)?, MissingKey::Invalid),
+            Style::Go(missing_key) => (written.to_owned(), missing_key),
+        };
+        let field = node.sibling(Value::text(&source));
+        let text = match (node.spelling().offset, node.writer()) {
+            (Some(offset), Some(writer)) => Text::File {
+                label: writer.name(),
+                text: &source,
+                first_line: offset.line + 1,
+                is_secret: node.is_secret(),
+            },
+            _ => Text::Field(&field),
+        };
+        self.context.renderer.render(&Input::new(text, Data::Argo { parameters, missing_key }), self.context.budget())
+    }
+}
+
+fn is_template(node: &Node) -> bool {
+    node.value.as_str().is_some_and(|text| text.contains("{{"))
+}
+
+/// The rendered string, with the history of its template.
+fn in_place_of(template: &Node, rendered: &Rendered) -> Node {
+    let mut text = rendered.field(template);
+    text.respell(|spelling| *spelling = Default::default());
+    for older in template.overrode().iter().rev() {
+        text.shadow(older.clone());
+    }
+    text
+}
+
+/// A block's lines stand to the right of where its text has them.
+fn indented(node: &Node, template: &Node) -> Node {
+    let Some(offset) = template.spelling().offset else { return node.clone() };
+    let mut moved = node.clone();
+    moved.value = node.value.map_children(|child| indented(child, template));
+    moved.mark = Mark { column: node.mark.column.saturating_add(offset.column), ..node.mark };
+    moved
+}
+
+/// Spells a plain template in Go's syntax, line for line, so that one engine traces both styles.
+fn as_go_template(text: &str, origin: &Node, parameters: &Node) -> Result<String> {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let has_tag = |line: &str| line.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}"));
+    if !text.split('\n').any(has_tag) {
+        return Ok(text.replace("{{", "{{`{{`}}"));
+    }
+    let mut spelled = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("{{") {
+        let (tag, after) =
+            after.split_once("}}").ok_or_else(|| fault(origin, "a {{ in this string is never closed"))?;
+        let name = tag.trim();
+        let action = match parameters.get(name).is_some_and(|parameter| parameter.value.as_str().is_some()) {
+            true if !name.is_empty() => format!("index . {}", quoted(name)),
+            _ => quoted(&format!("{{{{{tag}}}}}")),
+        };
+        let line_ends = "\n".repeat(tag.matches('\n').count());
+        spelled.push_str(&format!("{before}{{{{{action}{line_ends}}}}}"));
+        rest = after;
+    }
+    Ok(spelled + rest)
+}
