@@ -5,6 +5,7 @@ mod flux;
 pub(crate) mod helmfile;
 mod kustomize;
 pub(crate) mod manifests;
+pub(crate) mod misplaced;
 mod objects;
 mod release;
 mod selector;

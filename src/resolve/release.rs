@@ -9,7 +9,7 @@ use super::plan::{MergePlan, Origin, PlannedSource};
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, Syntax};
-use crate::project::{ChartLocation, Supply};
+use crate::project::{ChartLocation, Supply, misplaced};
 use crate::report::{Error, Result, WarningCode};
 use crate::request::{MergeStrategy, View};
 use crate::source::{File, Loader, Reading};
@@ -110,6 +110,9 @@ impl<'a> Loading<'a> {
             let bytes = present::write(&document.root.value, Syntax::Json, loader.budget())?;
             loader.record_layer(Reading { label: source.label.clone(), bytes, revision: None });
         }
+        if source.at.is_empty() {
+            self.fold.warnings.add(misplaced::warning(document, None, loader.budget()), &source.label)?;
+        }
         self.fold.add_layer(&Layer {
             at: &source.at,
             replace: &source.replace,
@@ -123,6 +126,10 @@ impl<'a> Loading<'a> {
         let skipped = files.each(source, plan.request.missing_file_handler, |file| {
             let document = read(&file, source, plan, fold.values(), state_values.as_ref(), files.loader);
             let document = document.map_err(|error| error.in_source(&file.label))?;
+            if source.at.is_empty() {
+                let misplaced = misplaced::warning(&document, Some(&file.blob.bytes), files.loader.budget());
+                fold.warnings.add(misplaced, &file.label)?;
+            }
             let layer = Layer {
                 label: &file.label,
                 document: &document,

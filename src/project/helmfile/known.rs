@@ -22,6 +22,10 @@ const RELEASE_INERT: &str = "adopt apiVersions atomic cascade chartPath cleanupO
     trackResources trackTimeout transformers unitTests updateStrategy verify verifyTemplate wait waitForJobs \
     waitRetries waitTemplate";
 
+pub(in crate::project) fn is_top_level_key(key: &str) -> bool {
+    is_among(TOP_LEVEL, key)
+}
+
 pub(super) fn is_among(names: &str, key: &str) -> bool {
     names.split_whitespace().any(|name| name == key)
 }

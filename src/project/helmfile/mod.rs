@@ -27,6 +27,7 @@ mod supply;
 mod walk;
 
 use self::deployment::Deployment;
+pub(super) use self::known::is_top_level_key;
 use self::reader::Reader;
 use self::walk::Found;
 use super::{ChartLocation, Options, Project, Release, Supply};
