@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::App;
 use super::decode::{Payload, Received};
-use super::reply::Wish;
+use super::reply::ReplyOptions;
 use crate::report::{Error, Result};
 use crate::request::{EnvFileRequest, FormValue};
 
@@ -22,10 +22,10 @@ struct EnvFileReply(());
 pub(super) async fn post_envfile(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
     let budget = app.resolver.budget();
     let mut received = Received::read(request, &budget).await?;
-    let wish = Wish::take(&mut received, false)?;
+    let reply = ReplyOptions::take(&mut received, false)?;
     take_raw_body(&mut received)?;
     let request = received.decode(&app.resolver, &budget).await?;
-    app.resolver.envfile_then(request, &budget, move |resolved, budget| wish.resolved(&resolved, budget)).await
+    app.resolver.envfile_then(request, &budget, move |resolved, budget| reply.resolved(&resolved, budget)).await
 }
 
 /// Makes a raw body the request's `envFile`.

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::App;
 use super::decode::Received;
-use super::reply::{Output, Wish};
+use super::reply::{Output, ReplyOptions};
 use crate::present::Explanation;
 use crate::report::{Error, Result};
 use crate::request::MergeRequest;
@@ -23,9 +23,9 @@ pub(super) struct Values(());
 pub(super) async fn post_merge(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
     let budget = app.resolver.budget();
     let mut received = Received::read(request, &budget).await?;
-    let wish = Wish::take(&mut received, false)?;
+    let reply = ReplyOptions::take(&mut received, false)?;
     let request = received.decode(&app.resolver, &budget).await?;
-    app.resolver.merge_then(request, &budget, move |resolved, budget| wish.resolved(&resolved, budget)).await
+    app.resolver.merge_then(request, &budget, move |resolved, budget| reply.resolved(&resolved, budget)).await
 }
 
 /// Merge, with the request in the query, as `helm install -f URL` sends it
@@ -39,20 +39,20 @@ pub(super) async fn get_merge(app: State<Arc<App>>, request: Request) -> Result<
 pub(super) async fn post_explain(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
     let budget = app.resolver.budget();
     let mut received = Received::read(request, &budget).await?;
-    let wish = Wish::take(&mut received, true)?;
+    let reply = ReplyOptions::take(&mut received, true)?;
     let pointer = received.take_option("pointer")?.unwrap_or_default();
     let wants_lines = received.take_option("lines")?.map_or(Ok(false), |word| word.parse());
     let wants_lines = wants_lines.map_err(|_| Error::invalid_request("`lines` must be true or false"))?;
     let request = received.decode(&app.resolver, &budget).await?;
     let explained = app.resolver.explain_then(request, &pointer, &budget, move |mut explanation, budget| {
         let warnings = explanation.warnings().len();
-        if wish.output == Output::Text {
-            return Ok(wish.respond(explanation.annotated(false, budget)?, warnings, budget));
+        if reply.output == Output::Text {
+            return Ok(reply.respond(explanation.annotated(false, budget)?, warnings, budget));
         }
         if wants_lines {
             explanation.add_lines(budget)?;
         }
-        wish.typed(&explanation, warnings, budget)
+        reply.typed(&explanation, warnings, budget)
     });
     explained.await
 }

@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use super::App;
 use super::decode::Received;
-use super::reply::Wish;
+use super::reply::ReplyOptions;
 use crate::present::Releases;
 use crate::report::Result;
 use crate::request::ReleasesRequest;
@@ -17,7 +17,7 @@ use crate::request::ReleasesRequest;
 pub(super) async fn post_releases(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
     let budget = app.resolver.budget();
     let mut received = Received::read(request, &budget).await?;
-    let options = Wish::take(&mut received, false)?;
+    let options = ReplyOptions::take(&mut received, false)?;
     let request = received.decode(&app.resolver, &budget).await?;
     let listed = app.resolver.releases_then(request, &budget, move |releases, budget| {
         options.typed(&releases, releases.warnings().len(), budget)

@@ -29,11 +29,11 @@ pub(super) enum Output {
 
 /// How the caller wants the reply.
 #[derive(Clone)]
-pub(super) struct Wish {
+pub(super) struct ReplyOptions {
     pub output: Output,
 }
 
-impl Wish {
+impl ReplyOptions {
     pub fn take(received: &mut Received, offers_text: bool) -> Result<Self> {
         let output = match received.take_option("output")?.map(|name| name.to_ascii_lowercase()).as_deref() {
             None => Output::Data(accepted(&received.parts.headers)),
