@@ -7,6 +7,7 @@ use crate::report::{Error, Result};
 use crate::request::{Source, SourceKind};
 use crate::source::Location;
 use crate::source::chart::{Address, Query, Reference};
+use crate::source::http::parse_url;
 
 pub(super) fn plan_chart(mut source: Source) -> Result<PlannedSource> {
     if matches!(source.kind, SourceKind::Values(_)) {
@@ -56,6 +57,9 @@ fn take_address(source: &mut Source) -> Result<Option<Address>> {
     match source.as_url() {
         Some(url) if Reference::is_one(url) => Ok(Some(Address::Registry(Reference::parse(url, version.as_deref())?))),
         _ if version.is_some() => Err(Error::invalid_request("`version` needs `repo`, or an oci:// location")),
+        Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
+            Ok(parse_url(url).ok().map(Address::Archive))
+        }
         _ => Ok(None),
     }
 }

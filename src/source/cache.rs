@@ -1,13 +1,10 @@
 //! Files, remote replies and parsed trees that later requests can use, under one bound in bytes.
 
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
-use bytes::Bytes;
-
-use super::disk::FileIdentity;
-use super::{Blob, Digest, http, kube};
+use super::blob::{Blob, Digest};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning};
@@ -17,25 +14,33 @@ use crate::{json, text, yaml};
 /// What an entry costs beside its contents.
 const ENTRY_BYTES: usize = 512;
 
+/// Enough of a file's status that any edit changes it. No program can set the change time back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct FileIdentity {
+    pub device: u64,
+    pub inode: u64,
+    pub size: u64,
+    pub modified: (i64, i64),
+    pub changed: (i64, i64),
+}
+
+/// What the client of a remote host keeps. Each type has its own keys.
+pub(super) trait Kept: Any + Send + Sync {
+    /// In bytes.
+    fn weight(&self) -> usize;
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     File(FileIdentity),
-    Reply(Digest),
-    Kube(kube::ObjectName),
-    Object(Digest),
-    Tip(Digest),
+    Remote(TypeId, Digest),
     Parsed(u64, Dialect),
 }
 
 #[derive(Clone)]
 enum Entry {
     File(Blob),
-    Reply(Arc<http::Stored>),
-    Kube(Arc<kube::Object>),
-    /// A file in a git repository.
-    Object(Bytes),
-    /// What a git ref pointed at, and when.
-    Tip(String, Instant),
+    Remote(Arc<dyn Kept>),
     Parsed(Arc<Parsed>),
 }
 
@@ -101,41 +106,19 @@ impl Cache {
         self.insert(Key::File(identity), || Entry::File(blob.clone()));
     }
 
-    pub(super) fn reply(&self, key: Digest) -> Option<Arc<http::Stored>> {
-        if let Entry::Reply(stored) = self.get(&Key::Reply(key))? { Some(stored) } else { None }
+    pub(super) fn remote<T: Kept>(&self, key: Digest) -> Option<Arc<T>> {
+        let Entry::Remote(kept) = self.get(&Key::Remote(TypeId::of::<T>(), key))? else { return None };
+        (kept as Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
-    pub(super) fn keep_reply(&self, key: Digest, stored: http::Stored) {
-        self.insert(Key::Reply(key), || Entry::Reply(Arc::new(stored)));
+    pub(super) fn keep_remote<T: Kept>(&self, key: Digest, kept: Arc<T>) {
+        self.insert(Key::Remote(TypeId::of::<T>(), key), || Entry::Remote(kept));
     }
 
-    pub(super) fn forget_reply(&self, key: Digest) {
-        self.0.iter().for_each(|cache| cache.invalidate(&Key::Reply(key)));
-    }
-
-    pub(super) fn object(&self, key: Digest) -> Option<Bytes> {
-        if let Entry::Object(bytes) = self.get(&Key::Object(key))? { Some(bytes) } else { None }
-    }
-
-    pub(super) fn keep_object(&self, key: Digest, bytes: &Bytes) {
-        self.insert(Key::Object(key), || Entry::Object(bytes.clone()));
-    }
-
-    pub(super) fn tip(&self, key: Digest, max_age: Duration) -> Option<String> {
-        let Entry::Tip(id, seen) = self.get(&Key::Tip(key))? else { return None };
-        (seen.elapsed() < max_age).then_some(id)
-    }
-
-    pub(super) fn keep_tip(&self, key: Digest, id: &str) {
-        self.insert(Key::Tip(key), || Entry::Tip(id.to_owned(), Instant::now()));
-    }
-
-    pub(super) fn kube_object(&self, name: kube::ObjectName) -> Option<Arc<kube::Object>> {
-        if let Entry::Kube(object) = self.get(&Key::Kube(name))? { Some(object) } else { None }
-    }
-
-    pub(super) fn keep_kube_object(&self, name: kube::ObjectName, object: &Arc<kube::Object>) {
-        self.insert(Key::Kube(name), || Entry::Kube(Arc::clone(object)));
+    pub(super) fn forget_remote<T: Kept>(&self, key: Digest) {
+        if let Some(cache) = &self.0 {
+            cache.invalidate(&Key::Remote(TypeId::of::<T>(), key));
+        }
     }
 
     fn get(&self, key: &Key) -> Option<Entry> {
@@ -158,10 +141,7 @@ impl Entry {
     fn weight(&self) -> usize {
         match self {
             Self::File(blob) => blob.bytes.len(),
-            Self::Reply(stored) => stored.weight(),
-            Self::Kube(object) => object.weight(),
-            Self::Object(bytes) => bytes.len(),
-            Self::Tip(id, _) => id.len(),
+            Self::Remote(kept) => kept.weight(),
             Self::Parsed(parsed) => {
                 let warnings: usize = parsed.document.warnings.iter().map(Warning::weight).sum();
                 let nodes = parsed.document.nodes * if parsed.document.pieces.is_empty() { 1 } else { 2 };

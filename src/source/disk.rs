@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 
+use super::cache::FileIdentity;
 use super::{Blob, Cache};
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind};
@@ -27,16 +28,6 @@ pub(crate) enum Disk {
     Root(PathBuf),
     /// Whatever the process can read. A pipe can be read only once, so a command that repeats takes none.
     Host { pipes: bool },
-}
-
-/// Enough of a file's status that any edit changes it. No program can set the change time back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct FileIdentity {
-    device: u64,
-    inode: u64,
-    size: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
 }
 
 impl FileIdentity {

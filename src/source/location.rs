@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::git::GitLocation;
+use super::http::parse_url;
 use super::kube::KubeLocation;
 use super::s3::S3Location;
 use crate::report::{Error, Result, excerpt};
@@ -113,6 +114,8 @@ impl Location {
         let host = authority.rsplit(['@', ']']).next().unwrap_or_default();
         let is_password = host.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
         let user_end = if is_password { rest.rfind('@') } else { authority.rfind('@') };
+        // In `git::file://.@values.yaml`, the dot is a folder and no user.
+        let user_end = user_end.filter(|_| !text.starts_with("git::file://."));
         let rest = user_end.map_or(rest, |at| &rest[at + 1..]).split('#').next().unwrap_or_default();
         let separator = if scheme.is_empty() { "" } else { "://" };
         let Some((path, query)) = rest.split_once('?') else { return format!("{scheme}{separator}{rest}") };
@@ -124,14 +127,6 @@ impl Location {
         });
         format!("{scheme}{separator}{path}?{}", masked.collect::<Vec<_>>().join("&"))
     }
-}
-
-pub(crate) fn parse_url(text: &str) -> Result<Url> {
-    let mut url = Url::parse(text).map_err(|cause| {
-        Error::invalid_request(format!("this URL is malformed: {cause}; percent-encode a password's punctuation"))
-    })?;
-    url.set_fragment(None);
-    Ok(url)
 }
 
 #[cfg(test)]
@@ -146,6 +141,7 @@ mod tests {
             ("https://user:s3/cr?et@host/a", "https://host/a"),
             ("https:////user:s3cret@host/a", "https://host/a"),
             ("git::https:\\user:s3cret@host/r.git@a", "git::https://host/r.git@a"),
+            ("git::file://.@a.yaml?ref=@{1}", "git::file://.@a.yaml?ref=@{1}"),
             ("git::ssh://git@host/r.git@a.yaml?sshkey=s3cret", "git::ssh://host/r.git@a.yaml?sshkey=***"),
         ] {
             assert_eq!(Location::label(location), label);

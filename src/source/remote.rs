@@ -26,6 +26,7 @@ impl Fetch {
     }
 }
 
+/// What a remote location gives.
 #[derive(Clone)]
 pub(crate) enum Fetched {
     File {
@@ -53,7 +54,7 @@ impl Remote {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
         let kube = Arc::new(kube::Client::new(Arc::clone(access), cache.clone()));
         let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone(), limits);
-        let s3 = s3::Client::new(Arc::clone(access), Arc::clone(&http), *limits);
+        let s3 = s3::Client::new(access, cache.clone(), *limits);
         Self { git, s3, kube, charts: chart::Client::new(Arc::clone(&http)), http }
     }
 
@@ -65,7 +66,7 @@ impl Remote {
 
     async fn dispatch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
         match &fetch.location {
-            Location::Chart(address) => self.charts.fetch(address, &fetch.headers, budget).await,
+            Location::Chart(address) => self.charts.fetch(address, &fetch.headers, fetch.pinned, budget).await,
             Location::Http(url) => {
                 let blob = self.http.file(url, &fetch.headers, fetch.pinned, budget).await?;
                 Ok(Fetched::File { blob, revision: None })

@@ -1,5 +1,8 @@
 //! Charts from repositories and registries that misbehave. The interop suite has the real ones.
 
+mod indexes;
+mod registries;
+
 use axum::Router;
 use axum::routing::get;
 use http::{HeaderMap, StatusCode};
@@ -162,7 +165,7 @@ async fn options_that_do_not_fit_a_chart_are_refused() {
     for (chart, cause) in [
         (json!({"repo": "https://charts.invalid"}), "`name`"),
         (json!({"path": "app", "version": "1"}), "`version` needs"),
-        (json!({"url": "oci://registry.invalid/app:1", "version": "1"}), "remove `version`"),
+        (json!({"url": "oci://registry.invalid/app:1", "version": "2"}), "remove `version`"),
         (json!("oci://registry.invalid"), "oci://host/repository"),
         (json!({"path": "app", "missing": "Warn"}), "`missing`"),
         (json!({"path": "app", "at": "a"}), "do not apply"),

@@ -1,6 +1,8 @@
 //! Git sources against `git http-backend`: refs, paths, and what is kept between requests.
 
 mod faults;
+mod load;
+mod local;
 mod rights;
 
 use std::os::unix::fs::symlink;
@@ -15,7 +17,7 @@ use http::request::Parts;
 use serde_json::json;
 
 use crate::support::git::{Repository, location};
-use crate::support::{Reply, Service, Upstream};
+use crate::support::{Reply, Service, Upstream, stdout, valuesd};
 
 async fn read(service: &Service, host: &Upstream, path: &str) -> Reply {
     service.merge(json!({"sources": [location(host, path)]})).await
@@ -36,6 +38,14 @@ async fn serve_counting(repository: &Repository) -> (Upstream, impl Fn() -> usiz
     (Upstream::start(repository.routes().layer(map_request(count))).await, move || packs.load(SeqCst))
 }
 
+async fn serve_in_first_protocol(repository: &Repository) -> Upstream {
+    let downgrade = map_request(async |mut request: Request| {
+        request.headers_mut().remove("git-protocol");
+        request
+    });
+    Upstream::start(repository.routes().layer(downgrade)).await
+}
+
 #[tokio::test]
 async fn a_ref_is_a_branch_a_tag_or_a_commit() {
     let service = Service::open_to_loopback(&[]);
@@ -50,11 +60,7 @@ async fn a_ref_is_a_branch_a_tag_or_a_commit() {
     repository.git(&["branch", "both"]);
     repository.git(&["tag", "main"]);
     repository.commit(&[("v.yaml", "a: 4")]);
-    let to_first_protocol = map_request(async |mut request: Request| {
-        request.headers_mut().remove("git-protocol");
-        request
-    });
-    for host in [repository.serve().await, Upstream::start(repository.routes().layer(to_first_protocol)).await] {
+    for host in [repository.serve().await, serve_in_first_protocol(&repository).await] {
         let named = [("v1.0+2", 2), ("both", 2), ("refs/pull/7/head", 2), ("refs/heads/both", 3), ("team/main", 3)];
         for (name, number) in [(&*first, 1), (&first[..7], 1), ("main", 4), ("origin/main", 4)].into_iter().chain(named)
         {
@@ -167,12 +173,35 @@ async fn links_are_followed_within_the_repository_alone() {
 }
 
 #[tokio::test]
-async fn a_long_list_of_refs_is_refused() {
+async fn only_the_wanted_refs_are_listed_and_a_long_list_is_refused() {
     let repository = Repository::new(&[("v.yaml", "a: 1")]);
     let id = repository.git(&["rev-parse", "HEAD"]);
     let refs: String = (0..4000).map(|number| format!("{id} refs/tags/v{number}\n")).collect();
     let top = repository.git(&["rev-parse", "--absolute-git-dir"]);
     crate::support::write(&std::path::Path::new(&top).join("packed-refs"), refs);
     let (host, service) = (repository.serve().await, Service::open_to_loopback(&["--max-git-bytes", "1MiB"]));
-    read(&service, &host, "v.yaml?ref=main").await.refused(422, "limit_exceeded", "list of refs");
+    for path in ["v.yaml", "v.yaml?ref=main", "v.yaml?ref=v3999", "v.yaml?ref=refs/tags/v3999"] {
+        assert_eq!(read(&service, &host, path).await.ok(), json!({"a": 1}));
+    }
+    let old_host = serve_in_first_protocol(&repository).await;
+    read(&service, &old_host, "v.yaml").await.refused(422, "limit_exceeded", "list of refs");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_command_asks_for_the_default_branch_alone() {
+    let refuse_listing_all = map_request(async |parts: Parts, body: Bytes| {
+        let text = String::from_utf8_lossy(&body);
+        if text.contains("command=ls-refs") && !text.contains("ref-prefix") {
+            return Err(http::StatusCode::PAYLOAD_TOO_LARGE);
+        }
+        Ok(Request::from_parts(parts, Body::from(body)))
+    });
+    for hash in ["sha1", "sha256"] {
+        let repository = Repository::in_format(hash, &[("v.yaml", "a: 1")]);
+        repository.git(&["update-ref", "refs/pull/7/head", "HEAD"]);
+        let host = Upstream::start(repository.routes().layer(refuse_listing_all.clone())).await;
+        for path in ["v.yaml", "v.yaml?ref=main", "v.yaml?ref=refs/pull/7/head"] {
+            assert_eq!(stdout(valuesd().args(["merge", "-f", &location(&host, path)])), "a: 1\n");
+        }
+    }
 }

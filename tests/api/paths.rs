@@ -1,11 +1,17 @@
 //! The root: what it confines, and that no cache hides an edit.
 
 use std::os::unix::fs::symlink;
-use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{Service, folder, stdout, write};
+use crate::support::{Service, eventually, folder, stdout, write};
+
+const LEAST_ENTRY_BYTES: usize = 512;
+
+async fn cache_bytes(service: &Service) -> usize {
+    let metrics = service.get("/metrics").await.text;
+    metrics.lines().find_map(|line| line.strip_prefix("valuesd_cache_bytes ")).unwrap().parse().unwrap()
+}
 
 #[tokio::test]
 async fn nothing_outside_the_root_is_read() {
@@ -79,11 +85,15 @@ async fn an_edit_or_a_swapped_mount_shows_in_the_next_request() {
     symlink("..v0", at("..data")).unwrap();
     symlink("..data/values.yaml", at("values.yaml")).unwrap();
     let service = Service::on_root(root.path());
-    // Only a file that has been left alone this long is cached by its identity.
-    tokio::time::sleep(Duration::from_millis(3100)).await;
-    for _ in 0..3 {
+    // Uploads put the parsed trees in the cache. It then grows only by the files, once they have been left alone.
+    let uploads = json!({"sources": ["a", "b"], "files": {"a": "a: 0", "b": "b: 0"}});
+    service.merge(uploads).await.ok();
+    let with_trees = cache_bytes(&service).await;
+    eventually("both files are cached", async || {
         assert_eq!(service.get("/merge?f=plain.yaml&f=values.yaml").await.ok(), json!({"a": 0, "b": 0}));
-    }
+        cache_bytes(&service).await >= with_trees + 2 * LEAST_ENTRY_BYTES
+    })
+    .await;
     symlink("..v1", at("..next")).unwrap();
     std::fs::rename(at("..next"), at("..data")).unwrap();
     let modified = std::fs::metadata(at("plain.yaml")).unwrap().modified().unwrap();

@@ -1,8 +1,10 @@
-//! Upstreams that fail, stall or change: retries, deadlines and the cache.
+//! Upstreams that fail, stall or label their bytes oddly.
 
-use std::io::Write;
+mod cache;
+mod tls;
+
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::Router;
@@ -10,23 +12,41 @@ use axum::body::Body;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::get;
 use futures_util::{StreamExt, stream};
-use http::{HeaderMap, StatusCode};
+use http::StatusCode;
 use serde_json::json;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
+use crate::support::charts::{gzip, packaged};
 use crate::support::{Service, Upstream, eventually, free_port};
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
+/// One line, and then nothing for ever. `held` is dropped when the client leaves.
+fn stalled(held: impl Send + 'static) -> Body {
+    let rest = stream::once(async move {
+        let _held = held;
+        std::future::pending().await
+    });
+    Body::from_stream(stream::iter([Ok::<_, std::io::Error>("a: 1\n")]).chain(rest))
 }
 
-/// A line every few milliseconds, for ever. `held` is dropped when the client leaves.
-fn drip(held: impl Send + 'static) -> Body {
-    Body::from_stream(stream::unfold(held, async |held| {
-        tokio::time::sleep(Duration::from_millis(10)).await;
-        Some((Ok::<_, std::io::Error>("# more\n"), held))
-    }))
+/// The URL of a host that hangs up in the middle of its first `cuts` bodies.
+async fn cutting(cuts: usize) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        for number in 0.. {
+            let (mut stream, _) = listener.accept().await.unwrap();
+            let mut lines = BufReader::new(&mut stream).lines();
+            while lines.next_line().await.unwrap().is_some_and(|line| !line.is_empty()) {}
+            let body = if number < cuts { "a: 1\n" } else { "a: 1\nb: 2\n" };
+            let reply = format!("HTTP/1.1 200 OK\r\ncontent-length: 10\r\nconnection: close\r\n\r\n{body}");
+            stream.write_all(reply.as_bytes()).await.unwrap();
+        }
+    });
+    url
+}
+
+fn labelled(encoding: &'static str, bytes: &[u8]) -> axum::routing::MethodRouter {
+    get(([("content-encoding", encoding)], bytes.to_vec()))
 }
 
 #[tokio::test]
@@ -41,8 +61,11 @@ async fn passing_failures_are_retried_within_the_deadline() {
         .route("/flaky", get(flaky))
         .route("/down", get(async || StatusCode::SERVICE_UNAVAILABLE))
         .route("/much-later", get(async || (StatusCode::SERVICE_UNAVAILABLE, [("retry-after", "3600")])));
-    let (upstream, service, started) = (Upstream::start(routes).await, Service::open_to_loopback(&[]), Instant::now());
+    let upstream = Upstream::start(routes).await;
+    let service = Service::open_to_loopback(&[]);
+    let started = Instant::now();
     assert_eq!(service.merge(json!({"sources": [upstream.at("/flaky")]})).await.ok(), json!({"a": 1}));
+    // No load on the machine can make a pause shorter.
     assert!(started.elapsed() >= Duration::from_secs(1));
     for (path, attempts) in [("/down", 4), ("/much-later", 1)] {
         service.merge(json!({"sources": [upstream.at(path)]})).await.refused(502, "upstream_failed", "503");
@@ -57,91 +80,90 @@ async fn passing_failures_are_retried_within_the_deadline() {
 }
 
 #[tokio::test]
+async fn a_body_that_stops_midway_is_fetched_again_and_counts_once() {
+    let service = Service::open_to_loopback(&["--max-total-bytes", "12"]);
+    for source in [format!("{}/v", cutting(3).await), format!("s3::{}/bucket/v", cutting(3).await)] {
+        assert_eq!(service.merge(json!({"sources": [source]})).await.ok(), json!({"a": 1, "b": 2}));
+    }
+    service.merge(json!({"sources": [cutting(4).await]})).await.refused(502, "upstream_failed", "broke off");
+}
+
+#[tokio::test]
+async fn a_store_is_asked_again_after_a_500() {
+    let calls = Arc::new(AtomicUsize::new(0));
+    let flaky = async move || match calls.fetch_add(1, SeqCst) {
+        0 => (StatusCode::INTERNAL_SERVER_ERROR, "<Error><Code>InternalError</Code></Error>"),
+        _ => (StatusCode::OK, "a: 1"),
+    };
+    let store = Upstream::start(Router::new().route("/bucket/v", get(flaky))).await;
+    let request = json!({"sources": [format!("s3::{}", store.at("/bucket/v"))]});
+    assert_eq!(Service::open_to_loopback(&[]).merge(request).await.ok(), json!({"a": 1}));
+}
+
+#[tokio::test]
 async fn a_reply_that_is_cut_short_or_never_ends_is_an_error() {
-    let cut = async || {
-        let failure = stream::once(async {
-            Err(std::io::Error::other(format!("{:?}", tokio::time::sleep(Duration::from_millis(50)).await)))
-        });
-        Body::from_stream(stream::iter([Ok("a: 1\n")]).chain(failure))
-    };
-    let (whole, bomb) = (gzip(b"a: 1\nb: 2\n"), gzip(&vec![b'#'; 2 << 20]));
-    let zipped = |bytes: &[u8]| {
-        let bytes = bytes.to_vec();
-        get(async move || ([("content-encoding", "gzip")], bytes))
-    };
+    let whole = gzip(b"a: 1\nb: 2\n");
     let routes = Router::new()
-        .route("/cut", get(cut))
-        .route("/gzip", zipped(&whole))
-        .route("/cut-gzip", zipped(&whole[..whole.len() - 6]))
-        .route("/bomb", zipped(&bomb))
-        .route("/drip", get(async || drip(())))
+        .route("/cut-gzip", labelled("gzip", &whole[..whole.len() - 6]))
+        .route("/bomb", labelled("gzip", &gzip(&vec![b'#'; 2 << 20])))
+        .route("/stalled", get(async || stalled(())))
         .route("/loop", get(async || Redirect::temporary("/loop")));
     let upstream = Upstream::start(routes).await;
-    let service = Service::open_to_loopback(&["--max-source-bytes", "1MiB", "--fetch-timeout", "2s"]);
-    let fetch = async |path| service.merge(json!({"sources": [upstream.at(path)], "missingFileHandler": "Warn"})).await;
-    fetch("/cut").await.refused(502, "upstream_failed", "broke off");
-    fetch("/cut-gzip").await.refused(502, "upstream_failed", "broke off");
-    fetch("/bomb").await.refused(422, "limit_exceeded", "--max-source-bytes");
-    fetch("/drip").await.refused(504, "timeout", "--fetch-timeout");
-    fetch("/loop").await.refused(422, "limit_exceeded", "--max-redirects");
-    assert_eq!(fetch("/gzip").await.ok(), json!({"a": 1, "b": 2}));
+    let optional = |path| json!({"sources": [upstream.at(path)], "missingFileHandler": "Warn"});
+    let service = Service::open_to_loopback(&["--max-source-bytes", "1MiB"]);
+    service.merge(optional("/cut-gzip")).await.refused(502, "upstream_failed", "broke off");
+    service.merge(optional("/bomb")).await.refused(422, "limit_exceeded", "--max-source-bytes");
+    service.merge(optional("/loop")).await.refused(422, "limit_exceeded", "--max-redirects");
+    let impatient = Service::open_to_loopback(&["--fetch-timeout", "200ms"]);
+    impatient.merge(optional("/stalled")).await.refused(504, "timeout", "--fetch-timeout");
+}
+
+#[tokio::test]
+async fn only_a_compression_counts_in_content_encoding() {
+    let service = Service::open_to_loopback(&[]);
+    let fetch = async |encoding, bytes: &[u8]| {
+        let host = Upstream::start(Router::new().route("/v", labelled(encoding, bytes))).await;
+        service.merge(json!({"sources": [host.at("/v")]})).await
+    };
+    for encoding in ["", "identity", "aws-chunked", "utf-8", "UTF-8, none"] {
+        assert_eq!(fetch(encoding, b"a: 1").await.ok(), json!({"a": 1}), "{encoding}");
+    }
+    let in_two_members = [gzip(b"a: 1\n"), gzip(b"b: 2\n")].concat();
+    for encoding in ["gzip", "GZIP", "x-gzip", "gzip,aws-chunked"] {
+        assert_eq!(fetch(encoding, &in_two_members).await.ok(), json!({"a": 1, "b": 2}), "{encoding}");
+    }
+    fetch("br", b"a: 1").await.refused(502, "upstream_failed", "Content-Encoding br");
+}
+
+#[tokio::test]
+async fn a_chart_is_asked_for_as_helm_asks_and_is_not_unzipped_in_transit() {
+    let archive = labelled("gzip", &packaged("1.0.0"));
+    let routes = Router::new()
+        .route("/bucket/app.tgz", archive.clone())
+        .route("/assets/7", get(async || Redirect::temporary("/bytes")))
+        .route("/bytes", archive);
+    let host = Upstream::start(routes).await;
+    let service = Service::open_to_loopback(&[]);
+    for chart in [host.at("/bucket/app.tgz"), host.at("/assets/7"), format!("s3::{}", host.at("/bucket/app.tgz"))] {
+        assert_eq!(service.merge(json!({"chart": chart})).await.ok(), json!({"version": "1.0.0"}), "{chart}");
+    }
+    for path in ["/bucket/app.tgz", "/assets/7", "/bytes"] {
+        let asked = &host.requests(path)[0];
+        assert_eq!(asked["accept"], "application/gzip,application/octet-stream");
+        assert!(!asked.contains_key("accept-encoding"));
+    }
 }
 
 #[tokio::test]
 async fn a_client_that_leaves_cancels_its_fetch() {
     let streams = Arc::new(());
     let watched = Arc::downgrade(&streams);
-    let upstream = Upstream::start(Router::new().route("/drip", get(async move || drip(watched.upgrade())))).await;
+    let upstream =
+        Upstream::start(Router::new().route("/stalled", get(async move || stalled(watched.upgrade())))).await;
     let service = Service::open_to_loopback(&["--fetch-timeout", "10m", "--request-timeout", "10m"]);
     tokio::select! {
-        reply = service.merge(json!({"sources": [upstream.at("/drip")]})) => panic!("{reply:?}"),
+        reply = service.merge(json!({"sources": [upstream.at("/stalled")]})) => panic!("{reply:?}"),
         () = eventually("the fetch starts", async || Arc::strong_count(&streams) == 2) => {}
     }
     eventually("the fetch ends", async || Arc::strong_count(&streams) == 1).await;
-}
-
-/// A file whose text is its own ETag.
-async fn versioned(text: &Arc<Mutex<&'static str>>) -> Upstream {
-    let text = Arc::clone(text);
-    let answer = async move |headers: HeaderMap| {
-        let text = *text.lock().unwrap();
-        tokio::time::sleep(Duration::from_millis(300)).await;
-        match headers.get("if-none-match").is_some_and(|known| known == text) {
-            true => StatusCode::NOT_MODIFIED.into_response(),
-            false => ([("etag", text)], text).into_response(),
-        }
-    };
-    Upstream::start(Router::new().route("/v", get(answer))).await
-}
-
-#[tokio::test]
-async fn the_cache_revalidates_and_keeps_credentials_apart() {
-    let text = Arc::new(Mutex::new("a: 1"));
-    let (upstream, service) = (versioned(&text).await, Service::open_to_loopback(&[]));
-    let fetch = async |key| {
-        service.merge(json!({"sources": [{"url": upstream.at("/v"), "headers": {"x-key": key}}]})).await.ok()
-    };
-    assert_eq!([fetch("one").await, fetch("one").await, fetch("two").await], [0; 3].map(|_| json!({"a": 1})));
-    let conditional: Vec<bool> =
-        upstream.requests("/v").iter().map(|headers| headers.contains_key("if-none-match")).collect();
-    assert_eq!(conditional, [false, true, false]);
-    *text.lock().unwrap() = "a: 2";
-    assert_eq!(fetch("one").await, json!({"a": 2}));
-}
-
-#[tokio::test]
-async fn a_ttl_a_pin_and_a_shared_fetch_each_spare_the_host() {
-    let text = Arc::new(Mutex::new("{}"));
-    let pin = "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a";
-    for (flags, pin) in [(&["--cache-ttl", "1h"][..], None), (&[], Some(pin))] {
-        let (upstream, service) = (versioned(&text).await, Service::open_to_loopback(flags));
-        for _ in 0..2 {
-            service.merge(json!({"sources": [{"url": upstream.at("/v"), "sha256": pin}]})).await.ok();
-        }
-        assert_eq!(upstream.requests("/v").len(), 1);
-    }
-    let (upstream, service) = (versioned(&text).await, Service::open_to_loopback(&[]));
-    let replies =
-        futures_util::future::join_all((0..20).map(|_| service.merge(json!({"sources": [upstream.at("/v")]})))).await;
-    assert!(replies.iter().all(|reply| reply.ok() == json!({})) && upstream.requests("/v").len() < 10);
 }

@@ -148,9 +148,10 @@ async fn private_addresses_are_closed_however_they_are_reached() {
 async fn a_proxy_is_used_and_cannot_be_fetched_from_itself() {
     let proxy = Upstream::start(values()).await;
     let address = format!("http://localhost:{}", proxy.port);
-    let service = Service::run(Service::command().env("HTTP_PROXY", &address).env("NO_PROXY", "direct.invalid"));
+    let with_login = address.replace("://", "://ci:s3cret@");
+    let service = Service::run(Service::command().env("HTTP_PROXY", with_login).env("NO_PROXY", "*.corp.invalid,"));
     assert_eq!(service.merge(json!({"sources": ["http://config.invalid/v.yaml"]})).await.ok(), json!({"a": 1}));
-    service.merge(json!({"sources": ["http://direct.invalid/v.yaml"]})).await.refused(
+    service.merge(json!({"sources": ["http://direct.corp.invalid/v.yaml"]})).await.refused(
         502,
         "upstream_failed",
         "resolve",
@@ -160,4 +161,5 @@ async fn a_proxy_is_used_and_cannot_be_fetched_from_itself() {
         proxy.requests("/v.yaml").iter().map(|headers| &headers["host"]).collect::<Vec<_>>(),
         ["config.invalid"]
     );
+    assert_eq!(proxy.requests("/v.yaml")[0]["proxy-authorization"], "Basic Y2k6czNjcmV0");
 }

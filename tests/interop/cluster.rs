@@ -18,7 +18,7 @@ etcd --data-dir etcd --unsafe-no-fsync --listen-client-urls "$ETCD" --advertise-
   --listen-peer-urls "$PEER" --initial-advertise-peer-urls "$PEER" --initial-cluster "default=$PEER" &
 etcd=$!
 kube-apiserver --etcd-servers "$ETCD" --cert-dir certs --bind-address 127.0.0.1 --secure-port "$PORT" \
-  --advertise-address 127.0.0.1 --endpoint-reconciler-type none --token-auth-file tokens.csv \
+  --advertise-address 127.0.0.1 --endpoint-reconciler-type none --token-auth-file tokens.csv --client-ca-file clients.crt \
   --authorization-mode RBAC --service-account-issuer https://localhost \
   --service-account-key-file accounts.pub --service-account-signing-key-file accounts.key &
 apiserver=$!
@@ -27,7 +27,7 @@ kill -KILL "$apiserver" "$etcd"
 wait
 rm -r "$HOME"
 "#;
-const ADMIN_TOKEN: &str = "admin-t0ken";
+pub const ADMIN_TOKEN: &str = "admin-t0ken";
 
 static CLUSTER: LazyLock<Cluster> = LazyLock::new(Cluster::start);
 
@@ -44,6 +44,8 @@ impl Cluster {
         let (folder, port) = (folder(&[("tokens.csv", &tokens)]).keep(), free_port());
         write(&folder.join("accounts.key"), key.serialize_pem());
         write(&folder.join("accounts.pub"), key.public_key_pem());
+        let authority = "req -x509 -newkey rsa:2048 -nodes -subj /CN=clients -keyout clients.key -out clients.crt";
+        stdout(tool("openssl", &folder).args(authority.split(' ')));
         let log = File::create(folder.join("log")).unwrap();
         let mut servers = tool("sh", &folder);
         servers.args(["-c", SERVERS]).env("PORT", port.to_string());

@@ -1,5 +1,7 @@
 //! `configmap://` and `secret://` sources, and `/envfile`'s manifests, against a real API server.
 
+mod kubeconfigs;
+
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 

@@ -33,14 +33,23 @@ impl Upstream {
         let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
         let (key, names) = (rcgen::KeyPair::generate().unwrap(), ["127.0.0.1".to_owned(), "localhost".to_owned()]);
         let certificate = rcgen::CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
-        let (chain, key) = (vec![certificate.der().clone()], PrivateKeyDer::try_from(key.serialize_der()).unwrap());
+        (Self::start_with_certificate(routes, &certificate, &key).await, authority.pem())
+    }
+
+    pub async fn start_with_certificate(
+        routes: Router,
+        certificate: &rcgen::Certificate,
+        key: &rcgen::KeyPair,
+    ) -> Self {
+        let chain = vec![certificate.der().clone()];
+        let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
         let config = rustls::ServerConfig::builder_with_provider(super::service::tls_provider())
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()
             .with_single_cert(chain, key)
             .unwrap();
-        (Self::listen(routes, Some(Arc::new(config).into())).await, authority.pem())
+        Self::listen(routes, Some(Arc::new(config).into())).await
     }
 
     /// The headers of each request for a path.

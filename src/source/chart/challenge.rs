@@ -8,7 +8,8 @@ pub(super) fn token_url(header: &str, repository: &str) -> Option<Url> {
     if !scheme.eq_ignore_ascii_case("bearer") {
         return None;
     }
-    let (mut realm, mut service) = (None, None);
+    let mut realm = None;
+    let mut service = None;
     while let Some((name, after)) = rest.split_once('=') {
         let (value, after) = match after.strip_prefix('"') {
             Some(quoted) => quoted.split_once('"')?,

@@ -1,15 +1,15 @@
 //! Finds one version in a repository's `index.yaml`. It goes through the parser's events and builds no tree.
 
-use super::Choice;
+use super::choice::Choice;
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::yaml::{Kind, Parser};
 
 /// No version, digest or URL is longer.
-const LONGEST_FIELD: usize = 8192;
+pub(super) const LONGEST_FIELD: usize = 8192;
 const CLOCK_INTERVAL: usize = 4096;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct Entry {
     pub version: String,
     pub digest: String,
@@ -38,10 +38,10 @@ pub(super) fn find(text: &str, name: &str, version: Option<&str>, budget: &Budge
     crate::text::refuse_html(text)?;
     let mut scanner = Scanner { parser: Parser::new(text), depth: 0, events: 0, budget };
     if scanner.next()? != Token::Map || scanner.seek("entries")? != Some(Token::Map) {
-        return Err(malformed("it has no map of `entries`"));
+        return Err(no_entries());
     }
     if scanner.seek(name)? != Some(Token::List) {
-        return Err(Error::not_found(format!("the repository has no chart called `{}`", excerpt(name))));
+        return Err(no_chart(name));
     }
     let mut choice = Choice::new(version)?;
     while let Some(token) = scanner.item()? {
@@ -136,6 +136,14 @@ impl Scanner<'_> {
         self.budget.check_depth(self.depth)?;
         Ok(token)
     }
+}
+
+pub(super) fn no_entries() -> Error {
+    malformed("it has no map of `entries`")
+}
+
+pub(super) fn no_chart(name: &str) -> Error {
+    Error::not_found(format!("the repository has no chart called `{}`", excerpt(name)))
 }
 
 pub(super) fn malformed(cause: &str) -> Error {

@@ -1,92 +1,64 @@
-//! Packaged charts from classic repositories and OCI registries.
+//! Packaged charts from URLs, classic repositories and OCI registries.
 
 mod challenge;
+mod choice;
 mod index;
+mod json_index;
+mod reference;
 mod registry;
 mod repository;
+mod session;
 
 use std::sync::Arc;
 
 use ::http::HeaderMap;
+use url::Url;
 
-pub(crate) use registry::Reference;
+pub(crate) use reference::Reference;
 pub(crate) use repository::Query;
 
-use super::{Blob, Digest, Fetched, http};
+use super::http::{self, Content};
+use super::{Digest, Fetched};
 use crate::budget::Budget;
-use crate::report::{Error, Result, excerpt};
-use crate::version::{Range, Version};
-
-/// Look-ups in indexes that are kept, so that an unchanged index is scanned once.
-const KEPT_LOOKUPS: u64 = 512;
+use crate::report::Result;
+use repository::Repositories;
 
 /// A location that only a chart can have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Address {
+    /// A `.tgz`, whatever the URL's path ends in.
+    Archive(Url),
     Repository(Query),
     Registry(Reference),
 }
 
 pub(crate) struct Client {
     http: Arc<http::Client>,
-    lookups: moka::sync::Cache<Digest, Arc<index::Entry>>,
-}
-
-/// A chart's `.tgz`, with its version in a repository or its manifest's digest in a registry.
-struct Package {
-    blob: Blob,
-    revision: String,
+    repositories: Repositories,
 }
 
 impl Client {
     pub fn new(http: Arc<http::Client>) -> Self {
-        Self { http, lookups: moka::sync::Cache::new(KEPT_LOOKUPS) }
+        Self { repositories: Repositories::new(Arc::clone(&http)), http }
     }
 
-    pub async fn fetch(&self, address: &Address, headers: &HeaderMap, budget: &Arc<Budget>) -> Result<Fetched> {
-        let Package { blob, revision } = match address {
-            Address::Repository(query) => self.download(query, headers, budget).await?,
+    /// A chart's `.tgz`. Its revision is its version in a repository, or its manifest's digest in a registry.
+    pub async fn fetch(
+        &self,
+        address: &Address,
+        headers: &HeaderMap,
+        pinned: Option<Digest>,
+        budget: &Arc<Budget>,
+    ) -> Result<Fetched> {
+        let (blob, revision) = match address {
+            Address::Archive(url) => {
+                let wanted = self.http.wanted(url, headers, Content::Archive, pinned)?;
+                let blob = self.http.download(url, headers, wanted, budget).await?;
+                return Ok(Fetched::File { blob, revision: None });
+            }
+            Address::Repository(query) => self.repositories.download(query, headers, pinned, budget).await?,
             Address::Registry(reference) => registry::pull(&self.http, reference, headers, budget).await?,
         };
         Ok(Fetched::File { blob, revision: Some(revision) })
     }
-}
-
-/// Chooses among versions as Helm does: the one that is spelled as asked, or else the highest in the range.
-struct Choice<T> {
-    wanted: String,
-    range: Range,
-    best: Option<((bool, Version), T)>,
-}
-
-impl<T> Choice<T> {
-    /// Without a version, it takes the highest that is not a prerelease.
-    fn new(wanted: Option<&str>) -> Result<Self> {
-        let wanted = wanted.unwrap_or("*").to_owned();
-        let malformed = || Error::invalid_request("`version` must be a version or a range, such as 1.2.3 or ^1.2");
-        Ok(Self { range: Range::parse(&wanted).ok_or_else(malformed)?, wanted, best: None })
-    }
-
-    fn offer(&mut self, spelled: &str, item: T) {
-        let Some(version) = Version::parse(spelled).filter(|version| self.range.contains(version)) else { return };
-        let merit = (spelled == self.wanted, version);
-        if self.best.as_ref().is_none_or(|(best, _)| merit > *best) {
-            self.best = Some((merit, item));
-        }
-    }
-
-    fn finish(self) -> Result<T> {
-        let none = || {
-            let wanted = excerpt(&self.wanted);
-            Error::not_found(format!("no version of the chart matches `{wanted}`; to take prereleases too, add -0"))
-        };
-        self.best.map(|(_, item)| item).ok_or_else(none)
-    }
-}
-
-/// Checks bytes against the digest that their host gave for them.
-fn verify(digest: Digest, bytes: &[u8], listed_in: &str) -> Result<()> {
-    digest.verify(bytes).map_err(|error| {
-        error.map_detail(|_| format!("the download does not have the digest that {listed_in} gives it, {digest}"))
-    })
 }

@@ -5,12 +5,17 @@ use std::sync::Arc;
 use ::http::HeaderMap;
 use url::Url;
 
+use super::choice::Choice;
 use super::index::{self, Entry};
-use super::{Choice, Client, Package, Reference, registry, verify};
-use crate::budget::{Budget, over_size};
+use super::reference::Reference;
+use super::{json_index, registry};
+use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
-use crate::source::location::parse_url;
+use crate::source::http::{self, Content, parse_url};
 use crate::source::{Blob, Digest};
+
+/// Look-ups in indexes that are kept, so that an unchanged index is scanned once.
+const KEPT_LOOKUPS: u64 = 512;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Query {
@@ -45,38 +50,71 @@ impl Query {
     }
 }
 
-impl Client {
-    pub(super) async fn download(&self, query: &Query, headers: &HeaderMap, budget: &Arc<Budget>) -> Result<Package> {
-        let entry = self.look_up(query, headers, budget).await?;
-        let unusable = |field| index::malformed(&format!("this version has no usable {field}"));
-        let digest = match entry.digest.as_str() {
-            "" | "null" => None,
-            written => Some(Digest::parse(written).ok_or_else(|| unusable("digest"))?),
-        };
-        let blob = if entry.url.starts_with("oci://") {
-            let reference = Reference::parse(&entry.url, None).map_err(|_| unusable("URL"))?;
-            registry::pull(&self.http, &reference, &HeaderMap::new(), budget).await?.blob
-        } else {
-            let url = query.locate(&entry.url).ok_or_else(|| unusable("URL"))?;
-            let headers = if url.origin() == query.repository.origin() { headers } else { &HeaderMap::new() };
-            self.http.file(&url, headers, digest, budget).await?
-        };
-        digest.map_or(Ok(()), |digest| verify(digest, &blob.bytes, "the repository's index"))?;
-        Ok(Package { blob, revision: entry.version.clone() })
+pub(super) struct Repositories {
+    http: Arc<http::Client>,
+    lookups: moka::sync::Cache<Digest, Arc<Entry>>,
+}
+
+impl Repositories {
+    pub fn new(http: Arc<http::Client>) -> Self {
+        Self { http, lookups: moka::sync::Cache::new(KEPT_LOOKUPS) }
     }
 
-    async fn look_up(&self, query: &Query, headers: &HeaderMap, budget: &Arc<Budget>) -> Result<Arc<Entry>> {
-        // An index has a limit of its own, and its memory is returned once it has been scanned.
-        let mut room = budget.detached();
-        let limit = budget.limits.max_index_bytes;
-        (room.limits.max_source_bytes, room.limits.max_total_bytes) = (limit, usize::MAX);
-        let url = query.locate("index.yaml").ok_or_else(|| Error::invalid_request("`repo` is malformed"))?;
-        let index = self.http.file(&url, headers, None, &room).await.map_err(|error| match error.code() {
-            ErrorCode::LimitExceeded if error.detail().contains("max-source-bytes") => {
-                over_size("the size of the repository's index", limit, "max-index-bytes")
+    /// The archive and its version. The caller checks `pinned`, which outranks the index's digest.
+    pub async fn download(
+        &self,
+        query: &Query,
+        headers: &HeaderMap,
+        pinned: Option<Digest>,
+        budget: &Arc<Budget>,
+    ) -> Result<(Blob, String)> {
+        let index_url = query.locate("index.yaml").ok_or_else(|| Error::invalid_request("`repo` is malformed"))?;
+        let mut entry = self.look_up(&index_url, query, headers, budget).await?;
+        let mut blob = self.archive(query, &entry, headers, pinned, budget).await?;
+        if expected_digest(&entry, pinned)?.is_some_and(|expected| expected != Digest::of(&blob.bytes)) {
+            // The cached index may be what is stale.
+            self.http.replies.forget(self.http.wanted(&index_url, headers, Content::Index, None)?.key);
+            let current = self.look_up(&index_url, query, headers, budget).await?;
+            if current != entry {
+                blob = self.archive(query, &current, headers, pinned, budget).await?;
+                entry = current;
             }
-            _ => error.map_detail(|detail| format!("index.yaml: {detail}")),
-        })?;
+            if pinned.is_none() {
+                check_listed_digest(&entry, &blob)?;
+            }
+        }
+        Ok((blob, entry.version.clone()))
+    }
+
+    async fn archive(
+        &self,
+        query: &Query,
+        entry: &Entry,
+        headers: &HeaderMap,
+        pinned: Option<Digest>,
+        budget: &Budget,
+    ) -> Result<Blob> {
+        if entry.url.starts_with("oci://") {
+            let reference = Reference::parse(&entry.url, None).map_err(|_| unusable("URL"))?;
+            let (blob, _) = registry::pull(&self.http, &reference, &HeaderMap::new(), budget).await?;
+            return Ok(blob);
+        }
+        let url = query.locate(&entry.url).ok_or_else(|| unusable("URL"))?;
+        let is_own_origin = url.origin() == query.repository.origin();
+        let headers = if is_own_origin { headers } else { &HeaderMap::new() };
+        let mut wanted = self.http.wanted(&url, headers, Content::Archive, expected_digest(entry, pinned)?)?;
+        // The index has just been read with the same credentials.
+        wanted.checks_access &= !is_own_origin;
+        self.http.download(&url, headers, wanted, budget).await
+    }
+
+    async fn look_up(&self, url: &Url, query: &Query, headers: &HeaderMap, budget: &Arc<Budget>) -> Result<Arc<Entry>> {
+        // An index is no source, and its memory is returned once it has been scanned.
+        let mut index_budget = budget.detached();
+        index_budget.limits.max_total_bytes = usize::MAX;
+        let wanted = self.http.wanted(url, headers, Content::Index, None)?;
+        let index = self.http.download(url, headers, wanted, &index_budget).await;
+        let index = index.map_err(|error| error.map_detail(|detail| format!("index.yaml: {detail}")))?;
         // The quick hash can be forged, but only by the host at this URL, which writes the index anyway.
         let Query { repository, name, version } = query;
         let key =
@@ -84,16 +122,46 @@ impl Client {
         if let Some(entry) = self.lookups.get(&key) {
             return Ok(entry);
         }
-        let (query, budget) = (query.clone(), Arc::clone(budget));
-        let scanned = tokio::task::spawn_blocking(move || (scan(&index, &query, &budget), drop(room)).0).await;
-        let entry = Arc::new(scanned.map_err(|_| Error::new(ErrorCode::Internal, "the index could not be scanned"))??);
+        let query = query.clone();
+        let budget = Arc::clone(budget);
+        let scanned = tokio::task::spawn_blocking(move || {
+            let _held_until_scanned = index_budget;
+            scan(&index, &query, &budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart))
+        });
+        let entry = Arc::new(scanned.await.map_err(|_| Error::internal())??);
         self.lookups.insert(key, Arc::clone(&entry));
         Ok(entry)
     }
 }
 
 fn scan(index: &Blob, query: &Query, budget: &Budget) -> Result<Entry> {
-    crate::text::decode(&index.bytes)
-        .and_then(|text| index::find(&text, &query.name, query.version.as_deref(), budget))
-        .map_err(|error| error.invalid_as(ErrorCode::InvalidChart))
+    let text = crate::text::decode(&index.bytes)?;
+    let version = query.version.as_deref();
+    match serde_json::from_str(&text) {
+        Ok(json) => json_index::find(json, &query.name, version),
+        Err(_) => index::find(&text, &query.name, version, budget),
+    }
+}
+
+fn expected_digest(entry: &Entry, pinned: Option<Digest>) -> Result<Option<Digest>> {
+    if pinned.is_some() || matches!(entry.digest.as_str(), "" | "null") {
+        return Ok(pinned);
+    }
+    let unusable = || unusable("digest").map_detail(|detail| format!("{detail}, or give the chart's `sha256`"));
+    Digest::parse(&entry.digest).map(Some).ok_or_else(unusable)
+}
+
+/// Helm does not check this, so an index that was not rebuilt after a repackaging is common.
+fn check_listed_digest(entry: &Entry, blob: &Blob) -> Result<()> {
+    let found = Digest::of(&blob.bytes);
+    let Some(listed) = expected_digest(entry, None)?.filter(|listed| *listed != found) else { return Ok(()) };
+    let detail = format!(
+        "the download's digest is {found}, and the repository's index gives {listed}; \
+        if the index is stale, give the download's digest as the chart's `sha256`"
+    );
+    Err(Error::new(ErrorCode::DigestMismatch, detail))
+}
+
+fn unusable(field: &str) -> Error {
+    index::malformed(&format!("this version has no usable {field}"))
 }

@@ -3,10 +3,15 @@
 use crate::budget::{Limits, over_size};
 use crate::report::Error;
 
+#[derive(Clone)]
 pub(super) enum Failure {
     /// The connection failed, and the next may not.
     Passing(Error),
     NoCommit,
+    /// The repository's ids are not of the kind that the local one was made for.
+    OtherHash,
+    /// Other credentials may do.
+    Refused(Error),
     Final(Error),
 }
 
@@ -19,7 +24,8 @@ impl From<Error> for Failure {
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Passing(error) | Failure::Final(error) => error,
+            Failure::Passing(error) | Failure::Refused(error) | Failure::Final(error) => error,
+            Failure::OtherHash => Self::upstream("the repository's commits have ids of another length; check `ref`"),
             Failure::NoCommit => Self::upstream("the repository has no such branch, tag or commit; check `ref`"),
         }
     }
@@ -33,7 +39,7 @@ const NO_COMMIT: [&str; 4] =
     ["not our ref", "unadvertised object", "couldn't find remote ref", "needed a single revision"];
 const TOO_LARGE: [&str; 4] = ["file too large", "out of memory", "attempting to allocate", "cannot allocate memory"];
 
-const LASTING: [(&[&str], &str); 8] = [
+const LASTING: [(&[&str], &str); 4] = [
     (&["no space left", "quota exceeded"], "the folder for temporary files is full"),
     (
         &["host key verification failed"],
@@ -41,6 +47,9 @@ const LASTING: [(&[&str], &str); 8] = [
     ),
     (&["load key"], "the ssh key is malformed, or needs a passphrase"),
     (&["ssh: not found", "ssh: command not found", "cannot run ssh"], "ssh is not installed where valuesd runs"),
+];
+
+const REFUSED: [(&[&str], &str); 2] = [
     (
         &[
             "permission denied",
@@ -52,6 +61,9 @@ const LASTING: [(&[&str], &str); 8] = [
         DENIED,
     ),
     (&["not found", "not appear to be a git repository", "could not be found"], NO_REPOSITORY),
+];
+
+const UNREACHABLE: [(&[&str], &str); 2] = [
     (&["could not resolve"], "the host name does not resolve"),
     (&["certificate"], "TLS failed; --ca-file adds a private authority"),
 ];
@@ -83,6 +95,13 @@ pub(super) fn classify(status: Option<i32>, complaint: &str, limits: &Limits) ->
     if mentions(&NO_COMMIT) {
         return Failure::NoCommit;
     }
-    let known = cause(&LASTING).map(Failure::Final).or_else(|| cause(&PASSING).map(Failure::Passing));
+    if mentions(&["mismatched algorithms"]) {
+        return Failure::OtherHash;
+    }
+    let known = cause(&LASTING)
+        .map(Failure::Final)
+        .or_else(|| cause(&REFUSED).map(Failure::Refused))
+        .or_else(|| cause(&UNREACHABLE).map(Failure::Final))
+        .or_else(|| cause(&PASSING).map(Failure::Passing));
     known.unwrap_or_else(|| Error::upstream("git failed; `git clone --depth 1` of the same URL may show why").into())
 }

@@ -6,14 +6,15 @@ use url::{Host, Url};
 
 use crate::folder;
 use crate::report::{Error, Result, excerpt};
-use crate::source::location::parse_url;
+use crate::source::http::parse_url;
 
+const LONGEST_REF: usize = 4096;
 const SPELLING: &str = "git::https://host/org/repo.git@path/values.yaml?ref=main";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GitLocation {
     pub(super) url: Url,
-    /// A branch, a tag or a commit. Without one it is the default branch.
+    /// A branch, a tag, a commit or, for a local repository, any revision. Without one it is the default branch.
     pub(super) reference: Option<String>,
     pub(super) ssh_key: Option<Vec<u8>>,
     /// `cache=false` asks the host even within `--cache-ttl`.
@@ -32,11 +33,25 @@ impl GitLocation {
         }
         // The parts are cut apart first, so that a `..` in the path cannot name another repository.
         let authority = text.find("://").ok_or_else(misspelt)? + "://".len();
-        let (origin, rest) = text.split_at(authority + text[authority..].find('/').ok_or_else(misspelt)?);
+        let is_relative = text.starts_with("file://.");
+        let host_length = if is_relative { Some(0) } else { text[authority..].find('/') };
+        let (origin, rest) = text.split_at(authority + host_length.unwrap_or(text.len() - authority));
+        if text.starts_with("file://") && !matches!(origin, "file://" | "file://localhost") {
+            let detail = "write a local repository as git::file:///absolute/path@file or git::file://./relative@file";
+            return Err(Error::invalid_request(detail));
+        }
+        if rest.is_empty() {
+            return Err(misspelt());
+        }
         let (before, file) = rest.split_once('@').unwrap_or((rest, ""));
         let (repository, directory) = before.split_once("//").unwrap_or((before, ""));
         let path = folder::clean(&format!("./{}/{}", decode(directory)?, decode(file)?));
-        let url = checked(parse_url(&format!("{origin}{}", repository.trim_end_matches('/')))?)?;
+        let repository = repository.trim_end_matches('/');
+        let url = if is_relative {
+            from_working_folder(repository)?
+        } else {
+            checked(parse_url(&format!("{origin}{repository}"))?)?
+        };
         let mut location = Self { url, reference: None, ssh_key: None, always_asks: false, path };
         for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
             location.set(parameter)?;
@@ -65,8 +80,12 @@ impl GitLocation {
         match name {
             "ref" if self.reference.is_some() => return Err(Error::invalid_request("`ref` is given twice")),
             "ref" if is_ref_name(&value) => self.reference = Some(value),
+            "ref" if self.url.scheme() == "file" && is_revision(&value) => self.reference = Some(value),
             "ref" => {
-                let detail = format!("`{}` is not the name of a branch, a tag or a commit", excerpt(&value));
+                let detail = format!(
+                    "`{}` is not the name of a branch, a tag or a commit; only git::file:// takes other revisions",
+                    excerpt(&value)
+                );
                 return Err(Error::invalid_request(detail));
             }
             "sshkey" if self.url.scheme() == "ssh" => {
@@ -88,6 +107,12 @@ impl GitLocation {
 fn decode(text: &str) -> Result<String> {
     let decoded = percent_decode_str(text).decode_utf8().map(String::from);
     decoded.map_err(|_| Error::invalid_request("this location's percent-escapes are not UTF-8"))
+}
+
+fn from_working_folder(path: &str) -> Result<Url> {
+    let path = std::path::absolute(decode(path)?).ok();
+    let url = path.and_then(|path| Url::from_file_path(path).ok());
+    url.ok_or_else(|| Error::invalid_request("the working folder cannot be found; give the repository's whole path"))
 }
 
 fn checked(url: Url) -> Result<Url> {
@@ -116,11 +141,15 @@ fn checked(url: Url) -> Result<Url> {
     }
 }
 
+fn is_revision(text: &str) -> bool {
+    (1..=LONGEST_REF).contains(&text.len()) && !text.starts_with('-') && !text.contains(char::is_control)
+}
+
 /// Leaves out all that git would read as an option, a refspec, a pattern or an expression.
-fn is_ref_name(name: &str) -> bool {
-    !name.is_empty()
-        && !name.starts_with(['-', '+', '/'])
-        && !name.contains(|letter: char| letter.is_control() || " ~^:?*[\\".contains(letter))
+pub(super) fn is_ref_name(name: &str) -> bool {
+    is_revision(name)
+        && !name.starts_with(['+', '/'])
+        && !name.contains(|letter: char| " ~^:?*[\\".contains(letter))
         && !name.contains("..")
         && !name.contains("@{")
 }

@@ -1,110 +1,159 @@
 //! Git sources: ask the host which commit a ref means, and fetch that commit unless it is here already.
 
+mod cache;
+mod downloads;
 mod failure;
 mod location;
 mod process;
+mod quota;
+mod reader;
+mod refs;
 mod relay;
-mod room;
 mod scratch;
-mod shelf;
+mod slots;
 mod snapshot;
 mod ssh;
 mod tree;
 mod upstream;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use ::http::HeaderMap;
-use tokio::sync::Semaphore;
 
 pub(crate) use location::GitLocation;
-pub(crate) use ssh::SshSettings;
 
+pub(crate) use super::http::credentials::SshSettings;
+
+use super::cache::Kept;
 use super::flights::Flights;
 use super::{Access, Cache, Digest, Fetched, http};
 use crate::budget::Budget;
 use crate::report::Result;
-use room::Room;
-use shelf::Shelf;
+use cache::Key;
+use downloads::Downloads;
+use failure::Failure;
+use reader::Reader;
+use slots::Slots;
 use snapshot::Snapshot;
+use tree::Tree;
 use upstream::{Upstream, is_whole_id};
 
-/// These bound the processes of all requests together, and with them git's memory and disk.
-const LOOK_UPS_AT_ONCE: usize = 16;
-const DOWNLOADS_AT_ONCE: usize = 4;
+/// Any look-up shows whether the host accepts the credentials, and that of a branch lists the fewest refs.
+const PROBE: &str = "refs/heads/HEAD";
 
-/// An [`Upstream::identity`], with a ref or an object's id.
-type Key = (Digest, String);
+/// What a ref pointed at, and when.
+struct Tip {
+    id: Option<String>,
+    seen: Instant,
+}
+
+impl Kept for Tip {
+    fn weight(&self) -> usize {
+        self.id.as_ref().map_or(0, String::len)
+    }
+}
 
 pub(super) struct Client {
     access: Arc<Access>,
     http: Arc<http::Client>,
     cache: Cache,
-    shelf: Arc<Shelf>,
-    room: Room,
-    look_ups: Flights<Key, Result<String>>,
-    look_up_slots: Arc<Semaphore>,
-    downloads: Flights<Key, Result<Arc<Snapshot>>>,
-    download_slots: Arc<Semaphore>,
+    slots: Arc<Slots>,
+    downloads: Arc<Downloads>,
+    shared_look_ups: Flights<Key, Result<Option<String>>>,
+    shared_downloads: Flights<Key, Result<Arc<Snapshot>>>,
 }
 
 impl Client {
     pub fn new(access: Arc<Access>, http: Arc<http::Client>, cache: Cache, limits: &crate::Limits) -> Self {
+        let slots = Arc::new(Slots::new());
         Self {
             access,
             http,
             cache,
-            shelf: Arc::default(),
-            room: Room::default(),
-            look_ups: Flights::default(),
-            look_up_slots: Arc::new(Semaphore::new(LOOK_UPS_AT_ONCE)),
-            downloads: Flights::joinable_for(limits.fetch_timeout),
-            download_slots: Arc::new(Semaphore::new(DOWNLOADS_AT_ONCE)),
+            downloads: Arc::new(Downloads::new(Arc::clone(&slots))),
+            slots,
+            shared_look_ups: Flights::default(),
+            shared_downloads: Flights::joinable_for(limits.fetch_timeout),
         }
     }
 
     pub async fn fetch(&self, location: &GitLocation, headers: &HeaderMap, budget: &Budget) -> Result<Fetched> {
         let upstream = Arc::new(Upstream::new(location, headers, &self.access, &self.http)?);
-        let id = self.look_up(&upstream, location, budget).await?;
-        let snapshot = self.download(upstream, id, budget).await?;
-        // The request keeps the list of files alive, even once the shelf has let go of it.
+        let snapshot = self.snapshot(upstream, location, budget).await?;
+        // The request keeps the list of files alive, even once the cache has let go of it.
         budget.charge_memory(snapshot.memory_bytes)?;
-        Ok(Fetched::Tree { revision: snapshot.commit.clone(), folder: snapshot })
+        let revision = snapshot.commit.clone();
+        let reader = Reader::new(snapshot, Arc::clone(&self.slots.readers), self.cache.clone());
+        Ok(Fetched::Tree { revision, folder: Arc::new(Tree(reader)) })
     }
 
-    async fn look_up(&self, upstream: &Arc<Upstream>, location: &GitLocation, budget: &Budget) -> Result<String> {
-        let name = location.reference.clone().unwrap_or_else(|| "HEAD".to_owned());
-        if is_whole_id(&name) {
-            return Ok(name.to_ascii_lowercase());
-        }
-        let key = Digest::of([upstream.identity.as_bytes(), name.as_bytes()].concat());
-        if let Some(id) = self.cache.tip(key, self.access.cache_ttl).filter(|_| !location.always_asks) {
-            return Ok(id);
-        }
-        let (upstream, slots) = (Arc::clone(upstream), Arc::clone(&self.look_up_slots));
-        let (cache, budget) = (self.cache.clone(), budget.detached());
-        let flight = self.look_ups.join((upstream.identity, name.clone()), async move {
-            let _slot = slots.acquire().await;
-            upstream.find(&name, &budget).await.inspect(|id| cache.keep_tip(key, id))
-        });
-        flight.await
-    }
-
-    async fn download(&self, upstream: Arc<Upstream>, id: String, budget: &Budget) -> Result<Arc<Snapshot>> {
-        let key = (upstream.identity, id);
-        if let Some(snapshot) = self.shelf.get(&key) {
+    async fn snapshot(
+        &self,
+        upstream: Arc<Upstream>,
+        location: &GitLocation,
+        budget: &Budget,
+    ) -> Result<Arc<Snapshot>> {
+        let name = location.reference.as_deref().unwrap_or("HEAD");
+        if is_whole_id(name) {
+            let key = (upstream.identity, name.to_ascii_lowercase());
+            let Some(snapshot) = self.downloads.kept.get(&key) else {
+                return self.download(upstream, key, budget).await;
+            };
+            // A commit never changes, but the right to read it does.
+            if upstream.has_credentials()? {
+                self.look_up(&upstream, PROBE, location, budget).await?;
+            }
             return Ok(snapshot);
         }
-        let (shelf, slots) = (Arc::clone(&self.shelf), Arc::clone(&self.download_slots));
-        let (cache, room, budget) = (self.cache.clone(), self.room.clone(), budget.detached());
-        let flight = self.downloads.join(key.clone(), async move {
-            let _slot = slots.acquire().await;
-            let share = room.reserve(&budget.limits).or_else(|_| {
-                shelf.drop_unused();
-                room.reserve(&budget.limits)
-            })?;
-            let snapshot = Arc::new(Snapshot::fetch(&upstream, &key.1, share, cache, &budget).await?);
-            shelf.keep(key, &snapshot, &budget.limits);
+        // Where nothing is kept, knowing the id first saves nothing, and `git fetch` asks for one ref alone.
+        if budget.limits.max_cache_bytes == 0 && refs::is_whole_name(name) && !upstream.is_local() {
+            return self.downloads.fetch(&upstream, name, budget).await.map(Arc::new);
+        }
+        let id = self.look_up(&upstream, name, location, budget).await?.ok_or(Failure::NoCommit)?;
+        let key = (upstream.identity, id);
+        match self.downloads.kept.get(&key) {
+            Some(snapshot) => Ok(snapshot),
+            None => self.download(upstream, key, budget).await,
+        }
+    }
+
+    async fn look_up(
+        &self,
+        upstream: &Arc<Upstream>,
+        name: &str,
+        location: &GitLocation,
+        budget: &Budget,
+    ) -> Result<Option<String>> {
+        let key = Digest::of([upstream.identity.as_bytes(), name.as_bytes()].concat());
+        let is_recent = |tip: &Arc<Tip>| !location.always_asks && tip.seen.elapsed() < self.access.cache_ttl;
+        if let Some(tip) = self.cache.remote::<Tip>(key).filter(is_recent) {
+            return Ok(tip.id.clone());
+        }
+        let flight = (upstream.identity, name.to_owned());
+        let upstream = Arc::clone(upstream);
+        let name = name.to_owned();
+        let slots = Arc::clone(&self.slots);
+        let cache = self.cache.clone();
+        let budget = budget.detached();
+        let work = async move {
+            let _slot = slots.look_up(&upstream.url).await;
+            let id = refs::find(&upstream, &name, &budget).await?;
+            // A branch that is about to be pushed must not stay absent.
+            if id.is_some() || name == PROBE {
+                cache.keep_remote(key, Arc::new(Tip { id: id.clone(), seen: Instant::now() }));
+            }
+            Ok(id)
+        };
+        self.shared_look_ups.join(flight, work).await
+    }
+
+    async fn download(&self, upstream: Arc<Upstream>, key: Key, budget: &Budget) -> Result<Arc<Snapshot>> {
+        let downloads = Arc::clone(&self.downloads);
+        let budget = budget.detached();
+        let flight = self.shared_downloads.join(key.clone(), async move {
+            let snapshot = Arc::new(downloads.fetch(&upstream, &key.1, &budget).await?);
+            downloads.kept.keep(key, &snapshot, &budget.limits);
             Ok(snapshot)
         });
         flight.await

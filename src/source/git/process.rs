@@ -6,11 +6,11 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, waitpgid};
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 use super::failure::{self, Failure};
 use crate::budget::{Limits, over_size};
-use crate::report::Error;
+use crate::report::{Error, Result};
 
 /// What git and ssh need beside the largest object.
 const WORKING_MEMORY: usize = 48 << 20;
@@ -77,8 +77,16 @@ impl Git {
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         command.env("GIT_DIR", directory).env("GIT_ALLOC_LIMIT", largest_object.max(WORKING_MEMORY).to_string());
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_ALLOW_PROTOCOL", "").env("LC_ALL", "C");
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         Self { command, limits: *limits }
+    }
+
+    /// In the repository at exactly this path, which may have a work tree.
+    pub fn in_users_repository(path: &Path, limits: &Limits) -> Self {
+        let mut git = Self::new(path, Rights::User, limits);
+        git.command.env_remove("GIT_DIR").env("GIT_CEILING_DIRECTORIES", path.parent().unwrap_or(path));
+        git.command.arg("-C").arg(path);
+        git
     }
 
     pub fn args(mut self, arguments: &[&str]) -> Self {
@@ -91,29 +99,53 @@ impl Git {
         self
     }
 
-    /// What git prints, which must not be more than `longest` bytes.
-    pub async fn output(mut self, longest: usize) -> Result<Vec<u8>, Failure> {
-        let broken = |error: std::io::Error| Error::upstream(format!("git cannot be run: {}", error.kind()));
+    pub fn start(mut self) -> Result<(Running, ChildStdin, ChildStdout)> {
         let mut child = self.command.spawn().map_err(broken)?;
-        let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
-        let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).ok_or_else(Error::internal)?;
+        let group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
+        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or_else(Error::internal)?;
+        Ok((Running { group, child, limits: self.limits }, stdin, stdout))
+    }
+
+    /// What git prints, which must not be more than `longest` bytes.
+    pub async fn output(self, longest: usize) -> Result<Vec<u8>, Failure> {
+        let (running, stdin, stdout) = self.start()?;
+        drop(stdin);
         let printed = async {
             let mut printed = Vec::new();
             stdout.take((longest as u64).saturating_add(1)).read_to_end(&mut printed).await.map_err(broken)?;
             if printed.len() > longest {
-                return Err(over_size("the repository's list of files or refs", longest, "max-git-bytes"));
+                return Err(over_size("the repository's list of files or refs", longest, "max-git-bytes").into());
             }
             Ok(printed)
         };
-        let (printed, complaint) = tokio::try_join!(printed, async { tail(stderr).await.map_err(broken) })?;
-        let status = child.wait().await.map_err(broken)?;
+        let (printed, ()) = tokio::try_join!(biased; printed, running.finish())?;
+        Ok(printed)
+    }
+}
+
+/// Git and its children, which end when this is dropped.
+pub(super) struct Running {
+    group: Group,
+    child: Child,
+    limits: Limits,
+}
+
+impl Running {
+    pub async fn finish(mut self) -> Result<(), Failure> {
+        let stderr = self.child.stderr.take().ok_or_else(Error::internal)?;
+        let complaint = tail(stderr).await.map_err(broken)?;
+        let status = self.child.wait().await.map_err(broken)?;
         if !status.success() {
             return Err(failure::classify(status.code(), &String::from_utf8_lossy(&complaint), &self.limits));
         }
         // What is left now is the user's own, such as a credential cache.
-        group.0 = None;
-        Ok(printed)
+        self.group.0 = None;
+        Ok(())
     }
+}
+
+fn broken(error: std::io::Error) -> Error {
+    Error::upstream(format!("git cannot be run: {}", error.kind()))
 }
 
 async fn tail(mut stream: impl AsyncRead + Unpin) -> std::io::Result<Vec<u8>> {

@@ -1,18 +1,18 @@
 //! One commit in a bare repository of its own, read without a checkout.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bytes::Bytes;
-
-use super::failure::too_large;
+use super::failure::{Failure, too_large};
 use super::process::{Git, Rights};
-use super::room::Share;
-use super::scratch::Scratch;
+use super::quota::Reservation;
+use super::refs::is_whole_name;
+use super::scratch::{Scratch, unusable};
 use super::upstream::Upstream;
 use crate::budget::Budget;
 use crate::report::{Error, Result};
-use crate::source::{Cache, Digest};
+use crate::source::Digest;
 
 /// An entry in its map, beside its name and id.
 const ENTRY_BYTES: usize = 128;
@@ -23,10 +23,12 @@ pub(super) struct Snapshot {
     pub memory_bytes: usize,
     /// By the path of the directory, which is empty for the top, and then by name.
     pub directories: BTreeMap<String, BTreeMap<String, Entry>>,
-    identity: Digest,
+    pub identity: Digest,
     folder: Scratch,
-    _share: Share,
-    cache: Cache,
+    /// What git cannot read the commit without.
+    vital_paths: Vec<PathBuf>,
+    is_damaged: AtomicBool,
+    _reservation: Reservation,
 }
 
 pub(super) enum Entry {
@@ -37,22 +39,32 @@ pub(super) enum Entry {
 }
 
 pub(super) struct Object {
-    id: String,
-    size: usize,
+    pub id: String,
+    pub size: usize,
 }
 
 impl Snapshot {
-    pub async fn fetch(upstream: &Upstream, id: &str, mut share: Share, cache: Cache, budget: &Budget) -> Result<Self> {
-        let (folder, limits) = (Scratch::new()?, &budget.limits);
+    /// `wanted` is an id, the start of one, or a ref's whole name.
+    pub async fn fetch(
+        upstream: &Upstream,
+        wanted: &str,
+        mut reservation: Reservation,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let is_name = is_whole_name(wanted);
+        let hash = if !is_name && wanted.len() > 40 { "sha256" } else { "sha1" };
+        let folder = match download(upstream, wanted, hash, budget).await {
+            Err(Failure::OtherHash) if hash == "sha1" => download(upstream, wanted, "sha256", budget).await?,
+            folder => folder?,
+        };
+        let id = if is_name { "FETCH_HEAD" } else { wanted };
+        let limits = &budget.limits;
         let git = |arguments: &[&str]| Git::new(folder.path(), Rights::Sealed, limits).args(arguments);
-        let format = if id.len() > 40 { "--object-format=sha256" } else { "--object-format=sha1" };
-        git(&["init", "--quiet", "--bare", "--template=", format]).output(0).await?;
-        upstream.fetch(id, folder.path(), budget).await?;
         let disk_bytes = folder.bytes()?;
         if disk_bytes > limits.max_git_bytes {
             return Err(too_large(limits));
         }
-        share.shrink_to(disk_bytes);
+        reservation.shrink_to(disk_bytes);
         let commit = git(&["rev-parse", "--verify", &format!("{id}^{{commit}}")]).output(128).await?;
         let commit = String::from_utf8_lossy(&commit).trim().to_owned();
         // A few small trees that name each other many times can stand for a billion files.
@@ -67,39 +79,41 @@ impl Snapshot {
             memory_bytes,
             directories,
             identity: upstream.identity,
+            vital_paths: vital_paths(folder.path()).map_err(unusable)?,
             folder,
-            _share: share,
-            cache,
+            is_damaged: AtomicBool::new(false),
+            _reservation: reservation,
         })
     }
 
-    /// A cleaner of the temporary folder may have taken it.
-    pub fn is_intact(&self) -> bool {
-        self.folder.path().join("HEAD").exists()
+    pub fn path(&self) -> &Path {
+        self.folder.path()
     }
 
-    /// Blocks until git has answered, or the request is over.
-    pub fn contents(&self, object: &Object, budget: &Budget) -> Result<Bytes> {
-        budget.check_source_size(object.size)?;
-        let key = Digest::of([self.identity.as_bytes(), object.id.as_bytes()].concat());
-        if let Some(bytes) = self.cache.object(key) {
-            return budget.shared_bytes(object.size).map(|()| bytes);
-        }
-        budget.bytes(object.size)?;
-        let git = Git::new(self.folder.path(), Rights::Sealed, &budget.limits).args(&["cat-file", "blob", &object.id]);
-        let printed = tokio::runtime::Handle::current().block_on(async {
-            let mut output = std::pin::pin!(git.output(object.size));
-            loop {
-                budget.check_time()?;
-                if let Ok(printed) = tokio::time::timeout(Duration::from_millis(50), &mut output).await {
-                    return printed.map_err(Error::from);
-                }
-            }
-        });
-        let bytes = Bytes::from(printed?.into_boxed_slice());
-        self.cache.keep_object(key, &bytes);
-        Ok(bytes)
+    /// A cleaner of the temporary folder may have taken any part of it.
+    pub fn is_intact(&self) -> bool {
+        !self.is_damaged.load(Relaxed) && self.vital_paths.iter().all(|path| path.exists())
     }
+
+    pub fn mark_damaged(&self) {
+        self.is_damaged.store(true, Relaxed);
+    }
+}
+
+async fn download(upstream: &Upstream, wanted: &str, hash: &str, budget: &Budget) -> Result<Scratch, Failure> {
+    let folder = Scratch::new()?;
+    let init = ["init", "--quiet", "--bare", "--template=", "--object-format", hash];
+    Git::new(folder.path(), Rights::Sealed, &budget.limits).args(&init).output(0).await?;
+    upstream.fetch(wanted, folder.path(), budget).await?;
+    Ok(folder)
+}
+
+fn vital_paths(repository: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::from(["HEAD", "config", "refs"].map(|name| repository.join(name)));
+    for pack in std::fs::read_dir(repository.join("objects/pack"))? {
+        paths.push(pack?.path());
+    }
+    Ok(paths)
 }
 
 fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, Entry>>> {

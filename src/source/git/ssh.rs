@@ -11,6 +11,7 @@ use url::{Host, Url};
 use super::process::Git;
 use super::scratch::{Scratch, unusable};
 use crate::report::{Error, Result};
+use crate::source::http::credentials::SshSettings;
 
 const SYSTEM_HOSTS: &str = "/etc/ssh/ssh_known_hosts";
 
@@ -20,14 +21,6 @@ const SEALED: &str = r#"ssh -F /dev/null -o BatchMode=yes -o IdentityAgent=none 
     -o "GlobalKnownHostsFile=\"$KNOWN_HOSTS\"" -o "HostKeyAlias=$HOST_ALIAS" -o "HostName=$ADDRESS" -p "$PORT" \
     -o "ConnectTimeout=$CONNECT_SECONDS" -o "IdentityFile=\"${VALUESD_SSH_KEY:-none}\"""#;
 const WITH_GIVEN_KEY: &str = r#"ssh -o IdentitiesOnly=yes -i "$VALUESD_SSH_KEY""#;
-
-/// What a server's ssh knows, since it reads nothing of `~/.ssh`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct SshSettings {
-    pub known_hosts: Option<PathBuf>,
-    /// Each private key, with the `ssh://` URL under which it is used.
-    pub keys: Vec<(Url, PathBuf)>,
-}
 
 impl SshSettings {
     /// The longest prefix wins. The file is read on each use, so it can be rotated.

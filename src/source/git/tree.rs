@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 
-use super::snapshot::{Entry, Snapshot};
+use super::reader::Reader;
+use super::snapshot::Entry;
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result};
@@ -12,11 +13,15 @@ const MOST_LINKS: usize = 40;
 const LONGEST_LINK: usize = 4096;
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/v1\n";
 
-impl Snapshot {
+pub(super) struct Tree(pub Reader);
+
+impl Tree {
     /// What `path` leads to, and its own path once the links are resolved.
     fn look_up(&self, path: &str, budget: &Budget) -> Result<(&Entry, String)> {
-        let (mut ahead, mut behind) = (steps(path)?, Vec::new());
-        let (mut found, mut links) = (&Entry::Directory, 0);
+        let mut ahead = steps(path)?;
+        let mut behind = Vec::new();
+        let mut found = &Entry::Directory;
+        let mut links = 0;
         while let Some(name) = ahead.pop() {
             refuse_submodule(found)?;
             if !matches!(found, Entry::Directory) {
@@ -26,9 +31,16 @@ impl Snapshot {
                 behind.pop().ok_or_else(outside)?;
                 continue;
             }
-            match self.directories.get(&behind.join("/")).and_then(|entries| entries.get(&name)).ok_or_else(absent)? {
+            match self
+                .0
+                .snapshot
+                .directories
+                .get(&behind.join("/"))
+                .and_then(|entries| entries.get(&name))
+                .ok_or_else(absent)?
+            {
                 Entry::Link(target) => {
-                    let target = self.contents(target, budget)?;
+                    let target = self.0.contents(target, budget)?;
                     links += 1;
                     if links > MOST_LINKS || target.len() > LONGEST_LINK {
                         return Err(Error::invalid_source("this path's links form a loop, or are too long"));
@@ -45,7 +57,7 @@ impl Snapshot {
     }
 }
 
-impl Folder for Snapshot {
+impl Folder for Tree {
     fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
         let (entry, _) = self.look_up(path, budget)?;
         refuse_submodule(entry)?;
@@ -54,7 +66,7 @@ impl Folder for Snapshot {
                 "this is a directory; name a file after the @, or a glob such as *.yaml",
             ));
         };
-        let bytes = self.contents(object, budget)?;
+        let bytes = self.0.contents(object, budget)?;
         if bytes.starts_with(LFS_POINTER) {
             return Err(Error::invalid_source("this file is kept in Git LFS, which is not fetched; use its raw URL"));
         }
@@ -64,7 +76,7 @@ impl Folder for Snapshot {
     fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
         let (entry, directory) = self.look_up(path, budget)?;
         refuse_submodule(entry)?;
-        let entries = self.directories.get(&directory).ok_or_else(absent)?;
+        let entries = self.0.snapshot.directories.get(&directory).ok_or_else(absent)?;
         budget.nodes(entries.len())?;
         let describe = |(name, entry): (&String, &Entry)| {
             let kind = match entry {

@@ -1,27 +1,44 @@
-//! One repository as one caller reaches it: finding what a ref points at, and fetching that.
+//! One repository as one caller reaches it: listing its refs, and fetching a commit.
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use http::HeaderMap;
+use http::header::AUTHORIZATION;
 use url::Url;
 
 use super::failure::Failure;
+use super::location::GitLocation;
 use super::process::{Git, Rights};
 use super::relay::Relay;
-use super::{GitLocation, ssh};
+use super::ssh;
 use crate::budget::Budget;
 use crate::report::{Error, Result};
-use crate::source::http::{Client, pause_before_retry};
+use crate::source::http::{self as client, Client, Retries};
 use crate::source::{Access, Digest};
 
 const LONGEST_REF_LIST: usize = 1 << 20;
+const FETCH: [&str; 4] = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+
+/// A git command that talks to the host.
+struct Task<'a> {
+    /// A look-up has none.
+    directory: Option<&'a Path>,
+    command: &'a [&'a str],
+    refs: &'a [&'a str],
+}
+
+impl Task<'_> {
+    fn git(&self, rights: Rights, url: &str, budget: &Budget) -> Git {
+        let directory = self.directory.unwrap_or(Path::new("/dev/null"));
+        Git::new(directory, rights, &budget.limits).args(self.command).args(&["--", url]).args(self.refs)
+    }
+}
 
 pub(super) struct Upstream {
     /// Of the URL and every credential. Callers share nothing unless it is equal.
     pub identity: Digest,
-    url: Url,
+    pub url: Url,
     headers: HeaderMap,
     ssh_key: Option<Vec<u8>>,
     access: Arc<Access>,
@@ -39,93 +56,87 @@ impl Upstream {
             _ => location.ssh_key.clone(),
         };
         let identity = [http.cache_key(&url, headers)?.as_bytes(), ssh_key.as_deref().unwrap_or_default()].concat();
-        let (access, http) = (Arc::clone(access), Arc::clone(http));
+        let access = Arc::clone(access);
+        let http = Arc::clone(http);
         Ok(Self { identity: Digest::of(identity), url, headers: headers.clone(), ssh_key, access, http })
     }
 
-    /// The id that a ref has now. A name that is no ref, but could begin a commit's id, stands for itself.
-    pub async fn find(&self, name: &str, budget: &Budget) -> Result<String> {
-        let is_whole = name == "HEAD" || name.starts_with("refs/");
-        // As in `git checkout`, a tag comes before a branch.
-        let mut candidates = vec![format!("refs/tags/{name}"), format!("refs/heads/{name}")];
-        candidates.extend(name.strip_prefix("origin/").map(|branch| format!("refs/heads/{branch}")));
-        let (candidates, command) = if is_whole {
-            (vec![name.to_owned()], &["ls-remote"][..])
-        } else {
-            (candidates, &["ls-remote", "--heads", "--tags"][..])
-        };
-        let patterns: Vec<&str> = candidates.iter().map(String::as_str).collect();
-        let listed = self.run(None, command, &patterns, budget).await?;
-        let listed = String::from_utf8_lossy(&listed);
-        let id_of = |name: &&str| listed.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix('\t'));
-        let mut found = patterns.iter().find_map(id_of);
-        // helmfile checks out in a clone, where the default branch alone is local, and so comes before a tag.
-        if let [tag, branch, ..] = &patterns[..]
-            && id_of(tag).is_some()
-            && id_of(branch).is_some()
-            && self.is_default(branch, budget).await?
-        {
-            found = id_of(branch);
-        }
-        let found = found.filter(|id| is_whole_id(id));
-        let found = found.or_else(|| (name.len() >= 4 && is_hexadecimal(name)).then_some(name));
-        found.map(str::to_ascii_lowercase).ok_or_else(|| Failure::NoCommit.into())
+    pub fn is_local(&self) -> bool {
+        self.url.scheme() == "file"
     }
 
-    async fn is_default(&self, branch: &str, budget: &Budget) -> Result<bool> {
-        let listed = self.run(None, &["ls-remote", "--symref"], &["HEAD"], budget).await?;
-        Ok(String::from_utf8_lossy(&listed).lines().any(|line| line == format!("ref: {branch}\tHEAD")))
+    /// The user's own git and ssh may have some that valuesd never sees.
+    pub fn has_credentials(&self) -> Result<bool> {
+        Ok(!self.is_local() && (!self.needs_relay() || self.http.has_credentials(&self.url, &self.headers)?))
+    }
+
+    /// What `git ls-remote --symref` prints for these whole names.
+    pub async fn list(&self, names: &[&str], budget: &Budget) -> Result<String> {
+        let mut command = vec!["ls-remote", "--symref"];
+        // The relay asks for exactly these names. Git by itself can ask for no less than all of a kind.
+        let is_branch_or_tag = |name: &&str| name.starts_with("refs/heads/") || name.starts_with("refs/tags/");
+        if !self.needs_relay() && names.iter().all(is_branch_or_tag) {
+            command.push("--heads");
+            command.extend(names.iter().any(|name| name.starts_with("refs/tags/")).then_some("--tags"));
+        }
+        let listed = self.run(&Task { directory: None, command: &command, refs: names }, budget).await?;
+        Ok(String::from_utf8_lossy(&listed).into_owned())
     }
 
     /// Fetches one commit, or the tag of one, into an empty repository.
-    pub async fn fetch(&self, id: &str, directory: &Path, budget: &Budget) -> Result<()> {
-        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--depth=1"];
-        if is_whole_id(id) {
-            match self.run(Some(directory), &fetch, &[id], budget).await {
-                Err(Failure::NoCommit) => {}
-                outcome => return Ok(outcome.map(drop)?),
+    pub async fn fetch(&self, wanted: &str, directory: &Path, budget: &Budget) -> Result<(), Failure> {
+        let directory = Some(directory);
+        let is_short_id = is_hexadecimal(wanted) && !is_whole_id(wanted);
+        if !is_short_id {
+            let shallow = [&FETCH[..], &["--depth=1"]].concat();
+            match self.run(&Task { directory, command: &shallow, refs: &[wanted] }, budget).await {
+                Err(Failure::NoCommit) if is_whole_id(wanted) => {}
+                outcome => return outcome.map(drop),
             }
         }
         // No host looks up a shortened id, and old ones hand out only what a ref points at.
         let everything = ["refs/heads/*:refs/fetched/heads/*", "refs/tags/*:refs/fetched/tags/*"];
-        Ok(self.run(Some(directory), &fetch[..fetch.len() - 1], &everything, budget).await.map(drop)?)
+        self.run(&Task { directory, command: &FETCH, refs: &everything }, budget).await.map(drop)
     }
 
-    /// Without a directory it is a look-up, for which git holds the host's whole reply in memory.
-    async fn run(
-        &self,
-        directory: Option<&Path>,
-        command: &[&str],
-        refs: &[&str],
-        budget: &Budget,
-    ) -> Result<Vec<u8>, Failure> {
-        let longest_reply = if directory.is_some() { usize::MAX } else { budget.limits.max_git_bytes / 8 };
-        let directory = directory.unwrap_or(Path::new("/dev/null"));
-        let git =
-            |rights, url: &str| Git::new(directory, rights, &budget.limits).args(command).args(&["--", url]).args(refs);
-        let (started, mut retries) = (Instant::now(), 0);
+    async fn run(&self, task: &Task<'_>, budget: &Budget) -> Result<Vec<u8>, Failure> {
+        let mut retries = Retries::new(budget);
         loop {
-            match self.attempt(git, longest_reply, retries, budget).await {
-                Err(Failure::Passing(error)) => {
-                    tokio::time::sleep(pause_before_retry(retries, None, started, budget).ok_or(error)?).await;
+            let outcome = if self.needs_relay() {
+                self.run_through_relay(task, budget).await
+            } else {
+                self.run_directly(task, retries.made(), budget).await
+            };
+            match outcome {
+                Err(Failure::Passing(error)) => retries.pause_after(client::Failure::Passing(error)).await?,
+                Err(Failure::Refused(_)) if self.is_local() => {
+                    let detail = "there is no repository that can be read at this path; name the top of a work tree";
+                    return Err(Error::upstream(detail).into());
                 }
                 outcome => return outcome,
             }
-            retries += 1;
         }
     }
 
-    async fn attempt(
-        &self,
-        git: impl Fn(Rights, &str) -> Git,
-        longest_reply: usize,
-        retries: u32,
-        budget: &Budget,
-    ) -> Result<Vec<u8>, Failure> {
-        if self.needs_relay() {
-            let relay = Relay::new(&self.http, &self.url, &self.headers, longest_reply, budget);
-            return relay.run(|url| git(Rights::Sealed, url), LONGEST_REF_LIST).await;
+    /// A user without a password may be a token, or only a name, as in the URLs that Azure DevOps hands out.
+    /// So a credential from the config is tried first.
+    async fn run_through_relay(&self, task: &Task<'_>, budget: &Budget) -> Result<Vec<u8>, Failure> {
+        let looked_up = if task.directory.is_none() { task.refs } else { &[] };
+        let git = |url: &str| task.git(Rights::Sealed, url, budget);
+        let has_bare_user = !self.url.username().is_empty() && self.url.password().is_none();
+        if has_bare_user && self.http.bound_headers(&self.url)?.contains_key(AUTHORIZATION) {
+            let mut url = self.url.clone();
+            url.set_username("").map_err(|()| Error::internal())?;
+            match Relay::new(&self.http, &url, &self.headers, looked_up, budget).run(git, LONGEST_REF_LIST).await {
+                Err(Failure::Refused(_)) => {}
+                outcome => return outcome,
+            }
         }
+        Relay::new(&self.http, &self.url, &self.headers, looked_up, budget).run(git, LONGEST_REF_LIST).await
+    }
+
+    async fn run_directly(&self, task: &Task<'_>, retries: u32, budget: &Budget) -> Result<Vec<u8>, Failure> {
+        let git = |rights, url: &str| task.git(rights, url, budget);
         let git = if self.access.is_user() {
             let git = git(Rights::User, self.url.as_str()).env("GIT_ALLOW_PROTOCOL", "https:http:ssh:file");
             ssh::as_user(git, self.ssh_key.is_some())
@@ -143,7 +154,7 @@ impl Upstream {
 
     /// The user's own git goes direct, with its helpers, unless the request brings what git must not see or lacks.
     fn needs_relay(&self) -> bool {
-        let has_credentials = !self.headers.is_empty() || self.url.authority().contains('@');
+        let has_credentials = !self.headers.is_empty() || self.url.password().is_some();
         matches!(self.url.scheme(), "http" | "https")
             && (!self.access.is_user() || has_credentials || !self.access.ca_files.is_empty())
     }
@@ -154,6 +165,6 @@ pub(super) fn is_whole_id(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && is_hexadecimal(text)
 }
 
-fn is_hexadecimal(text: &str) -> bool {
+pub(super) fn is_hexadecimal(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

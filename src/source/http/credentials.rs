@@ -1,4 +1,4 @@
-//! The headers that a request carries: the caller's own, and those that the server's config binds to a URL.
+//! What a request to a host carries: the caller's own headers, and what the server's config binds to a URL.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -81,6 +81,14 @@ impl Credential {
             None => sensitive(&secret),
         }
     }
+}
+
+/// What a server's ssh knows, since it reads nothing of `~/.ssh`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SshSettings {
+    pub known_hosts: Option<PathBuf>,
+    /// Each private key, with the `ssh://` URL under which it is used.
+    pub keys: Vec<(Url, PathBuf)>,
 }
 
 /// For each header, the longest prefix wins.

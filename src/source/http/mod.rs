@@ -1,41 +1,49 @@
 //! The one HTTP client: egress policy, redirects, credentials, retries and the cache of replies.
 
 mod body;
-mod credentials;
+pub(super) mod credentials;
+mod proxy;
+mod replies;
 mod retry;
 mod revalidation;
+pub(super) mod tls;
 mod transport;
 
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, LOCATION};
-use http::{HeaderMap, StatusCode};
+use http::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, LOCATION};
+use http::{HeaderMap, HeaderValue};
 use reqwest::Response;
 use url::Url;
 
-pub(crate) use body::read_body;
+pub(crate) use body::{Content, read_body, try_read_body};
 pub(crate) use credentials::{Credential, Secret, caller_headers};
-pub(super) use retry::pause_before_retry;
-pub(super) use revalidation::Stored;
-pub(crate) use transport::{client_builder, describe, is_loopback, read_authorities};
+pub(crate) use proxy::{is_loopback, proxy_for};
+pub(crate) use replies::{Replies, Wanted, expect_ok};
+pub(crate) use retry::{Failure, Retries, with_retries};
+pub(crate) use revalidation::Stored;
+pub(crate) use tls::read_authorities;
+pub(crate) use transport::{builder_with_tls, classify, client_builder, describe, tls_fault};
 
-use super::flights::Flights;
 use super::{Access, Blob, Cache, Digest};
 use crate::budget::{Budget, Limits, over_count};
 use crate::report::{Error, Result};
 use transport::Transport;
 
+/// What Helm asks for. Some hosts, such as GitHub's API, otherwise describe the file in place of sending it.
+const ARCHIVE_TYPES: &str = "application/gzip,application/octet-stream";
+
 pub(crate) struct Client {
+    pub(super) replies: Replies,
     access: Arc<Access>,
-    cache: Cache,
     transport: Transport,
-    flights: Flights<Digest, Result<Blob>>,
 }
 
 impl Client {
     pub fn new(access: Arc<Access>, cache: Cache, limits: Limits) -> Self {
-        Self { transport: Transport::new(Arc::clone(&access), limits), access, cache, flights: Flights::default() }
+        let transport = Transport::new(Arc::clone(&access), limits);
+        Self { replies: Replies::new(cache, access.cache_ttl), access, transport }
     }
 
     /// The body of a 200, from the cache if it still holds. Concurrent callers share one fetch.
@@ -46,45 +54,45 @@ impl Client {
         pinned: Option<Digest>,
         budget: &Budget,
     ) -> Result<Blob> {
-        let key = self.cache_key(url, headers)?;
-        let (client, url, mut headers) = (Arc::clone(self), url.clone(), headers.clone());
-        let ask = move |stored: Option<Arc<Stored>>, budget: Arc<Budget>| async move {
-            let conditions = |url: &Url| stored.as_ref().map(|stored| stored.conditions(url)).unwrap_or_default();
-            client.follow(&url, &mut headers, conditions, &budget).await
-        };
-        self.cached(key, pinned, budget, ask).await
+        self.download(url, headers, self.wanted(url, headers, Content::of_path(url.path()), pinned)?, budget).await
     }
 
-    /// As [`Self::file`], where `ask` makes the request, on the conditions of the stored reply if there is one.
-    pub(super) async fn cached<F: Future<Output = Result<Response>> + Send + 'static>(
-        self: &Arc<Self>,
-        key: Digest,
+    pub(super) fn wanted(
+        &self,
+        url: &Url,
+        headers: &HeaderMap,
+        content: Content,
         pinned: Option<Digest>,
+    ) -> Result<Wanted> {
+        let key = Digest::of([self.cache_key(url, headers)?.as_bytes(), &[content as u8]].concat());
+        Ok(Wanted { key, content, pinned, checks_access: self.has_credentials(url, headers)? })
+    }
+
+    pub(super) async fn download(
+        self: &Arc<Self>,
+        url: &Url,
+        headers: &HeaderMap,
+        wanted: Wanted,
         budget: &Budget,
-        ask: impl FnOnce(Option<Arc<Stored>>, Arc<Budget>) -> F,
     ) -> Result<Blob> {
-        let stored = self.cache.reply(key);
-        let is_current = |stored: &&Arc<Stored>| match pinned {
-            Some(digest) => digest == Digest::of(&stored.blob.bytes),
-            None => stored.is_younger_than(self.access.cache_ttl),
-        };
-        let blob = match stored.as_ref().filter(is_current) {
-            Some(stored) => stored.blob.clone(),
-            None => {
-                let (client, budget) = (Arc::clone(self), Arc::new(budget.detached()));
-                let response = ask(stored.clone(), Arc::clone(&budget));
-                self.flights
-                    .join(key, async move { client.refresh(key, response.await?, stored, &budget).await })
-                    .await?
+        let request = Arc::new((Arc::clone(self), url.clone(), headers.clone()));
+        let ask = move |stored: Option<Arc<Stored>>, budget: Arc<Budget>| {
+            let request = Arc::clone(&request);
+            async move {
+                let (client, url, headers) = &*request;
+                let adjust = |url: &Url, sent: &mut HeaderMap| {
+                    ask_for(wanted.content, sent);
+                    sent.extend(stored.as_ref().map(|stored| stored.conditions(url)).unwrap_or_default());
+                };
+                Ok(client.follow(url, &mut headers.clone(), adjust, &budget).await?)
             }
         };
-        budget.bytes(blob.bytes.len())?;
-        Ok(blob)
+        self.replies.get(wanted, budget, ask).await
     }
 
     /// The reply at the end of any redirects, whatever its status, with its body unread.
     pub async fn get(&self, url: &Url, headers: &HeaderMap, budget: &Budget) -> Result<Response> {
-        self.follow(url, &mut headers.clone(), |_| HeaderMap::new(), budget).await
+        self.follow(url, &mut headers.clone(), |_, _| {}, budget).await
     }
 
     /// A GET, or a POST of `body`, with exactly these headers. It is retried, and follows no redirect.
@@ -98,33 +106,12 @@ impl Client {
         retry::with_retries(budget, || self.transport.send(url, headers, body)).await
     }
 
-    async fn refresh(
-        &self,
-        key: Digest,
-        response: Response,
-        stored: Option<Arc<Stored>>,
-        budget: &Budget,
-    ) -> Result<Blob> {
-        let fresh = match stored.filter(|stored| stored.is_confirmed_by(&response)) {
-            Some(stored) => stored.renewed(),
-            None => {
-                self.cache.forget_reply(key);
-                Stored::read(expect_ok(response)?, budget).await?
-            }
-        };
-        let blob = fresh.blob.clone();
-        if fresh.may_be_kept {
-            self.cache.keep_reply(key, fresh);
-        }
-        Ok(blob)
-    }
-
-    /// Leaves in `headers` those that the last URL was sent. `public` gives headers that any origin may see.
+    /// Leaves in `headers` those that the last URL was sent. `adjust` has the last word on each request's headers.
     pub(super) async fn follow(
         &self,
         first: &Url,
         headers: &mut HeaderMap,
-        public: impl Fn(&Url) -> HeaderMap,
+        adjust: impl Fn(&Url, &mut HeaderMap),
         budget: &Budget,
     ) -> Result<Response> {
         let mut url = first.clone();
@@ -134,7 +121,7 @@ impl Client {
         for _ in 0..=budget.limits.max_redirects {
             let mut sent = self.bound_headers(&url)?;
             sent.extend(headers.clone());
-            sent.extend(public(&url));
+            adjust(&url, &mut sent);
             let response = self.send(&url, &sent, None, budget).await?;
             let Some(mut next) = redirect_target(&response)? else { return Ok(response) };
             credentials::take_from_url(&mut next);
@@ -152,6 +139,12 @@ impl Client {
         credentials::bound_to(&self.access.credentials, url)
     }
 
+    /// Any header, and any query, may hold one.
+    pub(super) fn has_credentials(&self, url: &Url, headers: &HeaderMap) -> Result<bool> {
+        let is_in_url = url.authority().contains('@') || url.query().is_some();
+        Ok(is_in_url || !headers.is_empty() || !self.bound_headers(url)?.is_empty())
+    }
+
     /// Callers with different credentials never share a reply.
     pub(super) fn cache_key(&self, url: &Url, headers: &HeaderMap) -> Result<Digest> {
         let mut identity = url.as_str().as_bytes().to_vec();
@@ -160,6 +153,15 @@ impl Client {
         }
         Ok(Digest::of(identity))
     }
+}
+
+pub(crate) fn parse_url(text: &str) -> Result<Url> {
+    let mut url = Url::parse(text).map_err(|cause| {
+        let mend = if text.contains('@') { "; percent-encode a password's punctuation" } else { "" };
+        Error::invalid_request(format!("this URL is malformed: {cause}{mend}"))
+    })?;
+    url.set_fragment(None);
+    Ok(url)
 }
 
 fn redirect_target(response: &Response) -> Result<Option<Url>> {
@@ -176,16 +178,11 @@ fn redirect_target(response: &Response) -> Result<Option<Url>> {
     }
 }
 
-/// Only a 200 holds the whole file, and only 404 and 410 mean that there is none.
-pub(crate) fn expect_ok(response: Response) -> Result<Response> {
-    match response.status() {
-        StatusCode::OK => Ok(response),
-        status @ (StatusCode::NOT_FOUND | StatusCode::GONE) => {
-            Err(Error::not_found(format!("the host answered {status}; check the URL and its credentials")))
+fn ask_for(content: Content, headers: &mut HeaderMap) {
+    match content {
+        Content::Document | Content::Index => {
+            headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static("gzip"))
         }
-        status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
-            Err(Error::upstream(format!("the host answered {status}; check the source's credentials")))
-        }
-        status => Err(Error::upstream(format!("the host answered {status}"))),
-    }
+        Content::Archive => headers.entry(ACCEPT).or_insert(HeaderValue::from_static(ARCHIVE_TYPES)),
+    };
 }

@@ -1,17 +1,18 @@
 //! One request on one connection that the egress policy allows.
 
 use std::error::Error as StdError;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use http::HeaderMap;
-use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Certificate, Client, ClientBuilder, Response};
+use reqwest::{Client, ClientBuilder, Proxy, Response};
 use url::{Host, Url};
 
+use super::proxy::proxy_for;
 use super::retry::Failure;
+use super::tls::{Trust, read_authorities, tls_config};
 use crate::budget::{Limits, over_time};
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::Access;
@@ -19,7 +20,6 @@ use crate::source::Access;
 pub(super) struct Transport {
     access: Arc<Access>,
     limits: Limits,
-    proxies: OnceLock<Matcher>,
     direct: OnceLock<Result<Client>>,
     /// The proxy is the operator's choice and is usually private, so its own address is not judged.
     proxied: OnceLock<Result<Client>>,
@@ -27,16 +27,13 @@ pub(super) struct Transport {
 
 impl Transport {
     pub fn new(access: Arc<Access>, limits: Limits) -> Self {
-        Self { access, limits, proxies: OnceLock::new(), direct: OnceLock::new(), proxied: OnceLock::new() }
+        Self { access, limits, direct: OnceLock::new(), proxied: OnceLock::new() }
     }
 
     pub async fn send(&self, url: &Url, headers: &HeaderMap, body: Option<&Bytes>) -> Result<Response, Failure> {
         let client = self.client_for(url).await?;
         let request = body.map_or_else(|| client.get(url.clone()), |body| client.post(url.clone()).body(body.clone()));
-        request.headers(headers.clone()).send().await.map_err(|error| match describe(&error, &self.limits) {
-            described if is_passing(&error) => Failure::Passing(described),
-            described => Failure::Final(described),
-        })
+        request.headers(headers.clone()).send().await.map_err(|error| classify(&error, &self.limits))
     }
 
     /// The client that may be sent this URL. It follows no redirect.
@@ -45,8 +42,8 @@ impl Transport {
         // An address is dialled without a look-up, so the resolver below never sees it.
         self.access.egress.check_host(&host)?;
         let builder = || client_builder(&self.access.ca_files, &self.limits);
-        let built = |builder: ClientBuilder| builder.build().map_err(|error| describe(&error, &self.limits));
-        let client = if self.uses_proxy(url) {
+        let built = |builder: ClientBuilder| builder.no_gzip().build().map_err(|error| describe(&error, &self.limits));
+        let client = if proxy_for(url).is_some() {
             // The proxy does its own look-up. Ours can only catch what is private from here as well.
             if !self.access.egress.is_open()
                 && let Err(error) = self.access.egress.resolve(&host, 0).await
@@ -60,41 +57,25 @@ impl Transport {
         };
         client.as_ref().map_err(Clone::clone)
     }
-
-    /// As in Go, loopback never goes through a proxy.
-    pub fn uses_proxy(&self, url: &Url) -> bool {
-        let intercepted = |uri| self.proxies.get_or_init(Matcher::from_env).intercept(&uri).is_some();
-        !is_loopback(url) && url.as_str().parse().is_ok_and(intercepted)
-    }
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
-
-/// A client that trusts the system's authorities and those of `ca_files`, and follows no redirect.
+/// A client that trusts the system's authorities and those of `ca_files`, and uses the environment's proxies.
 pub(crate) fn client_builder(ca_files: &[PathBuf], limits: &Limits) -> Result<ClientBuilder> {
-    // It fails only if the program has chosen a provider already, and that one will do.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and builds far faster than aws-lc")]
-    rustls::crypto::ring::default_provider().install_default().ok();
     let authorities = ca_files.iter().map(|file| read_authorities(file)).collect::<Result<Vec<_>>>()?;
-    Ok(Client::builder()
+    let mut tls = tls_config(Trust::SystemAnd(authorities.concat()), None)?.with_no_client_auth();
+    tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    Ok(builder_with_tls(tls, limits).proxy(Proxy::custom(proxy_for)))
+}
+
+/// A client that uses no proxy, and follows no redirect.
+pub(crate) fn builder_with_tls(tls: rustls::ClientConfig, limits: &Limits) -> ClientBuilder {
+    Client::builder()
         .user_agent(concat!("valuesd/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(limits.connect_timeout)
         .pool_max_idle_per_host(64)
-        .tls_certs_merge(authorities.into_iter().flatten()))
-}
-
-pub(crate) fn read_authorities(file: &Path) -> Result<Vec<Certificate>> {
-    let bundle = std::fs::read(file).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok());
-    let unusable = || Error::upstream("a --ca-file cannot be read, or holds no PEM certificate");
-    bundle.filter(|bundle| !bundle.is_empty()).ok_or_else(unusable)
+        .no_proxy()
+        .tls_backend_preconfigured(tls)
 }
 
 /// Hands the connector only the addresses that the policy allows, so no second look-up can differ.
@@ -119,9 +100,18 @@ fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn StdError + 'stat
 }
 
 /// No refusal of the policy, unknown name or bad certificate goes away on a second try.
-fn is_passing(error: &reqwest::Error) -> bool {
-    (error.is_connect() || error.is_request())
-        && !causes(error).any(|cause| cause.is::<Error>() || cause.is::<rustls::Error>())
+pub(crate) fn classify(error: &reqwest::Error, limits: &Limits) -> Failure {
+    let is_lasting = causes(error).any(|cause| cause.is::<Error>() || cause.is::<rustls::Error>());
+    if (error.is_connect() || error.is_request()) && !is_lasting {
+        Failure::Passing(describe(error, limits))
+    } else {
+        Failure::Final(describe(error, limits))
+    }
+}
+
+/// Why the handshake failed, if it did.
+pub(crate) fn tls_fault(error: &reqwest::Error) -> Option<&rustls::Error> {
+    causes(error).find_map(|cause| cause.downcast_ref())
 }
 
 /// The innermost cause. The client's own message is left out, since it holds the whole URL.
@@ -132,10 +122,10 @@ pub(crate) fn describe(error: &reqwest::Error, limits: &Limits) -> Error {
     if error.is_timeout() {
         return over_time("connecting", limits.connect_timeout, "connect-timeout");
     }
+    if let Some(fault) = tls_fault(error) {
+        return Error::upstream(format!("TLS failed: {fault}; --ca-file adds a private authority"));
+    }
     Error::upstream(match causes(error).last() {
-        Some(cause) if cause.is::<rustls::Error>() => {
-            format!("TLS failed: {cause}; --ca-file adds a private authority")
-        }
         Some(cause) => format!("the connection failed: {cause}"),
         None => "the connection failed".to_owned(),
     })

@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::report::{Error, Result};
 use crate::source::Digest;
-use crate::source::location::parse_url;
+use crate::source::http::parse_url;
 
 /// What a signature leaves unescaped.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');

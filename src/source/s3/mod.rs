@@ -3,7 +3,9 @@
 
 mod account;
 mod location;
+mod provider;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ::http::{HeaderMap, Request, StatusCode};
@@ -14,8 +16,8 @@ use url::Url;
 
 pub(crate) use location::S3Location;
 
-use super::http::{self, Stored};
-use super::{Access, Digest, Fetched};
+use super::http::{self, Content, Failure, Stored, Wanted};
+use super::{Access, Blob, Cache, Digest, Fetched};
 use crate::budget::{Budget, Limits};
 use crate::report::{Error, Result};
 use account::Account;
@@ -23,21 +25,42 @@ use location::is_printable;
 
 pub(super) struct Client {
     account: Account,
+    /// A client of its own, since `AWS_CA_BUNDLE` vouches for no other source.
     http: Arc<http::Client>,
+    ca_bundle: Option<PathBuf>,
 }
 
 impl Client {
-    pub fn new(access: Arc<Access>, http: Arc<http::Client>, limits: Limits) -> Self {
-        Self { account: Account::new(access, limits), http }
+    pub fn new(access: &Access, cache: Cache, limits: Limits) -> Self {
+        let ca_bundle = provider::variable("AWS_CA_BUNDLE").map(PathBuf::from);
+        let mut access = access.clone();
+        access.ca_files.extend(ca_bundle.clone());
+        let access = Arc::new(access);
+        let http = Arc::new(http::Client::new(Arc::clone(&access), cache, limits));
+        Self { account: Account::new(access, limits), http, ca_bundle }
     }
 
     pub async fn fetch(&self, location: &S3Location, pinned: Option<Digest>, budget: &Budget) -> Result<Fetched> {
-        let credential = self.account.credential(location).await?;
-        // The location holds a caller's own keys, and settles whether the process's are used.
-        let key = location.cache_key();
-        let read = Read { http: Arc::clone(&self.http), location: location.clone(), credential };
-        let blob = self.http.cached(key, pinned, budget, |stored, budget| read.ask(stored, budget)).await?;
+        let blob = self.read(location, pinned, budget).await.map_err(|error| match &self.ca_bundle {
+            Some(file) if http::read_authorities(file).is_err() => {
+                Error::upstream("AWS_CA_BUNDLE cannot be read, or holds no PEM certificate")
+            }
+            _ => error,
+        })?;
         Ok(Fetched::File { blob, revision: location.version.clone() })
+    }
+
+    async fn read(&self, location: &S3Location, pinned: Option<Digest>, budget: &Budget) -> Result<Blob> {
+        let credential = self.account.credential(location).await?;
+        let wanted = Wanted {
+            // The location holds a caller's own keys, and settles whether the process's are used.
+            key: location.cache_key(),
+            content: Content::of_path(&location.key),
+            pinned,
+            checks_access: credential.is_some(),
+        };
+        let read = Arc::new(Read { http: Arc::clone(&self.http), location: location.clone(), credential });
+        self.http.replies.get(wanted, budget, move |stored, budget| Arc::clone(&read).ask(stored, budget)).await
     }
 }
 
@@ -48,7 +71,7 @@ struct Read {
 }
 
 impl Read {
-    async fn ask(self, stored: Option<Arc<Stored>>, budget: Arc<Budget>) -> Result<Response> {
+    async fn ask(self: Arc<Self>, stored: Option<Arc<Stored>>, budget: Arc<Budget>) -> Result<Response, Failure> {
         let region = self.location.region.clone().unwrap_or_else(account::default_region);
         let mut response = self.ask_in(&region, stored.as_deref(), &budget).await?;
         // No `Location` is followed. S3 names a bucket's region, and the URL is made anew from that.
@@ -57,10 +80,15 @@ impl Read {
         if let Some(actual) = actual.filter(|actual| is_misdirected && *actual != region).map(String::from) {
             response = self.ask_in(&actual, stored.as_deref(), &budget).await?;
         }
-        match response.status() {
-            StatusCode::OK | StatusCode::NOT_MODIFIED => Ok(response),
-            status => Err(self.refusal(status, &error_code(response, &budget).await.unwrap_or_default())),
+        let status = response.status();
+        if matches!(status, StatusCode::OK | StatusCode::NOT_MODIFIED) {
+            return Ok(response);
         }
+        let code = error_code(response, &budget).await.unwrap_or_default();
+        let error = self.refusal(status, &code);
+        // Unlike other hosts, S3 means these as "try again".
+        let is_passing = status == StatusCode::INTERNAL_SERVER_ERROR || code == "RequestTimeout";
+        Err(if is_passing { Failure::Passing(error) } else { Failure::Final(error) })
     }
 
     async fn ask_in(&self, region: &str, stored: Option<&Stored>, budget: &Budget) -> Result<Response> {

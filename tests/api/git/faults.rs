@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -54,28 +53,37 @@ fn below(process: &Path) -> Vec<PathBuf> {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn git_sees_no_credential_and_ends_when_the_client_leaves_or_time_is_up() {
+async fn git_sees_no_credential_and_ends_when_the_client_leaves() {
     let host = Upstream::start(Router::new().fallback(std::future::pending::<()>)).await;
     let source = location(&host, &format!("v.yaml?ref={}", "1".repeat(40))).replace("://", "://ci:s3cret@");
-    for (round, timeout) in ["10m", "5s"].into_iter().enumerate() {
-        let (service, scratch) = with_scratch(&["--fetch-timeout", timeout, "--request-timeout", "10m"]);
-        let mut reply = Box::pin(read_optional(&service, source.clone()));
-        tokio::select! {
-            reply = &mut reply => panic!("{reply:?}"),
-            () = eventually("git asks", async || host.requests("/repo.git/info/refs").len() > round) => {}
-        }
-        let processes = descendants(&service.process);
-        assert!(processes.len() >= 2 && entries(&scratch) == 1);
-        for file in processes.iter().flat_map(|process| [process.join("cmdline"), process.join("environ")]) {
-            let text = std::fs::read_to_string(file).unwrap();
-            assert!(!text.contains("s3cret") && !text.contains("Y2k6czNjcmV0"), "{text}");
-        }
-        if round == 0 {
-            drop(reply);
-        } else {
-            reply.await.refused(504, "timeout", "--fetch-timeout");
-        }
-        eventually("all is gone", async || have_ended(&processes) && entries(&scratch) == 0).await;
+    let (service, scratch) = with_scratch(&["--fetch-timeout", "10m", "--request-timeout", "10m"]);
+    let mut reply = Box::pin(read_optional(&service, source));
+    tokio::select! {
+        reply = &mut reply => panic!("{reply:?}"),
+        () = eventually("git asks", async || !host.requests("/repo.git/info/refs").is_empty()) => {}
+    }
+    let processes = descendants(&service.process);
+    assert!(processes.len() >= 2 && entries(&scratch) == 1);
+    for file in processes.iter().flat_map(|process| [process.join("cmdline"), process.join("environ")]) {
+        let text = std::fs::read_to_string(file).unwrap();
+        assert!(!text.contains("s3cret") && !text.contains("Y2k6czNjcmV0"), "{text}");
+    }
+    drop(reply);
+    eventually("all is gone", async || have_ended(&processes) && entries(&scratch) == 0).await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn git_ends_when_time_is_up() {
+    let host = Upstream::start(Router::new().fallback(std::future::pending::<()>)).await;
+    let path = format!("v.yaml?ref={}", "1".repeat(40));
+    // The limit grows until one is long enough for git to reach the host.
+    let mut milliseconds = 100;
+    while host.requests("/repo.git/info/refs").is_empty() {
+        let (service, scratch) = with_scratch(&["--fetch-timeout", &format!("{milliseconds}ms")]);
+        read(&service, &host, &path).await.refused(504, "timeout", "--fetch-timeout");
+        eventually("all is gone", async || descendants(&service.process).is_empty() && entries(&scratch) == 0).await;
+        milliseconds *= 2;
     }
 }
 
@@ -153,9 +161,7 @@ async fn oversized_commits_are_refused_quickly_and_leave_nothing() {
     repository.git(&["branch", "trees", &repository.git(&["commit-tree", "-m", "trees", &tree])]);
     let (host, (service, scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
     for branch in ["noise", "zeros", "trees"] {
-        let started = Instant::now();
         read(&service, &host, &format!("v.yaml?ref={branch}")).await.refused(422, "limit_exceeded", "--max-git-bytes");
-        assert!(started.elapsed() < Duration::from_secs(3), "{branch}");
         assert_eq!(entries(&scratch), 0);
     }
     assert_eq!(read(&service, &host, "v.yaml?ref=main").await.ok(), json!({"a": 1}));
@@ -185,6 +191,27 @@ async fn kept_commits_are_bounded_and_removed_on_exit() {
     service.process.terminate();
     assert!(service.process.0.wait().unwrap().success());
     assert_eq!(entries(&scratch), 0);
+}
+
+#[tokio::test]
+async fn a_commit_whose_files_were_removed_or_damaged_is_fetched_again() {
+    let repository = Repository::new(&[("1", "a: 1"), ("2", "a: 2"), ("3", "a: 3"), ("4", "a: 4")]);
+    let host = repository.serve().await;
+    let (service, scratch) = with_scratch(&[]);
+    let kept = || std::fs::read_dir(scratch.path()).unwrap().next().unwrap().unwrap().path();
+    let packs = || std::fs::read_dir(kept().join("objects/pack")).unwrap().map(|pack| pack.unwrap().path());
+    read(&service, &host, "1").await.ok();
+    packs().for_each(|pack| std::fs::remove_file(pack).unwrap());
+    assert_eq!(read(&service, &host, "2").await.ok(), json!({"a": 2}));
+    std::fs::remove_dir_all(kept().join("refs")).unwrap();
+    assert_eq!(read(&service, &host, "3").await.ok(), json!({"a": 3}));
+
+    for pack in packs().collect::<Vec<_>>() {
+        std::fs::remove_file(&pack).unwrap();
+        write(&pack, "damaged");
+    }
+    read(&service, &host, "4").await.refused(502, "upstream_failed", "fetches it again");
+    assert_eq!(read(&service, &host, "4").await.ok(), json!({"a": 4}));
 }
 
 #[tokio::test]

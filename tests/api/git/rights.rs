@@ -1,5 +1,8 @@
 //! Where git may connect, and with whose credentials.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
 use axum::Router;
 use axum::extract::Request;
 use axum::middleware::{Next, from_fn};
@@ -14,10 +17,22 @@ use crate::support::{Service, Upstream, failure, folder, free_port, stdout, valu
 /// `ci:s3cret`.
 const BASIC: &str = "Basic Y2k6czNjcmV0";
 
+/// `t0ken:`.
+const TOKEN_AS_USER: &str = "Basic dDBrZW46";
+
 async fn serve_private(repository: &Repository) -> Upstream {
-    let guard = from_fn(async |request: Request, next: Next| match request.headers().get("authorization") {
-        Some(given) if given == BASIC => next.run(request).await,
-        _ => (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=\"git\"")]).into_response(),
+    serve_to(repository, |given| given == BASIC).await
+}
+
+async fn serve_to(repository: &Repository, accepts: impl Fn(&str) -> bool + Clone + Send + Sync + 'static) -> Upstream {
+    let guard = from_fn(move |request: Request, next: Next| {
+        let is_accepted = request.headers().get("authorization").is_some_and(|given| accepts(given.to_str().unwrap()));
+        async move {
+            if is_accepted {
+                return next.run(request).await;
+            }
+            (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=\"git\"")]).into_response()
+        }
     });
     Upstream::start(repository.routes().layer(guard)).await
 }
@@ -115,4 +130,48 @@ async fn the_users_helpers_and_files_are_for_the_command_line_alone() {
     let service = Service::run(Service::command().args(["--allow-private", "127.0.0.1"]).env("HOME", home.path()));
     read(&service, &host, "v.yaml").await.refused(502, "upstream_failed", "denied access");
     read_optional(&service, on_disk).await.refused(403, "source_forbidden", "command line");
+}
+
+#[tokio::test]
+async fn a_revoked_password_reads_no_kept_commit() {
+    let repository = Repository::new(&[]);
+    let commit = repository.commit(&[("v.yaml", "a: 1")]);
+    let is_valid = Arc::new(AtomicBool::new(true));
+    let consulted = Arc::clone(&is_valid);
+    let host = serve_to(&repository, move |given| given == BASIC && consulted.load(SeqCst)).await;
+    let service = Service::open_to_loopback(&[]);
+    let source = |name: &str| location(&host, &format!("v.yaml?ref={name}")).replace("://", "://ci:s3cret@");
+    for name in [&commit, &commit, &commit[..8], "main"] {
+        assert_eq!(read_optional(&service, source(name)).await.ok(), json!({"a": 1}));
+    }
+    is_valid.store(false, SeqCst);
+    for name in [&commit, &commit[..8], "main"] {
+        read_optional(&service, source(name)).await.refused(502, "upstream_failed", "denied access");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_user_without_a_password_is_a_name_or_a_token() {
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
+    let by_password = serve_private(&repository).await;
+    let by_token = serve_to(&repository, |given| given == TOKEN_AS_USER).await;
+    let sources = [(&by_password, "://ci@"), (&by_token, "://t0ken@")];
+    let sources = sources.map(|(host, user)| location(host, "v.yaml").replace("://", user));
+
+    let bound =
+        [&by_password, &by_token].map(|host| json!({"url": host.at("/"), "username": "ci", "password": "s3cret"}));
+    let home = folder(&[
+        ("config.yaml", &json!({"credentials": bound}).to_string()),
+        (".gitconfig", "[credential]\nhelper = store\n"),
+        (".git-credentials", &(by_password.url.replace("://", "://ci:s3cret@") + "\n")),
+    ]);
+    let service = Service::open_to_loopback(&["--config", home.path().join("config.yaml").to_str().unwrap()]);
+    for source in &sources {
+        assert_eq!(read_optional(&service, source.clone()).await.ok(), json!({"a": 1}));
+    }
+    assert!(by_password.requests("/repo.git/info/refs").iter().all(|headers| headers["authorization"] == BASIC));
+    assert_eq!(read_optional(&Service::open_to_loopback(&[]), sources[1].clone()).await.ok(), json!({"a": 1}));
+    for source in &sources {
+        assert_eq!(stdout(valuesd().env("HOME", home.path()).args(["merge", "-f", source])), "a: 1\n");
+    }
 }

@@ -4,20 +4,23 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use super::Key;
 use super::snapshot::Snapshot;
 use crate::budget::Limits;
+use crate::source::Digest;
 
-/// Room on disk for this many commits of the largest size.
+/// An upstream's identity, with a ref or an object's id.
+pub(super) type Key = (Digest, String);
+
+/// Space on disk for this many commits of the largest size.
 const LARGEST_COMMITS: usize = 2;
 /// Each holds a file open.
 const MOST_COMMITS: usize = 256;
 
 /// Unlike the shared cache, it lets go of an entry at once, which is what frees the disk.
 #[derive(Default)]
-pub(super) struct Shelf(Mutex<HashMap<Key, (Arc<Snapshot>, Instant)>>);
+pub(super) struct SnapshotCache(Mutex<HashMap<Key, (Arc<Snapshot>, Instant)>>);
 
-impl Shelf {
+impl SnapshotCache {
     pub fn get(&self, key: &Key) -> Option<Arc<Snapshot>> {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (snapshot, used) = kept.get_mut(key).filter(|(snapshot, _)| snapshot.is_intact())?;

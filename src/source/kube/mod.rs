@@ -1,25 +1,26 @@
 //! `configmap://` and `secret://`: one key of one object, read from the Kubernetes API.
 
+mod config;
+mod connection;
+mod credentials;
+mod plugin;
+
 use std::collections::BTreeMap;
-use std::error::Error as StdError;
 use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
-use http::{Request, StatusCode};
-use http_body_util::BodyExt;
+use http::StatusCode;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
-use k8s_openapi::jiff::Timestamp;
-use kube::client::Body;
-use kube::config::KubeConfigOptions;
 use kube::core::Status;
-use tokio::sync::Mutex;
 
+use super::cache::Kept;
 use super::flights::Flights;
-use super::{Access, Blob, Cache, Fetched};
+use super::{Access, Blob, Cache, Digest, Fetched};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::envfile::{check_names, data_key_fault};
 use crate::report::{Error, Result};
+use connection::Api;
 
 /// As in Flux's `valuesFrom`.
 const DEFAULT_KEY: &str = "values.yaml";
@@ -31,20 +32,20 @@ pub(crate) struct KubeLocation {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct ObjectName {
+struct ObjectName {
     is_secret: bool,
     namespace: String,
     name: String,
 }
 
-pub(super) struct Object {
+struct Object {
     keys: BTreeMap<String, Blob>,
     revision: Option<String>,
     read_at: Instant,
 }
 
-impl Object {
-    pub fn weight(&self) -> usize {
+impl Kept for Object {
+    fn weight(&self) -> usize {
         self.keys.iter().map(|(key, blob)| NODE_BYTES + key.len() + blob.bytes.len()).sum()
     }
 }
@@ -85,6 +86,10 @@ impl ObjectName {
         if self.is_secret { "secrets" } else { "configmaps" }
     }
 
+    fn path(&self) -> String {
+        format!("/api/v1/namespaces/{}/{}/{}", self.namespace, self.resource(), self.name)
+    }
+
     fn decode(&self, json: &[u8]) -> serde_json::Result<Object> {
         let (metadata, texts, binaries) = if self.is_secret {
             serde_json::from_slice(json).map(|secret: Secret| (secret.metadata, None, secret.data))?
@@ -120,17 +125,16 @@ impl ObjectName {
     }
 }
 
-/// The API server is the operator's choice and never a caller's, so the egress policy does not judge it.
 pub(crate) struct Client {
     access: Arc<Access>,
     cache: Cache,
-    connection: Mutex<Option<kube::Client>>,
-    flights: Flights<ObjectName, Result<Arc<Object>>>,
+    api: Api,
+    flights: Flights<Digest, Result<Arc<Object>>>,
 }
 
 impl Client {
     pub fn new(access: Arc<Access>, cache: Cache) -> Self {
-        Self { access, cache, connection: Mutex::default(), flights: Flights::default() }
+        Self { access, cache, api: Api::default(), flights: Flights::default() }
     }
 
     pub async fn file(self: &Arc<Self>, location: &KubeLocation, budget: &Budget) -> Result<Fetched> {
@@ -154,14 +158,16 @@ impl Client {
     /// Concurrent callers share one read of an object, whichever keys they want.
     async fn object(self: &Arc<Self>, name: ObjectName, budget: &Budget) -> Result<Arc<Object>> {
         let ttl = self.access.cache_ttl;
-        if let Some(object) = self.cache.kube_object(name.clone()).filter(|object| object.read_at.elapsed() < ttl) {
+        let key = Digest::of(name.path());
+        if let Some(object) = self.cache.remote::<Object>(key).filter(|object| object.read_at.elapsed() < ttl) {
             return Ok(object);
         }
-        let (client, key, budget) = (Arc::clone(self), name.clone(), budget.detached());
+        let client = Arc::clone(self);
+        let budget = budget.detached();
         let read = async move {
             let object = client.read(&name, &budget).await?;
             if !ttl.is_zero() {
-                client.cache.keep_kube_object(name, &object);
+                client.cache.keep_remote(key, Arc::clone(&object));
             }
             Ok(object)
         };
@@ -169,69 +175,15 @@ impl Client {
     }
 
     async fn read(&self, name: &ObjectName, budget: &Budget) -> Result<Arc<Object>> {
-        let path = format!("/api/v1/namespaces/{}/{}/{}", name.namespace, name.resource(), name.name);
-        let request = Request::get(path).body(Body::empty()).map_err(|_| Error::internal())?;
-        let response = self.connected(budget).await?.send(request).await;
-        // The credentials may have been replaced since they were read.
-        if !response.as_ref().is_ok_and(|response| response.status() != StatusCode::UNAUTHORIZED) {
-            self.connection.lock().await.take();
+        let (status, json) = self.api.get(&name.path(), budget).await?;
+        if status != StatusCode::OK {
+            return Err(name.refusal(status, &json));
         }
-        let (head, mut body) = response.map_err(describe)?.into_parts();
-        let mut json = Vec::new();
-        while let Some(frame) = body.frame().await {
-            let chunk = frame.map_err(describe)?.into_data().unwrap_or_default();
-            // The JSON, and the keys decoded from it.
-            budget.charge_memory(2 * chunk.len())?;
-            json.extend_from_slice(&chunk);
-        }
-        if head.status != StatusCode::OK {
-            return Err(name.refusal(head.status, &json));
-        }
+        // The keys that are decoded from it.
+        budget.charge_memory(json.len())?;
         let malformed = |_| Error::upstream(format!("the Kubernetes API's reply is not a {}", name.kind()));
         name.decode(&json).map(Arc::new).map_err(malformed)
     }
-
-    async fn connected(&self, budget: &Budget) -> Result<kube::Client> {
-        let mut connection = self.connection.lock().await;
-        let is_valid = |client: &&kube::Client| client.valid_until().is_none_or(|end| Timestamp::now() < end);
-        if let Some(client) = connection.as_ref().filter(is_valid) {
-            return Ok(client.clone());
-        }
-        let mut config = config().await?;
-        config.connect_timeout = Some(budget.limits.connect_timeout);
-        // This may run a kubeconfig's credential plugin.
-        let client = tokio::task::spawn_blocking(|| kube::Client::try_from(config)).await;
-        Ok(connection.insert(client.map_err(|_| Error::internal())?.map_err(describe)?).clone())
-    }
-}
-
-/// A `KUBECONFIG` that is broken must not fall back on the pod's own cluster, whose values are others.
-async fn config() -> Result<kube::Config> {
-    if std::env::var_os("KUBECONFIG").is_some_and(|files| !files.is_empty()) {
-        let unusable = |_| Error::upstream("KUBECONFIG gives no usable context; check it with `kubectl config view`");
-        return kube::Config::from_kubeconfig(&KubeConfigOptions::default()).await.map_err(unusable);
-    }
-    kube::Config::infer().await.map_err(|_| {
-        Error::upstream(
-            "there are no usable Kubernetes credentials; set KUBECONFIG, or mount a service account's token",
-        )
-    })
-}
-
-/// The client's own messages are left out, since they can hold a path or a credential plugin's output.
-fn describe(error: kube::Error) -> Error {
-    let causes = std::iter::successors(Some(&error as &dyn StdError), |&cause| cause.source());
-    Error::upstream(match (&error, causes.last()) {
-        (kube::Error::HyperError(_) | kube::Error::Service(_), Some(cause)) if cause.is::<std::io::Error>() => {
-            format!("the connection to the Kubernetes API failed: {cause}")
-        }
-        (kube::Error::Auth(_), _) => "the Kubernetes token cannot be read, or its plugin failed; try kubectl".into(),
-        (kube::Error::RustlsTls(_), _) => "the Kubernetes credentials hold an unusable certificate or key".into(),
-        (kube::Error::ProxyProtocolDisabled { .. } | kube::Error::ProxyProtocolUnsupported { .. }, _) => {
-            "the proxy for the Kubernetes API must be http or https".into()
-        }
-        _ => "the connection to the Kubernetes API failed".into(),
-    })
 }
 
 #[cfg(test)]
