@@ -91,7 +91,8 @@ impl Policy {
         let name = name_of(host);
         let written = if let Host::Domain(written) = host { written.as_ref() } else { &name };
         let found = tokio::net::lookup_host((written, port)).await;
-        let found = found.map_err(|_| Error::upstream(format!("the host name {name} does not resolve")))?;
+        let unknown = || Error::upstream(format!("the host name {name} does not resolve"));
+        let found = found.map_err(|error| Error::if_exhausted(&error).unwrap_or_else(unknown))?;
         let allowed: Vec<SocketAddr> = found.filter(|address| self.allows(&name, address.ip())).collect();
         if allowed.is_empty() { Err(private(&name)) } else { Ok(allowed) }
     }

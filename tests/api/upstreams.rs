@@ -167,3 +167,20 @@ async fn a_client_that_leaves_cancels_its_fetch() {
     }
     eventually("the fetch ends", async || Arc::strong_count(&streams) == 1).await;
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_fetch_without_descriptors_is_an_overload() {
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    let host = Upstream::start(Router::new()).await;
+    let service = Service::open_to_loopback(&["--client-timeout", "10m"]);
+    // This connection carries the later requests too.
+    service.merge(json!({"sources": []})).await.ok();
+    let none = Rlimit { current: Some(0), maximum: Some(0) };
+    prlimit(Some(Pid::from_child(&service.process.0)), Resource::Nofile, none).unwrap();
+    let repository = format!("git::{}/repo.git@v.yaml", host.url);
+    for source in [host.at("/v"), format!("{repository}?ref={}", "1".repeat(40)), repository] {
+        service.merge(json!({"sources": [source]})).await.refused(503, "overloaded", "file descriptors");
+    }
+}

@@ -145,7 +145,7 @@ impl Running {
 }
 
 fn broken(error: std::io::Error) -> Error {
-    Error::upstream(format!("git cannot be run: {}", error.kind()))
+    Error::if_exhausted(&error).unwrap_or_else(|| Error::upstream(format!("git cannot be run: {}", error.kind())))
 }
 
 async fn tail(mut stream: impl AsyncRead + Unpin) -> std::io::Result<Vec<u8>> {

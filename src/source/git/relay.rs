@@ -56,7 +56,6 @@ impl<'a> Relay<'a> {
 
     /// Runs the command that `git` makes for the listener's URL.
     pub async fn run(&self, git: impl FnOnce(&str) -> Git, longest: usize) -> Result<Vec<u8>, Failure> {
-        let unable = |error: std::io::Error| Error::upstream(format!("git's relay failed: {}", error.kind()));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unable)?;
         let git = git(&format!("http://{}", listener.local_addr().map_err(unable)?))
             .env("GIT_ALLOW_PROTOCOL", "http")
@@ -148,6 +147,10 @@ impl<'a> Relay<'a> {
         narrowed.extend(END_OF_REQUEST);
         narrowed.into()
     }
+}
+
+fn unable(error: std::io::Error) -> Error {
+    Error::if_exhausted(&error).unwrap_or_else(|| Error::upstream(format!("git's relay failed: {}", error.kind())))
 }
 
 fn from_git(reply: reqwest::Response) -> Result<reqwest::Response, Failure> {

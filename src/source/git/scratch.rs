@@ -46,7 +46,8 @@ impl Scratch {
 }
 
 pub(super) fn unusable(error: io::Error) -> Error {
-    Error::upstream(format!("git needs a folder for temporary files (TMPDIR) that it can write to: {}", error.kind()))
+    let detail = format!("git needs a folder for temporary files (TMPDIR) that it can write to: {}", error.kind());
+    Error::if_exhausted(&error).unwrap_or_else(|| Error::upstream(detail))
 }
 
 fn remove_if_abandoned(entry: DirEntry) {

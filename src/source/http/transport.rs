@@ -119,6 +119,9 @@ pub(crate) fn describe(error: &reqwest::Error, limits: &Limits) -> Error {
     if let Some(own) = causes(error).find_map(|cause| cause.downcast_ref::<Error>()) {
         return own.clone();
     }
+    if let Some(exhausted) = causes(error).find_map(|cause| Error::if_exhausted(cause.downcast_ref()?)) {
+        return exhausted;
+    }
     if error.is_timeout() {
         return over_time("connecting", limits.connect_timeout, "connect-timeout");
     }
