@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::dialect::Dialect;
 use crate::envfile::{Entries, EnvDialect, ManifestKind};
-use crate::folder::MemoryFolder;
 use crate::overrides::{Override, SetKind, apply_state_value};
 use crate::present::{Syntax, write};
 use crate::source::Location;
+use crate::template::{Data, Environment, Input, Renderer};
 use crate::value::{Node, Pattern, Stamp, Value};
 use crate::{template, text, yaml};
 
@@ -95,17 +95,12 @@ pub fn location(text: &str) {
 
 /// Any text renders or fails, within the budget.
 pub fn template(text: &str) {
-    let (folder, env, values) = (&MemoryFolder::default(), &BTreeMap::new(), &sample().value);
-    let input = template::Template {
-        name: "fuzz",
-        text,
-        folder,
-        directory: ".",
-        values,
-        state_values: None,
-        environment: "e",
-        namespace: "n",
-        env,
-    };
-    template::render(&input, &budget()).ok();
+    let values = &Stamp::new("values").secret().apply(sample());
+    let environment = Environment { name: "e", kube_context: "", values, defaults: values, overrides: values };
+    let text = template::Text::File { label: "fuzz", text, first_line: 1, is_secret: false };
+    let input = Input::new(text, Data::Environment { environment, namespace: "n", values });
+    let budget = budget();
+    if let Ok(rendered) = Renderer::default().render(&input, &budget) {
+        rendered.values(Dialect::Helmfile, &budget).ok();
+    }
 }

@@ -5,7 +5,7 @@ use super::resolved::Resolved;
 use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};
 use crate::fold::{Folded, Warnings, refuse_warnings};
-use crate::report::{Error, Result, WarningCode};
+use crate::report::{Error, Result, Warning, WarningCode};
 use crate::request::{EnvFileRequest, Format, Missing, SourceKind};
 use crate::source::{Fetch, File, Loader};
 use crate::value::Value;
@@ -60,9 +60,10 @@ impl EnvFilePlan {
         for source in &self.sources {
             let skipped = files.each(source, Missing::Error, |file| {
                 is_secret |= file.is_secret;
-                self.add(&file, &mut entries, loader).map_err(|error| error.in_source(&file.label))
+                let of_file = self.add(&file, &mut entries, loader).map_err(|error| error.in_source(&file.label))?;
+                warnings.add(of_file, &file.label)
             })?;
-            warnings.add(entries.take_warnings().into_iter().chain(skipped), &source.label)?;
+            warnings.add(skipped, &source.label)?;
         }
         let root = match (request.kind, &request.name) {
             (Some(kind), Some(name)) => entries.into_manifest(kind, name, request.namespace.as_deref())?,
@@ -76,14 +77,20 @@ impl EnvFilePlan {
         Ok(Resolved::new(Folded { root, warnings }, budget))
     }
 
-    fn add(&self, file: &File, entries: &mut Entries<'_>, loader: &Loader) -> Result<()> {
+    /// Returns the file's warnings.
+    fn add(&self, file: &File, entries: &mut Entries<'_>, loader: &Loader) -> Result<Vec<Warning>> {
         if self.stores_whole_file {
-            return entries.add_whole_file(&file.label, file.path.name(), &file.blob.bytes);
-        }
-        if !layer::is_template(file) {
+            entries.add_whole_file(&file.label, file.path.name(), &file.blob.bytes)?;
+        } else if layer::is_template(file) {
+            return self.add_template(file, entries, loader);
+        } else {
             let plain = loader.decrypt_env(file)?;
-            return entries.add_env_file(&file.label, plain.as_ref().map_or(&file.blob.bytes, |plain| plain.bytes()));
+            entries.add_env_file(&file.label, plain.as_ref().map_or(&file.blob.bytes, |plain| plain.bytes()))?;
         }
+        Ok(entries.take_warnings())
+    }
+
+    fn add_template(&self, file: &File, entries: &mut Entries<'_>, loader: &Loader) -> Result<Vec<Warning>> {
         let context = Context {
             values: &Value::empty_map().into(),
             state_values: None,
@@ -92,7 +99,10 @@ impl EnvFilePlan {
             env: &self.request.env,
             reveal: false,
         };
-        let rendered = layer::render(&loader.plain_text(file)?, &context, loader.budget())?;
-        entries.add_env_file(&file.label, &rendered.blob.bytes).map_err(layer::in_rendered_text)
+        let rendered = layer::render(file, &context, loader)?;
+        entries.add_env_file(&file.label, rendered.text().as_bytes()).map_err(|error| rendered.locate(error))?;
+        let mut warnings = entries.take_warnings();
+        rendered.locate_warnings(&mut warnings, loader.budget())?;
+        Ok(warnings)
     }
 }

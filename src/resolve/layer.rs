@@ -6,12 +6,12 @@ use std::sync::Arc;
 use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::envfile::{Entries, EnvDialect};
-use crate::report::{Error, ErrorCode, Mark, Result};
+use crate::report::{Error, Mark, Result};
 use crate::request::Format;
-use crate::source::{Blob, File, Loader};
-use crate::template::{self, Template};
+use crate::source::{File, Loader, TemplateHost};
+use crate::template::{Data, Environment, Input, Rendered, Text};
 use crate::value::{Document, Node, Value};
-use crate::{text, yaml};
+use crate::{sops, text, yaml};
 
 pub(super) const TEMPLATE_ENDING: &str = ".gotmpl";
 
@@ -30,28 +30,33 @@ pub(super) fn is_template(file: &File) -> bool {
     file.has_ending(TEMPLATE_ENDING)
 }
 
-/// A template's output, as a file in the template's place.
-pub(super) fn render(file: &File, context: &Context<'_>, budget: &Budget) -> Result<File> {
-    // A template can copy any value that it sees into its own.
-    let is_secret = file.is_secret || context.values.holds_secret();
-    let directory = file.path.parent();
-    let template = Template {
-        name: &file.label,
-        text: &file.text()?,
+/// Renders a source as helmfile renders an environment's values file.
+pub(super) fn render(file: &File, context: &Context<'_>, loader: &Loader) -> Result<Rendered> {
+    let file = loader.plain_text(file)?;
+    let directory = &file.path.parent();
+    let state_values = context.state_values.unwrap_or(context.values);
+    let environment = Environment {
+        name: context.environment.unwrap_or("default"),
+        kube_context: "",
+        values: state_values,
+        defaults: &Value::empty_map().into(),
+        overrides: state_values,
+    };
+    let namespace = context.namespace.unwrap_or_default();
+    let allow_exec = loader.sources().access.allow_exec;
+    let input = Input {
+        text: Text::File { label: &file.label, text: &file.text()?, first_line: 1, is_secret: file.is_secret },
+        data: Data::Environment { environment, namespace, values: context.values },
         folder: directory.folder(),
         directory: directory.path(),
-        values: &context.values.value,
-        state_values: context.state_values.map(|tree| &tree.value),
-        environment: context.environment.unwrap_or("default"),
-        namespace: context.namespace.unwrap_or_default(),
         env: context.env,
+        host: &TemplateHost { loader, directory, working_folder: &loader.local("."), allow_exec },
+        reveal: context.reveal,
     };
-    let text =
-        template::render(&template, budget).map_err(|error| withhold_cause(error, is_secret && !context.reveal))?;
-    Ok(File { blob: Blob::from(bytes::Bytes::from(text)), is_secret, ..file.clone() })
+    loader.renderer().render(&input, loader.budget())
 }
 
-/// Reads the file, after rendering it if it is a template. A secret comes back stamped.
+/// Reads the file, after rendering it if it is a template. A secret or a template's output comes back stamped.
 pub(super) fn read(
     file: &File,
     format: Format,
@@ -63,32 +68,29 @@ pub(super) fn read(
     if format != Format::Text && file.has_ending(".hcl") {
         return Err(Error::invalid_source("this is an HCL file, which valuesd does not read; convert it to YAML"));
     }
-    let rendered = is_template(file).then(|| render(&loader.plain_text(file)?, context, budget)).transpose()?;
-    let file = rendered.as_ref().unwrap_or(file);
+    if is_template(file) {
+        return read_template(file, format, dialect, context, loader).map(Arc::new);
+    }
     let bytes = &file.blob.bytes;
-    let env_file = |dialect| {
-        let mut entries = Entries::new(dialect, context.env, budget);
-        let plain = loader.decrypt_env(file)?;
-        entries.add_env_file(&file.label, plain.as_ref().map_or(bytes, |plain| plain.bytes()))?;
-        let warnings = entries.take_warnings();
-        let mut document = Document { warnings, ..Document::new(entries.into_map()?) };
-        if let Some(plain) = plain {
-            document = document.stamped(&file.stamp(), budget)?;
-            plain.mark_secrets(&mut document.root);
-        }
-        Ok(Arc::new(document))
+    let read_env = |dialect| {
+        let Some(plain) = loader.decrypt_env(file)? else {
+            return env_file(&file.label, bytes, dialect, context, budget);
+        };
+        let mut document =
+            env_file(&file.label, plain.bytes(), dialect, context, budget)?.stamped(&file.stamp(), budget)?;
+        plain.mark_secrets(&mut document.root);
+        Ok(document)
     };
     let document = match format {
-        // Rendered text is seldom the same twice, and may hold a caller's secrets.
-        Format::Yaml if rendered.is_some() || loader.secrets().is_concealed(&file.label) => {
-            text::decode(bytes).and_then(|text| yaml::read_values(&text, dialect, budget)).map(Arc::new)
+        // The cache is shared, and must not hold a caller's secrets.
+        Format::Yaml if loader.secrets().is_concealed(&file.label) => {
+            Arc::new(yaml::read_values(&text::decode(bytes)?, dialect, budget)?)
         }
-        Format::Yaml => loader.parse(&file.blob, dialect),
-        Format::Env => env_file(EnvDialect::Kubectl),
-        Format::Dotenv => env_file(EnvDialect::Dotenv),
-        Format::Text => whole_text(bytes, budget).map(Arc::new),
+        Format::Yaml => loader.parse(&file.blob, dialect)?,
+        Format::Env => Arc::new(read_env(EnvDialect::Kubectl)?),
+        Format::Dotenv => Arc::new(read_env(EnvDialect::Dotenv)?),
+        Format::Text => Arc::new(whole_text(bytes, budget)?),
     };
-    let document = document.map_err(|error| if rendered.is_some() { in_rendered_text(error) } else { error })?;
     if let Some(decrypted) = loader.decrypt_values(file, &document, dialect)? {
         return Ok(Arc::new(decrypted));
     }
@@ -99,26 +101,46 @@ pub(super) fn read(
     }
 }
 
+fn read_template(
+    file: &File,
+    format: Format,
+    dialect: Dialect,
+    context: &Context<'_>,
+    loader: &Loader,
+) -> Result<Document> {
+    let budget = loader.budget();
+    let rendered = render(file, context, loader)?;
+    let mut document = rendered.read(budget, |text| match format {
+        Format::Yaml => yaml::read_values(text, dialect, budget),
+        Format::Env => env_file(&file.label, text.as_bytes(), EnvDialect::Kubectl, context, budget),
+        Format::Dotenv => env_file(&file.label, text.as_bytes(), EnvDialect::Dotenv, context, budget),
+        Format::Text => whole_text(text.as_bytes(), budget),
+    })?;
+    if let Some(mac) = sops::mac_of(&document.root) {
+        let detail = "this template writes text that is encrypted with SOPS; give that file as a source of its own";
+        return Err(Error::invalid_source(detail).with_place(mac.place()));
+    }
+    // One entry can expand another.
+    if format == Format::Dotenv && rendered.holds_secret() {
+        document.root = document.root.into_secret();
+    }
+    Ok(document)
+}
+
+fn env_file(
+    label: &str,
+    bytes: &[u8],
+    dialect: EnvDialect,
+    context: &Context<'_>,
+    budget: &Budget,
+) -> Result<Document> {
+    let mut entries = Entries::new(dialect, context.env, budget);
+    entries.add_env_file(label, bytes)?;
+    let warnings = entries.take_warnings();
+    Ok(Document { warnings, ..Document::new(entries.into_map()?) })
+}
+
 fn whole_text(bytes: &[u8], budget: &Budget) -> Result<Document> {
     budget.charge_memory(bytes.len())?;
     Ok(Document::new(Node::new(Value::text(text::decode(bytes)?), Mark::new(1, 1))))
-}
-
-/// A template's error can quote its text, or any value that it was given.
-fn withhold_cause(error: Error, is_secret: bool) -> Error {
-    if !is_secret || error.code() != ErrorCode::TemplateFailed {
-        return error;
-    }
-    error.map_detail(|_| {
-        "the template fails here; its message could quote a Secret, so only a merge with `reveal` shows it".into()
-    })
-}
-
-pub(super) fn in_rendered_text(error: Error) -> Error {
-    match error.code() {
-        ErrorCode::InvalidSource | ErrorCode::InvalidEnvFile => {
-            error.map_detail(|detail| format!("{detail} (the line is of the rendered text, not of the template)"))
-        }
-        _ => error,
-    }
 }

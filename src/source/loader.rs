@@ -17,6 +17,7 @@ use crate::budget::{Budget, Limits};
 use crate::dialect::Dialect;
 use crate::folder::{self, MemoryFolder};
 use crate::report::{ErrorCode, Result};
+use crate::template::Renderer;
 use crate::value::Document;
 
 /// What all requests share: the rights, the cache and the connections.
@@ -45,6 +46,7 @@ pub(crate) struct Loader {
     fetches: Mutex<HashMap<FetchKey, Arc<Outcome>>>,
     fetch_slots: Semaphore,
     secrets: Secrets,
+    renderer: Renderer,
     documents: Mutex<HashMap<(SourcePath, Dialect), Arc<OnceLock<Result<Document>>>>>,
 }
 
@@ -69,6 +71,7 @@ impl Loader {
             fetches: Mutex::default(),
             documents: Mutex::default(),
             secrets: Secrets::default(),
+            renderer: Renderer::default(),
             record,
             sources,
             budget,
@@ -82,6 +85,11 @@ impl Loader {
 
     pub fn secrets(&self) -> &Secrets {
         &self.secrets
+    }
+
+    /// What renders all of this request's templates.
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
     }
 
     pub fn budget(&self) -> &Arc<Budget> {

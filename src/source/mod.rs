@@ -18,6 +18,7 @@ mod record;
 mod remote;
 mod s3;
 pub(crate) mod secrets;
+mod template_host;
 mod tree;
 
 use std::path::PathBuf;
@@ -32,6 +33,7 @@ pub(crate) use location::Location;
 pub(crate) use path::{File, SourcePath};
 pub(crate) use record::Reading;
 pub(crate) use remote::{Fetch, Fetched, Remote};
+pub(crate) use template_host::TemplateHost;
 
 /// What sources may reach, and with whose credentials.
 #[derive(Clone, Debug, Default)]

@@ -29,7 +29,7 @@ pub(crate) trait Host {
 pub(crate) struct Program {
     pub command: String,
     pub arguments: Vec<String>,
-    /// Variables on top of the request's.
+    /// The request's variables and then the call's, on top of the process's own.
     pub env: Vec<(String, String)>,
     pub input: Vec<u8>,
 }

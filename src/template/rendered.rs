@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::trace::{self, Layout, Site, Span, Stamps, Taint};
+use super::trace::{self, Cursor, Layout, Site, Span, Stamps, Taint};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Mark, Place, Result, Warning};
@@ -55,10 +55,7 @@ impl Rendered {
         for piece in std::mem::take(&mut document.pieces) {
             Merger::new(MergeStyle::LAYER).merge(&mut document.root, &self.stamp_node(&piece, &layout, &mut stamps))?;
         }
-        for warning in &mut document.warnings {
-            budget.template_steps(1 + self.text.len() / 4096)?;
-            self.locate_warning(warning, &layout);
-        }
+        self.move_warnings(&mut document.warnings, &layout, budget)?;
         Ok(document)
     }
 
@@ -81,10 +78,13 @@ impl Rendered {
     /// Moves an error from its line in the text to the line of the template that wrote it.
     pub fn locate(&self, error: Error) -> Error {
         let Some(line) = error.place().line else { return self.start.claim(error) };
-        let mut place = self.place(error.place());
+        let mut cursor = Cursor::new(&self.text);
+        let line_start = cursor.advance_to(Mark { line, column: 1 });
+        let mut place = self.place(cursor.advance_to(mark_of(error.place())));
+        let line_end = cursor.advance_to(Mark { line, column: u32::MAX });
         // A secret that broke the syntax may have been read as keys.
-        if self.is_secret_line(line) {
-            place.pointer = None;
+        if !trace::overlapping(&self.spans, line_start..line_end).iter().any(|span| span.taint.is_secret) {
+            place.pointer.clone_from(&error.place().pointer);
         }
         let error = error.with_place(place);
         match error.code() {
@@ -95,30 +95,34 @@ impl Rendered {
         }
     }
 
-    fn locate_warning(&self, warning: &mut Warning, layout: &Layout<'_>) {
-        if layout.is_secret_at(self.offset(&warning.place)) {
-            warning.detail = warning.code.summary().to_owned();
+    /// As [`Self::locate`], for warnings about text that was not read as a tree.
+    pub fn locate_warnings(&self, warnings: &mut [Warning], budget: &Budget) -> Result<()> {
+        self.move_warnings(warnings, &Layout::new(&self.text, &self.spans, []), budget)
+    }
+
+    fn move_warnings(&self, warnings: &mut [Warning], layout: &Layout<'_>, budget: &Budget) -> Result<()> {
+        let mut cursor = Cursor::new(&self.text);
+        let mut in_order: Vec<&mut Warning> = warnings.iter_mut().collect();
+        in_order.sort_by_key(|warning| mark_of(&warning.place));
+        for warning in in_order {
+            budget.template_steps(1)?;
+            let offset = cursor.advance_to(mark_of(&warning.place));
+            if layout.is_secret_at(offset) {
+                warning.code.summary().clone_into(&mut warning.detail);
+            }
+            warning.place = Place { pointer: warning.place.pointer.take(), ..self.place(offset) };
         }
-        warning.place = self.place(&warning.place);
+        Ok(())
     }
 
     fn taint(&self) -> Taint {
         self.spans.iter().fold(Taint::NONE, |taint, span| taint | span.taint)
     }
 
-    fn offset(&self, place: &Place) -> usize {
-        trace::offset_of(&self.text, Mark { line: place.line.unwrap_or(1), column: place.column.unwrap_or(1) })
-    }
-
-    fn is_secret_line(&self, line: u32) -> bool {
-        let offset = |column| trace::offset_of(&self.text, Mark { line, column });
-        trace::overlapping(&self.spans, offset(1)..offset(u32::MAX)).iter().any(|span| span.taint.is_secret)
-    }
-
-    fn place(&self, in_text: &Place) -> Place {
-        let offset = self.offset(in_text).min(self.text.len().saturating_sub(1));
-        let site = trace::site_at(&self.spans, offset);
-        Place { pointer: in_text.pointer.clone(), ..site.as_ref().unwrap_or(&self.start).place() }
+    /// Of the template's text or action that wrote a byte.
+    fn place(&self, offset: usize) -> Place {
+        let site = trace::site_at(&self.spans, offset.min(self.text.len().saturating_sub(1)));
+        site.as_ref().unwrap_or(&self.start).place()
     }
 
     fn stamp_node(&self, parsed: &Node, layout: &Layout<'_>, stamps: &mut Stamps) -> Node {
@@ -136,4 +140,8 @@ impl Rendered {
         }
         layout.taint(parsed).mark(node)
     }
+}
+
+fn mark_of(place: &Place) -> Mark {
+    Mark { line: place.line.unwrap_or(1), column: place.column.unwrap_or(1) }
 }

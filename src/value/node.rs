@@ -99,11 +99,13 @@ impl Node {
         }
     }
 
-    /// Restamps this node, and not its children. A secret stays one.
+    /// Restamps this node, and not its children. A secret stays one, and so does a value that varies.
     #[must_use]
     pub fn with_writer(self, stamp: &Stamp, mark: Mark) -> Self {
         let stamp = stamp.clone().secret_if(self.is_secret());
-        Self { value: self.value, mark, trace: stamp.trace }
+        let varies = self.varies();
+        let restamped = Self { value: self.value, mark, trace: stamp.trace };
+        if varies { restamped.with_origin(|origin| origin.varies = true) } else { restamped }
     }
 
     /// Notes that the value of this stamped node was copied from `original`.

@@ -23,6 +23,7 @@ mod requests;
 mod schemas;
 mod sops;
 mod sources;
+mod templates;
 mod upstreams;
 mod urls;
 mod watch;

@@ -138,17 +138,17 @@ async fn a_server_decrypts_only_its_own_files_at_bound_paths() {
     for source in ["prod/s.yaml", "./prod/*.yaml", "secrets://prod/s.yaml"] {
         assert_eq!(service.merge(json!({"sources": [source]})).await.ok(), values());
     }
-    let copy = "{{ readFile \"../production/s.yaml\" }}";
     for request in [
         json!({"sources": ["production/s.yaml"]}),
         json!({"sources": ["prod/../production/s.yaml"]}),
         json!({"sources": [{"path": "production/s.yaml", "name": "prod/s.yaml"}]}),
         json!({"sources": ["prod/s.yaml"], "files": {"prod/s.yaml": encrypted}}),
         json!({"sources": ["prod/s.yaml", {"content": encrypted, "name": "prod/s.yaml"}]}),
-        json!({"sources": [{"content": copy, "name": "prod/s.yaml.gotmpl"}]}),
     ] {
         service.merge(request).await.refused(422, "invalid_source", "never what is sent to it");
     }
+    let copy = json!({"content": "{{ readFile \"../production/s.yaml\" }}", "name": "prod/s.yaml.gotmpl"});
+    service.merge(json!({"sources": [copy]})).await.refused(422, "invalid_source", "writes text that is encrypted");
 
     let remotely = |arguments: &[&str]| {
         let mut command = command(&files.path().join("root"), &key, arguments);

@@ -14,7 +14,7 @@ pub(in crate::template) fn write(item: &Traced, out: &mut Buffer<'_>) -> Result<
     new_line(0, out)
 }
 
-/// As Kubernetes' library lays it out, without the last line break. It also folds long lines, and this does not.
+/// As Kubernetes' library lays it out. That also folds long lines, and this does not.
 pub(in crate::template) fn write_as_kubernetes(item: &Traced, out: &mut Buffer<'_>) -> Result<()> {
     node(item, if is_block(&item.value) { 0 } else { 2 }, Lists::Flush, out)
 }

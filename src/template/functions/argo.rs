@@ -1,7 +1,7 @@
 //! The functions that Argo CD adds for ApplicationSets.
 
 use super::signature::Rest;
-use super::{Table, dicts};
+use super::{Table, dicts, strings};
 use crate::report::Result;
 use crate::template::data::{self, Dict, Element, IntType, List, Str, Value};
 use crate::template::run::Run;
@@ -16,7 +16,8 @@ pub(super) fn register(table: &mut Table) {
     table.add("normalize", |name: Str| normalize(&name));
     table.add("slugify", slugify);
     table.add("toYaml", |run: &Run<'_>, item: Traced| {
-        run.build_traced(|out| format::yaml::write_as_kubernetes(&item, out))
+        let text = run.build_traced(|out| format::yaml::write_as_kubernetes(&item, out))?;
+        strings::part(run, &text, text.value.strip_suffix(b"\n").unwrap_or(&text.value))
     });
     table.add("fromYaml", |run: &Run<'_>, text: Str| match data::from_yaml_as_json(run, &text)? {
         Value::Nil => Ok(Dict::nil()),

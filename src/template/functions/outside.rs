@@ -23,11 +23,14 @@ pub(super) fn register(table: &mut Table) {
 
 fn execute(run: &Run<'_>, env: Dict, command: Str, AnyList(arguments): AnyList, Rest(input): Rest<Str>) -> Result<Str> {
     run.steps(STEPS_PER_PROGRAM)?;
-    let variable = |(name, item): (&Str, &Traced)| Ok((utf8(name)?, word(run, item)?));
+    let mut variables: Vec<_> = run.input.env.clone().into_iter().collect();
+    for (name, item) in env.entries(run)?.iter() {
+        variables.push((utf8(name)?, word(run, item)?));
+    }
     let program = Program {
         command: utf8(&command)?,
         arguments: arguments.items().iter().map(|item| word(run, item)).collect::<Result<_>>()?,
-        env: env.entries(run)?.iter().map(variable).collect::<Result<_>>()?,
+        env: variables,
         input: input.first().map(|text| text.to_vec()).unwrap_or_default(),
     };
     run.copy(run.input.host.run(&program)?)

@@ -72,12 +72,11 @@ pub(super) fn non_negative(count: i64) -> Result<usize> {
 }
 
 /// A slice of a text, which keeps its origins.
-fn part(run: &Run<'_>, text: &Traced<Str>, slice: &[u8]) -> Result<Traced<Str>> {
+pub(super) fn part(run: &Run<'_>, text: &Traced<Str>, slice: &[u8]) -> Result<Traced<Str>> {
     if slice.len() == text.value.len() {
         return Ok(text.clone());
     }
     let start = slice.first().map_or(0, |_| slice.as_ptr().addr() - text.value.as_ptr().addr());
-    run.add_taint(text.trace.taint);
     run.build_traced(|out| out.push_part(&text.value, &text.trace, start..start + slice.len()))
 }
 

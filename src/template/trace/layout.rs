@@ -138,26 +138,21 @@ fn names_after(sign: char, text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// The byte at which a YAML reader's mark stands.
-pub(in crate::template) fn offset_of(text: &str, mark: Mark) -> usize {
-    Cursor::new(text).advance_to(mark)
-}
-
-/// Counts lines and columns as YAML does.
-struct Cursor<'a> {
+/// Finds the bytes at which ascending marks stand, counting lines and columns as YAML does.
+pub(in crate::template) struct Cursor<'a> {
     text: &'a str,
     offset: usize,
     mark: Mark,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let offset = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         Self { text, offset, mark: Mark::new(1, 1) }
     }
 
     /// Stops at the end of the mark's line if that is shorter.
-    fn advance_to(&mut self, mark: Mark) -> usize {
+    pub fn advance_to(&mut self, mark: Mark) -> usize {
         while self.mark < mark
             && let Some(letter) = self.text[self.offset..].chars().next()
         {

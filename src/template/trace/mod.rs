@@ -9,7 +9,7 @@ mod site;
 use std::ops::{BitOr, BitOrAssign, Range};
 use std::sync::Arc;
 
-pub(super) use layout::{Layout, is_copy, offset_of};
+pub(super) use layout::{Cursor, Layout, is_copy};
 pub(super) use site::{File, Site, Stamps};
 
 use super::data::Value;
