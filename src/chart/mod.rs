@@ -40,7 +40,7 @@ pub(crate) struct Chart {
     subcharts: Vec<Chart>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct File {
     /// Such as `shop/charts/cache/values.yaml`.
     pub label: String,
@@ -112,6 +112,11 @@ pub(crate) struct Computed<'c> {
 }
 
 impl Chart {
+    /// Lets another file, or none, stand for `values.yaml`.
+    pub fn replace_values(&mut self, values: Option<File>) {
+        self.values = values;
+    }
+
     /// Checks what Helm checks before it installs a chart, and reads the defaults.
     pub fn prepare<'c>(
         &'c self,

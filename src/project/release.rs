@@ -71,4 +71,12 @@ pub(crate) enum ChartLocation {
         version: Option<String>,
         headers: BTreeMap<String, String>,
     },
+    /// Flux's `valuesFiles`: the chart, with these files merged in place of its `values.yaml`.
+    WithDefaults {
+        chart: Box<Self>,
+        files: Vec<String>,
+        /// Where their paths start, if not in the packaged chart.
+        top: Option<SourcePath>,
+        skips_missing: bool,
+    },
 }

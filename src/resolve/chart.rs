@@ -1,15 +1,17 @@
 //! Loads a chart from wherever a request or a release says that it is.
 
+use bytes::Bytes;
+
 use super::chart_plan;
 use super::files::Files;
 use super::plan::{Origin, PlannedSource};
-use crate::chart::{Chart, DefaultsReader, File, Prepared};
+use crate::chart::{Chart, DefaultsReader, File, Prepared, unpack_whole};
 use crate::dialect::Dialect;
-use crate::folder::EntryKind;
+use crate::folder::{self, EntryKind};
 use crate::project::ChartLocation;
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::{self, Loader, Reading, SourcePath};
-use crate::value::{Node, Stamp, Tier, Value};
+use crate::value::{MergeStyle, Merger, Node, Stamp, Tier, Value};
 
 pub(super) struct LoadedChart {
     chart: Chart,
@@ -17,6 +19,10 @@ pub(super) struct LoadedChart {
     revision: Option<String>,
     /// It came out of a Secret.
     is_secret: bool,
+    /// The package that it came from.
+    archive: Option<Bytes>,
+    /// Files that merge into its defaults. The last stands for them all as its `values.yaml`.
+    values_files: Vec<File>,
 }
 
 impl LoadedChart {
@@ -39,7 +45,36 @@ impl LoadedChart {
                     files,
                 )
             }
+            ChartLocation::WithDefaults { chart, files: paths, top, skips_missing } => {
+                let mut loaded = Self::of_release(*chart, files)?;
+                for (path, file) in paths.iter().zip(loaded.find_files(&paths, top, loader)?) {
+                    if file.is_none() && !skips_missing {
+                        let detail = format!("`valuesFiles` names {}, which does not exist", excerpt(path));
+                        return Err(Error::not_found(detail).in_source(&loaded.label));
+                    }
+                    loaded.values_files.extend(file);
+                }
+                loaded.chart.replace_values(loaded.values_files.last().cloned());
+                Ok(loaded)
+            }
         }
+    }
+
+    /// The files at these paths from `top`, or without one in the chart's package.
+    fn find_files(&self, paths: &[String], top: Option<SourcePath>, loader: &Loader) -> Result<Vec<Option<File>>> {
+        let budget = loader.budget();
+        let Some(top) = top else {
+            let package = unpack_whole(self.archive.as_deref().unwrap_or_default(), budget)?;
+            let label = |path| format!("{}/{}", self.label, folder::clean(path));
+            let find = |path| package.get(path).map(|bytes| File { label: label(path), bytes: bytes.clone() });
+            return Ok(paths.iter().map(String::as_str).map(find).collect());
+        };
+        let find = |path: &String| {
+            let path = top.join(&format!(".{}", folder::clean(&format!("/{path}"))));
+            let file = path.kind(budget)?.map(|_| path.read_as(path.label(), budget)).transpose()?;
+            Ok(file.map(|file| File { label: file.label, bytes: file.blob.bytes }))
+        };
+        paths.iter().map(find).collect()
     }
 
     /// Checks what Helm checks before it installs a chart, and reads the defaults.
@@ -70,14 +105,28 @@ impl LoadedChart {
     fn from_folder(path: &SourcePath, label: String, loader: &Loader) -> Result<Self> {
         let chart = Chart::from_folder(path.folder(), path.path(), &label, loader.budget());
         let chart = chart.map_err(|error| error.in_source(&label))?;
-        Ok(Self { chart, label, revision: path.revision().map(str::to_owned), is_secret: false })
+        Ok(Self {
+            chart,
+            label,
+            revision: path.revision().map(str::to_owned),
+            is_secret: false,
+            archive: None,
+            values_files: Vec::new(),
+        })
     }
 
     fn from_archive(file: source::File, loader: &Loader) -> Result<Self> {
         let chart = Chart::from_archive(&file.blob.bytes, &file.label, loader.budget());
         let chart = chart.map_err(|error| error.in_source(&file.label))?;
         let revision = file.path.revision().map(str::to_owned);
-        Ok(Self { chart, label: file.label, revision, is_secret: file.is_secret })
+        Ok(Self {
+            chart,
+            label: file.label,
+            revision,
+            is_secret: file.is_secret,
+            archive: Some(file.blob.bytes),
+            values_files: Vec::new(),
+        })
     }
 }
 
@@ -89,6 +138,11 @@ struct Defaults<'a> {
 }
 
 impl Defaults<'_> {
+    fn parse(&self, file: &File, dialect: Dialect) -> Result<Node> {
+        let document = self.loader.parse(&file.bytes.clone().into(), dialect)?;
+        self.admit(file, document.root.clone(), document.nodes)
+    }
+
     fn admit(&self, file: &File, root: Node, nodes: usize) -> Result<Node> {
         let revision = self.chart.revision.clone();
         self.loader.record_layer(Reading { label: file.label.clone(), bytes: file.bytes.clone(), revision });
@@ -99,8 +153,17 @@ impl Defaults<'_> {
 
 impl DefaultsReader for Defaults<'_> {
     fn read(&mut self, values: &File) -> Result<Node> {
-        let document = self.loader.parse(&values.bytes.clone().into(), self.dialect)?;
-        self.admit(values, document.root.clone(), document.nodes)
+        let files = &self.chart.values_files;
+        if files.last().is_none_or(|last| last.label != values.label) {
+            return self.parse(values, self.dialect);
+        }
+        let mut merged = Node::from(Value::empty_map());
+        for file in files {
+            // Flux reads only the first document of each, as Helm 3 does.
+            let layer = self.parse(file, Dialect::Helm3).map_err(|error| error.in_source(&file.label))?;
+            Merger::new(MergeStyle::LAYER).merge(&mut merged, &layer)?;
+        }
+        Ok(merged)
     }
 
     fn blank(&mut self, manifest: &File) -> Result<Node> {

@@ -21,6 +21,8 @@ pub(crate) struct Spelling {
     pub quoting: Quoting,
     /// A scalar as written, where that is not how its value prints. It is empty for the null of `key:`.
     pub text: Option<Text>,
+    /// Kustomize wrote the text without a type, which a later step may then choose.
+    pub is_untyped: bool,
     /// For a string whose lines are those of its file: the number of lines above it, and of columns to its left.
     pub offset: Option<Mark>,
     /// For a string that was made from something else, so that YAML within it can be traced.
@@ -43,6 +45,7 @@ impl Node {
         static PLAIN: Spelling = Spelling {
             quoting: Quoting::Plain,
             text: None,
+            is_untyped: false,
             offset: None,
             draft: None,
             doubt: None,

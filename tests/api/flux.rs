@@ -15,7 +15,7 @@ async fn one(service: &Service, route: &str, text: &str, release: &str) -> Reply
 }
 
 fn entry<'a>(explained: &'a Value, pointer: &str) -> &'a Value {
-    explained["values"].as_array().unwrap().iter().find(|entry| entry["pointer"] == pointer).unwrap()
+    &explained["origins"][pointer][0]
 }
 
 fn place(origin: &Value) -> String {
@@ -34,6 +34,7 @@ spec:
     - {kind: Secret, name: outside}
     - {kind: ConfigMap, name: settings}
     - {kind: Secret, name: keys}
+    - {kind: Secret, name: sealed}
 == top/b-settings.yaml
 @Kustomization flux-system/settings
 spec: {path: ./settings, sourceRef: {kind: GitRepository, name: fleet}}
@@ -46,6 +47,8 @@ data:
 ---
 @Secret flux-system/keys
 data: {PASSWORD: aHVudGVyMg==}
+---
+@Secret flux-system/sealed
 stringData: {SEALED: 'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]'}
 == apps/releases.yaml
 @HelmRelease apps/shop
@@ -117,10 +120,12 @@ async fn a_substituted_value_names_its_variable_and_a_secret_stays_one() {
 
 #[tokio::test]
 async fn a_source_that_may_override_a_variable_unseen_is_a_warning() {
-    let reordered = VARIABLES.replace("    - {kind: Secret, name: outside}\n", "").replace("name: keys}\n== top/b", "name: keys}\n    - {kind: Secret, name: outside}\n== top/b");
+    let reordered = VARIABLES
+        .replace("    - {kind: Secret, name: outside}\n", "")
+        .replace("name: sealed}\n== top/b", "name: sealed}\n    - {kind: Secret, name: outside}\n== top/b");
     let explained = one(&Service::start(&[]), "/explain", &reordered, "shop").await.ok();
     let warning = &explained["warnings"][0];
-    assert_eq!((&warning["code"], place(warning)), (&json!("source_skipped"), "top/a-apps.yaml:12".to_owned()));
+    assert_eq!((&warning["code"], place(warning)), (&json!("source_skipped"), "top/a-apps.yaml:13".to_owned()));
 }
 
 const VALUES_FROM: &str = r#"
@@ -180,7 +185,8 @@ async fn values_from_is_composed_as_the_controller_does() {
 
 #[tokio::test]
 async fn a_source_that_cannot_be_reached_fails_only_its_kustomization() {
-    let release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: far}, spec: {values: {a: 1}}}";
+    let release =
+        "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: far}, spec: {values: {a: 1}}}";
     let repository = Repository::new(&[("deploy/a.yaml", release), ("deploy/ignored.yaml", "a: 1")]);
     repository.git(&["tag", "v1"]);
     let host = repository.serve().await;
@@ -204,7 +210,11 @@ spec: {{values: {{a: 2}}}}
     assert_eq!(one(&closed, "/merge", &text, "near").await.ok(), json!({"a": 2}));
     let mut request = request("top", &text);
     let refused = closed.post("/releases", &request).await;
-    assert!(refused.status >= 400 && refused.text.contains("Kustomization apps/far cannot be built"), "{}", refused.text);
+    assert!(
+        refused.status >= 400 && refused.text.contains("Kustomization apps/far cannot be built"),
+        "{}",
+        refused.text
+    );
     request["localSources"] = json!(["GitRepository/apps/far=copy"]);
     assert_eq!(closed.post("/releases", &request).await.ok()["releases"][0]["name"], "copied");
 }
@@ -241,7 +251,10 @@ no: object
 == stages/prod/shop/kustomization.yaml
 resources: [../../base]";
     let explained = one(&Service::start(&[]), "/explain", text, "shop").await.ok();
-    assert_eq!(["/a", "/b"].map(|pointer| place(entry(&explained, pointer))), ["apps/base/values.yaml:1", "stages/prod.yaml:2"]);
+    assert_eq!(
+        ["/a", "/b"].map(|pointer| place(entry(&explained, pointer))),
+        ["apps/base/values.yaml:1", "stages/prod.yaml:2"]
+    );
 }
 
 #[tokio::test]
@@ -298,11 +311,19 @@ prod: 1",
     };
     let remote = "chart: {spec: {chart: app, version: ^1, sourceRef: {kind: HelmRepository, name: charts}}}";
     assert_eq!(computed(remote).await.ok(), json!({"own": 1, "default": 1, "both": "default"}));
-    assert_eq!(computed("chartRef: {kind: HelmChart, name: app}").await.ok(), json!({"own": 1, "default": 1, "both": "prod"}));
-    let local = |more: &str| format!("chart: {{spec: {{chart: ./charts/app, sourceRef: {{kind: GitRepository, name: any}}, {more}}}}}");
+    assert_eq!(
+        computed("chartRef: {kind: HelmChart, name: app}").await.ok(),
+        json!({"own": 1, "default": 1, "both": "prod"})
+    );
+    let local = |more: &str| {
+        format!("chart: {{spec: {{chart: ./charts/app, sourceRef: {{kind: GitRepository, name: any}}, {more}}}}}")
+    };
     assert_eq!(computed(&local("")).await.ok(), json!({"own": 1, "local": 1}));
     let files = "valuesFiles: [prod.yaml, absent.yaml]";
-    assert_eq!(computed(&local(&format!("{files}, ignoreMissingValuesFiles: true"))).await.ok(), json!({"own": 1, "prod": 1}));
+    assert_eq!(
+        computed(&local(&format!("{files}, ignoreMissingValuesFiles: true"))).await.ok(),
+        json!({"own": 1, "prod": 1})
+    );
     computed(&local(files)).await.refused(422, "source_not_found", "valuesFiles");
 }
 
@@ -310,7 +331,9 @@ prod: 1",
 async fn a_thousand_releases_fit_the_default_limits_and_an_endless_chain_does_not() {
     let service = Service::start(&["--request-timeout", "5m"]);
     let keys: String = (0..60).map(|key| format!("    key{key}: {{a: text, b: 1}}\n")).collect();
-    let mut text = format!("== base/kustomization.yaml\nresources: [a.yaml]\n== base/a.yaml\n@HelmRelease app\nspec:\n  values:\n    id: ${{ID}}\n{keys}== top/all.yaml\n");
+    let mut text = format!(
+        "== base/kustomization.yaml\nresources: [a.yaml]\n== base/a.yaml\n@HelmRelease app\nspec:\n  values:\n    id: ${{ID}}\n{keys}== top/all.yaml\n"
+    );
     for id in 0..1000 {
         text += &format!(
             "---\n@Kustomization flux-system/k{id}\nspec: {{path: base, targetNamespace: n{id}, postBuild: {{substitute: {{ID: '{id}'}}}},

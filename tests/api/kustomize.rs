@@ -12,7 +12,8 @@ use crate::support::manifests::{cases, request, values_by_id};
 async fn overlays_give_the_recorded_values() {
     let service = Service::start(&[]);
     for case in cases("kustomize").into_iter().chain(cases("flux")) {
-        let reply = service.post("/releases", &json!({"manifests": "top", "files": case.files, "withValues": true})).await;
+        let reply =
+            service.post("/releases", &json!({"manifests": "top", "files": case.files, "withValues": true})).await;
         match case.expected {
             Value::Null => assert_eq!(reply.status, 422, "{}: {}", case.name, reply.text),
             expected => assert_eq!(values_by_id(&reply.ok()), expected, "{}", case.name),
@@ -22,7 +23,7 @@ async fn overlays_give_the_recorded_values() {
 
 #[tokio::test]
 async fn a_value_names_the_patch_over_the_base_over_the_generators_file() {
-    let mut request = request(
+    let request = request(
         "top",
         "== base/kustomization.yaml
 resources: [release.yaml]
@@ -54,12 +55,14 @@ patches:
 spec:
   values: {tag: c}",
     );
-    request["output"] = json!("json");
-    let entry = Service::start(&[]).post("/explain", &request).await.ok()["values"][0].take();
-    let place = |origin: &Value| format!("{}:{}:{}", origin["source"].as_str().unwrap(), origin["line"], origin["column"]);
-    assert_eq!((&entry["value"], place(&entry)), (&json!("d"), "top/kustomization.yaml:9:7".to_owned()));
-    let overridden: Vec<String> = entry["overrides"].as_array().unwrap().iter().map(place).collect();
-    assert_eq!(overridden, ["top/patch.yaml:5:12", "base/release.yaml:7:5", "base/values.yaml:2:1"]);
+    let explained = Service::start(&[]).post("/explain", &request).await.ok();
+    let place =
+        |origin: &Value| format!("{}:{}:{}", origin["source"].as_str().unwrap(), origin["line"], origin["column"]);
+    let places: Vec<String> = explained["origins"]["/tag"].as_array().unwrap().iter().map(place).collect();
+    assert_eq!(
+        places,
+        ["top/kustomization.yaml:9:7", "top/patch.yaml:5:12", "base/release.yaml:7:5", "base/values.yaml:2:1"]
+    );
 }
 
 const TWO_RELEASES: &str = "
@@ -91,7 +94,10 @@ async fn what_is_not_implemented_fails_only_the_releases_that_it_touches() {
         ("transformers: [plugin.yaml]", "transformer Rewriter all"),
         ("generators: [plugin.yaml]", "generator Rewriter all"),
         ("configurations: [fields.yaml]\nvars: [{name: NAME, objref: {kind: HelmRelease, name: odd}}]", "`vars`"),
-        ("replacements: [{sourceValue: x, targets: [{select: {}, fieldPaths: [spec.values.text.b]}]}]", "within the YAML"),
+        (
+            "replacements: [{sourceValue: x, targets: [{select: {}, fieldPaths: [spec.values.text.b]}]}]",
+            "within the YAML",
+        ),
         ("patches: [{target: {}, patch: '[{op: remove, path: /spec/absent}]'}]", "does not exist"),
     ] {
         let mut request = request("top", &format!("{TWO_RELEASES}{setting}"));
@@ -109,15 +115,17 @@ async fn what_is_not_implemented_fails_only_the_releases_that_it_touches() {
 
 #[tokio::test]
 async fn a_remote_base_is_fetched_under_the_servers_policy() {
-    let release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}, spec: {values: {a: 1}}}";
+    let release =
+        "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}, spec: {values: {a: 1}}}";
     let repository = Repository::new(&[("base/kustomization.yaml", "resources: [../a.yaml]"), ("a.yaml", release)]);
     repository.git(&["tag", "v1"]);
     repository.commit(&[("a.yaml", &release.replace("a: 1", "a: 2"))]);
     let host = repository.serve().await;
-    let request = request("top", &format!("== top/kustomization.yaml\nresources: ['{}/repo.git//base?ref=v1']", host.url));
+    let request =
+        request("top", &format!("== top/kustomization.yaml\nresources: ['{}/repo.git//base?ref=v1']", host.url));
     let explained = Service::open_to_loopback(&[]).post("/explain", &request).await.ok();
-    assert_eq!(explained["values"][0]["value"], 1);
-    assert_eq!(explained["values"][0]["source"], format!("git::{}/repo.git@a.yaml?ref=v1", host.url));
+    assert_eq!(explained["values"]["a"], 1);
+    assert_eq!(explained["origins"]["/a"][0]["source"], format!("git::{}/repo.git@a.yaml?ref=v1", host.url));
     Service::start(&[]).merge(request).await.refused(403, "source_forbidden", "cannot be read");
 }
 
@@ -135,12 +143,15 @@ async fn cycles_and_fan_out_are_refused_quickly() {
         if level >= 15 {
             bases += &format!("== {level}/kustomization.yaml\nresources: [a, b]\n");
             for side in ["a", "b"] {
-                bases += &format!("== {level}/{side}/kustomization.yaml\nnamePrefix: {side}\nresources: [../../{next}]\n");
+                bases +=
+                    &format!("== {level}/{side}/kustomization.yaml\nnamePrefix: {side}\nresources: [../../{next}]\n");
             }
         }
     }
     let copies = vec!["{op: copy, from: /spec, path: /spec/-}"; 60].join(", ");
-    let doubling = format!("== 0/a.yaml\n@HelmRelease a\nspec: [1]\n== 0/kustomization.yaml\nresources: [a.yaml]\npatches: [{{target: {{}}, patch: '[{copies}]'}}]");
+    let doubling = format!(
+        "== 0/a.yaml\n@HelmRelease a\nspec: [1]\n== 0/kustomization.yaml\nresources: [a.yaml]\npatches: [{{target: {{}}, patch: '[{copies}]'}}]"
+    );
     for (entry, text) in [("15", bases), ("0", components), ("0", doubling)] {
         let started = Instant::now();
         service.merge(request(entry, &text)).await.refused(422, "limit_exceeded", "max-nodes");

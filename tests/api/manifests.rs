@@ -33,9 +33,15 @@ async fn files_are_read_as_kubectl_reads_them() {
     let mut both = request("*.*", STREAM);
     both["withValues"] = json!(true);
     let listed = service.post("/releases", &both).await.ok();
-    assert_eq!(values_by_id(&listed), json!({"/b": {"path": "/a"}, "apps/a": {"name": "a", "flag": true, "22": "ssh"}}));
+    assert_eq!(
+        values_by_id(&listed),
+        json!({"/b": {"path": "/a"}, "apps/a": {"name": "a", "flag": true, "22": "ssh"}})
+    );
     let release = &listed["releases"][1];
-    assert_eq!((&release["source"], &release["line"], &release["labels"]), (&json!("a.yaml"), &json!(4), &json!({"tier": "web"})));
+    assert_eq!(
+        (&release["source"], &release["line"], &release["labels"]),
+        (&json!("a.yaml"), &json!(4), &json!({"tier": "web"}))
+    );
     assert_eq!(release["chart"], json!({"name": "shop", "version": "^1.2", "repo": "https://charts.example/stable"}));
     both["selector"] = json!(["tier=web,chart=shop"]);
     assert_eq!(service.post("/releases", &both).await.ok()["releases"], json!([release]));
@@ -58,7 +64,8 @@ fn standard_input_and_any_encoding_give_the_same() {
     write(&folder.path().join("wide.yaml"), windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     for entry in ["-", "windows.yaml", "wide.yaml"] {
         let input = Stdio::from(std::fs::File::open(folder.path().join("plain.yaml")).unwrap());
-        let printed = stdout(valuesd().current_dir(&folder).stdin(input).args(["merge", "-o", "json", "--manifests", entry]));
+        let printed =
+            stdout(valuesd().current_dir(&folder).stdin(input).args(["merge", "-o", "json", "--manifests", entry]));
         assert_eq!(serde_json::from_str::<Value>(&printed).unwrap(), json!({"name": "a", "flag": true, "22": "ssh"}));
     }
 }
@@ -81,7 +88,8 @@ spec: {values: {a: 1}}",
     let mut explain = valuesd();
     explain.current_dir(repository.path().join("clusters")).args(["explain", "--manifests", "prod"]);
     assert_eq!(stdout(&mut explain), "a: 1  # ../apps/shop.yaml:4\n");
-    let (_, message) = failure(explain.args(["--repository-root", "prod", "--local-sources", "git@git.invalid:team/fleet=."]));
+    let (_, message) =
+        failure(explain.args(["--repository-root", "prod", "--local-sources", "git@git.invalid:team/fleet=."]));
     assert!(message.contains("there is no folder apps"), "{message}");
 }
 
@@ -90,6 +98,6 @@ fn the_example_names_its_production_patch() {
     let mut explain = valuesd();
     explain.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flux"));
     let printed = stdout(explain.args(["explain", "--manifests", "clusters/production", "--repository-root", "."]));
-    assert!(printed.contains("replicas: 3  # apps/production/shop.yaml:8"), "{printed}");
+    assert!(printed.contains("# apps/production/shop.yaml:8, overrides apps/base/shop.yaml:18"), "{printed}");
     assert!(include_str!("../../docs/flux.md").contains(&printed), "{printed}");
 }

@@ -35,7 +35,8 @@ fn apply_build(namespace: &Namespace, folder: &Path) {
 
 /// What helm-controller's own code composes, or null if it refuses.
 fn composed(namespace: &Namespace, folder: &Path, release: &str) -> Value {
-    let output = namespace.tool("flux", folder).args(["debug", "helmrelease", release, "--show-values"]).output().unwrap();
+    let output =
+        namespace.tool("flux", folder).args(["debug", "helmrelease", release, "--show-values"]).output().unwrap();
     if output.status.success() { serde_yaml::from_slice(&output.stdout).unwrap() } else { Value::Null }
 }
 
@@ -53,7 +54,8 @@ fn printed_values(releases: &mut Command) -> Value {
 #[test]
 fn generated_references_are_composed_as_in_the_controller() {
     let namespace = with_flux("values-from");
-    let texts: Vec<String> = (0..100).map(|seed| Overlays::new(seed).values_from(&format!("r{seed}"), namespace.0)).collect();
+    let texts: Vec<String> =
+        (0..100).map(|seed| Overlays::new(seed).values_from(&format!("r{seed}"), namespace.0)).collect();
     let text = format!("== top/kustomization.yaml\nresources: [all.yaml]\n== top/all.yaml\n{}", texts.join("---\n"));
     let folder = unpacked(&files(&text));
     apply_build(&namespace, folder.path());
@@ -139,7 +141,9 @@ spec:
     assert_eq!(printed_values(releases(folder.path()).arg("--cluster")), expected);
     assert!(failure(&mut releases(folder.path())).1.contains("--cluster"));
 
-    let serve = |allowed| Service::run(Service::command().env("KUBECONFIG", admin_kubeconfig()).args(["--kube-namespace", allowed]));
+    let serve = |allowed| {
+        Service::run(Service::command().env("KUBECONFIG", admin_kubeconfig()).args(["--kube-namespace", allowed]))
+    };
     for release in ["shop", "db"] {
         let request = json!({"manifests": "top", "files": files, "cluster": true, "release": release});
         let explained = serve("live").post("/explain", &request).await;

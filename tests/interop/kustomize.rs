@@ -26,7 +26,9 @@ pub fn kustomize_build(folder: &Path) -> Command {
 
 /// Builds the folder `top`, and all that it leads to.
 pub fn flux_build(mut flux: Command, folder: &Path, namespace: &str) -> Command {
-    let root = format!("== a\n@Kustomization {namespace}/root\nspec: {{path: top, sourceRef: {{kind: GitRepository, name: flux-system}}}}");
+    let root = format!(
+        "== a\n@Kustomization {namespace}/root\nspec: {{path: top, sourceRef: {{kind: GitRepository, name: flux-system}}}}"
+    );
     write(&folder.join("root.yaml"), &files(&root)["a"]);
     flux.args(["build", "kustomization", "root", "--recursive", "--path=top", "--kustomization-file=root.yaml"]);
     flux.arg(format!("--local-sources=GitRepository/{namespace}/flux-system=."));
@@ -45,7 +47,8 @@ pub fn built_values(mut tool: Command) -> Value {
     if !output.status.success() {
         return Value::Null;
     }
-    let objects = serde_yaml::Deserializer::from_slice(&output.stdout).map(|object| Value::deserialize(object).unwrap());
+    let objects =
+        serde_yaml::Deserializer::from_slice(&output.stdout).map(|object| Value::deserialize(object).unwrap());
     let release = |object: Value| {
         let values = object["spec"]["values"].as_object().cloned().unwrap_or_default();
         let metadata = &object["metadata"];

@@ -26,7 +26,8 @@ impl Overlays {
     }
 
     fn pick(&mut self, choices: &str) -> String {
-        let choices: Vec<&str> = choices.split(';').map(|choice| choice.strip_prefix("\n    ").unwrap_or(choice)).collect();
+        let choices: Vec<&str> =
+            choices.split(';').map(|choice| choice.strip_prefix("\n    ").unwrap_or(choice)).collect();
         (*choices.choose(&mut self.random).unwrap()).to_owned()
     }
 
@@ -64,7 +65,9 @@ impl Overlays {
             let namespace = self.pick(";;, namespace: one");
             let metadata = format!("{{name: {name}, labels: {{tier: {}}}{namespace}}}", self.pick("web;db"));
             let values = self.map(4, 2, false);
-            format!("apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {metadata}\nspec:\n  values:\n    ref: conf\n    text: a.b\n{values}")
+            format!(
+                "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {metadata}\nspec:\n  values:\n    ref: conf\n    text: a.b\n{values}"
+            )
         };
         NAMES.map(&mut release).join("---\n")
     }
@@ -82,7 +85,9 @@ impl Overlays {
         let operation = self.pick("add;add;add;replace;replace;copy;move;remove");
         let path = self.pick("s0;s0;s0;s1;new;new;new;m/s0;l/-");
         let value = self.scalar(6);
-        format!("{head}    - op: {operation}\n      from: /spec/values/text\n      path: /spec/values/{path}\n      value: {value}\n")
+        format!(
+            "{head}    - op: {operation}\n      from: /spec/values/text\n      path: /spec/values/{path}\n      value: {value}\n"
+        )
     }
 
     fn replacement(&mut self) -> String {
@@ -92,7 +97,10 @@ impl Overlays {
         );
         let field = self.pick("text;text;made;made;made.deep;s1;items.[name=n].value;items.0");
         let options = self.pick(";;;, delimiter: ., index: 1;, delimiter: '-', index: -1");
-        let target = format!("select: {}, fieldPaths: ['spec.values.{field}'], options: {{create: true{options}}}", self.target());
+        let target = format!(
+            "select: {}, fieldPaths: ['spec.values.{field}'], options: {{create: true{options}}}",
+            self.target()
+        );
         format!("replacements:\n- source: {{{source}}}\n  targets: [{{{target}}}]\n")
     }
 
@@ -100,9 +108,11 @@ impl Overlays {
         let mut text = self.sometimes(0.3, |this| format!("namespace: {}\n", this.pick("one;two")));
         text += &self.sometimes(0.25, |this| this.pick("namePrefix: p-\n;nameSuffix: -s\n"));
         text += &self.sometimes(0.25, |this| this.pick("labels: [{pairs: {stage: x}}]\n;commonLabels: {tier: web}\n"));
-        text += &self.sometimes(0.15, |this| format!("images: [{{name: nginx, {}}}]\n", this.pick("newTag: '2';newName: b/c")));
+        text += &self
+            .sometimes(0.15, |this| format!("images: [{{name: nginx, {}}}]\n", this.pick("newTag: '2';newName: b/c")));
         text += &self.sometimes(0.2, Self::replacement);
-        text += &self.sometimes(0.15, |_| "configMapGenerator: [{name: conf, behavior: merge, literals: [B=2]}]\n".into());
+        text +=
+            &self.sometimes(0.15, |_| "configMapGenerator: [{name: conf, behavior: merge, literals: [B=2]}]\n".into());
         text + &self.sometimes(0.85, |this| format!("patches:\n{}{}", this.patch(), this.sometimes(0.5, Self::patch)))
     }
 
@@ -154,7 +164,9 @@ spec:
         }
         let mut data = || {
             let [first, other] = [(); 2].map(|()| self.map(4, 2, false));
-            format!("  values.yaml: |\n{first}    ---\n    lost: 1\n  other: |\n{other}  typed: '5'\n  quoted: \"'5'\"\n  list: '{{a,1}}'\n  pairs: a,z=1\n  line: \"true\\n\"\n")
+            format!(
+                "  values.yaml: |\n{first}    ---\n    lost: 1\n  other: |\n{other}  typed: '5'\n  quoted: \"'5'\"\n  list: '{{a,1}}'\n  pairs: a,z=1\n  line: \"true\\n\"\n"
+            )
         };
         let (plain, secret) = (data(), data());
         format!(

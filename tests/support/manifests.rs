@@ -45,7 +45,8 @@ pub fn request(entry: &str, text: &str) -> Value {
 
 /// The values in a reply of `/releases`, by `namespace/name`.
 pub fn values_by_id(reply: &Value) -> Value {
-    let id = |release: &Value| format!("{}/{}", release["namespace"].as_str().unwrap(), release["name"].as_str().unwrap());
+    let id =
+        |release: &Value| format!("{}/{}", release["namespace"].as_str().unwrap(), release["name"].as_str().unwrap());
     reply["releases"].as_array().unwrap().iter().map(|release| (id(release), release["values"].clone())).collect()
 }
 

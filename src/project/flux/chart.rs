@@ -76,33 +76,43 @@ impl Flux<'_> {
         let place = |error| fields::placed(error, &release.object.root);
         let chart = self.find_chart(release).map_err(place)?;
         chart.spec.iter().try_for_each(fields::check)?;
+        let (location, top) = self.locate_chart(&chart, release).map_err(place)?;
+        let Some(spec) = &chart.spec else { return Ok(location) };
+        // `valuesFile` is the older spelling, and comes first.
+        let files = fields::at(spec, &["valuesFile"]).into_iter().chain(fields::list(spec, "valuesFiles")?);
+        let files = files.map(|file| fields::as_text(file).map(str::to_owned)).collect::<Result<Vec<_>>>()?;
+        let top = match top {
+            _ if files.is_empty() => return Ok(location),
+            Some(RepoPath::Copied(..)) => return Err(fault(spec, "`valuesFiles` in an artifact are not implemented")),
+            Some(RepoPath::Source(top)) => Some(top),
+            None => None,
+        };
+        let skips_missing = fields::flag(spec, "ignoreMissingValuesFiles")?;
+        Ok(ChartLocation::WithDefaults { chart: Box::new(location), files, top, skips_missing })
+    }
+
+    /// With the top of the files that hold the chart, unless it is a package in a repository.
+    fn locate_chart(&self, chart: &Chart, release: &Applied) -> Result<(ChartLocation, Option<RepoPath>)> {
         let reader = &self.kustomizer.reader;
         let name = chart.spec.as_ref().map(|spec| fields::required(spec, "chart")).transpose()?;
         let key = &chart.source;
         let is_given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name)).is_some();
         if is_given || !matches!(&*key.kind, "HelmRepository" | "OCIRepository") {
-            let top = self.source_files(key, &release.owner, 0).map_err(place)?;
-            return Ok(ChartLocation::Path(original_folder(&top.below(name.unwrap_or("."))).map_err(place)?));
+            let top = self.source_files(key, &release.owner, 0)?;
+            return Ok((ChartLocation::Path(original_folder(&top.below(name.unwrap_or(".")))?), Some(top)));
         }
-        let repository = chart.repository.as_ref().ok_or_else(|| place(absent(key)))?;
+        let repository = chart.repository.as_ref().ok_or_else(|| absent(key))?;
         let spec = repository.known(&["spec"])?.unwrap_or(&repository.root);
-        let url = fields::required(spec, "url")?;
-        let headers = self.credentials(release, key, spec)?;
-        let Some((chart_spec, name)) = chart.spec.as_ref().zip(name) else {
-            let digest = repository.text(&["spec", "ref", "digest"]);
-            if !digest.is_empty() {
-                return Ok(ChartLocation::Remote {
-                    location: format!("{url}@{digest}"),
-                    repo: None,
-                    version: None,
-                    headers,
-                });
-            }
-            let version = oci_version(repository).map_or("latest".into(), fields::written).into_owned();
-            return Ok(ChartLocation::Remote { location: url.to_owned(), repo: None, version: Some(version), headers });
+        let url = fields::required(spec, "url")?.to_owned();
+        let text = |node: &Node| fields::written(node).into_owned();
+        let (location, repo, version) = match (chart.spec.as_ref().zip(name), repository.at(&["spec", "ref", "digest"]))
+        {
+            (Some((own, name)), _) => (name.to_owned(), Some(url), fields::at(own, &["version"]).map(text)),
+            (None, Some(digest)) => (format!("{url}@{}", text(digest)), None, None),
+            (None, None) => (url, None, Some(oci_version(repository).map_or("latest".to_owned(), text))),
         };
-        let version = fields::at(chart_spec, &["version"]).map(|version| fields::written(version).into_owned());
-        Ok(ChartLocation::Remote { location: name.to_owned(), repo: Some(url.to_owned()), version, headers })
+        let headers = self.credentials(release, key, spec)?;
+        Ok((ChartLocation::Remote { location, repo, version, headers }, None))
     }
 
     /// The user and password of a repository's `secretRef`. If that cannot be read, the chart is asked for without.

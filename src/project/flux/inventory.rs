@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use super::variables::PostBuild;
 use super::{Flux, GENERATORS};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Data, Object};
+use crate::project::objects::{Data, Object, confine};
 use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::value::{Node, Text};
+use crate::value::{Node, Text, Value};
 
 /// What a Kustomization still does to the objects that it has built. The entry's own objects have the default.
 #[derive(Default)]
@@ -155,7 +155,7 @@ impl Flux<'_> {
             return Err(Error::invalid_source("`kind` is ConfigMap or Secret"));
         }
         if let Some(applied) = self.inventory.find(key, asker)? {
-            let data = applied.data.get_or_init(|| reader.data(&self.decrypted(applied)?.object).map(Arc::new));
+            let data = applied.data.get_or_init(|| self.data_of(applied).map(Arc::new));
             return Ok(data
                 .clone()
                 .map_or_else(Found::Unreadable, |data| Found::Data(data, Some(Arc::clone(applied)))));
@@ -181,6 +181,21 @@ impl Flux<'_> {
             advice
         };
         Ok(Found::Absent(Error::not_found(format!("{} is not among the manifests{advice}", key.describe()))))
+    }
+
+    /// The keys of an object that cannot be decrypted are still readable, and tell which values it has.
+    fn data_of(&self, applied: &Applied) -> Result<Data> {
+        let reader = &self.kustomizer.reader;
+        let cause = match self.decrypted(applied) {
+            Ok(decrypted) => return reader.data(&decrypted.object),
+            Err(error) => confine(error, reader.budget())?,
+        };
+        let mut data = reader.data(&applied.object)?;
+        for entry in data.0.values_mut() {
+            entry.node = entry.node.sibling(Value::text(""));
+            entry.node.doubt(cause.clone());
+        }
+        Ok(data)
     }
 
     fn has_hashed_namesake(&self, key: &Key) -> bool {

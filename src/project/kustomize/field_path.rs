@@ -128,7 +128,7 @@ impl<'a> FieldPath<'a> {
                 }
                 Part::Where { field, value } => {
                     let mut item = blank;
-                    scalars::spell(&mut item, value, Quoting::Plain);
+                    scalars::spell_untyped(&mut item, value, Quoting::Plain);
                     items.push(if field.is_empty() { item } else { fields::map_like(self.origin, [(field, item)]) });
                 }
                 _ => return Ok(0),

@@ -98,7 +98,7 @@ fn scalar(held: Option<&Node>, patch: &Node) -> Node {
 }
 
 /// A patch passes over the whole object, and changes two things that it does not mention: it drops each `key:`
-/// that has no value, outside lists, and it quotes strings such as `yes`.
+/// that has no value, outside lists, and it quotes `yes` and any scalar whose type is still open.
 fn tidied(map: &Node, patch: &Node) -> Option<Node> {
     let mut copy: Option<Node> = None;
     for (key, child) in map.value.as_map()?.iter().filter(|(key, _)| patch.get(key).is_none()) {
@@ -112,10 +112,17 @@ fn tidied(map: &Node, patch: &Node) -> Option<Node> {
 }
 
 fn quoted(node: &Node) -> Option<Node> {
-    let text = node.value.as_str().filter(|text| !text.is_empty() && node.spelling().quoting == Quoting::Plain)?;
-    let is_ambiguous = text.len() < 32 && yaml::plain_value(text, Typing::Helm).as_str().is_none();
-    let mut quoted = Some(node).filter(|_| is_ambiguous)?.clone();
-    quoted.respell(|spelling| spelling.quoting = Quoting::Quoted);
+    let spelling = node.spelling();
+    let counts_as_text = spelling.is_untyped || (node.value.as_str().is_some() && spelling.text.is_none());
+    if !counts_as_text || spelling.quoting != Quoting::Plain {
+        return None;
+    }
+    let text = fields::written(node);
+    if text.is_empty() || yaml::plain_value(&text, Typing::Helm).as_str().is_some() {
+        return None;
+    }
+    let mut quoted = node.clone();
+    spell(&mut quoted, &text, Quoting::Quoted);
     Some(quoted)
 }
 

@@ -108,7 +108,11 @@ impl Step<'_, '_> {
         let name = fields::required(entry, "name")?;
         let count = self.raised(&entry.get("count").cloned().unwrap_or_else(|| entry.sibling(Value::Int(0))))?;
         let blank = count.sibling(Value::Null);
-        let mut set = |node: &mut Node| scalars::overwrite(node, &fields::written(&count), &count);
+        let mut set = |node: &mut Node| {
+            scalars::overwrite(node, &fields::written(&count), &count)?;
+            node.respell(|spelling| spelling.is_untyped = false);
+            Ok(())
+        };
         for target in self.build.resources.find(Some(name), |_| true) {
             self.build.resources.edit(target, self.budget, |resource| {
                 specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, Some(&blank), &mut set))

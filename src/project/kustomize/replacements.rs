@@ -137,18 +137,13 @@ impl<'a> Options<'a> {
     fn set(&self, field: &mut Node, mut copy: Node, is_new: bool) -> Result<()> {
         if is_new && is_scalar(&copy) {
             let text = self.splice("", &copy);
-            scalars::spell(&mut copy, &text, Quoting::Plain);
+            scalars::spell_untyped(&mut copy, &text, Quoting::Plain);
         } else if !is_new && is_scalar(field) {
             let text = self.splice(&fields::written(field), &copy);
-            let doubt = copy.spelling().doubt.clone().or_else(|| self.part.and(field.spelling().doubt.clone()));
-            let value = typed_like(field, &text).or(doubt.as_ref().map(|_| Value::Null)).ok_or_else(|| {
-                fault(
-                    &copy,
-                    format!("the field to replace is {}, and kustomize needs it to stay one", field.value.kind()),
-                )
-            })?;
-            scalars::spell_as(&mut copy, &text, field.spelling().quoting, value);
-            copy.respell(|spelling| spelling.doubt = doubt);
+            respell_like(&mut copy, &text, field);
+            if let Some(doubt) = self.part.and(field.spelling().doubt.clone()) {
+                copy.doubt(doubt);
+            }
             if self.part.is_some() && field.is_secret() {
                 copy = copy.into_secret();
             }
@@ -174,6 +169,20 @@ impl<'a> Options<'a> {
             Err(_) => parts.insert(0, &new),
         }
         parts.join(delimiter)
+    }
+}
+
+/// A text that does not fit the field's type is an error only if no later step replaces it.
+fn respell_like(copy: &mut Node, text: &str, field: &Node) {
+    let quoting = field.spelling().quoting;
+    if field.spelling().is_untyped {
+        scalars::spell_untyped(copy, text, quoting);
+    } else if let Some(value) = typed_like(field, text) {
+        scalars::spell_as(copy, text, quoting, value);
+    } else {
+        let detail = format!("the field to replace is {}, and kustomize needs it to stay so", field.value.kind());
+        scalars::spell_as(copy, text, quoting, field.value.clone());
+        copy.doubt(fault(copy, detail));
     }
 }
 

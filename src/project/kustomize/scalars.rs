@@ -19,7 +19,14 @@ pub(super) fn spell_as(node: &mut Node, text: &str, quoting: Quoting, value: Val
     node.respell(|spelling| {
         spelling.quoting = quoting;
         spelling.text = written;
+        spelling.is_untyped = false;
     });
+}
+
+/// As [`spell`], for a scalar whose type stays open.
+pub(super) fn spell_untyped(node: &mut Node, text: &str, quoting: Quoting) {
+    spell(node, text, quoting);
+    node.respell(|spelling| spelling.is_untyped = true);
 }
 
 /// Lets the setting `origin` overwrite a scalar, which keeps its quoting.
@@ -28,7 +35,7 @@ pub(super) fn overwrite(node: &mut Node, text: &str, origin: &Node) -> Result<()
         return Err(fields::wrong_type(node, "a scalar for kustomize to set it"));
     }
     let mut newer = origin.sibling(Value::Null);
-    spell(&mut newer, text, node.spelling().quoting);
+    spell_untyped(&mut newer, text, node.spelling().quoting);
     if let Some(doubt) = &node.spelling().doubt {
         newer.doubt(doubt.clone());
     }
@@ -57,13 +64,14 @@ pub(super) fn rewrite_through_json(root: &mut Node) {
         let is_plain = node.value.as_str().is_none_or(yaml::is_written_plain);
         let quoting = if is_plain { Quoting::Plain } else { Quoting::Quoted };
         let text = with_exponent(&node.value).map(Into::into);
-        if leaf.spelling().quoting == quoting && leaf.spelling().text == text {
+        if leaf.spelling().quoting == quoting && leaf.spelling().text == text && !leaf.spelling().is_untyped {
             return None;
         }
         let mut node = node.clone();
         node.respell(|spelling| {
             spelling.quoting = quoting;
             spelling.text = text;
+            spelling.is_untyped = false;
         });
         Some(node)
     };

@@ -10,7 +10,7 @@ mod repositories;
 
 pub(crate) use data::{Data, Entry};
 pub(crate) use object::Object;
-pub(crate) use path::{Artifact, RepoFile, RepoPath};
+pub(crate) use path::{Artifact, RepoPath};
 pub(crate) use reader::{Memo, Reader};
 pub(crate) use repositories::{git_location, identity as repository_identity};
 

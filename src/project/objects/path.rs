@@ -17,7 +17,7 @@ pub(crate) struct Artifact {
 }
 
 /// One file, or several whose YAML is merged in order.
-pub(crate) type RepoFile = Vec<SourcePath>;
+type RepoFile = Vec<SourcePath>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum RepoPath {
