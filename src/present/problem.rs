@@ -68,16 +68,12 @@ pub(crate) fn status_of(code: ErrorCode) -> StatusCode {
         | ErrorCode::SchemaViolation
         | ErrorCode::DigestMismatch
         | ErrorCode::LimitExceeded
+        | ErrorCode::ReleaseNotFound
+        | ErrorCode::AmbiguousRelease
         | ErrorCode::StrictViolation => StatusCode::UNPROCESSABLE_ENTITY,
         ErrorCode::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         ErrorCode::UpstreamFailed => StatusCode::BAD_GATEWAY,
         ErrorCode::Overloaded => StatusCode::SERVICE_UNAVAILABLE,
         ErrorCode::Timeout => StatusCode::GATEWAY_TIMEOUT,
-    }
-}
-
-impl From<&Error> for Violation {
-    fn from(error: &Error) -> Self {
-        Self { code: error.code().to_string(), place: error.place().clone(), detail: error.detail().to_owned() }
     }
 }

@@ -57,6 +57,10 @@ pub enum ErrorCode {
     Overloaded,
     /// A fetch or the whole request took too long.
     Timeout,
+    /// No release of the project has this name, or none is selected.
+    ReleaseNotFound,
+    /// The request needs one release, and several fit.
+    AmbiguousRelease,
 }
 
 impl fmt::Display for ErrorCode {
@@ -65,17 +69,23 @@ impl fmt::Display for ErrorCode {
     }
 }
 
-/// One of the several faults behind a `schema_violation` or a `strict_violation`.
+/// One of the several faults behind an error, or a release that an error offers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Violation {
-    /// The schema keyword that failed, or the warning's code.
+    /// The schema keyword that failed, the code of a warning or an error, or `candidate`.
     pub code: String,
     /// Where the value was set.
     #[serde(flatten)]
     pub place: Place,
     /// What is wrong.
     pub detail: String,
+}
+
+impl From<&Error> for Violation {
+    fn from(error: &Error) -> Self {
+        Self { code: error.code().to_string(), place: error.place().clone(), detail: error.detail().to_owned() }
+    }
 }
 
 impl fmt::Display for Violation {

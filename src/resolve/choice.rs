@@ -20,7 +20,7 @@ pub(super) fn all(project: &dyn Project, wanted: Option<&str>) -> Result<Vec<usi
     let guess =
         guess.filter(|_| releases.len() > MOST_NAMED).map(|name| format!(" (the nearest is `{}`)", excerpt(name)));
     let problem = format!("there is no release `{}`{}", excerpt(wanted), guess.unwrap_or_default());
-    Err(refusal(ErrorCode::SourceNotFound, &problem, project, &sorted))
+    Err(refusal(ErrorCode::ReleaseNotFound, &problem, project, &sorted))
 }
 
 pub(super) fn one(project: &dyn Project, wanted: Option<&str>) -> Result<usize> {
@@ -33,13 +33,13 @@ pub(super) fn one(project: &dyn Project, wanted: Option<&str>) -> Result<usize> 
     }
     match fitting[..] {
         [only] => Ok(only),
-        [] => Err(refusal(ErrorCode::SourceNotFound, "no release is selected", project, &[])),
+        [] => Err(refusal(ErrorCode::ReleaseNotFound, "no release is selected", project, &[])),
         _ => {
             let problem = match wanted {
                 Some(_) => "several releases fit; give `release` as namespace/name, or add a `selector`",
                 None => "there are several releases; name one with `release`",
             };
-            Err(refusal(ErrorCode::InvalidSource, problem, project, &fitting))
+            Err(refusal(ErrorCode::AmbiguousRelease, problem, project, &fitting))
         }
     }
 }
@@ -57,7 +57,7 @@ fn refusal(code: ErrorCode, problem: &str, project: &dyn Project, candidates: &[
         _ => format!("{problem}; there are: {}", names.join(", ")),
     };
     // Their places tell apart those that have one name, and the list is too long for the words.
-    let lists_all = code == ErrorCode::InvalidSource || candidates.len() > MOST_NAMED;
+    let lists_all = code == ErrorCode::AmbiguousRelease || candidates.len() > MOST_NAMED;
     let listed = candidates.iter().filter(|_| lists_all).map(|release| Violation {
         code: "candidate".to_owned(),
         place: release.place(),

@@ -19,6 +19,7 @@ mod operations;
 mod page;
 mod paths;
 mod readme;
+mod releases;
 mod requests;
 mod schemas;
 mod sops;
