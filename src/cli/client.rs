@@ -92,9 +92,6 @@ impl Client {
         if is_loopback(&base) {
             builder = builder.no_proxy();
         }
-        if base.scheme() == "http" {
-            builder = builder.tls_certs_only([]);
-        }
         Ok(Self { http: builder.build().map_err(|error| describe(&error, &limits))?, base, tokens, limits })
     }
 

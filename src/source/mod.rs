@@ -3,8 +3,10 @@
 mod blob;
 mod cache;
 pub(crate) mod chart;
+mod credentials;
 mod disk;
 pub(crate) mod egress;
+mod fetched;
 mod flights;
 mod git;
 pub(crate) mod glob;
@@ -27,12 +29,13 @@ use std::time::Duration;
 pub(crate) use blob::{Blob, Digest};
 pub(crate) use cache::Cache;
 pub(crate) use disk::Disk;
+pub(crate) use fetched::Fetched;
 pub(crate) use loader::{Loader, Sources};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;
 pub(crate) use path::{File, SourcePath};
 pub(crate) use record::Reading;
-pub(crate) use remote::{Fetch, Fetched, Remote};
+pub(crate) use remote::{Fetch, Remote};
 pub(crate) use template_host::TemplateHost;
 
 /// What sources may reach, and with whose credentials.
@@ -42,8 +45,8 @@ pub(crate) struct Access {
     pub egress: egress::Policy,
     /// PEM files of certificate authorities to trust beside the system's.
     pub ca_files: Vec<PathBuf>,
-    pub credentials: Vec<http::Credential>,
-    pub ssh: git::SshSettings,
+    pub credentials: Vec<credentials::Credential>,
+    pub ssh: credentials::SshSettings,
     /// How long a remote source is used without asking its host again.
     pub cache_ttl: Duration,
     /// The buckets for which a server uses its own cloud credentials.

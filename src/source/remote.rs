@@ -2,9 +2,8 @@ use std::sync::Arc;
 
 use ::http::HeaderMap;
 
-use super::{Access, Blob, Cache, Digest, Location, chart, git, http, kube, s3};
+use super::{Access, Cache, Digest, Fetched, Location, chart, git, http, kube, s3};
 use crate::budget::{Budget, over_time};
-use crate::folder::Folder;
 use crate::report::Result;
 
 /// A remote file, glob or folder to read. A request fetches what several have in common once.
@@ -24,20 +23,6 @@ impl Fetch {
         let location = Location::parse(text).map_err(|error| error.in_source(&label))?;
         Ok(Self { location, label, headers: HeaderMap::new(), pinned: None })
     }
-}
-
-/// What a remote location gives.
-#[derive(Clone)]
-pub(crate) enum Fetched {
-    File {
-        blob: Blob,
-        revision: Option<String>,
-    },
-    /// A tree of files, in which a source's path or glob is then looked up.
-    Tree {
-        folder: Arc<dyn Folder>,
-        revision: String,
-    },
 }
 
 /// The clients for every kind of remote location. Each starts on its first use.

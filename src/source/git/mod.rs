@@ -23,8 +23,6 @@ use ::http::HeaderMap;
 
 pub(crate) use location::GitLocation;
 
-pub(crate) use super::http::credentials::SshSettings;
-
 use super::cache::Kept;
 use super::flights::Flights;
 use super::{Access, Cache, Digest, Fetched, http};

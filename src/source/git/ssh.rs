@@ -11,7 +11,7 @@ use url::{Host, Url};
 use super::process::Git;
 use super::scratch::{Scratch, unusable};
 use crate::report::{Error, Result};
-use crate::source::http::credentials::SshSettings;
+use crate::source::credentials::SshSettings;
 
 const SYSTEM_HOSTS: &str = "/etc/ssh/ssh_known_hosts";
 

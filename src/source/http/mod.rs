@@ -1,7 +1,6 @@
 //! The one HTTP client: egress policy, redirects, credentials, retries and the cache of replies.
 
 mod body;
-pub(super) mod credentials;
 mod proxy;
 mod replies;
 mod retry;
@@ -17,8 +16,8 @@ use http::{HeaderMap, HeaderValue};
 use reqwest::Response;
 use url::Url;
 
+pub(crate) use super::credentials::{Credential, Secret, caller_headers};
 pub(crate) use body::{Content, read_body, try_read_body};
-pub(crate) use credentials::{Credential, Secret, caller_headers};
 pub(crate) use proxy::{is_loopback, proxy_for};
 pub(crate) use replies::{Replies, Wanted, expect_ok};
 pub(crate) use retry::{Failure, Retries, with_retries};
@@ -26,7 +25,7 @@ pub(crate) use revalidation::Stored;
 pub(crate) use tls::read_authorities;
 pub(crate) use transport::{builder_with_tls, classify, client_builder, describe, tls_fault};
 
-use super::{Access, Blob, Cache, Digest};
+use super::{Access, Blob, Cache, Digest, credentials};
 use crate::budget::{Budget, Limits, over_count};
 use crate::report::{Error, Result};
 use transport::Transport;
