@@ -159,7 +159,8 @@ async fn bases_helmfiles_values_and_charts_may_be_in_git() {
         }],
     });
     let helmfile = format!("bases: ['{}']\n---\n{}", at("base.yaml"), serde_yaml::to_string(&helmfile).unwrap());
-    let request = json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "withValues": true, "view": "computed"});
+    let request =
+        json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "withValues": true, "view": "computed"});
     let listed = Service::open_to_loopback(&[]).post("/releases", &request).await.ok();
     assert_eq!(listed["releases"][0]["values"], json!({"default": "chart", "given": "parent"}));
     assert_eq!(listed["releases"][1]["values"], json!({"default": "chart", "from": "base", "remote": "file"}));
@@ -178,7 +179,10 @@ async fn a_release_is_listed_with_its_line_and_its_chart_without_credentials() {
     let request = json!({"files": {"helmfile.yaml": helmfile.join("\n")}, "helmfile": "."});
     let listed = Service::start(&[]).post("/releases", &request).await.ok();
     let first = &listed["releases"][0];
-    assert_eq!([&first["source"], &first["line"], &first["labels"]], [&json!("helmfile.yaml"), &json!(5), &json!({"tier": "web"})]);
+    assert_eq!(
+        [&first["source"], &first["line"], &first["labels"]],
+        [&json!("helmfile.yaml"), &json!(5), &json!({"tier": "web"})]
+    );
     assert_eq!(first["chart"], json!({"name": "shop", "version": "1.10", "repo": "https://charts.example.com/"}));
     assert_eq!(listed["releases"][1]["chart"]["repo"], "oci://registry.example.com/charts");
 }

@@ -100,7 +100,8 @@ async fn what_is_not_implemented_is_named_and_never_guessed() {
         (format!("helmDefaults: {{syncArgs: [--set, a=1]}}\n{release}"), "invalid_source", "`syncArgs`"),
         ("releases: [{name: a, chart: repo/app, moreValues: [b.yaml]}]".to_owned(), "invalid_source", "`moreValues`"),
     ] {
-        let files = json!({"helmfile.yaml": helmfile, "a.hcl": "values { a = try(timeadd(1, 2), 3) }", "b.yaml": release});
+        let files =
+            json!({"helmfile.yaml": helmfile, "a.hcl": "values { a = try(timeadd(1, 2), 3) }", "b.yaml": release});
         let request = json!({"files": files, "helmfile": "helmfile.yaml", "withValues": true});
         service.post("/releases", &request).await.refused(422, code, cause);
     }
