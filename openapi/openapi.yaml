@@ -68,6 +68,14 @@ components:
                 $ref: "#/components/schemas/Source"
               type: array
             - type: "null"
+        failOn:
+          description: Warning codes that fail the request, or `all`.
+          oneOf:
+            - $ref: "#/components/schemas/FailOn"
+            - items:
+                $ref: "#/components/schemas/FailOn"
+              type: array
+            - type: "null"
         file:
           description: One source, stored whole under its base name, in place of env-files.
           oneOf:
@@ -102,8 +110,13 @@ components:
             - "null"
         strict:
           default: false
-          description: Fails on the common warnings.
+          description: Fails on any warning of the first release's ten codes.
           type: boolean
+        workingDirectory:
+          description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+          type:
+            - string
+            - "null"
       type: object
     ErrorCode:
       description: The stable name of a kind of failure.
@@ -165,6 +178,11 @@ components:
           type:
             - array
             - "null"
+        nearKeys:
+          description: "If the values have no key at `pointer`: the pointers of keys that it may have meant."
+          items:
+            type: string
+          type: array
         origins:
           additionalProperties:
             items:
@@ -193,6 +211,12 @@ components:
         - values
         - warnings
       type: object
+    FailOn:
+      oneOf:
+        - enum:
+            - all
+          type: string
+        - $ref: "#/components/schemas/WarningCode"
     Format:
       description: |-
         How a source's text is read. `yaml` covers JSON, `env` is kubectl's env-file, `dotenv` is Docker
@@ -269,6 +293,14 @@ components:
           type:
             - string
             - "null"
+        failOn:
+          description: Warning codes that fail the request, or `all`.
+          oneOf:
+            - $ref: "#/components/schemas/FailOn"
+            - items:
+                $ref: "#/components/schemas/FailOn"
+              type: array
+            - type: "null"
         files:
           additionalProperties:
             $ref: "#/components/schemas/Content"
@@ -405,13 +437,18 @@ components:
           type: array
         strict:
           default: false
-          description: Fails on the common warnings.
+          description: Fails on any warning of the first release's ten codes.
           type: boolean
         view:
           description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
           oneOf:
             - $ref: "#/components/schemas/View"
             - type: "null"
+        workingDirectory:
+          description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+          type:
+            - string
+            - "null"
       type: object
     MergeStrategy:
       description: "Which of two sources wins: the later under `override`, and the earlier under `fallback`."
@@ -616,6 +653,14 @@ components:
           type:
             - string
             - "null"
+        failOn:
+          description: Warning codes that fail the request, or `all`.
+          oneOf:
+            - $ref: "#/components/schemas/FailOn"
+            - items:
+                $ref: "#/components/schemas/FailOn"
+              type: array
+            - type: "null"
         files:
           additionalProperties:
             $ref: "#/components/schemas/Content"
@@ -756,7 +801,7 @@ components:
           type: array
         strict:
           default: false
-          description: Fails on the common warnings.
+          description: Fails on any warning of the first release's ten codes.
           type: boolean
         view:
           description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
@@ -767,6 +812,11 @@ components:
           default: false
           description: Adds each release's values.
           type: boolean
+        workingDirectory:
+          description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+          type:
+            - string
+            - "null"
       type: object
     Source:
       description: A location, or an object with options.
@@ -994,6 +1044,16 @@ paths:
               type: string
             type: array
         - in: query
+          name: failOn
+          schema:
+            description: Warning codes that fail the request, or `all`.
+            oneOf:
+              - $ref: "#/components/schemas/FailOn"
+              - items:
+                  $ref: "#/components/schemas/FailOn"
+                type: array
+              - type: "null"
+        - in: query
           name: file
           schema:
             description: A location, a JSON object or an upload
@@ -1038,8 +1098,15 @@ paths:
           name: strict
           schema:
             default: false
-            description: Fails on the common warnings.
+            description: Fails on any warning of the first release's ten codes.
             type: boolean
+        - in: query
+          name: workingDirectory
+          schema:
+            description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+            type:
+              - string
+              - "null"
       requestBody:
         content:
           application/json:
@@ -1062,6 +1129,14 @@ paths:
                   items:
                     type: string
                   type: array
+                failOn:
+                  description: Warning codes that fail the request, or `all`.
+                  oneOf:
+                    - $ref: "#/components/schemas/FailOn"
+                    - items:
+                        $ref: "#/components/schemas/FailOn"
+                      type: array
+                    - type: "null"
                 file:
                   description: A location, a JSON object or an upload
                   type: string
@@ -1093,8 +1168,13 @@ paths:
                     - "null"
                 strict:
                   default: false
-                  description: Fails on the common warnings.
+                  description: Fails on any warning of the first release's ten codes.
                   type: boolean
+                workingDirectory:
+                  description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+                  type:
+                    - string
+                    - "null"
               type: object
           text/plain:
             schema:
@@ -1239,6 +1319,16 @@ paths:
               type: string
             type: array
         - in: query
+          name: failOn
+          schema:
+            description: Warning codes that fail the request, or `all`.
+            oneOf:
+              - $ref: "#/components/schemas/FailOn"
+              - items:
+                  $ref: "#/components/schemas/FailOn"
+                type: array
+              - type: "null"
+        - in: query
           name: files
           schema:
             description: Uploads, or JSON objects from file name to text
@@ -1409,7 +1499,7 @@ paths:
           name: strict
           schema:
             default: false
-            description: Fails on the common warnings.
+            description: Fails on any warning of the first release's ten codes.
             type: boolean
         - in: query
           name: view
@@ -1418,6 +1508,13 @@ paths:
             oneOf:
               - $ref: "#/components/schemas/View"
               - type: "null"
+        - in: query
+          name: workingDirectory
+          schema:
+            description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+            type:
+              - string
+              - "null"
       responses:
         "200":
           content:
@@ -1559,6 +1656,14 @@ paths:
                   items:
                     type: string
                   type: array
+                failOn:
+                  description: Warning codes that fail the request, or `all`.
+                  oneOf:
+                    - $ref: "#/components/schemas/FailOn"
+                    - items:
+                        $ref: "#/components/schemas/FailOn"
+                      type: array
+                    - type: "null"
                 files:
                   description: Uploads, or JSON objects from file name to text
                   items:
@@ -1680,13 +1785,18 @@ paths:
                   type: array
                 strict:
                   default: false
-                  description: Fails on the common warnings.
+                  description: Fails on any warning of the first release's ten codes.
                   type: boolean
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
                     - $ref: "#/components/schemas/View"
                     - type: "null"
+                workingDirectory:
+                  description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+                  type:
+                    - string
+                    - "null"
               type: object
         required: true
       responses:
@@ -1793,6 +1903,12 @@ paths:
             enum:
               - json
               - yaml
+              - env
+            type: string
+        - in: query
+          name: pointer
+          schema:
+            description: Narrows the answer, as in /image
             type: string
         - in: query
           name: chart
@@ -1832,6 +1948,16 @@ paths:
             items:
               type: string
             type: array
+        - in: query
+          name: failOn
+          schema:
+            description: Warning codes that fail the request, or `all`.
+            oneOf:
+              - $ref: "#/components/schemas/FailOn"
+              - items:
+                  $ref: "#/components/schemas/FailOn"
+                type: array
+              - type: "null"
         - in: query
           name: files
           schema:
@@ -2003,7 +2129,7 @@ paths:
           name: strict
           schema:
             default: false
-            description: Fails on the common warnings.
+            description: Fails on any warning of the first release's ten codes.
             type: boolean
         - in: query
           name: view
@@ -2012,6 +2138,13 @@ paths:
             oneOf:
               - $ref: "#/components/schemas/View"
               - type: "null"
+        - in: query
+          name: workingDirectory
+          schema:
+            description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+            type:
+              - string
+              - "null"
       responses:
         "200":
           content:
@@ -2021,6 +2154,9 @@ paths:
             application/yaml:
               schema:
                 $ref: "#/components/schemas/Values"
+            text/plain:
+              schema:
+                type: string
           description: The answer
           headers:
             ETag:
@@ -2101,6 +2237,12 @@ paths:
             enum:
               - json
               - yaml
+              - env
+            type: string
+        - in: query
+          name: pointer
+          schema:
+            description: Narrows the answer, as in /image
             type: string
       requestBody:
         content:
@@ -2139,6 +2281,14 @@ paths:
                   items:
                     type: string
                   type: array
+                failOn:
+                  description: Warning codes that fail the request, or `all`.
+                  oneOf:
+                    - $ref: "#/components/schemas/FailOn"
+                    - items:
+                        $ref: "#/components/schemas/FailOn"
+                      type: array
+                    - type: "null"
                 files:
                   description: Uploads, or JSON objects from file name to text
                   items:
@@ -2260,13 +2410,18 @@ paths:
                   type: array
                 strict:
                   default: false
-                  description: Fails on the common warnings.
+                  description: Fails on any warning of the first release's ten codes.
                   type: boolean
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
                     - $ref: "#/components/schemas/View"
                     - type: "null"
+                workingDirectory:
+                  description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+                  type:
+                    - string
+                    - "null"
               type: object
         required: true
       responses:
@@ -2278,6 +2433,9 @@ paths:
             application/yaml:
               schema:
                 $ref: "#/components/schemas/Values"
+            text/plain:
+              schema:
+                type: string
           description: The answer
           headers:
             ETag:
@@ -2449,6 +2607,16 @@ paths:
             items:
               type: string
             type: array
+        - in: query
+          name: failOn
+          schema:
+            description: Warning codes that fail the request, or `all`.
+            oneOf:
+              - $ref: "#/components/schemas/FailOn"
+              - items:
+                  $ref: "#/components/schemas/FailOn"
+                type: array
+              - type: "null"
         - in: query
           name: files
           schema:
@@ -2626,7 +2794,7 @@ paths:
           name: strict
           schema:
             default: false
-            description: Fails on the common warnings.
+            description: Fails on any warning of the first release's ten codes.
             type: boolean
         - in: query
           name: view
@@ -2641,6 +2809,13 @@ paths:
             default: false
             description: Adds each release's values.
             type: boolean
+        - in: query
+          name: workingDirectory
+          schema:
+            description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+            type:
+              - string
+              - "null"
       responses:
         "200":
           content:
@@ -2768,6 +2943,14 @@ paths:
                   items:
                     type: string
                   type: array
+                failOn:
+                  description: Warning codes that fail the request, or `all`.
+                  oneOf:
+                    - $ref: "#/components/schemas/FailOn"
+                    - items:
+                        $ref: "#/components/schemas/FailOn"
+                      type: array
+                    - type: "null"
                 files:
                   description: Uploads, or JSON objects from file name to text
                   items:
@@ -2893,7 +3076,7 @@ paths:
                   type: array
                 strict:
                   default: false
-                  description: Fails on the common warnings.
+                  description: Fails on any warning of the first release's ten codes.
                   type: boolean
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
@@ -2904,6 +3087,11 @@ paths:
                   default: false
                   description: Adds each release's values.
                   type: boolean
+                workingDirectory:
+                  description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+                  type:
+                    - string
+                    - "null"
               type: object
         required: true
       responses:

@@ -71,25 +71,42 @@ pub(crate) fn escapes(cleaned: &str) -> bool {
 
 /// Files held in memory, by cleaned path.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct MemoryFolder(std::collections::BTreeMap<String, Bytes>);
+pub(crate) struct MemoryFolder {
+    files: std::collections::BTreeMap<String, Bytes>,
+    /// Where relative paths start, if these files are a whole file system.
+    working_directory: Option<String>,
+}
 
 impl MemoryFolder {
+    /// A whole file system, with nothing beneath it.
+    pub fn standing_alone(working_directory: &str) -> Self {
+        Self { working_directory: Some(join("/", working_directory)), ..Self::default() }
+    }
+
+    pub fn stands_alone(&self) -> bool {
+        self.working_directory.is_some()
+    }
+
+    fn key(&self, path: &str) -> String {
+        join(self.working_directory.as_deref().unwrap_or_default(), path)
+    }
+
     /// Adds a file, and returns the one that had the same cleaned path.
     pub fn insert(&mut self, path: &str, bytes: Bytes) -> Option<Bytes> {
-        self.0.insert(clean(path), bytes)
+        self.files.insert(self.key(path), bytes)
     }
 
     pub fn get(&self, path: &str) -> Option<&Bytes> {
-        if self.0.is_empty() { None } else { self.0.get(&clean(path)) }
+        if self.files.is_empty() { None } else { self.files.get(&self.key(path)) }
     }
 
     /// The paths below a directory, relative to it.
     fn below(&self, directory: &str) -> impl Iterator<Item = &str> {
-        let prefix = match clean(directory).as_str() {
+        let prefix = match self.key(directory).as_str() {
             "." => String::new(),
             cleaned => format!("{}/", cleaned.trim_end_matches('/')),
         };
-        let paths = self.0.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix));
+        let paths = self.files.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix));
         paths.filter(|path| !escapes(path))
     }
 }

@@ -64,6 +64,7 @@ pub use present::{Explanation, Origin, Release, Releases, SourceRead};
 pub use project::ChartName;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
 pub use request::{
-    DiffRequest, EnvFileRequest, Format, ListRule, MergeRequest, MergeStrategy, Missing, ReleasesRequest, Source, View,
+    DiffRequest, EnvFileRequest, FailOn, Format, ListRule, MergeRequest, MergeStrategy, Missing, ReleasesRequest,
+    Source, View,
 };
-pub use resolve::{Resolved, Resolver};
+pub use resolve::{Resolved, Resolver, Settings};

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::failure::Failure;
 use super::output::{self, Answer};
+use super::upload::first_release::{self, Upload};
 use crate::budget::Limits;
 use crate::http::{SECRETS_HEADER, Tokens, WARNINGS_HEADER};
 use crate::present::{Explanation, Problem, Releases, Syntax, read_reply};
@@ -96,8 +97,10 @@ impl Client {
     }
 
     /// `/merge` only counts its warnings, so their text takes a second request.
-    pub async fn merge(&self, request: &MergeRequest, syntax: Syntax) -> Result<Answer> {
-        let Reply { text, count, has_secrets } = self.post("merge", &[output_parameter(syntax)], request).await?;
+    pub async fn merge(&self, request: &MergeRequest, pointer: &str, syntax: Syntax) -> Result<Answer> {
+        let mut query = vec![output_parameter(syntax)];
+        query.extend(Some(("pointer", pointer)).filter(|_| !pointer.is_empty()));
+        let Reply { text, count, has_secrets } = self.post_upload("merge", &query, request).await?;
         let mut warnings = Vec::new();
         if count > 0 {
             match self.explain(request, "").await {
@@ -112,7 +115,7 @@ impl Client {
     }
 
     pub async fn explain(&self, request: &MergeRequest, pointer: &str) -> Result<Explanation> {
-        Explanation::from_json(&self.post("explain", &[("pointer", pointer)], request).await?.text, self.limits)
+        Explanation::from_json(&self.post_upload("explain", &[("pointer", pointer)], request).await?.text, self.limits)
     }
 
     pub async fn releases(&self, request: &ReleasesRequest) -> Result<Releases> {
@@ -121,15 +124,26 @@ impl Client {
 
     /// `/envfile` lists its warnings only when they fail a strict request.
     pub async fn envfile(&self, request: &EnvFileRequest, syntax: Syntax) -> Result<Answer> {
-        let Reply { text, count, has_secrets } = self.post("envfile", &[output_parameter(syntax)], request).await?;
+        let Reply { text, count, has_secrets } =
+            self.post_upload("envfile", &[output_parameter(syntax)], request).await?;
         let mut warnings = Vec::new();
         if count > 0
-            && let Err(refusal) = self.post("envfile", &[], &EnvFileRequest { strict: true, ..request.clone() }).await
+            && let Err(refusal) =
+                self.post_upload("envfile", &[], &EnvFileRequest { strict: true, ..request.clone() }).await
         {
             let as_warning = |violation| serde_json::from_value::<Warning>(serde_json::to_value(violation).ok()?).ok();
             warnings.extend(refusal.violations().iter().filter_map(as_warning));
         }
         Ok(Answer { text, warnings, has_secrets })
+    }
+
+    async fn post_upload(&self, route: &str, query: &[(&str, &str)], request: &impl Upload) -> Result<Reply> {
+        match self.post(route, query, request).await {
+            Err(error) if first_release::is_refusal(&error) => {
+                self.post(route, query, &request.clone().for_first_release()).await
+            }
+            outcome => outcome,
+        }
     }
 
     async fn post(&self, route: &str, query: &[(&str, &str)], request: &impl Serialize) -> Result<Reply> {
@@ -211,9 +225,10 @@ fn refusal(status: http::StatusCode, body: &[u8]) -> Error {
 fn with_client_hint(error: Error) -> Error {
     let hint = match error.code() {
         ErrorCode::Unauthorized => "give --token-file or VALUESD_TOKEN",
+        ErrorCode::RequestTooLarge => "with --server, local files are part of the request",
         ErrorCode::RouteNotFound => "give --server without a route",
         ErrorCode::TemplateFailed => {
-            "with --server, a template sees only the files of --upload and the variables of --env"
+            "with --server, a template sees only the uploaded files, which --upload adds to, and the variables of --env"
         }
         _ => return error,
     };
@@ -221,5 +236,10 @@ fn with_client_hint(error: Error) -> Error {
 }
 
 fn output_parameter(syntax: Syntax) -> (&'static str, &'static str) {
-    ("output", if syntax == Syntax::Json { "json" } else { "yaml" })
+    let name = match syntax {
+        Syntax::Json => "json",
+        Syntax::Yaml => "yaml",
+        Syntax::Env => "env",
+    };
+    ("output", name)
 }

@@ -16,6 +16,7 @@ pub(super) const MERGE: &str = examples![
     "merge -f base.yaml -f prod.yaml --set image.tag=1.4.2",
     "merge --helmfile . -e prod --release shop",
     "merge --chart ./shop -f prod.yaml -o json",
+    "merge -f base.yaml -o env --fail-on all",
     "merge -f base.yaml -f configmap://shop/overrides --out values.yaml --watch",
     "merge -- helm upgrade --install shop ./shop -f prod.yaml --atomic",
 ];
@@ -26,6 +27,9 @@ pub(super) const EXPLAIN: &str = examples![
     "explain --chart ./shop -f prod.yaml image.tag",
     "explain image.tag -- helm upgrade --install shop ./shop -f prod.yaml",
 ];
+
+pub(super) const GET: &str =
+    examples!["get -f base.yaml -f prod.yaml image.tag", "get --helmfile . -e prod --release shop resources -o json",];
 
 pub(super) const RELEASES: &str = examples![
     "releases --helmfile . -e prod",

@@ -18,3 +18,20 @@ impl From<DataFormat> for Syntax {
         }
     }
 }
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum ValuesFormat {
+    Yaml,
+    Json,
+    Env,
+}
+
+impl From<ValuesFormat> for Syntax {
+    fn from(format: ValuesFormat) -> Self {
+        match format {
+            ValuesFormat::Yaml => Self::Yaml,
+            ValuesFormat::Json => Self::Json,
+            ValuesFormat::Env => Self::Env,
+        }
+    }
+}

@@ -5,12 +5,11 @@ use clap::Args;
 use super::common::Backend;
 use super::failure::Failure;
 use super::flags::Flags;
-use super::format::DataFormat;
+use super::format::ValuesFormat;
+use super::key_path;
 use super::output::{self, Answer, OutFlags};
 use crate::present::{self, Syntax};
-use crate::report::Error;
 use crate::request::MergeRequest;
-use crate::value::{parse_path, pointer};
 
 #[derive(Args)]
 pub(super) struct Merge {
@@ -18,7 +17,7 @@ pub(super) struct Merge {
     flags: Flags<MergeRequest>,
     /// How to write the values
     #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
-    output: DataFormat,
+    output: ValuesFormat,
     #[command(flatten)]
     out: OutFlags,
 }
@@ -36,7 +35,7 @@ pub(super) struct Explain {
     out: OutFlags,
 }
 
-fn request(flags: &Flags<MergeRequest>, out: &OutFlags) -> Result<MergeRequest, Failure> {
+pub(super) fn request(flags: &Flags<MergeRequest>, out: &OutFlags) -> Result<MergeRequest, Failure> {
     let request = flags.request()?;
     out.refuse_as_source(request.sources.iter(), &flags.common.budget())?;
     Ok(request)
@@ -52,7 +51,7 @@ impl Merge {
             (Backend::Server(server), request) => {
                 let (client, uploads) = &**server;
                 let (request, reads_secret) = uploads.for_merge(request)?;
-                let answer = client.merge(&request, self.output.into()).await?;
+                let answer = client.merge(&request, "", self.output.into()).await?;
                 Ok(Answer { has_secrets: answer.has_secrets || reads_secret, ..answer })
             }
         };
@@ -64,7 +63,7 @@ impl Explain {
     pub async fn run(mut self) -> Result<(), Failure> {
         self.path = self.path.or_else(|| self.flags.lone_word.take());
         let backend = self.flags.common.backend(self.out.watch)?;
-        let focus = self.focus()?;
+        let focus = key_path::to_pointer(self.path.as_deref().unwrap_or_default())?;
         let coloured = self.out.is_stdout() && output::stdout_takes_colour();
         let resolve = async || {
             let request = request(&self.flags, &self.out)?;
@@ -81,25 +80,11 @@ impl Explain {
                 "json" => present::write_reply(&explanation, Syntax::Json, &budget)?,
                 "yaml" => present::write_reply(&explanation, Syntax::Yaml, &budget)?,
                 _ if focus.is_empty() => explanation.annotated(coloured, &budget)?,
-                _ => Some(explanation.histories(coloured, &budget)?).filter(|text| !text.is_empty()).ok_or_else(
-                    || {
-                        Error::not_found("the values have no such key, and no source's value of it was overridden")
-                            .at_pointer(focus.clone())
-                    },
-                )?,
+                _ if explanation.origins().next().is_none() => return Err(explanation.absence(&focus).into()),
+                _ => explanation.histories(coloured, &budget)?,
             };
             Ok(Answer { text, warnings: explanation.warnings().to_vec(), has_secrets })
         };
         self.out.deliver(resolve).await
-    }
-
-    fn focus(&self) -> Result<String, Failure> {
-        let path = self.path.as_deref().unwrap_or_default();
-        match path.strip_prefix(".Values.").or(path.strip_prefix('.')).unwrap_or(path) {
-            path if path.is_empty() || path.starts_with('/') => Ok(path.to_owned()),
-            path => parse_path(path)
-                .map(|steps| pointer(&steps))
-                .map_err(|cause| Failure::usage(format!("{path}: {cause}"))),
-        }
     }
 }

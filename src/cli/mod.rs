@@ -7,8 +7,10 @@ mod examples;
 mod failure;
 mod flags;
 mod format;
+mod get;
 mod given;
 mod helm_line;
+mod key_path;
 mod limits;
 mod merge;
 mod merge_flags;
@@ -47,6 +49,9 @@ enum Command {
     #[command(after_help = examples::EXPLAIN)]
     #[command(mut_arg("watch", |flag| flag.hide(true)), mut_arg("interval", |flag| flag.hide(true)))]
     Explain(merge::Explain),
+    /// Merge, and print one value
+    #[command(after_help = examples::GET)]
+    Get(get::Get),
     /// List the releases of a helmfile project, or of Flux or Argo CD manifests
     #[command(after_help = examples::RELEASES)]
     Releases(releases::Releases),
@@ -65,6 +70,7 @@ pub fn run_cli() -> ExitCode {
         Command::Serve(serve) => serve.run(),
         Command::Merge(merge) => on_this_thread(merge.run()),
         Command::Explain(explain) => on_this_thread(explain.run()),
+        Command::Get(get) => on_this_thread(get.run()),
         Command::Releases(releases) => on_this_thread(releases.run()),
         Command::Envfile(envfile) => on_this_thread(envfile.run()),
         Command::Health(health) => on_this_thread(health.run()),

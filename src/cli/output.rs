@@ -42,7 +42,7 @@ pub(super) struct Answer {
 
 impl Answer {
     pub fn of(resolved: &Resolved, syntax: Syntax) -> Result<Self> {
-        let text = if syntax == Syntax::Json { resolved.to_json()? } else { resolved.to_yaml()? };
+        let text = resolved.to_text(syntax)?;
         Ok(Self { text: text.into(), warnings: resolved.warnings().to_vec(), has_secrets: resolved.holds_secret() })
     }
 }

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::App;
 use super::decode::Received;
 use super::reply::{Output, ReplyOptions};
-use crate::present::Explanation;
+use crate::present::{Explanation, Syntax, parse_focus};
 use crate::report::{Error, Result};
 use crate::request::MergeRequest;
 
@@ -23,9 +23,13 @@ pub(super) struct Values(());
 pub(super) async fn post_merge(State(app): State<Arc<App>>, request: Request) -> Result<Response> {
     let budget = app.resolver.budget();
     let mut received = Received::read(request, &budget).await?;
-    let reply = ReplyOptions::take(&mut received, false)?;
+    let reply = ReplyOptions::take_or(&mut received, &[("env", Output::Data(Syntax::Env))])?;
+    let pointer = received.take_option("pointer")?.unwrap_or_default();
+    parse_focus(&pointer)?;
     let request = received.decode(&app.resolver, &budget).await?;
-    app.resolver.merge_then(request, &budget, move |resolved, budget| reply.resolved(&resolved, budget)).await
+    app.resolver
+        .merge_then(request, &budget, move |resolved, budget| reply.resolved(&resolved.at(&pointer)?, budget))
+        .await
 }
 
 /// Merge, with the request in the query, as `helm install -f URL` sends it

@@ -93,7 +93,11 @@ fn form<R: Request>() -> serde_json::Map<String, Value> {
 
 fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::Map<String, Value>) {
     let query = |name: &str, schema: &Value| json!({"name": name, "in": "query", "schema": schema});
-    let outputs = &["json", "yaml", "text"][..if path == "/explain" { 3 } else { 2 }];
+    let outputs: &[&str] = match path {
+        "/merge" => &["json", "yaml", "env"],
+        "/explain" => &["json", "yaml", "text"],
+        _ => &["json", "yaml"],
+    };
     let mut parameters = vec![query("output", &json!({"type": "string", "enum": outputs}))];
     let reply = &mut operation["responses"]["200"];
     reply["description"] = json!("The answer");
@@ -103,10 +107,12 @@ fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::
         "Valuesd-Secrets": {"description": "On values that hold a secret", "schema": {"type": "boolean"}},
         "Valuesd-Warnings": {"description": "The number of warnings", "schema": {"type": "integer"}},
     });
-    if path == "/explain" {
+    if path == "/explain" || path == "/merge" {
         reply["content"]["text/plain"] = json!({"schema": {"type": "string"}});
         parameters
             .push(query("pointer", &json!({"type": "string", "description": "Narrows the answer, as in /image"})));
+    }
+    if path == "/explain" {
         parameters.push(query("lines", &json!({"type": "boolean", "description": "Adds the values as lines of YAML"})));
     }
     for (status, description) in ERRORS {

@@ -35,12 +35,20 @@ pub(super) struct ReplyOptions {
 
 impl ReplyOptions {
     pub fn take(received: &mut Received, offers_text: bool) -> Result<Self> {
+        Self::take_or(received, if offers_text { &[("text", Output::Text)] } else { &[] })
+    }
+
+    /// `others` are the route's own outputs, beside JSON and YAML.
+    pub fn take_or(received: &mut Received, others: &[(&str, Output)]) -> Result<Self> {
         let output = match received.take_option("output")?.map(|name| name.to_ascii_lowercase()).as_deref() {
             None => Output::Data(accepted(&received.parts.headers)),
             Some("json") => Output::Data(Syntax::Json),
             Some("yaml") => Output::Data(Syntax::Yaml),
-            Some("text") if offers_text => Output::Text,
-            Some(_) => return Err(Error::invalid_request("`output` must be json or yaml, or text for /explain")),
+            Some(name) if let Some((_, output)) = others.iter().find(|(other, _)| *other == name) => *output,
+            Some(_) => {
+                let detail = "`output` must be json or yaml, or text for /explain, or env for /merge";
+                return Err(Error::invalid_request(detail));
+            }
         };
         Ok(Self { output })
     }
@@ -59,7 +67,7 @@ impl ReplyOptions {
     }
 
     fn syntax(&self) -> Syntax {
-        if self.output == Output::Data(Syntax::Json) { Syntax::Json } else { Syntax::Yaml }
+        if let Output::Data(syntax) = self.output { syntax } else { Syntax::Yaml }
     }
 
     pub fn respond(&self, body: Bytes, warnings: usize, budget: &Arc<Budget>) -> Response {
@@ -69,7 +77,7 @@ impl ReplyOptions {
         let media_type = match self.output {
             Output::Data(Syntax::Json) => "application/json",
             Output::Data(Syntax::Yaml) => "application/yaml",
-            Output::Text => "text/plain; charset=utf-8",
+            Output::Data(Syntax::Env) | Output::Text => "text/plain; charset=utf-8",
         };
         let headers = response.headers_mut();
         headers.reserve(10);

@@ -1,6 +1,8 @@
 //! What a caller is shown, read off folded trees.
 
+mod env;
 mod explain;
+pub(crate) mod lookup;
 mod masking;
 mod origin;
 mod problem;
@@ -13,4 +15,4 @@ pub(crate) use masking::Masking;
 pub use origin::Origin;
 pub(crate) use problem::{Problem, status_of};
 pub use releases::{Release, Releases};
-pub(crate) use writing::{Syntax, read_reply, write, write_reply};
+pub(crate) use writing::{Syntax, read_reply, read_values, write, write_reply};

@@ -14,6 +14,8 @@ use crate::yaml;
 pub(crate) enum Syntax {
     Json,
     Yaml,
+    /// Flattened to an env-file.
+    Env,
 }
 
 pub(crate) fn write(value: &Value, syntax: Syntax, budget: &Budget) -> Result<Bytes> {
@@ -21,6 +23,7 @@ pub(crate) fn write(value: &Value, syntax: Syntax, budget: &Budget) -> Result<By
     match syntax {
         Syntax::Json => json::write_document(value, &mut out)?,
         Syntax::Yaml => yaml::write(value, &mut out)?,
+        Syntax::Env => super::env::write(value, &mut out, budget)?,
     }
     out.finish()
 }
@@ -30,7 +33,7 @@ pub(crate) fn write_reply(reply: &impl Serialize, syntax: Syntax, budget: &Budge
     let text = json::serialize(reply, budget)?;
     match syntax {
         Syntax::Json => Ok(text),
-        Syntax::Yaml => {
+        Syntax::Yaml | Syntax::Env => {
             // The tree takes this budget's memory, and so must last no longer.
             let roomy = for_replies(budget);
             write(&json::read(&crate::text::decode(&text)?, &roomy)?.root.value, syntax, budget)
@@ -40,13 +43,18 @@ pub(crate) fn write_reply(reply: &impl Serialize, syntax: Syntax, budget: &Budge
 
 /// Reads a server's typed reply.
 pub(crate) fn read_reply<T: DeserializeOwned>(reply: &[u8]) -> Result<T> {
-    let mut budget = for_replies(&Budget::default());
-    budget.limits.max_memory = usize::MAX;
     // This bounds the depth, which the typed reader then need not.
-    json::read(&crate::text::decode(reply)?, &budget)?;
+    read_values(reply)?;
     let mut reader = serde_json::Deserializer::from_slice(reply);
     reader.disable_recursion_limit();
     T::deserialize(&mut reader).map_err(|_| Error::upstream("the server's reply is not one that this client knows"))
+}
+
+/// Reads a server's JSON.
+pub(crate) fn read_values(reply: &[u8]) -> Result<Value> {
+    let mut budget = for_replies(&Budget::default());
+    budget.limits.max_memory = usize::MAX;
+    Ok(json::read(&crate::text::decode(reply)?, &budget)?.root.value)
 }
 
 /// The limits have been applied to the values, and a reply about them is larger and deeper than they.

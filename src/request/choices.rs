@@ -108,7 +108,7 @@ impl Defaulted for MergeStrategy {}
 impl Defaulted for Missing {}
 
 /// Every code. The list comes from the enum's own schema, so that a new code cannot be left out.
-fn warning_codes() -> Vec<(&'static str, WarningCode)> {
+pub(super) fn warning_codes() -> Vec<(&'static str, WarningCode)> {
     static SCHEMA: LazyLock<Json> = LazyLock::new(|| json!(WarningCode::schema()));
     let names = SCHEMA["enum"].as_array().into_iter().flatten();
     names.filter_map(|name| Some((name.as_str()?, serde_json::from_value(name.clone()).ok()?))).collect()

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use super::content::Content;
 use super::draft::Draft;
+use super::fail_on::{FailOn, failing_codes};
 use super::flag::{Flag, Subject};
 use super::source::Source;
 use super::table::{Request, table};
@@ -53,10 +54,19 @@ table! {
         "files" files: BTreeMap<String, Content>,
             fn file(path: impl Into<String>, bytes: impl Into<Vec<u8>>);
 
-        /// Fails on the common warnings.
+        /// Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+        "workingDirectory" working_directory: Option<String>,
+            fn working_directory(path: impl Into<String>);
+
+        /// Fails on any warning of the first release's ten codes.
         "strict" strict: bool,
             fn strict(strict: bool),
             Flag::switch(Subject::Warnings);
+
+        /// Warning codes that fail the request, or `all`.
+        "failOn" fail_on: Option<Vec<FailOn>>,
+            fn fail_on(warnings: impl Into<FailOn>),
+            Flag::new(Subject::Warnings, "CODE").commas();
 
         /// Warning codes to drop.
         "ignoreWarnings" ignore_warnings: Vec<WarningCode>,
@@ -78,6 +88,11 @@ impl EnvFileRequest {
     /// Reads a request in JSON or YAML, with any of the fields that `POST /envfile` takes.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         Draft::decode_unlabelled(text.as_ref(), &[], &Budget::default())
+    }
+
+    /// The warning codes that fail this request.
+    pub(crate) fn failing_codes(&self) -> Vec<WarningCode> {
+        failing_codes(self.strict, self.fail_on.as_deref().unwrap_or_default())
     }
 
     /// Asks for a manifest in place of the flat map.

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::choices::{MergeStrategy, Missing, View};
 use super::content::Content;
 use super::draft::Draft;
+use super::fail_on::{FailOn, failing_codes};
 use super::flag::{Flag, Subject};
 use super::list_rule::ListRule;
 use super::source::Source;
@@ -56,6 +57,10 @@ table! {
         /// A folder that travels with the request. Paths and globs see it on top of the root.
         "files" files: BTreeMap<String, Content>,
             fn file(path: impl Into<String>, bytes: impl Into<Vec<u8>>);
+
+        /// Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+        "workingDirectory" working_directory: Option<String>,
+            fn working_directory(path: impl Into<String>);
 
         /// What a missing source does. The default is `Error`.
         "missingFileHandler" missing_file_handler: Missing,
@@ -161,10 +166,15 @@ table! {
             Flag::new(Subject::Values, "JSON").alias("list")
                 .help(r#"A list rule, as in {"path":"app.env","merge":"key","key":"name"}"#);
 
-        /// Fails on the common warnings.
+        /// Fails on any warning of the first release's ten codes.
         "strict" strict: bool,
             fn strict(strict: bool),
             Flag::switch(Subject::Warnings);
+
+        /// Warning codes that fail the request, or `all`.
+        "failOn" fail_on: Option<Vec<FailOn>>,
+            fn fail_on(warnings: impl Into<FailOn>),
+            Flag::new(Subject::Warnings, "CODE").commas();
 
         /// Warning codes to drop.
         "ignoreWarnings" ignore_warnings: Vec<WarningCode>,
@@ -196,6 +206,11 @@ impl MergeRequest {
     /// Reads a request in JSON or YAML, with any of the fields that `POST /merge` takes.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         Draft::decode_unlabelled(text.as_ref(), &[], &Budget::default())
+    }
+
+    /// The warning codes that fail this request.
+    pub(crate) fn failing_codes(&self) -> Vec<WarningCode> {
+        failing_codes(self.strict, self.fail_on.as_deref().unwrap_or_default())
     }
 
     /// The locations that the `setFile` strings read, as written.

@@ -160,14 +160,6 @@ impl Source {
         Some(Self { kind: Self::location(location).kind, missing, ..self.clone() })
     }
 
-    /// The reverse of [`Self::behind_secrets_scheme`].
-    pub(crate) fn with_secrets_scheme(mut self) -> Self {
-        if let Some(location) = self.as_path().or(self.as_url()) {
-            self.kind = SourceKind::Url(format!("{SECRETS_SCHEME}{location}"));
-        }
-        self
-    }
-
     pub(crate) fn as_path(&self) -> Option<&str> {
         if let SourceKind::Path(path) = &self.kind { Some(path) } else { None }
     }

@@ -5,7 +5,7 @@ use super::resolved::Resolved;
 use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};
 use crate::fold::{Folded, Warnings, refuse_warnings};
-use crate::report::{Error, Result, Warning, WarningCode};
+use crate::report::{Error, Result, Warning};
 use crate::request::{EnvFileRequest, Format, Missing, SourceKind};
 use crate::source::{Fetch, File, Loader};
 use crate::value::Value;
@@ -70,9 +70,7 @@ impl EnvFilePlan {
             _ => entries.into_map()?,
         };
         let warnings = warnings.into_list();
-        if request.strict {
-            refuse_warnings(&warnings, &WarningCode::STRICT)?;
-        }
+        refuse_warnings(&warnings, &request.failing_codes())?;
         let root = if is_secret || loader.secrets().is_used() { root.into_secret() } else { root };
         Ok(Resolved::new(Folded { root, warnings }, budget))
     }

@@ -13,12 +13,14 @@ mod project;
 mod project_plan;
 mod release;
 mod resolved;
+mod settings;
 mod workers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use resolved::Resolved;
+pub use settings::Settings;
 pub(crate) use workers::Effort;
 
 use crate::budget::{Budget, Limits, MemoryPool};
@@ -60,6 +62,11 @@ impl Resolver {
     /// For other people's requests: they may read files under `root` and public hosts, and nothing else.
     pub fn confined(root: Option<PathBuf>, limits: Limits) -> Self {
         Self::new(Access { disk: root.map_or(Disk::Closed, Disk::Root), ..Access::default() }, limits)
+    }
+
+    /// With the hosts, credentials and authorities of `settings`.
+    pub fn with_settings(settings: Settings) -> Self {
+        Self::new(settings.access, settings.limits)
     }
 
     /// Merges a request's sources and overrides.
@@ -168,7 +175,7 @@ impl Resolver {
         budget: &Arc<Budget>,
         finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let uploads = plan::uploads(std::mem::take(&mut request.files))?;
+        let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
         let plan = EnvFilePlan::new(request, budget)?;
         let loader = self.loader(uploads, &plan.fetches(), budget).await;
         self.compute(Effort::Heavy, budget, move |budget| finish(plan.resolve(&loader)?, budget)).await
@@ -182,7 +189,8 @@ impl Resolver {
         job: impl FnOnce(Resolution<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut plan = MergePlan::new(request, budget)?;
-        let uploads = plan::uploads(std::mem::take(&mut plan.request.files))?;
+        let uploads =
+            plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
         let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
         let loader = self.loader(uploads, &plan.fetches(), budget).await.with_secrets(secrets);
         let effort = effort::of_merge(&plan, wants_origins, &loader);

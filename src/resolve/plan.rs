@@ -15,6 +15,7 @@ use crate::value::{Document, ListMerge, ListRules, Pattern, Stamp, Step, parse_p
 /// Planning runs on the caller's thread, and these keep it short.
 const MOST_FILES: usize = 50_000;
 const LONGEST_NAME: usize = 4096;
+const LONGEST_DIRECTORY: usize = 512;
 
 pub(super) enum Origin {
     Values(Document),
@@ -41,11 +42,16 @@ pub(super) struct PlannedSource {
 }
 
 /// A request's `files`.
-pub(super) fn uploads(files: BTreeMap<String, Content>) -> Result<MemoryFolder> {
+pub(super) fn uploads(files: BTreeMap<String, Content>, working_directory: Option<&str>) -> Result<MemoryFolder> {
     if files.len() > MOST_FILES || files.keys().any(|path| path.len() > LONGEST_NAME) {
         return Err(Error::invalid_request(format!("`files` takes {MOST_FILES} names of up to {LONGEST_NAME} bytes")));
     }
-    let mut uploads = MemoryFolder::default();
+    let directory_bytes = working_directory.map_or(0, str::len);
+    // Each relative name is kept with the directory before it.
+    if directory_bytes > LONGEST_DIRECTORY {
+        return Err(Error::invalid_request(format!("`workingDirectory` is over {LONGEST_DIRECTORY} bytes")));
+    }
+    let mut uploads = working_directory.map(MemoryFolder::standing_alone).unwrap_or_default();
     for (path, Content(bytes)) in files {
         if uploads.insert(&path, bytes).is_some() {
             let path = excerpt(&folder::clean(&path));

@@ -10,7 +10,7 @@ use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settin
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
-use crate::report::{Error, Result, WarningCode};
+use crate::report::{Error, Result};
 use crate::request::{MergeStrategy, View};
 use crate::source::{File, Loader, Reading};
 use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
@@ -63,9 +63,7 @@ impl Resolution<'_> {
         loading.add_chart_and_schema(own_chart)?;
         loading.fold.warnings.add(loader.secrets().take_warnings(), "")?;
         let folded = loading.fold.finish();
-        if request.strict {
-            refuse_warnings(&folded.warnings, &WarningCode::STRICT)?;
-        }
+        refuse_warnings(&folded.warnings, &request.failing_codes())?;
         Ok(folded)
     }
 }

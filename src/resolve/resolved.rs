@@ -1,6 +1,6 @@
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::fold::Folded;
-use crate::present::{Syntax, write};
+use crate::present::{Syntax, lookup, parse_focus, write};
 use crate::report::{Result, Warning};
 use crate::value::Node;
 
@@ -34,12 +34,24 @@ impl Resolved {
         self.to_text(Syntax::Yaml)
     }
 
+    /// The values flattened to an env-file that the `dotenv` dialect reads back, where `image.tag` is `IMAGE_TAG`.
+    /// It fails if two keys give one name.
+    pub fn to_env(&self) -> Result<String> {
+        self.to_text(Syntax::Env)
+    }
+
+    /// The node at a JSON Pointer, alone. If there is none, the error suggests near keys.
+    pub fn at(self, pointer: &str) -> Result<Self> {
+        let root = lookup::find(&self.root, &parse_focus(pointer)?)?.clone();
+        Ok(Self { root, ..self })
+    }
+
     /// What looks like a mistake.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 
-    fn to_text(&self, syntax: Syntax) -> Result<String> {
+    pub(crate) fn to_text(&self, syntax: Syntax) -> Result<String> {
         let bytes = write(&self.root.value, syntax, &Budget::new(self.limits, MemoryPool::default()))?;
         String::from_utf8(bytes.into()).map_err(|_| crate::Error::internal())
     }

@@ -62,6 +62,17 @@ pub(crate) struct Credential {
 }
 
 impl Credential {
+    /// The error says what is wrong.
+    pub fn new(url: &str, header: HeaderName, user: Option<String>, secret: Secret) -> Result<Self, &'static str> {
+        let is_plain =
+            |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.query().is_none();
+        let prefix = Url::parse(url).ok().filter(is_plain);
+        let prefix = prefix.ok_or("url must be an http or https URL, without a user or a query")?;
+        let credential = Self { prefix, header, user, secret };
+        credential.value().ok_or("the secret cannot be read, or holds a line break")?;
+        Ok(credential)
+    }
+
     fn covers(&self, url: &Url) -> bool {
         let below = url.path().strip_prefix(self.prefix.path().trim_end_matches('/'));
         // A host may decode an escaped slash, or drop a `;` parameter, and only then resolve the dots.

@@ -14,6 +14,7 @@ pub(crate) struct LocalFolder {
 
 impl LocalFolder {
     pub fn new(uploads: MemoryFolder, disk: Disk, cache: Cache) -> Self {
+        let disk = if uploads.stands_alone() { Disk::Closed } else { disk };
         Self { uploads, disk: OpenDisk::new(disk, cache) }
     }
 
@@ -22,7 +23,11 @@ impl LocalFolder {
     }
 
     pub(super) fn read_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
-        if self.is_upload(path) { Ok(self.uploads.read(path, budget)?.into()) } else { self.disk.read(path, budget) }
+        if self.is_upload(path) || self.uploads.stands_alone() {
+            Ok(self.uploads.read(path, budget)?.into())
+        } else {
+            self.disk.read(path, budget)
+        }
     }
 
     pub(super) fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<Blob> {
@@ -40,6 +45,9 @@ impl Folder for LocalFolder {
     }
 
     fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+        if self.uploads.stands_alone() {
+            return self.uploads.list(path, budget).and_then(|entries| budget.nodes(entries.len()).map(|()| entries));
+        }
         let mut entries = self.uploads.list(path, budget).unwrap_or_default();
         budget.nodes(entries.len())?;
         match self.disk.list(path, budget) {

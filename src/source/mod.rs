@@ -30,6 +30,7 @@ pub(crate) use blob::{Blob, Digest};
 pub(crate) use cache::Cache;
 pub(crate) use disk::Disk;
 pub(crate) use fetched::Fetched;
+pub(crate) use git::SshSettings;
 pub(crate) use loader::{Loader, Sources};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;

@@ -45,13 +45,14 @@ fn help_is_grouped_by_subject_and_its_examples_parse() {
     let section = |heading: &str| merge.split("\n\n").find(|section| section.starts_with(heading)).unwrap();
     assert!(section("Values:").contains("--set-json") && section("Charts and schemas:").contains("--repo"));
     assert!(merge.contains("--watch") && !stdout(&mut command(&files, "explain --help")).contains("--watch"));
-    for name in ["merge", "explain", "envfile"] {
+    for name in ["merge", "explain", "get", "releases", "envfile"] {
         let help = stdout(&mut command(&files, &format!("{name} --help")));
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  valuesd ")).collect();
         assert!(examples.len() > 1, "{help}");
         for example in examples {
             // With a limit of no sources, a sound line fails before it reads anything.
-            let line = example.replacen(' ', " --max-sources 0 ", 1).replace(" --watch", "");
+            let first = if name == "envfile" { " --max-sources 0 " } else { " --max-sources 0 -f a.yaml " };
+            let line = example.replacen(' ', first, 1).replace(" --watch", "");
             let (status, errors) = failure(&mut command(&files, &line));
             assert!(status == 1 && errors.contains("--max-sources"), "{example}: {errors}");
         }

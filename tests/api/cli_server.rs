@@ -18,6 +18,7 @@ fn a_server_gives_what_the_process_itself_does() {
     for line in [
         "merge -f env/*.yaml -f t/../env/1.yaml --set-file f=note.txt",
         "merge -f t/v.yaml.gotmpl --env GIVEN=flag -o json",
+        "explain -f t/v.yaml.gotmpl -o json",
         "merge -f absent.yaml -f none/*.yaml --missing-file-handler Warn",
         "explain --request request.yaml --set b=3",
         "explain -f env/*.yaml b",

@@ -128,3 +128,20 @@ async fn the_etag_follows_the_body() {
     assert_eq!(conditional("/merge?set=a=1,b=3").await.status, 200);
     assert_eq!(conditional("/merge?set=a=1,b=2&output=yaml").await.status, 200);
 }
+
+#[tokio::test]
+async fn fail_on_takes_codes_or_all() {
+    let service = Service::start(&[]);
+    let merge = async |fail_on, ignored| {
+        let sources = json!([{"content": "a: 1.10"}]);
+        service.merge(json!({"sources": sources, "failOn": fail_on, "ignoreWarnings": ignored})).await
+    };
+    for fail_on in [json!("all"), json!(["all"]), json!(["unknown_key", "surprising_scalar"])] {
+        merge(fail_on, json!([])).await.refused(422, "strict_violation", "surprising_scalar");
+    }
+    merge(json!(["unknown_key"]), json!([])).await.ok();
+    merge(json!("all"), json!(["surprising_scalar"])).await.ok();
+    merge(json!(["typo"]), json!([])).await.refused(400, "invalid_request", "use all, surprising_scalar");
+    let quoted = service.send("/envfile?failOn=quoted_value", "text/plain", "A=\"1\"\n").await;
+    quoted.refused(422, "strict_violation", "quoted_value");
+}

@@ -11,6 +11,7 @@ use super::config_secrets::{KEY_FIELDS, VAULT_FIELDS, key_binding, vault_binding
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::report::nearest;
+use crate::source::SshSettings;
 use crate::source::http::{Credential, Secret};
 use crate::source::secrets::{KeyBinding, VaultBinding};
 
@@ -113,12 +114,9 @@ fn scalar(value: &Value) -> Option<String> {
 }
 
 fn ssh_key(url: &str, entry: &Value) -> Result<(Url, PathBuf), String> {
-    let prefix = Url::parse(url).ok().filter(|url| url.has_host() && !url.authority().contains('@'));
-    let prefix = prefix.ok_or("url must be an ssh URL without a user, as in ssh://host/org")?;
     let file = entry["key-file"].as_str().filter(|_| entry.as_mapping().is_some_and(|keys| keys.len() == 2));
     let file = file.ok_or("an ssh url takes key-file, and nothing else")?;
-    std::fs::read(file).map_err(|error| format!("{file}: {error}"))?;
-    Ok((prefix, file.into()))
+    SshSettings::key(url, file.into())
 }
 
 fn fields(entry: &Value, known: &[&'static str]) -> Result<Fields, String> {
@@ -131,10 +129,7 @@ fn fields(entry: &Value, known: &[&'static str]) -> Result<Fields, String> {
 }
 
 fn credential(mut fields: Fields) -> Result<Credential, String> {
-    let is_plain =
-        |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.query().is_none();
-    let prefix = fields.remove("url").and_then(|url| Url::parse(&url).ok()).filter(is_plain);
-    let prefix = prefix.ok_or("url must be an http or https URL, without a user or a query")?;
+    let url = fields.remove("url").unwrap_or_default();
     let header =
         fields.remove("header").map_or(Ok(AUTHORIZATION), |name| name.parse()).map_err(|_| "header is malformed")?;
     let user = fields.remove("username");
@@ -145,7 +140,5 @@ fn credential(mut fields: Fields) -> Result<Credential, String> {
         }
         _ => return Err("give token or token-file, or else username with password or password-file".to_owned()),
     };
-    let credential = Credential { prefix, header, user, secret };
-    credential.value().ok_or("the secret cannot be read, or holds a line break")?;
-    Ok(credential)
+    Ok(Credential::new(&url, header, user, secret)?)
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Masking, Origin, Syntax};
+use super::{Masking, Origin, Syntax, lookup};
 use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
 use crate::fold::Folded;
 use crate::json::Output;
@@ -27,6 +27,9 @@ pub struct Explanation {
     /// With `lines=true`: the values as YAML.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lines: Option<Vec<YamlLine>>,
+    /// If the values have no key at `pointer`: the pointers of keys that it may have meant.
+    #[serde(default, rename = "nearKeys", skip_serializing_if = "Vec::is_empty")]
+    near_keys: Vec<String>,
     /// By JSON Pointer, for every leaf and every removed key: the winner, then what it overrode, newest first.
     origins: BTreeMap<String, Vec<Origin>>,
     /// Everything that was read: the layers in order, and then what those led to.
@@ -83,6 +86,7 @@ impl Explanation {
         Ok(Self {
             digest: Digest::of(super::write(digested, Syntax::Json, budget)?).to_string(),
             lines: None,
+            near_keys: lookup::near_keys(&shown, focus),
             origins: history::Reader { masking, budget }.origins(&root, focus)?,
             sources: loader.readings().into_iter().map(SourceRead::from).collect(),
             values: narrow(&shown, focus),
@@ -130,6 +134,12 @@ impl Explanation {
     pub fn to_text(&self) -> Result<String> {
         let text = self.annotated(false, &self.own_budget())?;
         Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// The error for a `pointer` that has no history.
+    pub(crate) fn absence(&self, pointer: &str) -> Error {
+        let detail = "the values have no such key, and no source's value of it was overridden";
+        lookup::absent(detail, pointer, &self.near_keys)
     }
 
     pub(crate) fn own_budget(&self) -> Budget {

@@ -23,6 +23,15 @@ const SEALED: &str = r#"ssh -F /dev/null -o BatchMode=yes -o IdentityAgent=none 
 const WITH_GIVEN_KEY: &str = r#"ssh -o IdentitiesOnly=yes -i "$VALUESD_SSH_KEY""#;
 
 impl SshSettings {
+    /// Checks an entry of `keys`. The error says what is wrong.
+    pub fn key(url: &str, file: PathBuf) -> Result<(Url, PathBuf), String> {
+        let is_plain = |url: &Url| url.scheme() == "ssh" && url.has_host() && !url.authority().contains('@');
+        let prefix = Url::parse(url).ok().filter(is_plain);
+        let prefix = prefix.ok_or("url must be an ssh URL without a user, as in ssh://host/org")?;
+        std::fs::read(&file).map_err(|error| format!("{}: {error}", file.display()))?;
+        Ok((prefix, file))
+    }
+
     /// The longest prefix wins. The file is read on each use, so it can be rotated.
     pub(super) fn key_for(&self, url: &Url) -> Result<Option<Vec<u8>>> {
         let origin = |url: &Url| (url.host_str().map(str::to_ascii_lowercase), port(url));

@@ -1,0 +1,157 @@
+//! The local files that go along with one request.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use crate::budget::Budget;
+use crate::folder::{self, EntryKind, Folder, MemoryFolder};
+use crate::report::{Error, ErrorCode, Result};
+use crate::request::{Content, Source, SourceKind};
+use crate::source::{Cache, Disk, LocalFolder, glob};
+
+pub(super) struct Bundle<'a> {
+    local: LocalFolder,
+    pub budget: &'a Budget,
+    /// The working directory.
+    pub directory: String,
+    /// By absolute path.
+    pub files: BTreeMap<String, Content>,
+    charts: BTreeSet<String>,
+}
+
+impl<'a> Bundle<'a> {
+    /// `given` are the request's own `files`, which lie on top of the disk.
+    pub fn new(given: &BTreeMap<String, Content>, disk: Disk, budget: &'a Budget) -> Result<Self> {
+        let mut overlay = MemoryFolder::default();
+        for (path, Content(bytes)) in given {
+            overlay.insert(path, bytes.clone());
+        }
+        let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
+        let mut bundle = Self {
+            local: LocalFolder::new(overlay, disk, Cache::default()),
+            budget,
+            directory: directory.to_string_lossy().into_owned(),
+            files: BTreeMap::new(),
+            charts: BTreeSet::new(),
+        };
+        given.keys().try_for_each(|path| bundle.add_file(path))?;
+        Ok(bundle)
+    }
+
+    /// What a source reads. If that is missing, the server says so, or skips it as the request asks.
+    pub fn add_source(&mut self, source: &Source) -> Result<()> {
+        if let Some(inner) = source.behind_secrets_scheme() {
+            return self.add_source(&inner);
+        }
+        let name = source.name.as_deref().unwrap_or_default();
+        let paths = match &source.kind {
+            SourceKind::Path(pattern) => unless_missing(self.expand(pattern))?,
+            SourceKind::Content(_) if name.ends_with(".gotmpl") => return self.add_helpers(name),
+            SourceKind::Content(_) | SourceKind::Values(_) | SourceKind::Url(_) | SourceKind::Repo(_) => Vec::new(),
+        };
+        for path in paths {
+            unless_missing(self.add_file(&path))?;
+            if path.ends_with(".gotmpl") || name.ends_with(".gotmpl") {
+                self.add_helpers(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A chart, less its templates, which have no part in its values and are most of its size.
+    pub fn add_chart(&mut self, path: &str) -> Result<()> {
+        if !self.is_directory(path)? {
+            return unless_missing(self.add_file(path));
+        }
+        if !self.charts.insert(self.absolute(path)) {
+            return Ok(());
+        }
+        self.budget.check_source_count(self.charts.len())?;
+        for entry in self.local.list(path, self.budget)? {
+            if entry.kind == EntryKind::File || entry.name == "charts" {
+                self.add_tree(&folder::join(path, &entry.name), 0)?;
+            }
+        }
+        self.local_dependencies(path).iter().try_for_each(|dependency| self.add_chart(&folder::join(path, dependency)))
+    }
+
+    /// The files and folders that a path or a glob names.
+    pub fn add_matches(&mut self, pattern: &str) -> Result<()> {
+        self.expand(pattern)?.iter().try_for_each(|path| self.add_tree(path, 0))
+    }
+
+    /// An upload has no links, so `link/../a` is `a` there, whatever it is here.
+    pub fn add_file(&mut self, path: &str) -> Result<()> {
+        let absolute = self.absolute(path);
+        let held = self.files.get(&absolute);
+        // A pipe can be read only once.
+        if held.is_some() && !path.contains("..") {
+            return Ok(());
+        }
+        let content = Content(self.local.read(path, self.budget).map_err(|error| error.in_source(path))?);
+        if held.is_some_and(|held| *held != content) {
+            let detail = "without links, this path is that of another file; write it without `..`";
+            return Err(Error::invalid_source(detail).in_source(path));
+        }
+        self.files.insert(absolute, content);
+        Ok(())
+    }
+
+    pub fn expand(&self, pattern: &str) -> Result<Vec<String>> {
+        let matches = glob::matches(pattern, &self.local, self.budget).map_err(|error| error.in_source(pattern))?;
+        Ok(matches.unwrap_or_else(|| vec![pattern.to_owned()]))
+    }
+
+    pub fn absolute(&self, path: &str) -> String {
+        folder::join(&self.directory, path)
+    }
+
+    fn is_directory(&self, path: &str) -> Result<bool> {
+        let kind = self.local.kind(path, self.budget).map_err(|error| error.in_source(path))?;
+        Ok(kind == Some(EntryKind::Directory))
+    }
+
+    fn add_helpers(&mut self, template: &str) -> Result<()> {
+        let directory = folder::parent(template);
+        let entries = self.local.list(&directory, self.budget).unwrap_or_default();
+        let mut helpers = entries.iter().filter(|entry| entry.name.starts_with('_') && entry.name.ends_with(".tpl"));
+        helpers.try_for_each(|helper| self.add_tree(&folder::join(&directory, &helper.name), 0))
+    }
+
+    fn add_tree(&mut self, path: &str, depth: usize) -> Result<()> {
+        self.budget.check_depth(depth)?;
+        if !self.is_directory(path)? {
+            return self.add_file(path);
+        }
+        let entries = self.local.list(path, self.budget)?;
+        let mut wanted = entries.iter().filter(|entry| entry.name != ".git");
+        wanted.try_for_each(|entry| self.add_tree(&folder::join(path, &entry.name), depth + 1))
+    }
+
+    /// The paths of a chart's `file://` dependencies. If its metadata is malformed, the server says how.
+    fn local_dependencies(&self, chart: &str) -> Vec<String> {
+        #[derive(Deserialize)]
+        struct Metadata {
+            dependencies: Vec<Dependency>,
+        }
+        #[derive(Deserialize)]
+        struct Dependency {
+            repository: Option<String>,
+        }
+        let read = |name| {
+            let Content(bytes) = self.files.get(&self.absolute(&folder::join(chart, name)))?;
+            serde_yaml::from_str::<Metadata>(&crate::text::decode(bytes).ok()?).ok()
+        };
+        let listed =
+            ["Chart.yaml", "requirements.yaml"].into_iter().filter_map(read).flat_map(|file| file.dependencies);
+        listed.filter_map(|dependency| Some(dependency.repository?.strip_prefix("file://")?.to_owned())).collect()
+    }
+}
+
+pub(super) fn unless_missing<T: Default>(outcome: Result<T>) -> Result<T> {
+    match outcome {
+        Err(error) if error.code() == ErrorCode::SourceNotFound => Ok(T::default()),
+        outcome => outcome,
+    }
+}

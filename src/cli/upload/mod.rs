@@ -1,0 +1,71 @@
+//! Makes a request with local paths one that a server can answer, by putting the files into it.
+//!
+//! The paths stay as the user wrote them. `workingDirectory` makes them mean the uploads, and nothing of the server's.
+
+mod bundle;
+pub(super) mod first_release;
+mod project;
+mod work_tree;
+
+use std::collections::BTreeMap;
+
+use crate::budget::{Budget, Limits, MemoryPool};
+use crate::report::Result;
+use crate::request::{Content, EnvFileRequest, MergeRequest, Source};
+use crate::source::{Disk, Location};
+use bundle::Bundle;
+
+/// How a command uploads.
+pub(super) struct Uploads<'a> {
+    /// The paths of `--upload`.
+    pub extra: &'a [String],
+    pub disk: Disk,
+    pub limits: Limits,
+}
+
+impl Uploads<'_> {
+    /// Also tells whether the request names a Secret, which a server of the first release does not say.
+    pub fn for_merge(&self, mut request: MergeRequest) -> Result<(MergeRequest, bool)> {
+        let budget = Budget::new(self.limits, MemoryPool::default());
+        let set_files: Vec<Source> = request.set_file_locations(&budget).into_iter().map(Source::location).collect();
+        let has_secrets = request.sources.iter().chain(&set_files).any(is_secret);
+        if request.working_directory.is_some() {
+            return Ok((request, has_secrets));
+        }
+        let mut bundle = self.bundle(&request.files, &budget)?;
+        for source in request.sources.iter().chain(&request.schema).chain(&set_files) {
+            bundle.add_source(source)?;
+        }
+        if let Some(chart) = request.chart.as_ref().and_then(Source::as_path) {
+            bundle.add_chart(chart)?;
+        }
+        project::add(&mut request, &mut bundle)?;
+        request.working_directory = Some(bundle.directory);
+        request.files = bundle.files;
+        Ok((request, has_secrets))
+    }
+
+    pub fn for_envfile(&self, mut request: EnvFileRequest) -> Result<(EnvFileRequest, bool)> {
+        let budget = Budget::new(self.limits, MemoryPool::default());
+        let mut sources = request.env_file.iter().flatten().chain(&request.file);
+        let has_secrets = sources.clone().any(is_secret);
+        if request.working_directory.is_some() {
+            return Ok((request, has_secrets));
+        }
+        let mut bundle = self.bundle(&request.files, &budget)?;
+        sources.try_for_each(|source| bundle.add_source(source))?;
+        request.working_directory = Some(bundle.directory);
+        request.files = bundle.files;
+        Ok((request, has_secrets))
+    }
+
+    fn bundle<'b>(&self, given: &BTreeMap<String, Content>, budget: &'b Budget) -> Result<Bundle<'b>> {
+        let mut bundle = Bundle::new(given, self.disk.clone(), budget)?;
+        self.extra.iter().try_for_each(|pattern| bundle.add_matches(pattern))?;
+        Ok(bundle)
+    }
+}
+
+fn is_secret(source: &Source) -> bool {
+    source.as_url().is_some_and(|url| Location::parse(url).is_ok_and(|location| location.is_secret()))
+}

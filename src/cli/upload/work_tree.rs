@@ -1,0 +1,138 @@
+//! What git says of a local folder: which files it does not ignore, and which repository it is a checkout of.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use crate::budget::Budget;
+use crate::folder;
+use crate::report::{Error, Result};
+
+pub(super) struct Listed {
+    pub path: String,
+    pub bytes: u64,
+}
+
+/// The top of the work tree that holds a folder, spelled from that folder's own path.
+pub(super) fn top(directory: &str) -> Option<String> {
+    let levels = std::path::absolute(directory).ok()?.components().count();
+    let above = std::iter::successors(Some(folder::clean(directory)), |below| Some(folder::join(below, "..")));
+    above.take(levels).find(|candidate| Path::new(candidate).join(".git").exists())
+}
+
+/// Whether a folder is in a work tree that does not ignore it.
+pub(super) fn is_kept(directory: &str) -> Result<bool> {
+    let Some(top) = top(directory) else { return Ok(false) };
+    Ok(top == folder::clean(directory) || !run(git(directory).args(["check-ignore", "--quiet", "."]))?.status.success())
+}
+
+/// The URLs of the remotes of the work tree whose top this is.
+pub(super) fn remotes(top: &str) -> Result<Vec<String>> {
+    if !Path::new(top).join(".git").exists() {
+        return Ok(Vec::new());
+    }
+    let output = run(git(top).args(["config", "--local", "--get-regexp", r"^remote\..*\.url$"]))?;
+    let entries = String::from_utf8_lossy(&output.stdout);
+    Ok(entries.lines().filter_map(|entry| entry.split_once(' ')).map(|(_, url)| url.to_owned()).collect())
+}
+
+/// The files below a folder that git does not ignore. Outside a work tree, its `.gitignore` files still count.
+pub(super) fn files(directory: &str, is_in_work_tree: bool, budget: &Budget) -> Result<Vec<Listed>> {
+    let bounds = [top(directory).as_deref().unwrap_or("."), directory].map(|bound| fs::canonicalize(bound).ok());
+    let mut listing =
+        Listing { bounds: bounds.into_iter().flatten().collect(), open: Vec::new(), files: Vec::new(), budget };
+    listing.add(directory, is_in_work_tree)?;
+    Ok(listing.files)
+}
+
+/// One file, unless git ignores it.
+pub(super) fn file(path: &str, is_in_work_tree: bool) -> Result<Option<Listed>> {
+    let mut check = git(&folder::parent(path));
+    check.args(["check-ignore", "--quiet", "--", folder::base_name(path)]);
+    if is_in_work_tree && run(&mut check)?.status.success() {
+        return Ok(None);
+    }
+    let status = fs::metadata(path).ok().filter(fs::Metadata::is_file);
+    Ok(status.map(|status| Listed { path: path.to_owned(), bytes: status.len() }))
+}
+
+struct Listing<'a> {
+    /// A link to a folder outside these is not followed.
+    bounds: Vec<PathBuf>,
+    /// The folders that are being listed, to which a link must not lead back.
+    open: Vec<PathBuf>,
+    files: Vec<Listed>,
+    budget: &'a Budget,
+}
+
+impl Listing<'_> {
+    fn add(&mut self, directory: &str, is_in_work_tree: bool) -> Result<()> {
+        let Ok(real) = fs::canonicalize(directory) else { return Ok(()) };
+        let leads_back = self.open.iter().any(|open| open.starts_with(&real));
+        if leads_back || !self.bounds.iter().any(|bound| real.starts_with(bound)) {
+            return Ok(());
+        }
+        self.open.push(real);
+        self.budget.check_depth(self.open.len())?;
+        self.budget.check_time()?;
+        for name in names(directory, is_in_work_tree).map_err(|error| error.in_source(directory))? {
+            self.budget.nodes(1)?;
+            let path = folder::join(directory, &name);
+            match fs::metadata(&path) {
+                Ok(status) if status.is_file() => self.files.push(Listed { path, bytes: status.len() }),
+                // A submodule, another repository or a link.
+                Ok(status) if status.is_dir() => {
+                    self.add(&path, is_in_work_tree || Path::new(&path).join(".git").exists())?;
+                }
+                // A tracked file that was deleted, or a broken link.
+                _ => {}
+            }
+        }
+        self.open.pop();
+        Ok(())
+    }
+}
+
+fn names(directory: &str, is_in_work_tree: bool) -> Result<Vec<String>> {
+    let mut list = git(directory);
+    let empty_repository = if is_in_work_tree { None } else { Some(empty_repository()?) };
+    if let Some(repository) = &empty_repository {
+        list.env("GIT_DIR", repository.path()).env("GIT_WORK_TREE", ".");
+    }
+    list.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    if !is_in_work_tree {
+        // Nothing says that such a folder holds a project alone, and hidden folders are where keys are kept.
+        list.arg("--exclude=.*/");
+    }
+    let output = run(&mut list)?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(unlisted(complaint.lines().next().unwrap_or_default()));
+    }
+    let names = output.stdout.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    Ok(names.filter_map(|name| String::from_utf8(name.to_vec()).ok()).collect())
+}
+
+fn empty_repository() -> Result<tempfile::TempDir> {
+    let repository = tempfile::tempdir().map_err(|error| unlisted(&error.kind().to_string()))?;
+    run(git(".").args(["init", "--quiet", "--bare", "--template="]).arg(repository.path()))?;
+    Ok(repository)
+}
+
+/// A git hook sets variables that would point git at the hook's repository.
+fn git(directory: &str) -> Command {
+    let mut git = Command::new("git");
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        git.env_remove(variable);
+    }
+    git.current_dir(directory).args(["-c", "core.fsmonitor=false"]);
+    git
+}
+
+fn run(git: &mut Command) -> Result<Output> {
+    git.output().map_err(|error| unlisted(&format!("git cannot be run: {}", error.kind())))
+}
+
+fn unlisted(cause: &str) -> Error {
+    Error::invalid_source(format!("the project's files cannot be listed for --server: {cause}"))
+}

@@ -1,0 +1,135 @@
+//! Projects with `--server`: the same answers as in-process, from an upload of their files.
+
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::http::{StatusCode, Uri};
+use axum::response::IntoResponse;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::cli::command;
+use crate::support::{Service, Upstream, failure, folder, stdout, write};
+
+const HELMFILE: &str = "environments: {default: {values: [../env/base.yaml]}}\n---\nreleases:\n\
+    - {name: shop, chart: ./shop, missingFileHandler: Info, values: [shop.yaml.gotmpl, ../env/*.local.yaml, theirs.yaml]}\n\
+    - {name: broken, chart: ./shop, values: [../env/bad.yml]}\n";
+const RELEASE: &str = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop, namespace: apps}\n\
+    spec:\n  chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: charts}}}\n  values: {from: apps}\n";
+const SYNC: &str = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: own, namespace: flux}\n\
+    spec: {url: 'ssh://git@git.invalid/org/own'}\n---\n\
+    apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps, namespace: flux}\n\
+    spec: {path: ./apps, sourceRef: {kind: GitRepository, name: own}}\n";
+
+fn project() -> TempDir {
+    folder(&[
+        ("deploy/helmfile.yaml", HELMFILE),
+        ("deploy/shop.yaml.gotmpl", "tag: {{ .Values.tag }}\nnote: {{ readFile \"../notes/a.txt\" }}\n"),
+        ("env/base.yaml", "tag: base\n"),
+        ("env/state.yaml", "tag: state\n"),
+        ("env/bad.yml", "a: [\n"),
+        ("notes/a.txt", "noted"),
+        ("clusters/prod/sync.yaml", SYNC),
+        ("apps/shop.yaml", RELEASE),
+        (".gitignore", "*.local.yaml\n"),
+    ])
+}
+
+fn make_work_tree(files: &TempDir) {
+    for line in ["init -q", "remote add origin https://user:hunter2@git.invalid/org/own.git"] {
+        stdout(Command::new("git").current_dir(files.path()).args(line.split(' ')));
+    }
+}
+
+fn assert_same(files: &TempDir, directory: &str, line: &str, server: &str, succeeds: bool) {
+    let run = |line: &str| command(files, line).current_dir(files.path().join(directory)).output().unwrap();
+    let here = run(line);
+    assert_eq!(here.status.success(), succeeds, "{line}: {here:?}");
+    assert_eq!(run(&format!("{line} --server {server}")), here, "{line}");
+}
+
+#[test]
+fn a_server_gives_the_same_values_origins_and_errors() {
+    let root = folder(&[("deploy/theirs.yaml", "from: server"), ("theirs.yaml", "from: server")]);
+    let service = Service::on_root(root.path());
+    let files = project();
+    let same = |directory, line: &str, succeeds| assert_same(&files, directory, line, &service.url, succeeds);
+    let absolute = format!("explain --helmfile {}/deploy --release shop -o json", files.path().display());
+    for is_work_tree in [false, true] {
+        if is_work_tree {
+            make_work_tree(&files);
+        }
+        same(".", "explain --helmfile deploy --release shop -o json", true);
+        same(
+            "deploy",
+            "explain --helmfile helmfile.yaml --state-values-file ../env/state.yaml --release shop -o json",
+            true,
+        );
+        same("env", &absolute, true);
+        same("deploy", "merge --helmfile . --release broken", false);
+        same("deploy", "releases --helmfile . --with-values --keep-going", false);
+        same(".", "merge --helmfile absent", false);
+        same(".", "explain --manifests clusters/prod --local-sources GitRepository/flux/own=. -o json", true);
+        same("apps", "explain --manifests shop.yaml -o json", true);
+    }
+    same("clusters", "explain --manifests prod -o json", true);
+    same("clusters", "releases --manifests prod/*.yaml --repository-root ..", true);
+}
+
+/// Passes requests on to a service, and keeps their bodies. As the first release, it refuses `workingDirectory`.
+async fn relay(service: &Service, is_first_release: bool) -> (Upstream, Arc<Mutex<String>>) {
+    let bodies = Arc::new(Mutex::new(String::new()));
+    let (url, kept) = (service.url.clone(), Arc::clone(&bodies));
+    let client = service.request(reqwest::Method::POST, "/").build_split().0;
+    let pass_on = async move |uri: Uri, body: String| {
+        kept.lock().unwrap().push_str(&body);
+        if is_first_release && serde_json::from_str::<Value>(&body).unwrap().get("workingDirectory").is_some() {
+            let problem = json!({"title": "", "status": 400, "code": "invalid_request", "detail": "", "pointer": "/workingDirectory"});
+            return (StatusCode::BAD_REQUEST, problem.to_string()).into_response();
+        }
+        let reply = client.post(format!("{url}{uri}")).body(body).header("content-type", "application/json");
+        let reply = reply.send().await.unwrap();
+        (reply.status(), reply.headers().clone(), reply.bytes().await.unwrap()).into_response()
+    };
+    (Upstream::start(Router::new().fallback(pass_on)).await, bodies)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_git_ignores_stays_here() {
+    let service = Service::start(&[]);
+    let (server, bodies) = relay(&service, false).await;
+    let files = project();
+    write(&files.path().join("env/mine.local.yaml"), "password: hunter2\n");
+    std::os::unix::fs::symlink("..", files.path().join("deploy/loop")).unwrap();
+    make_work_tree(&files);
+    let remote = |line: &str| command(&files, &format!("{line} --server {}", server.at("")));
+    let shop = "merge --helmfile deploy --release shop";
+    assert_eq!(stdout(&mut remote(shop)), "note: noted\ntag: base\n");
+    assert_eq!(stdout(&mut remote("get --manifests clusters/prod from")), "apps\n");
+
+    // Beside a file that is too large, only what the helmfile leads to is sent.
+    write(&files.path().join("data/large.csv"), "x".repeat(20_000));
+    assert_eq!(stdout(&mut remote(&format!("{shop} --max-request-bytes 10KiB"))), "note: noted\ntag: base\n");
+    let sent = bodies.lock().unwrap().clone();
+    assert!(sent.contains("noted") && !sent.contains("hunter2") && !sent.contains("large.csv"));
+
+    assert!(stdout(&mut remote(&format!("{shop} --upload env/mine.local.yaml"))).contains("hunter2"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_of_the_first_release_still_takes_uploads() {
+    let root = folder(&[("theirs.yaml", "from: server")]);
+    let service = Service::on_root(root.path());
+    let (server, _) = relay(&service, true).await;
+    let files = project();
+    write(&files.path().join("a.env"), "A=1\n");
+    for line in [
+        "explain -f env/*e.yaml -f deploy/../env/base.yaml --set-file a=notes/a.txt",
+        "merge -f theirs.yaml -f none/* --missing-file-handler Info",
+        "envfile a.env",
+    ] {
+        assert_same(&files, ".", line, &server.at(""), true);
+    }
+    assert_eq!(failure(&mut command(&files, &format!("merge -f theirs.yaml --server {}", server.at("")))).0, 1);
+}
