@@ -76,3 +76,26 @@ impl Workers {
         outcome.ok_or_else(Error::internal)?
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::Barrier;
+
+    use super::*;
+    use crate::folder::MemoryFolder;
+    use crate::resolve::Resolver;
+
+    /// None ends before all have started, so they would time out if a waiting one kept its slot.
+    #[tokio::test]
+    async fn jobs_that_wait_for_the_network_leave_room_for_others() {
+        let resolver = Resolver::confined(None, crate::Limits::default());
+        let all_started = Arc::new(Barrier::new(3 * SHORT_JOBS));
+        let job = async |_| {
+            let budget = resolver.budget();
+            let loader = resolver.loader(MemoryFolder::default(), &[], &budget).await;
+            let all_started = Arc::clone(&all_started);
+            resolver.compute(Effort::Heavy, &budget, move |_| loader.wait(all_started.wait())).await
+        };
+        futures_util::future::try_join_all((0..3 * SHORT_JOBS).map(job)).await.unwrap();
+    }
+}

@@ -177,3 +177,34 @@ async fn a_list_that_many_sources_merge_by_key_survives_a_replacement_among_them
     let expected = [items(30..35, 5), items(35..40, 4), items(40..130, 3), items(0..20, 4), items(20..30, 5)];
     assert_eq!(merged.await.ok(), json!({"all": expected.concat()}));
 }
+
+/// One connection is open, and each further descriptor that a request needs is in turn the one too many.
+#[tokio::test(flavor = "multi_thread")]
+async fn running_out_of_descriptors_is_a_503_and_passes() {
+    let root = folder(&[("env/a.yaml", "a: 1"), ("tokens", "t0ken")]);
+    let upstream = Upstream::start(Router::new().route("/a.yaml", get(async || "a: 1"))).await;
+    let repository = Repository::new(&[("a.yaml", "a: 1")]);
+    let host = repository.serve().await;
+    let by_name = upstream.at("/a.yaml").replace("127.0.0.1", "localhost");
+    let in_git = location(&host, "a.yaml?ref=main");
+    for source in ["env/a.yaml", "env/*.yaml", &upstream.at("/a.yaml"), &by_name, &in_git] {
+        let mut serve = Service::command();
+        serve.args(["--root=.", "--token-file=tokens", "--allow-private=127.0.0.1,localhost", "--client-timeout=1h"]);
+        let service = Service::run(serve.current_dir(root.path()));
+        assert_eq!(service.get("/healthz").await.status, 200);
+        let is_free =
+            |number: &u64| std::fs::read_link(format!("/proc/{}/fd/{number}", service.process.0.id())).is_err();
+        let first_free = (0..).find(is_free).unwrap();
+        for spare in 0.. {
+            service.process.limit(Resource::Nofile, first_free + spare);
+            let request = service.request(Method::POST, "/merge").bearer_auth("t0ken");
+            let reply = Reply::to(request.body(json!({"sources": [source]}).to_string())).await;
+            if reply.status == 200 && spare > 0 {
+                assert_eq!(reply.ok(), json!({"a": 1}));
+                break;
+            }
+            reply.refused(503, "overloaded", "file descriptors");
+            assert!(spare < 100, "{source} stays refused");
+        }
+    }
+}
