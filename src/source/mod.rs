@@ -28,9 +28,9 @@ use std::time::Duration;
 
 pub(crate) use blob::{Blob, Digest};
 pub(crate) use cache::Cache;
+pub(crate) use credentials::SshSettings;
 pub(crate) use disk::Disk;
 pub(crate) use fetched::Fetched;
-pub(crate) use git::SshSettings;
 pub(crate) use loader::{Loader, Sources};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;
