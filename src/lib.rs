@@ -24,9 +24,23 @@
 //! ```
 //!
 //! Every field of a request has a builder, and [`MergeRequest::parse`] reads a whole one in JSON or YAML.
+//!
+//! # Features
+//!
+//! All are on by default. Without its feature, a source is refused with a message that names it.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` | the program, with the HTTP service |
+//! | `kubernetes` | `configmap://`, `secret://`, `helm://` and the field `cluster` |
+//! | `s3` | `s3://` and `s3::` |
+
+// What only a missing feature uses stays unmarked.
+#![cfg_attr(not(all(feature = "cli", feature = "kubernetes", feature = "s3")), allow(dead_code, unused_imports))]
 
 mod budget;
 mod chart;
+#[cfg(feature = "cli")]
 mod cli;
 mod dialect;
 mod envfile;
@@ -35,8 +49,10 @@ mod folder;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod hcl;
+#[cfg(feature = "cli")]
 mod http;
 mod json;
+#[cfg(feature = "cli")]
 mod log;
 mod overrides;
 mod present;
@@ -57,6 +73,7 @@ mod wildcard;
 mod yaml;
 
 pub use budget::Limits;
+#[cfg(feature = "cli")]
 pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};

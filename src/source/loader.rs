@@ -13,7 +13,7 @@ use super::record::{Reading, Record};
 use super::secrets::Secrets;
 use super::tree::Tree;
 use super::{Access, Blob, Cache, Digest, Fetch, File, LocalFolder, Location, Remote, SourcePath};
-use crate::budget::{Budget, Limits};
+use crate::budget::{Budget, Limits, step_aside};
 use crate::dialect::Dialect;
 use crate::folder::{self, MemoryFolder};
 use crate::report::{ErrorCode, Result};
@@ -171,7 +171,7 @@ impl Loader {
 
     /// Blocks this worker until `work` ends, or the request does.
     pub fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        self.runtime.block_on(self.budget.within(work))
+        step_aside(|| self.runtime.block_on(self.budget.within(work)))
     }
 
     /// A values file as the dialect reads it. Other requests may share the tree, so it is not stamped.

@@ -31,6 +31,7 @@ pub(crate) struct Remote {
     charts: chart::Client,
     kube: Arc<kube::Client>,
     git: git::Client,
+    #[cfg(feature = "s3")]
     s3: s3::Client,
 }
 
@@ -39,8 +40,14 @@ impl Remote {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
         let kube = Arc::new(kube::Client::new(Arc::clone(access), cache.clone()));
         let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone(), limits);
-        let s3 = s3::Client::new(access, cache.clone(), *limits);
-        Self { git, s3, kube, charts: chart::Client::new(Arc::clone(&http)), http }
+        Self {
+            git,
+            #[cfg(feature = "s3")]
+            s3: s3::Client::new(access, cache.clone(), *limits),
+            kube,
+            charts: chart::Client::new(Arc::clone(&http)),
+            http,
+        }
     }
 
     pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
@@ -57,7 +64,10 @@ impl Remote {
                 Ok(Fetched::File { blob, revision: None })
             }
             Location::Kube(location) => self.kube.file(location, budget).await,
+            #[cfg(feature = "s3")]
             Location::S3(location) => self.s3.fetch(location, fetch.pinned, budget).await,
+            #[cfg(not(feature = "s3"))]
+            Location::S3(_) => Err(crate::Error::invalid_request("this build lacks the Cargo feature `s3`")),
             Location::Git(location) => self.git.fetch(location, &fetch.headers, budget).await,
         }
     }

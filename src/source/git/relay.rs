@@ -3,14 +3,15 @@
 
 use std::net::Ipv4Addr;
 
-use axum::body::Body;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, USER_AGENT};
 use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
+use reqwest::Body;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc};
@@ -95,7 +96,7 @@ impl<'a> Relay<'a> {
         let longest = if self.looked_up.is_empty() { usize::MAX } else { self.budget.limits.max_git_bytes / 8 };
         let faults = faults.clone();
         let mut received = 0_usize;
-        let counted = reply.bytes_stream().map(move |chunk| -> Result<_, axum::BoxError> {
+        let counted = reply.bytes_stream().map(move |chunk| -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
             let chunk = chunk?;
             received = received.saturating_add(chunk.len());
             if received > longest {
@@ -105,7 +106,7 @@ impl<'a> Relay<'a> {
             }
             Ok(chunk)
         });
-        let mut response = Response::new(Body::from_stream(counted));
+        let mut response = Response::new(Body::wrap_stream(counted));
         response.headers_mut().extend(content_type.map(|value| (CONTENT_TYPE, value)));
         Ok(response)
     }
@@ -126,13 +127,13 @@ impl<'a> Relay<'a> {
             return Ok(reply);
         }
         url.set_path(&format!("{}/git-upload-pack", repository.path().trim_end_matches('/')));
-        let body = axum::body::to_bytes(Body::new(request.into_body()), LONGEST_REQUEST).await;
+        let body = Limited::new(request.into_body(), LONGEST_REQUEST).collect().await;
         let body =
             body.map_err(|_| Error::upstream("the repository has too many refs to search; give a whole commit id"))?;
         let mut sent = self.client.bound_headers(&url)?;
         sent.extend(headers.clone());
         sent.extend(own);
-        from_git(self.client.send(&url, &sent, Some(&self.narrowed(body)), self.budget).await?)
+        from_git(self.client.send(&url, &sent, Some(&self.narrowed(body.to_bytes())), self.budget).await?)
     }
 
     /// `git ls-remote` asks for all refs, and picks from them itself. The host is told which are wanted.
