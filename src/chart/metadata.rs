@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{File, invalid};
 use crate::budget::Budget;
 use crate::dialect::Typing;
-use crate::report::{ErrorCode, Result, excerpt};
+use crate::report::{ErrorCode, Mark, Result, excerpt};
 use crate::value::{Node, Text, Value};
 use crate::version::{Range, Version};
 use crate::{text, yaml};
@@ -18,17 +18,22 @@ pub(super) struct Metadata {
     pub is_library: bool,
     /// Helm tells an absent list from an empty one: without one, it applies no condition or alias further down.
     pub dependencies: Option<Vec<Dependency>>,
+    /// The label of the file that lists them.
+    pub declared_in: String,
 }
 
 #[derive(Debug)]
 pub(super) struct Dependency {
     pub name: Text,
     pub alias: Option<Text>,
+    /// As written.
+    pub version: Text,
     /// A range that is absent or malformed matches no subchart.
     pub range: Option<Range>,
     pub condition: Text,
     pub tags: Vec<Text>,
     pub imports: Vec<Import>,
+    pub mark: Mark,
 }
 
 /// An item of `import-values`, as two dotted paths. The parent's root is `.`.
@@ -36,12 +41,13 @@ pub(super) struct Dependency {
 pub(super) struct Import {
     pub child: String,
     pub parent: String,
+    pub mark: Mark,
 }
 
 impl Metadata {
     pub fn read(manifest: &File, requirements: Option<&File>, budget: &Budget) -> Result<Self> {
         let root = parse(manifest, budget)?;
-        let mut metadata = Self::from_tree(&root).map_err(|error| error.in_source(&manifest.label))?;
+        let mut metadata = Self::from_tree(&root, &manifest.label).map_err(|error| error.in_source(&manifest.label))?;
         if let Some(file) = requirements {
             let mut older = parse(file, budget)?;
             let keys = older.value.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, _)| key);
@@ -52,12 +58,13 @@ impl Metadata {
             }
             if key.is_some() {
                 metadata.dependencies = dependencies(&older).map_err(|error| error.in_source(&file.label))?;
+                metadata.declared_in.clone_from(&file.label);
             }
         }
         Ok(metadata)
     }
 
-    fn from_tree(root: &Node) -> Result<Self> {
+    fn from_tree(root: &Node, label: &str) -> Result<Self> {
         let refuse = |key, detail: &str| invalid(detail).at(field(root, key).map_or(root.mark, |node| node.mark));
         let name = text_field(root, "name")?;
         if matches!(name.as_str(), "" | "." | "..") || name.contains('/') {
@@ -71,7 +78,14 @@ impl Metadata {
             _ => return Err(refuse("type", "`type` must be application or library")),
         };
         let api_version = text_field(root, "apiVersion")?;
-        Ok(Self { api_version, name, version, is_library, dependencies: dependencies(root)? })
+        Ok(Self {
+            api_version,
+            name,
+            version,
+            is_library,
+            dependencies: dependencies(root)?,
+            declared_in: label.to_owned(),
+        })
     }
 }
 
@@ -93,10 +107,12 @@ impl Dependency {
         Ok(Self {
             name: text_field(item, "name")?,
             alias: Some(alias).filter(|alias| !alias.is_empty()),
+            version: text_field(item, "version")?,
             range: Range::parse(&text_field(item, "version")?),
             condition: text_field(item, "condition")?,
             tags: list("tags")?.iter().map(|tag| as_text(tag, "tags")).collect::<Result<_>>()?,
             imports: list("import-values")?.iter().filter_map(Import::from_tree).collect(),
+            mark: item.mark,
         })
     }
 }
@@ -106,8 +122,10 @@ impl Import {
         // Helm prints whatever it finds, so an item without `parent` really does import to the key `<nil>`.
         let path = |key| item.get(key).and_then(|node| printed(&node.value)).unwrap_or_else(|| "<nil>".to_owned());
         match &item.value {
-            Value::Text(name) => Some(Self { child: format!("exports.{name}"), parent: ".".to_owned() }),
-            Value::Map(_) => Some(Self { child: path("child"), parent: path("parent") }),
+            Value::Text(name) => {
+                Some(Self { child: format!("exports.{name}"), parent: ".".to_owned(), mark: item.mark })
+            }
+            Value::Map(_) => Some(Self { child: path("child"), parent: path("parent"), mark: item.mark }),
             _ => None,
         }
     }
