@@ -78,7 +78,8 @@ impl Location {
     pub fn label_of(&self, path: &str) -> Option<String> {
         match self {
             Self::Git(location) => Some(location.label_of(path)),
-            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::S3(_) => None,
+            Self::Kube(location) => location.label_of(path),
+            Self::Http(_) | Self::Chart(_) | Self::S3(_) => None,
         }
     }
 

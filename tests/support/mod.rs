@@ -6,6 +6,7 @@ pub mod charts;
 pub mod git;
 pub mod helmfiles;
 pub mod large;
+pub mod manifests;
 pub mod service;
 pub mod sops;
 pub mod upstream;

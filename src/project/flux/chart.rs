@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::inventory::{Applied, Found, Key};
+use super::data::Found;
+use super::inventory::{Applied, Key};
 use super::{Flux, SOURCES};
 use crate::folder;
 use crate::project::objects::fields::{self, fault};
@@ -119,9 +120,9 @@ impl Flux<'_> {
     fn credentials(&self, release: &Applied, source: &Key, spec: &Node) -> Result<BTreeMap<String, String>> {
         let Some(name) = fields::at(spec, &["secretRef", "name"]) else { return Ok(BTreeMap::new()) };
         let key = Key { kind: "Secret".into(), name: fields::as_text(name)?.into(), ..source.clone() };
-        let Found::Data(data, applied) = self.find_data(&key, &release.owner)? else { return Ok(BTreeMap::new()) };
+        let Found::Data(held) = self.find_data(&key, &release.owner)? else { return Ok(BTreeMap::new()) };
         let read = |key| {
-            let node = self.entry(&data, applied.as_deref(), key, Wanted::Text, 0, &mut Vec::new()).ok()??;
+            let node = self.entry(&held, key, Wanted::Text, 0, &mut Vec::new()).ok()??;
             fields::as_text(&node).ok().map(str::to_owned)
         };
         let pair = read("username").zip(read("password")).map(|(user, password)| format!("{user}:{password}"));

@@ -1,14 +1,16 @@
 //! The objects that the manifests put in the cluster, by name.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
+use super::GENERATORS;
 use super::variables::PostBuild;
-use super::{Flux, GENERATORS};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Data, Object, confine};
-use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::value::{Node, Text, Value};
+use crate::project::objects::{Data, Object};
+use crate::report::{Result, excerpt};
+use crate::value::{Node, Text};
+
+const HASH_LENGTH: usize = 10;
 
 /// What a Kustomization still does to the objects that it has built. The entry's own objects have the default.
 #[derive(Default)]
@@ -26,7 +28,9 @@ pub(super) struct Owner {
 pub(super) struct Applied {
     pub object: Object,
     pub owner: Arc<Owner>,
-    data: OnceLock<Result<Arc<Data>>>,
+    /// For a ConfigMap or a Secret: its data as written, and once decrypted.
+    pub data: OnceLock<Result<Arc<Data>>>,
+    pub decrypted_data: OnceLock<Result<Data>>,
 }
 
 /// How one object names another.
@@ -44,20 +48,13 @@ pub(super) struct Inventory {
     by_key: HashMap<Key, Vec<Arc<Applied>>>,
     /// What a controller will make in the cluster, each with the object that asks for it.
     promised: HashMap<Key, Arc<Applied>>,
-}
-
-/// A ConfigMap or a Secret, as far as it can be had.
-pub(super) enum Found {
-    /// With the object, if it is among the manifests.
-    Data(Arc<Data>, Option<Arc<Applied>>),
-    /// It is in the cluster, or will be, and cannot be read.
-    Unreadable(Error),
-    Absent(Error),
+    /// The names that seem to have had a generator's hash added, without it.
+    pub unhashed: HashSet<Key>,
 }
 
 impl Applied {
     pub fn new(object: Object, owner: Arc<Owner>) -> Self {
-        Self { object, owner, data: OnceLock::new() }
+        Self { object, owner, data: OnceLock::new(), decrypted_data: OnceLock::new() }
     }
 
     /// The key of an object in the same cluster and namespace.
@@ -111,6 +108,9 @@ impl Inventory {
     /// Adds an object, unless the very same one came by another route.
     pub fn add(&mut self, applied: Applied) -> Option<Arc<Applied>> {
         let key = applied.sibling(applied.object.kind(), applied.object.name());
+        if let Some((name, _)) = key.name.rsplit_once('-').filter(|(_, hash)| hash.len() == HASH_LENGTH) {
+            self.unhashed.insert(Key { name: name.into(), ..key.clone() });
+        }
         let namesakes = self.by_key.entry(key).or_default();
         if namesakes.iter().any(|known| known.is_like(&applied)) {
             return None;
@@ -144,63 +144,5 @@ impl Inventory {
         }
         let other = first.object.place().source.unwrap_or_default();
         Err(fault(&second.object.root, format!("{} is applied twice, here and from {other}", key.describe())))
-    }
-}
-
-impl Flux<'_> {
-    /// Looks for a ConfigMap or a Secret in the manifests, and then in the cluster if the request allows.
-    pub(super) fn find_data(&self, key: &Key, asker: &Arc<Owner>) -> Result<Found> {
-        let reader = &self.kustomizer.reader;
-        if key.kind != "ConfigMap" && key.kind != "Secret" {
-            return Err(Error::invalid_source("`kind` is ConfigMap or Secret"));
-        }
-        if let Some(applied) = self.inventory.find(key, asker)? {
-            let data = applied.data.get_or_init(|| self.data_of(applied).map(Arc::new));
-            return Ok(data
-                .clone()
-                .map_or_else(Found::Unreadable, |data| Found::Data(data, Some(Arc::clone(applied)))));
-        }
-        if reader.options.cluster && key.cluster.is_empty() {
-            return Ok(match reader.live_data(&key.kind, &key.namespace, &key.name) {
-                Ok(data) => Found::Data(data, None),
-                Err(error) if error.code() == ErrorCode::SourceNotFound => Found::Absent(Error::not_found(format!(
-                    "{} is in neither the manifests nor the cluster",
-                    key.describe()
-                ))),
-                Err(error) => Found::Unreadable(error),
-            });
-        }
-        let advice = if key.cluster.is_empty() { "; --cluster reads it from the cluster" } else { "" };
-        if let Some(maker) = self.inventory.promise_of(key) {
-            let detail = format!("{} is made in the cluster by its {}{advice}", key.describe(), maker.object.kind());
-            return Ok(Found::Unreadable(Error::not_found(detail)));
-        }
-        let advice = if self.has_hashed_namesake(key) {
-            ", but one with a hash after that name is; add a `nameReference` or set `disableNameSuffixHash`"
-        } else {
-            advice
-        };
-        Ok(Found::Absent(Error::not_found(format!("{} is not among the manifests{advice}", key.describe()))))
-    }
-
-    /// The keys of an object that cannot be decrypted are still readable, and tell which values it has.
-    fn data_of(&self, applied: &Applied) -> Result<Data> {
-        let reader = &self.kustomizer.reader;
-        let cause = match self.decrypted(applied) {
-            Ok(decrypted) => return reader.data(&decrypted.object),
-            Err(error) => confine(error, reader.budget())?,
-        };
-        let mut data = reader.data(&applied.object)?;
-        for entry in data.0.values_mut() {
-            entry.node = entry.node.sibling(Value::text(""));
-            entry.node.doubt(cause.clone());
-        }
-        Ok(data)
-    }
-
-    fn has_hashed_namesake(&self, key: &Key) -> bool {
-        const HASH: usize = "-0123456789".len();
-        let is_namesake = |other: &Key| other.name.len() == key.name.len() + HASH && other.name.starts_with(&*key.name);
-        self.inventory.by_key.keys().any(|other| other.kind == key.kind && is_namesake(other))
     }
 }

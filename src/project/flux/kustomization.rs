@@ -19,7 +19,10 @@ impl Flux<'_> {
     pub(super) fn build_entry(&self, folder: &RepoPath) -> Result<Vec<Object>> {
         let root = RepoPath::from(self.kustomizer.reader.root().clone());
         let origin = Stamp::new(folder.label()).apply(Value::Null);
-        self.kustomizer.build(folder, &self.settings(folder, &root, None, &origin)?)
+        // One who names an ignored folder wants it read.
+        let is_ignored = Ignore::above(folder, &root, None, &self.kustomizer.reader)?.hides(folder, true);
+        let top = if is_ignored { folder } else { &root };
+        self.kustomizer.build(folder, &self.settings(folder, top, None, &origin)?)
     }
 
     /// `top` is that of the source which holds `folder`.

@@ -2,6 +2,7 @@
 
 mod artifact;
 mod chart;
+mod data;
 mod decryption;
 mod envsubst;
 mod ignore;

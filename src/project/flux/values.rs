@@ -1,8 +1,9 @@
 //! A HelmRelease's values: each of `valuesFrom` in order, and then `values`.
 
 use super::Flux;
+use super::data::Found;
 use super::decryption::{is_skipped, skipped_values};
-use super::inventory::{Applied, Found};
+use super::inventory::Applied;
 use super::substitution::Substituted;
 use super::variables::skipped;
 use crate::budget::Budget;
@@ -54,7 +55,7 @@ impl Flux<'_> {
         let is_optional = fields::flag(reference, "optional")?;
         let wanted = if fields::text(reference, "targetPath")?.is_some() { Wanted::Text } else { Wanted::Values };
         match self.find_data(&object, &release.owner)? {
-            Found::Data(data, applied) => match self.entry(&data, applied.as_deref(), key, wanted, 0, warnings)? {
+            Found::Data(held) => match self.entry(&held, key, wanted, 0, warnings)? {
                 None if !is_optional => {
                     Err(Error::not_found(format!("{} has no key `{}`", object.describe(), excerpt(key))))
                 }

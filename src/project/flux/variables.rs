@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Flux;
-use super::inventory::{Applied, Found, Key, Owner};
+use super::data::Found;
+use super::inventory::{Applied, Key, Owner};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Data, Entry, confine};
+use crate::project::objects::{Entry, confine};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
 use crate::source::secrets::Wanted;
 use crate::value::{Node, Text};
@@ -69,7 +70,7 @@ impl<'v, 'a> Variables<'v, 'a> {
             found.push(flux.find_data(&source.key, owner).or_else(unreadable)?);
         }
         let may_have_variables = |(source, found): (&Source, &Found)| match found {
-            Found::Data(data, _) => !data.0.is_empty(),
+            Found::Data(held) => !held.data.0.is_empty(),
             Found::Absent(_) => !source.is_optional,
             Found::Unreadable(_) => true,
         };
@@ -82,7 +83,7 @@ impl<'v, 'a> Variables<'v, 'a> {
     /// One name that is not an identifier makes Flux refuse them all.
     pub fn check_names(&self) -> Result<()> {
         let held =
-            self.found.iter().filter_map(|found| if let Found::Data(data, _) = found { Some(data) } else { None });
+            self.found.iter().filter_map(|found| if let Found::Data(held) = found { Some(&held.data) } else { None });
         let held = held.flat_map(|data| &data.0).map(|(name, entry)| (name, &entry.node));
         let is_identifier = |name: &str| {
             name.starts_with(|first: char| !first.is_ascii_digit())
@@ -116,15 +117,8 @@ impl<'v, 'a> Variables<'v, 'a> {
         let mut value = None;
         for (source, found) in self.post_build.sources.iter().zip(&self.found).rev() {
             match found {
-                Found::Data(data, applied) => {
-                    value = self.flux.entry(
-                        data,
-                        applied.as_deref(),
-                        name,
-                        Wanted::Text,
-                        self.depth + 1,
-                        &mut self.warnings,
-                    )?
+                Found::Data(held) => {
+                    value = self.flux.entry(held, name, Wanted::Text, self.depth + 1, &mut self.warnings)?
                 }
                 Found::Absent(_) if source.is_optional && is_cluster_read => {}
                 Found::Absent(cause) if source.is_optional => passed.push((source, cause)),
@@ -155,22 +149,4 @@ pub(super) fn skipped(detail: String, origin: &Node) -> Warning {
     let mut warning = Warning::new(WarningCode::SourceSkipped, detail);
     warning.place = origin.place();
     warning
-}
-
-impl Flux<'_> {
-    /// One key of a ConfigMap or a Secret, after the substitution of the Kustomization that applies it.
-    pub(super) fn entry(
-        &self,
-        data: &Data,
-        applied: Option<&Applied>,
-        key: &str,
-        wanted: Wanted,
-        depth: usize,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Option<Node>> {
-        let Some(mut entry) = data.0.get(key).cloned() else { return Ok(None) };
-        let Some(applied) = applied else { return entry.decode().map(Some) };
-        entry.node = self.substituted_entry(applied, key, entry.node, depth, warnings)?;
-        self.decrypted_entry(applied, &entry, wanted).map(Some)
-    }
 }

@@ -45,13 +45,7 @@ impl Flux<'_> {
     fn start_in(&mut self, folder: &RepoPath, waiting: &mut Vec<Applied>) -> Result<()> {
         let objects = self.build_entry(folder)?;
         let root = RepoPath::from(self.kustomizer.reader.root().clone());
-        let applies_entry = |object: &&Object| {
-            let is_artifact = object.text(&["spec", "sourceRef", "kind"]) == "ExternalArtifact";
-            object.is(KUSTOMIZATIONS, "Kustomization")
-                && !is_artifact
-                && root.below(object.text(&["spec", "path"])) == *folder
-        };
-        let Some(own) = objects.iter().find(applies_entry) else {
+        let Some(own) = objects.iter().find(|object| self.applies_entry(object, folder, &objects)) else {
             self.admit(objects, &Arc::default(), waiting);
             return Ok(());
         };
@@ -64,6 +58,25 @@ impl Flux<'_> {
         self.admit(objects.into_iter().filter(|object| !is_own(object)).collect(), &owner, waiting);
         self.inventory.add(own);
         Ok(())
+    }
+
+    /// Whether one of the entry's objects is a Kustomization with the entry's path, in what can be this repository.
+    fn applies_entry(&self, object: &Object, entry: &RepoPath, objects: &[Object]) -> bool {
+        let reader = &self.kustomizer.reader;
+        let root = RepoPath::from(reader.root().clone());
+        if !object.is(KUSTOMIZATIONS, "Kustomization") || root.below(object.text(&["spec", "path"])) != *entry {
+            return false;
+        }
+        let [kind, name] = ["kind", "name"].map(|field| object.text(&["spec", "sourceRef", field]));
+        if name == "flux-system" {
+            return kind != "ExternalArtifact";
+        }
+        let source = objects.iter().find(|source| source.kind() == kind && source.name() == name);
+        let is_own_remote =
+            |source: &Object| reader.local_repository(source.text(&["spec", "url"])).as_ref() == Some(reader.root());
+        // Without a remote to compare, the path alone must tell, and any repository has a top.
+        let path_tells = !reader.root_has_remote() && *entry != root;
+        kind == "GitRepository" && (path_tells || source.is_some_and(is_own_remote))
     }
 
     fn admit(&mut self, objects: Vec<Object>, owner: &Arc<Owner>, waiting: &mut Vec<Applied>) {

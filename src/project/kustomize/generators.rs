@@ -89,7 +89,8 @@ impl Step<'_, '_> {
         for source in fields::list(entry, "files")? {
             let text = fields::as_text(source)?;
             let (key, path) = text.split_once('=').unwrap_or((folder::base_name(text), text));
-            pairs.push((key.into(), self.read_content(&source.sibling(Value::text(path)))?));
+            let content = self.kustomizer.reader.content(&self.locate(&source.sibling(Value::text(path)))?);
+            pairs.push((key.into(), content.map_err(|error| fields::placed(error, source))?));
         }
         self.budget.nodes(pairs.len())?;
         let mut unique = BTreeMap::new();
@@ -99,20 +100,6 @@ impl Step<'_, '_> {
             }
         }
         Ok(unique)
-    }
-
-    /// A file that is not text, such as an image, is an error only for those who ask for it.
-    fn read_content(&self, path: &Node) -> Result<Node> {
-        let file = self.locate(path)?;
-        let [original] = file.originals().map_err(|error| fields::placed(error, path))? else {
-            return self.read_text(path);
-        };
-        if let Err(error) = original.read(self.budget)?.text() {
-            let mut binary = path.sibling(Value::text(""));
-            binary.doubt(error);
-            return Ok(binary);
-        }
-        self.read_text(path)
     }
 
     fn absorb(&mut self, generated: Resource, entry: &Node) -> Result<()> {

@@ -40,6 +40,7 @@ impl Patch {
 impl Step<'_, '_> {
     /// An entry of `patches`, or the settings of a PatchTransformer.
     pub fn patch(&mut self, entry: &Node) -> Result<()> {
+        self.budget.check_time()?;
         let target = fields::at(entry, &["target"]);
         let objects = match self.read_patch(entry, "patch", true)? {
             Patch::Json(operations) => return self.apply_operations(entry, &operations, true),

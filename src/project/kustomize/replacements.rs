@@ -98,6 +98,7 @@ impl Step<'_, '_> {
     }
 
     fn replacement_targets(&self, target: &Node) -> Result<Vec<usize>> {
+        self.budget.check_time()?;
         let select = target.get("select").ok_or_else(|| fault(target, "this needs `select`"))?;
         let select = Selector::read(select, self.budget)?;
         let rejects = fields::list(target, "reject")?.iter().map(|reject| Selector::read(reject, self.budget));

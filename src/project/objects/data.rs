@@ -1,12 +1,13 @@
 //! The data of ConfigMaps and Secrets. No other code reads a Secret's, and this reads only the keys that are asked for.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use data_encoding::BASE64;
 
 use super::fields::{self, fault};
 use super::{Object, Reader};
-use crate::report::{Mark, Result};
+use crate::report::{ErrorCode, Mark, Result};
 use crate::value::{Node, Text, Value};
 
 /// How SOPS starts each value that it has encrypted.
@@ -39,8 +40,19 @@ impl Reader<'_> {
     }
 
     /// The data of a ConfigMap or a Secret in the cluster.
-    pub fn live_data(&self, _kind: &str, _namespace: &str, _name: &str) -> Result<std::sync::Arc<Data>> {
-        Err(crate::Error::invalid_request("this valuesd does not read a project's objects from the cluster"))
+    pub fn live_data(&self, kind: &str, namespace: &str, name: &str) -> Result<Arc<Data>> {
+        let folder = self.loader.cluster_data(kind, namespace, name);
+        // A manifest named the object, so a slip in its name is no fault of the request.
+        let folder = folder.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidSource))?;
+        self.live.get(&folder, || {
+            let keys = if folder.kind(self.budget())?.is_some() { folder.list(self.budget())? } else { Vec::new() };
+            let mut data = Data::default();
+            for key in keys {
+                let node = self.content(&folder.join(&key.name).into())?;
+                data.0.insert(key.name.into(), Entry { node, is_base64: false });
+            }
+            Ok(Arc::new(data))
+        })
     }
 
     /// Fails if SOPS has encrypted any value in this tree.

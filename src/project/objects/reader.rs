@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::repositories::Repositories;
-use super::{Object, RepoPath, embedded};
+use super::{Data, Object, RepoPath, embedded};
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::json::{self, Output};
@@ -21,12 +21,20 @@ pub(crate) struct Reader<'a> {
     pub(super) repositories: Repositories,
     applied: Memo<SourcePath, Arc<[Object]>>,
     resources: Memo<RepoPath, Arc<[Object]>>,
+    pub(super) live: Memo<SourcePath, Arc<Data>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(entry: &SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<Self> {
         let repositories = Repositories::new(entry, options, loader)?;
-        Ok(Self { loader, options, repositories, applied: Memo::default(), resources: Memo::default() })
+        Ok(Self {
+            loader,
+            options,
+            repositories,
+            applied: Memo::default(),
+            resources: Memo::default(),
+            live: Memo::default(),
+        })
     }
 
     pub fn budget(&self) -> &'a Budget {
@@ -66,6 +74,19 @@ impl<'a> Reader<'a> {
             [only] => self.text_of(only),
             several => self.merged(several),
         }
+    }
+
+    /// As [`Self::text`]. A file that is not text, such as an image, is an error only for those who use it.
+    pub fn content(&self, path: &RepoPath) -> Result<Node> {
+        if let [only] = path.originals()? {
+            let file = only.read(self.budget())?;
+            if let Err(error) = file.text() {
+                let mut binary = file.stamp().apply(Value::text(""));
+                binary.doubt(error);
+                return Ok(binary);
+            }
+        }
+        self.text(path)
     }
 
     fn text_of(&self, path: &SourcePath) -> Result<Node> {

@@ -16,14 +16,17 @@ use kube::core::Status;
 
 use super::cache::Kept;
 use super::flights::Flights;
-use super::{Access, Blob, Cache, Digest, Fetched};
+use super::{Access, Blob, Cache, Digest, Fetch, Fetched, Loader, Location, SourcePath};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::envfile::{check_names, data_key_fault};
+use crate::folder::MemoryFolder;
 use crate::report::{Error, Result};
 use connection::Api;
 
 /// As in Flux's `valuesFrom`.
 const DEFAULT_KEY: &str = "values.yaml";
+/// No key can have this name, so it stands for them all.
+const ALL_KEYS: &str = ".";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct KubeLocation {
@@ -40,6 +43,8 @@ struct ObjectName {
 
 struct Object {
     keys: BTreeMap<String, Blob>,
+    /// Those of a ConfigMap's `binaryData`.
+    binary_keys: Vec<String>,
     revision: Option<String>,
     read_at: Instant,
 }
@@ -75,6 +80,33 @@ impl KubeLocation {
     pub fn is_secret(&self) -> bool {
         self.object.is_secret
     }
+
+    /// The label of one key, if this is the location of them all.
+    pub fn label_of(&self, key: &str) -> Option<String> {
+        let ObjectName { namespace, name, .. } = &self.object;
+        (self.key == ALL_KEYS).then(|| format!("{}://{namespace}/{name}/{key}", self.object.kind().to_lowercase()))
+    }
+}
+
+impl Loader {
+    /// The `data` of a ConfigMap or a Secret in the cluster, as a folder with a file for each key.
+    pub fn cluster_data(&self, kind: &str, namespace: &str, name: &str) -> Result<SourcePath> {
+        let label = format!("{}://{namespace}/{name}", kind.to_lowercase());
+        let object = KubeLocation::parse(&format!("{label}/{DEFAULT_KEY}"))?.object;
+        let location = Location::Kube(KubeLocation { object, key: ALL_KEYS.to_owned() });
+        let fetch = Fetch { location, label, headers: http::HeaderMap::new(), pinned: None };
+        self.fetch(&fetch).map_err(|error| error.in_source(&fetch.label))
+    }
+}
+
+impl Object {
+    fn as_folder(&self) -> Fetched {
+        let mut folder = MemoryFolder::default();
+        for (key, blob) in self.keys.iter().filter(|(key, _)| !self.binary_keys.contains(key)) {
+            folder.insert(key, blob.bytes.clone());
+        }
+        Fetched::Tree { folder: Arc::new(folder), revision: self.revision.clone().unwrap_or_default() }
+    }
 }
 
 impl ObjectName {
@@ -96,10 +128,12 @@ impl ObjectName {
         } else {
             serde_json::from_slice(json).map(|map: ConfigMap| (map.metadata, map.data, map.binary_data))?
         };
+        let binary_keys = binaries.iter().filter(|_| !self.is_secret).flat_map(BTreeMap::keys).cloned().collect();
         let texts = texts.into_iter().flatten().map(|(key, text)| (key, Bytes::from(text).into()));
         let binaries = binaries.into_iter().flatten().map(|(key, bytes)| (key, Bytes::from(bytes.0).into()));
         Ok(Object {
             keys: texts.chain(binaries).collect(),
+            binary_keys,
             revision: metadata.resource_version,
             read_at: Instant::now(),
         })
@@ -143,6 +177,9 @@ impl Client {
             return Err(Error::forbidden("this server does not read that namespace; --kube-namespace allows one"));
         }
         let object = self.object(name, budget).await?;
+        if location.key == ALL_KEYS {
+            return Ok(object.as_folder());
+        }
         let blob = object.keys.get(&location.key).ok_or_else(|| {
             Error::not_found(format!(
                 "the {} has no key `{}`; name one of its keys",
