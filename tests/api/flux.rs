@@ -97,10 +97,10 @@ async fn a_variable_that_cannot_be_read_fails_only_the_releases_that_use_it() {
     let shop = json!({"host": "prod.shop.example", "url": "db://hunter2@db", "open": 1, "inner": "shop.example", "token": "hunter2"});
     assert_eq!(one(&service, "/merge", VARIABLES, "shop").await.ok(), shop);
     assert_eq!(one(&service, "/merge", VARIABLES, "child").await.ok(), json!({"a": "a"}));
-    for release in ["unknown", "passed", "patched"] {
+    for (release, folder) in [("unknown", "apps"), ("passed", "child"), ("patched", "apps")] {
         let refused = one(&service, "/merge", VARIABLES, release).await;
         let problem = refused.refused(422, "source_not_found", "${OTHER} cannot be read: Secret flux-system/outside");
-        assert_eq!(problem["source"], "apps/releases.yaml");
+        assert_eq!(problem["source"], format!("{folder}/releases.yaml"));
     }
     one(&service, "/merge", VARIABLES, "sealed").await.refused(422, "invalid_source", "SOPS");
 }
@@ -179,7 +179,7 @@ async fn values_from_is_composed_as_the_controller_does() {
         ("{kind: Secret, name: db, valuesKey: absent}", "source_not_found", "no key `absent`"),
         ("{kind: ConfigMap, name: shop, valuesKey: commas, targetPath: a}", "invalid_override", "--set"),
     ] {
-        assert_eq!(one(&service, "/merge", &with(reference), "shop").await.refused(422, code, cause)["line"], 34);
+        assert_eq!(one(&service, "/merge", &with(reference), "shop").await.refused(422, code, cause)["line"], 33);
     }
 }
 
