@@ -1,6 +1,7 @@
 //! What one request may take. Work is charged here before its memory is taken.
 
 mod limits;
+pub(crate) mod parallel;
 mod turns;
 
 use std::sync::Arc;

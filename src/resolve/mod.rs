@@ -7,7 +7,6 @@ mod effort;
 mod envfile;
 mod files;
 mod layer;
-mod parallel;
 mod plan;
 mod project;
 mod project_plan;

@@ -1,10 +1,11 @@
 //! Reads a request's project, and folds one of its releases or all of them.
 
+use super::choice;
 use super::files::Files;
 use super::plan::PlannedSource;
 use super::project_plan::{ProjectKind, ProjectPlan};
 use super::release::Resolution;
-use super::{choice, parallel};
+use crate::budget::parallel;
 use crate::fold::Folded;
 use crate::present::Releases;
 use crate::project::{self, Options, Project, Supply};

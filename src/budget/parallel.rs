@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use crate::budget::{Limits, Turns};
+use super::{Limits, Turns};
 use crate::report::{Error, Result};
 
 /// Each thread holds the working memory of one job.
 const MOST_THREADS: usize = 8;
 
 /// The outcomes, in the order of `items`. This thread takes its share, so the work ends even if no other starts.
-pub(super) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -> Result<Vec<U>> {
+pub(crate) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -> Result<Vec<U>> {
     let runtime = tokio::runtime::Handle::current();
     let next = AtomicUsize::new(0);
     let take_jobs = || {
