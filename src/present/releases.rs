@@ -21,6 +21,9 @@ use crate::value::{Node, Value};
 pub struct Releases {
     /// By namespace and name.
     releases: Vec<Release>,
+    /// For a helmfile: the environments that its files declare, and `default`, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    environments: Vec<String>,
     /// With `keepGoing`: the parts of the project that could not be read, and that may hide releases.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     errors: Vec<Problem>,
@@ -60,15 +63,21 @@ pub struct Release {
 impl Releases {
     pub(crate) fn new<'a>(
         listed: impl Iterator<Item = (&'a project::Release, Option<Result<Folded>>)>,
+        environments: &[String],
         failures: &[Error],
     ) -> Self {
         let releases = listed.map(|(release, outcome)| Release::new(release, outcome)).collect();
-        Self { releases, errors: failures.iter().map(Problem::from).collect() }
+        Self { releases, environments: environments.to_vec(), errors: failures.iter().map(Problem::from).collect() }
     }
 
     /// By namespace and name.
     pub fn releases(&self) -> &[Release] {
         &self.releases
+    }
+
+    /// A helmfile's environments, by name. Other projects have none.
+    pub fn environments(&self) -> &[String] {
+        &self.environments
     }
 
     /// One error for all the releases, and the parts of the project, that failed.

@@ -35,6 +35,8 @@ pub(crate) struct Options<'a> {
     pub cluster: bool,
     pub allow_exec: bool,
     pub skip_secrets: bool,
+    /// Whether a template's error may quote a secret.
+    pub reveal: bool,
 }
 
 pub(crate) trait Project: Sync {
@@ -49,6 +51,11 @@ pub(crate) trait Project: Sync {
 
     /// The parts that could not be read, and that may hide releases.
     fn failures(&self) -> &[Error] {
+        &[]
+    }
+
+    /// The names that a request's `environment` can take, sorted.
+    fn environments(&self) -> &[String] {
         &[]
     }
 

@@ -16,6 +16,9 @@ pub(super) fn all(project: &dyn Project, wanted: Option<&str>) -> Result<Vec<usi
     if !fitting.is_empty() {
         return Ok(fitting);
     }
+    if let ([], [failure]) = (releases, project.failures()) {
+        return Err(failure.clone());
+    }
     let guess = nearest(wanted, releases.iter().map(|release| release.name.as_str()));
     let guess =
         guess.filter(|_| releases.len() > MOST_NAMED).map(|name| format!(" (the nearest is `{}`)", excerpt(name)));

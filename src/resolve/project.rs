@@ -39,7 +39,8 @@ impl Resolution<'_> {
             let chosen = choice::all(project, wanted)?;
             let mut outcomes = if with_values { self.fold_releases(project, &chosen)? } else { Vec::new() }.into_iter();
             let listed = chosen.iter().map(|index| (&project.releases()[*index], outcomes.next()));
-            Ok(Releases::new(listed, if wanted.is_none() { project.failures() } else { &[] }))
+            let failures = if wanted.is_none() { project.failures() } else { &[] };
+            Ok(Releases::new(listed, project.environments(), failures))
         })
     }
 
@@ -82,6 +83,7 @@ impl Resolution<'_> {
             cluster: request.cluster,
             allow_exec: loader.sources().access.allow_exec,
             skip_secrets: request.skip_secrets,
+            reveal: request.reveal,
         };
         match plan.kind {
             ProjectKind::Helmfile => work(&project::helmfile::read(entry, &options, loader)?),

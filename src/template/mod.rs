@@ -14,13 +14,15 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod time;
+mod times;
 mod trace;
 mod unicode;
 
 pub(crate) use self::host::{Host, Program, Sealed};
 pub(crate) use self::input::{Data, Environment, Input, MissingKey, Release, Text};
-pub(crate) use self::rendered::{Changes, Rendered};
+pub(crate) use self::rendered::Rendered;
 pub(crate) use self::renderer::Renderer;
+pub(crate) use self::times::mark_times;
 use crate::report::{Error, ErrorCode};
 
 fn failed(detail: impl Into<String>) -> Error {

@@ -20,6 +20,8 @@ use crate::report::{ErrorCode, Result};
 pub(crate) struct Renderer {
     /// By label and first line.
     parsed: Mutex<HashMap<(String, u32), Parsed>>,
+    /// By the address of a folder, which outlives the renderings, and the directory in it.
+    helpers: Mutex<HashMap<(usize, String), Arc<Definitions>>>,
     pub(super) master_keys: MasterKeys,
 }
 
@@ -64,8 +66,18 @@ impl Renderer {
         Ok(Rendered { text, spans: output.trace.spans().into(), start: start.clone(), changes })
     }
 
-    /// What the `_*.tpl` files beside the template define.
-    fn helpers(&self, run: &Run<'_>) -> Result<Definitions> {
+    /// What the `_*.tpl` files beside the template define. A directory is listed once for all its templates.
+    fn helpers(&self, run: &Run<'_>) -> Result<Arc<Definitions>> {
+        let key = (std::ptr::from_ref(run.input.folder).addr(), folder::clean(run.input.directory));
+        if let Some(known) = self.helpers.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Ok(Arc::clone(known));
+        }
+        let helpers = Arc::new(self.read_helpers(run)?);
+        self.helpers.lock().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::clone(&helpers));
+        Ok(helpers)
+    }
+
+    fn read_helpers(&self, run: &Run<'_>) -> Result<Definitions> {
         let Input { folder, directory, host, .. } = run.input;
         let entries = match folder.list(&folder::clean(directory), run.budget) {
             Err(error) if matches!(error.code(), ErrorCode::SourceNotFound | ErrorCode::SourceForbidden) => Vec::new(),

@@ -33,7 +33,7 @@ pub(super) struct Run<'a> {
     pub heap: Heap,
     pub patterns: Patterns,
     /// What the `_*.tpl` files define.
-    pub helpers: Definitions,
+    pub helpers: Arc<Definitions>,
     /// What the text being rendered defines. `tpl` has a set of its own.
     pub definitions: RefCell<Arc<Definitions>>,
     /// The action under way.
@@ -56,7 +56,7 @@ impl<'a> Run<'a> {
             functions: Table::for_data(&input.data),
             heap: Heap::default(),
             patterns: Patterns::default(),
-            helpers: Definitions::default(),
+            helpers: Arc::default(),
             definitions: RefCell::default(),
             site: RefCell::default(),
             failed_tpl_line: Cell::default(),

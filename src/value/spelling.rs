@@ -31,6 +31,8 @@ pub(crate) struct Spelling {
     pub doubt: Option<Error>,
     /// For a map that a template sees as Go's `map[string]string`.
     pub is_string_map: bool,
+    /// For a timestamp among a helmfile's state values, which a template sees as Go's `time.Time`.
+    pub is_time: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +52,7 @@ impl Node {
             draft: None,
             doubt: None,
             is_string_map: false,
+            is_time: false,
         };
         self.trace.as_ref().and_then(|trace| trace.spelling.as_deref()).unwrap_or(&PLAIN)
     }

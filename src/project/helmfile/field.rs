@@ -13,7 +13,15 @@ pub(super) struct Part {
     pub typed: Node,
     /// The same list with every scalar as written.
     pub written: Node,
-    pub warnings: Arc<[Warning]>,
+    /// In the order of their lines.
+    warnings: Arc<[Warning]>,
+}
+
+impl Part {
+    pub fn new(typed: Node, written: Node, mut warnings: Vec<Warning>) -> Self {
+        warnings.sort_by_key(|warning| warning.place.line);
+        Self { typed, written, warnings: warnings.into() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -164,7 +172,9 @@ impl Entry {
     fn gather_warnings(&self, node: &Node, path: &mut Vec<Step>, found: &mut Vec<Warning>) {
         for (step, child) in node.value.children() {
             path.push(step);
-            for warning in self.part_warnings.iter().filter(|warning| warning.place.line == child.mark.line()) {
+            let line = child.mark.line();
+            let first = self.part_warnings.partition_point(|warning| warning.place.line < line);
+            for warning in self.part_warnings[first..].iter().take_while(|warning| warning.place.line == line) {
                 let pointer = crate::value::pointer(path);
                 if warning.place.pointer.as_ref().is_some_and(|whole| whole.ends_with(&pointer)) {
                     found.push(warning.clone().at_pointer(pointer));

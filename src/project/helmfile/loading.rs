@@ -1,6 +1,6 @@
 //! Loading one helmfile: part by part, each rendered with the values so far, and each on top of its bases.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::environment::{Environment, EnvironmentKey};
@@ -12,7 +12,7 @@ use super::state::State;
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::source::{File, SourcePath};
-use crate::template::{Data, Text};
+use crate::template::{self, Data, Text};
 use crate::value::{Document, Node};
 use crate::yaml;
 
@@ -25,15 +25,20 @@ pub(super) struct Loading<'a> {
     pub merges: Merges<'a>,
     /// Those of the helmfile that is being loaded.
     pub warnings: Vec<Warning>,
+    /// Those that any helmfile or base has declared so far.
+    pub environments: BTreeSet<String>,
+    pub plain_values: HashMap<SourcePath, Document>,
     pub rendered_values: HashMap<(SourcePath, EnvironmentKey, Identity), Document>,
     pub hcl_values: HashMap<Vec<SourcePath>, Node>,
     parts: HashMap<PartKey, Rc<Part>>,
+    /// The files that those are of.
+    files: HashSet<SourcePath>,
 }
 
 pub(super) enum Loaded {
     Ready(Box<State>, Environment),
-    /// helmfile passes over a file that lacks the environment. These are the ones that it has.
-    LacksEnvironment(Vec<String>),
+    /// helmfile passes over such a file.
+    LacksEnvironment,
 }
 
 impl<'a> Loading<'a> {
@@ -43,14 +48,17 @@ impl<'a> Loading<'a> {
             reader,
             merges,
             warnings: Vec::new(),
+            environments: BTreeSet::from(["default".to_owned()]),
+            plain_values: HashMap::new(),
             rendered_values: HashMap::new(),
             hcl_values: HashMap::new(),
             parts: HashMap::new(),
+            files: HashSet::new(),
         }
     }
 
     pub fn has_read(&self, path: &SourcePath) -> bool {
-        self.parts.keys().any(|(read, ..)| read == path)
+        self.files.contains(path)
     }
 
     /// `given` holds the values of the flags, or of the parent helmfile.
@@ -73,15 +81,16 @@ impl<'a> Loading<'a> {
 
             let part = self.part(&file, text, first_line, &context, &directory)?;
             let part = self.on_bases(part, &context, &directory)?;
+            self.environments.extend(part.environments.keys().cloned());
             environment = self.environment(&part, &context, &directory)?;
             state.add_part(part);
             let environments = &state.environments;
             if !is_default && !environments.is_empty() && !environments.contains_key(self.reader.environment) {
-                return Ok(Loaded::LacksEnvironment(state.environments.into_keys().collect()));
+                return Ok(Loaded::LacksEnvironment);
             }
         }
         if !is_default && state.environments.is_empty() && given.is_none() {
-            return Ok(Loaded::LacksEnvironment(Vec::new()));
+            return Ok(Loaded::LacksEnvironment);
         }
         Ok(Loaded::Ready(Box::new(state), environment))
     }
@@ -112,6 +121,7 @@ impl<'a> Loading<'a> {
             }
             // Only a later part needs the values here: the helmfile loads them again, from all its layers together.
             if parts.peek().is_some() {
+                self.environments.extend(part.environments.keys().cloned());
                 context = self.environment(&part, &context, directory)?.copied(&mut self.merges);
             }
             state.add_part(part);
@@ -137,6 +147,7 @@ impl<'a> Loading<'a> {
         if let Some(part) = self.parts.get(&key) {
             return State::read(Field::of(part, budget));
         }
+        self.files.insert(file.path.clone());
         let part = if key.2.is_some() {
             self.render(file, text, first_line, context, directory)?
         } else {
@@ -153,7 +164,10 @@ impl<'a> Loading<'a> {
         let written = read(Typing::Verbatim).map_err(|error| error.in_source(&file.label))?;
         budget.charge_stamping(typed.nodes)?;
         let warnings = typed.warnings.into_iter().map(|warning| warning.in_source(&file.label)).collect();
-        Ok(Part { typed: file.stamp().apply(typed.root), written: written.root, warnings })
+        let mut typed = file.stamp().apply(typed.root);
+        let again = |text: &str| yaml::read_stream(text, first_line - 1, Typing::Helmfile, budget);
+        template::mark_times(&mut typed, text, again).map_err(|error| error.in_source(&file.label))?;
+        Ok(Part::new(typed, written.root, warnings))
     }
 
     fn render(
@@ -171,10 +185,12 @@ impl<'a> Loading<'a> {
         let data = Data::Environment { environment, namespace: self.reader.namespace, values: &values };
         let text = Text::File { label: &file.label, text, first_line, is_secret: file.is_secret };
         let rendered = self.reader.render(text, data, directory)?;
-        let typed = rendered.read(budget, |text| yaml::read_stream(text, 0, Typing::Helmfile, budget))?;
+        let read = |text: &str| yaml::read_stream(text, 0, Typing::Helmfile, budget);
+        let mut typed = rendered.read(budget, read)?;
+        template::mark_times(&mut typed.root, rendered.text(), read).map_err(|error| rendered.locate(error))?;
         let written = yaml::read_stream(rendered.text(), 0, Typing::Verbatim, budget);
         let written = written.map_err(|error| rendered.locate(error))?;
-        Ok(Part { typed: typed.root, written: written.root, warnings: typed.warnings.into() })
+        Ok(Part::new(typed.root, written.root, typed.warnings))
     }
 }
 

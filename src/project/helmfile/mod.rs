@@ -83,6 +83,10 @@ impl Project for HelmfileProject<'_> {
         &self.found.failures
     }
 
+    fn environments(&self) -> &[String] {
+        &self.found.environments
+    }
+
     fn environment_values(&self) -> Option<Result<Supply>> {
         if let Some(failure) = &self.found.root_failure {
             return Some(Err(failure.clone()));

@@ -3,8 +3,8 @@
 use crate::budget::Budget;
 use crate::project::Options;
 use crate::report::{Error, Result};
-use crate::source::{File, Loader, SourcePath};
-use crate::template::{Data, Input, Rendered, Renderer, Text};
+use crate::source::{File, Loader, SourcePath, TemplateHost};
+use crate::template::{Data, Input, Rendered, Text};
 
 pub(super) struct Reader<'a> {
     pub loader: &'a Loader,
@@ -12,7 +12,6 @@ pub(super) struct Reader<'a> {
     pub environment: &'a str,
     /// `--namespace`, or nothing.
     pub namespace: &'a str,
-    renderer: Renderer,
 }
 
 impl<'a> Reader<'a> {
@@ -31,7 +30,6 @@ impl<'a> Reader<'a> {
             options,
             environment: setting(options.environment, "HELMFILE_ENVIRONMENT").unwrap_or("default"),
             namespace: setting(options.namespace, "HELMFILE_NAMESPACE").unwrap_or_default(),
-            renderer: Renderer::default(),
         })
     }
 
@@ -43,20 +41,36 @@ impl<'a> Reader<'a> {
         self.options.env.get(name).map_or("", String::as_str)
     }
 
-    /// File functions and `_*.tpl` helpers start at `directory`.
-    pub fn render(&self, text: Text<'_>, data: Data<'_>, directory: &SourcePath) -> Result<Rendered> {
-        let input = Input {
-            folder: directory.folder(),
-            directory: directory.path(),
-            env: self.options.env,
-            ..Input::new(text, data)
-        };
-        self.renderer.render(&input, self.budget())
+    /// Renders text of the helmfile in `folder`.
+    pub fn render(&self, text: Text<'_>, data: Data<'_>, folder: &SourcePath) -> Result<Rendered> {
+        self.render_in(text, data, folder, folder)
     }
 
-    pub fn render_file(&self, file: &File, data: Data<'_>) -> Result<Rendered> {
+    /// Renders a values file of the helmfile in `folder`.
+    pub fn render_file(&self, file: &File, data: Data<'_>, folder: &SourcePath) -> Result<Rendered> {
         let text = file.text()?;
         let text = Text::File { label: &file.label, text: &text, first_line: 1, is_secret: file.is_secret };
-        self.render(text, data, &file.path.parent())
+        self.render_in(text, data, &file.path.parent(), folder)
+    }
+
+    /// File functions, helpers and programs start at `directory`, and secret references at `working_folder`.
+    fn render_in(
+        &self,
+        text: Text<'_>,
+        data: Data<'_>,
+        directory: &SourcePath,
+        working_folder: &SourcePath,
+    ) -> Result<Rendered> {
+        let Self { loader, options, .. } = *self;
+        let input = Input {
+            text,
+            data,
+            folder: directory.folder(),
+            directory: directory.path(),
+            env: options.env,
+            host: &TemplateHost { loader, directory, working_folder, allow_exec: options.allow_exec },
+            reveal: options.reveal,
+        };
+        loader.renderer().render(&input, self.budget())
     }
 }

@@ -8,12 +8,12 @@ use super::loading::Loading;
 use super::merges::{Identity, Rule};
 use super::state::State;
 use crate::dialect::Dialect;
-use crate::hcl;
 use crate::overrides::{Override, SetKind, apply_state_value};
 use crate::report::{Result, Warning, WarningCode};
 use crate::source::{File, SourcePath};
-use crate::template::Data;
+use crate::template::{self, Data};
 use crate::value::{Document, Node, Stamp, Value};
+use crate::{hcl, yaml};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strategy {
@@ -26,6 +26,8 @@ enum Strategy {
 struct Stack<'a> {
     /// What its templates see.
     context: &'a Environment,
+    /// The folder of the helmfile that has the list.
+    directory: &'a SourcePath,
     strategy: Strategy,
     values: Node,
     /// These refer to one another, so they are evaluated together, after all the others.
@@ -33,8 +35,8 @@ struct Stack<'a> {
 }
 
 impl<'a> Stack<'a> {
-    fn new(context: &'a Environment, strategy: Strategy) -> Self {
-        Self { context, strategy, values: Node::from(Value::empty_map()), hcl_files: Vec::new() }
+    fn new(context: &'a Environment, directory: &'a SourcePath, strategy: Strategy) -> Self {
+        Self { context, directory, strategy, values: Node::from(Value::empty_map()), hcl_files: Vec::new() }
     }
 }
 
@@ -67,7 +69,7 @@ impl Loading<'_> {
     pub fn flag_values(&mut self, directory: &SourcePath) -> Result<Option<Environment>> {
         let options = self.reader.options;
         let empty = Environment::default();
-        let mut stack = Stack::new(&empty, Strategy::Override);
+        let mut stack = Stack::new(&empty, directory, Strategy::Override);
         for given in options.state_values_files {
             // helmfile looks from its own folder. Failing that, the path starts where the request's others do.
             let beside = directory.join(given.path());
@@ -109,7 +111,7 @@ impl Loading<'_> {
             (None, _) | (_, "override") => Strategy::Override,
             (Some(other), _) => return Err(fault(other, "`mergeStrategy` is override or fallback")),
         };
-        let mut stack = Stack::new(context, strategy);
+        let mut stack = Stack::new(context, directory, strategy);
 
         let loader = self.reader.loader;
         let missing = Missing {
@@ -132,7 +134,7 @@ impl Loading<'_> {
 
         // Unlike its secrets, an environment's values take no handler from the top level.
         let missing = Missing { handler: spec.missing_file_handler.as_ref(), ignores_branch: false };
-        self.add_entries(&mut stack, &spec.values, directory, missing)?;
+        self.add_entries(&mut stack, &spec.values, missing)?;
         let values = self.finish(stack)?;
         self.merges.merge(&values, &secrets, Rule::Override)
     }
@@ -160,18 +162,13 @@ impl Loading<'_> {
         directory: &SourcePath,
         missing: Missing<'_>,
     ) -> Result<Node> {
-        let mut stack = Stack::new(context, Strategy::Override);
-        self.add_entries(&mut stack, entries, directory, missing)?;
+        let mut stack = Stack::new(context, directory, Strategy::Override);
+        self.add_entries(&mut stack, entries, missing)?;
         self.finish(stack)
     }
 
-    fn add_entries(
-        &mut self,
-        stack: &mut Stack<'_>,
-        entries: &[Entry],
-        directory: &SourcePath,
-        missing: Missing<'_>,
-    ) -> Result<()> {
+    fn add_entries(&mut self, stack: &mut Stack<'_>, entries: &[Entry], missing: Missing<'_>) -> Result<()> {
+        let directory = stack.directory;
         self.reader.prefetch(entries.iter().map(|entry| &entry.node));
         for entry in entries {
             match &entry.node.value {
@@ -198,10 +195,25 @@ impl Loading<'_> {
         }
         let document = match path.name().ends_with(".gotmpl") {
             true => self.render_values(&self.reader.loader.plain_text(&file)?, stack)?,
-            false => self.reader.loader.values(&file, Dialect::Helmfile)?,
+            false => self.plain_values(&file)?,
         };
         self.warnings.extend(document.warnings);
         self.add(stack, &document.root)
+    }
+
+    fn plain_values(&mut self, file: &File) -> Result<Document> {
+        if let Some(document) = self.plain_values.get(&file.path) {
+            return Ok(document.clone());
+        }
+        let mut document = self.reader.loader.values(file, Dialect::Helmfile)?;
+        self.mark_times(&mut document, &file.text()?).map_err(|error| error.in_source(&file.label))?;
+        self.plain_values.insert(file.path.clone(), document.clone());
+        Ok(document)
+    }
+
+    fn mark_times(&self, document: &mut Document, text: &str) -> Result<()> {
+        let read = |text: &str| yaml::read_values(text, Dialect::Helmfile, self.reader.budget());
+        template::mark_times(&mut document.root, text, read)
     }
 
     fn render_values(&mut self, file: &File, stack: &Stack<'_>) -> Result<Document> {
@@ -216,7 +228,9 @@ impl Loading<'_> {
         let shown = self.merges.merge(&stack.context.values, &stack.context.overrides, Rule::ByIndex)?;
         let environment = stack.context.shown(self.reader.environment, &shown);
         let data = Data::Environment { environment, namespace: "", values: &values };
-        let document = self.reader.render_file(file, data)?.values(Dialect::Helmfile, self.reader.budget())?;
+        let rendered = self.reader.render_file(file, data, stack.directory)?;
+        let mut document = rendered.values(Dialect::Helmfile, self.reader.budget())?;
+        self.mark_times(&mut document, rendered.text()).map_err(|error| rendered.locate(error))?;
         self.rendered_values.insert(key, document.clone());
         Ok(document)
     }

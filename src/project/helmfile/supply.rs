@@ -152,7 +152,7 @@ impl Supplier<'_> {
 
     fn render(&mut self, file: &File) -> Result<Document> {
         let reader = self.scope.reader;
-        let rendered = reader.render_file(file, self.scope.data())?;
+        let rendered = reader.render_file(file, self.scope.data(), &self.deployment.helmfile.directory)?;
         self.scope.keep_changes(&rendered);
         if !rendered.text().contains(REFERENCE) {
             return rendered.values(reader.options.dialect, reader.budget());

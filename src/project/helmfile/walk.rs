@@ -1,6 +1,6 @@
 //! Following `helmfiles` from the entry, and gathering the releases that would be deployed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::declarations::{Nested, Repository};
@@ -26,6 +26,8 @@ pub(super) struct Found {
     pub deployments: Vec<Deployment>,
     /// Helm keeps one list of repositories, which every helmfile adds to.
     pub repositories: HashMap<String, Repository>,
+    /// Sorted, and with `default`.
+    pub environments: Vec<String>,
     pub failures: Vec<Error>,
     /// The first of them that is of a helmfile which the request names.
     pub root_failure: Option<Error>,
@@ -45,7 +47,6 @@ struct Walk<'a> {
     visits: Vec<Visit>,
     chain: Vec<Node>,
     count: usize,
-    other_environments: BTreeSet<String>,
     found: Found,
 }
 
@@ -58,7 +59,6 @@ pub(super) fn walk(entry: &SourcePath, reader: &Reader<'_>) -> Result<Found> {
         visits: Vec::new(),
         chain: Vec::new(),
         count: 0,
-        other_environments: BTreeSet::from(["default".to_owned()]),
         found: Found::default(),
     };
     let given = walk.loading.flag_values(&entries.files[0].parent())?;
@@ -70,14 +70,21 @@ pub(super) fn walk(entry: &SourcePath, reader: &Reader<'_>) -> Result<Found> {
             walk.visit(path, given.as_ref(), &requested)?;
         }
     }
-    if walk.found.roots.is_empty() {
-        let known = super::listed(&walk.other_environments);
-        let detail =
-            format!("there is no environment `{}`; the environments are: {known}", excerpt(reader.environment));
-        let unknown = Error::not_found(detail).in_source(&entry.label());
-        return Err(walk.found.root_failure.unwrap_or(unknown));
+    let found = Found { environments: walk.loading.environments.into_iter().collect(), ..walk.found };
+    if !found.roots.is_empty() {
+        return Ok(found);
     }
-    Ok(walk.found)
+    let known = super::listed(&found.environments);
+    match found.root_failure {
+        // Many projects load only with `-e`. The listing, with its failure, then tells which there are.
+        Some(_) if reader.options.environment.is_none() && found.environments.len() > 1 => Ok(found),
+        Some(failure) => Err(failure),
+        None => {
+            let wanted = excerpt(reader.environment);
+            let detail = format!("there is no environment `{wanted}`; the environments are: {known}");
+            Err(Error::not_found(detail).in_source(&entry.label()))
+        }
+    }
 }
 
 impl Walk<'_> {
@@ -130,10 +137,7 @@ impl Walk<'_> {
         let warnings = std::mem::take(&mut self.loading.warnings);
         let (mut state, environment) = match loaded? {
             Loaded::Ready(state, environment) => (*state, environment),
-            Loaded::LacksEnvironment(others) => {
-                self.other_environments.extend(others);
-                return Ok(None);
-            }
+            Loaded::LacksEnvironment => return Ok(None),
         };
         if let Some(namespace) = state.namespace.as_ref().filter(|_| !self.loading.reader.namespace.is_empty()) {
             return Err(fault(namespace, "helmfile refuses a top-level `namespace` together with --namespace"));

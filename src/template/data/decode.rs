@@ -12,7 +12,7 @@ use crate::report::{Error, ErrorCode, Result};
 use crate::template::run::Run;
 use crate::template::time::Time;
 use crate::template::trace::{Layout, Lineage, Taint, Trace, Traced};
-use crate::template::{failed, unicode};
+use crate::template::{failed, times, unicode};
 use crate::value::{Node, Value as Tree};
 
 /// Every number becomes a float, as in Go.
@@ -45,11 +45,7 @@ fn mend_unicode(json: &[u8]) -> String {
     ESCAPE.replace_all(&unicode::chars(json).collect::<String>(), mend).into_owned()
 }
 
-/// The tree holds a timestamp as its RFC 3339 text, just like a string. To tell them apart, the text is
-/// read again with a small `t` in each time: a timestamp comes out as before, and a string does not.
 pub(in crate::template) fn from_yaml(run: &Run<'_>, Traced { value: bytes, trace }: &Traced<Str>) -> Result<Traced> {
-    static TIME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(-[0-9]{2})T([0-9]{2}:)").expect("the pattern is valid"));
     run.allocate(2 * bytes.len())?;
     let read = |text: &str| crate::yaml::read_any(text, Typing::Helmfile, run.budget).map_err(unreadable);
     let text = crate::text::decode(bytes).map_err(unreadable)?;
@@ -58,7 +54,7 @@ pub(in crate::template) fn from_yaml(run: &Run<'_>, Traced { value: bytes, trace
     run.add_taint(if has_origins { trace.taint } else { trace.full_taint() });
     run.with_reader_stack(|| {
         let document = read(&text)?;
-        let second = match TIME.replace_all(&text, "${1}t$2") {
+        let second = match times::respelled(&text) {
             Cow::Owned(respelled) => read(&respelled)?,
             Cow::Borrowed(_) => document.clone(),
         };

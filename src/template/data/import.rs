@@ -1,5 +1,6 @@
 //! From the tree of values to a template's values, and back.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Dict, Element, List, Str, Value};
@@ -7,6 +8,7 @@ use crate::budget::NODE_BYTES;
 use crate::report::Result;
 use crate::template::format;
 use crate::template::run::Run;
+use crate::template::time::Time;
 use crate::template::trace::{self, Lineage, Site, Stamps, Taint, Trace, Traced};
 use crate::value::{Map, Node, Text, Value as Tree};
 
@@ -20,6 +22,12 @@ pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> 
         Tree::Int(number) => Value::int(*number),
         Tree::Uint(number) => Value::Uint(*number),
         Tree::Float(number) => Value::Float(*number),
+        Tree::Text(text)
+            if node.spelling().is_time
+                && let Some(time) = Time::from_yaml(text) =>
+        {
+            Value::Time(Rc::new(time))
+        }
         Tree::Text(text) => Value::Str(Str::from_owner(text.clone())),
         Tree::List(items) => {
             let items = items.iter().map(|item| run.descend(|| import(run, item)));
@@ -60,10 +68,13 @@ impl Exporter<'_> {
             (_, Some(site)) => self.stamps.node(site, value),
             (_, None) => value.into(),
         };
-        let node = match &item.trace.lineage {
+        let mut node = match &item.trace.lineage {
             Lineage::Derived(origin) if trace::is_copy(&node.value, &origin.value) => node.with_via(origin),
             _ => node,
         };
+        if matches!(item.value, Value::Time(_)) {
+            node.respell(|spelling| spelling.is_time = true);
+        }
         Ok(if taint == Taint::NONE { node } else { taint.mark(node) })
     }
 
@@ -80,6 +91,7 @@ impl Exporter<'_> {
             })?,
             Value::Dict(dict) => self.map(dict, taint, site)?,
             Value::Struct(fields) => self.map(&fields.fields, taint, site)?,
+            Value::Time(time) => Tree::text(time.to_rfc3339()),
             text => Tree::text(String::from_utf8_lossy(&format::to_str(self.run, text)?)),
         })
     }

@@ -11,6 +11,7 @@ mod files;
 mod helmfile;
 mod language;
 mod lists;
+mod master_keys;
 mod maths;
 mod merge;
 mod outside;
@@ -28,8 +29,8 @@ mod versions;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub(super) use master_keys::MasterKeys;
 pub(super) use parameters::{Argument, Form};
-pub(super) use passwords::MasterKeys;
 pub(super) use regexes::Patterns;
 
 use self::parameters::Arguments;
@@ -41,7 +42,7 @@ use super::{Data, failed};
 use crate::report::{Error, ErrorCode, Result, nearest};
 
 pub(super) struct Function {
-    name: &'static str,
+    pub name: &'static str,
     pub body: Body,
 }
 

@@ -1,13 +1,11 @@
 //! Sprig's password hashes, and its passwords by the Master Password algorithm.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
 use bstr::ByteSlice;
 use hmac::{Hmac, KeyInit, Mac};
 use rand::RngExt;
 use sha2::Sha256;
 
+use super::master_keys::scoped;
 use super::{Table, random};
 use crate::report::{Error, Result};
 use crate::template::data::Str;
@@ -15,27 +13,8 @@ use crate::template::run::Run;
 
 const BCRYPT_COST: u32 = 10;
 const BCRYPT_LONGEST: usize = 72;
-/// With the default limit on steps, a request may hash 200 passwords or derive 100 keys: a few seconds' work.
+/// With the default limit on steps, a request may hash 200 passwords: a few seconds' work.
 const STEPS_PER_BCRYPT: usize = 50_000;
-const STEPS_PER_KEY: usize = 100_000;
-/// What scrypt takes with the algorithm's parameters.
-const SCRYPT_MEMORY: usize = 32 << 20;
-const SCOPE: &[u8] = b"com.lyndir.masterpassword";
-
-type Key = [u8; 64];
-
-/// The keys that a request has derived. Each takes a tenth of a second, so a thread waits for one that is under way.
-#[derive(Default)]
-pub(in crate::template) struct MasterKeys(Mutex<Derivations>);
-
-#[derive(Default)]
-struct Derivations {
-    /// By password and user.
-    keys: HashMap<(Str, Str), Arc<OnceLock<Result<Key>>>>,
-    under_way: usize,
-    /// The most that have been under way at once, whose memory is paid for.
-    most_under_way: usize,
-}
 
 pub(super) fn register(table: &mut Table) {
     table.add("bcrypt", |run: &Run<'_>, password: Str| hash(run, &password));
@@ -62,7 +41,7 @@ fn derive(run: &Run<'_>, counter: u32, kind: Str, password: Str, user: Str, site
     let Some(patterns) = patterns(&kind) else {
         return run.copy([b"cannot find password template ", &kind[..]].concat());
     };
-    let key = run.renderer.master_keys.get(run, password, user)?;
+    let key = run.renderer.master_keys.get(run, &password, &user)?;
     let mut mac = Hmac::<Sha256>::new_from_slice(&key).map_err(|_| Error::internal())?;
     mac.update(&scoped(&site));
     mac.update(&counter.to_be_bytes());
@@ -73,39 +52,6 @@ fn derive(run: &Run<'_>, counter: u32, kind: Str, password: Str, user: Str, site
         letters[usize::from(*byte) % letters.len()]
     };
     run.copy(pattern.bytes().zip(&seed[1..]).map(letter).collect::<Vec<u8>>())
-}
-
-impl MasterKeys {
-    fn get(&self, run: &Run<'_>, password: Str, user: Str) -> Result<Key> {
-        let slot = Arc::clone(self.lock().keys.entry((password.clone(), user.clone())).or_default());
-        slot.get_or_init(|| self.derive(run, &password, &user)).clone()
-    }
-
-    fn derive(&self, run: &Run<'_>, password: &[u8], user: &[u8]) -> Result<Key> {
-        run.steps(STEPS_PER_KEY)?;
-        let parameters = scrypt::Params::new(15, 8, 2).map_err(|_| Error::internal())?;
-        {
-            let mut derivations = self.lock();
-            if derivations.under_way == derivations.most_under_way {
-                run.budget.charge_memory(SCRYPT_MEMORY)?;
-                derivations.most_under_way += 1;
-            }
-            derivations.under_way += 1;
-        }
-        let mut key = [0; 64];
-        let derived = scrypt::scrypt(password, &scoped(user), &parameters, &mut key);
-        self.lock().under_way -= 1;
-        derived.map(|()| key).map_err(|_| Error::internal())
-    }
-
-    fn lock(&self) -> std::sync::MutexGuard<'_, Derivations> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// A user's or a site's name as the algorithm hashes it.
-fn scoped(name: &[u8]) -> Vec<u8> {
-    [SCOPE, &(name.len() as u32).to_be_bytes(), name].concat()
 }
 
 /// The algorithm's patterns for a kind of password. Each letter is a class of characters.

@@ -2,6 +2,7 @@
 
 mod action;
 mod blocks;
+mod calls;
 mod literal;
 mod pipeline;
 mod source;
