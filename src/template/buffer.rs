@@ -145,7 +145,8 @@ impl<'a> Buffer<'a> {
     }
 
     fn add_span(&mut self, span: Span) -> Result<()> {
-        if span.range.is_empty() {
+        // The copy of an empty string has an origin too.
+        if span.range.is_empty() && span.via.is_none() {
             return Ok(());
         }
         if self.spans.len() == self.spans.capacity() {

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::support::git::{Repository, location};
 use crate::support::{Service, folder, helmfiles, stdout, valuesd};
 
 #[tokio::test]
@@ -73,9 +72,9 @@ async fn every_kind_of_value_keeps_the_line_that_wrote_it() {
     let files = json!({
         "helmfile.yaml.gotmpl": helmfile.join("\n"),
         "base.yaml": base,
-        "env.yaml": "# The tag.\ntag: v1\n",
+        "env.yaml": "# The tag.\ntag: v1\nblank: ''\nnothing:\n",
         "env.hcl": "values {\n  zone = {\n    name = \"east\"\n  }\n}\n",
-        "app.yaml.gotmpl": "{{ if false }}\n\n{{ end }}\nzone: {{ .Values.zone.name }}\n",
+        "app.yaml.gotmpl": "{{ if false }}\n\n{{ end }}\nzone: {{ .Values.zone.name }}\nblank: '{{ .Values.blank }}'\nnothing: {{ .Values.nothing }}",
     });
     let request = json!({"files": files, "helmfile": ".", "release": "two"});
     let explained = Service::start(&[]).post("/explain", &request).await.ok();
@@ -87,8 +86,10 @@ async fn every_kind_of_value_keeps_the_line_that_wrote_it() {
         ("/aliased/copied", "helmfile.yaml.gotmpl:17", Some("helmfile.yaml.gotmpl:7")),
         ("/late", "helmfile.yaml.gotmpl:21", Some("env.yaml:2")),
         ("/zone", "app.yaml.gotmpl:4", Some("env.hcl:3")),
+        ("/blank", "app.yaml.gotmpl:5", Some("env.yaml:3")),
+        ("/nothing", "app.yaml.gotmpl:6", Some("env.yaml:4")),
     ] {
-        let origin = &explained["origins"][pointer];
+        let origin = &explained["origins"][pointer][0];
         assert_eq!((line(origin).as_deref(), line(&origin["via"]).as_deref()), (Some(place), via), "{pointer}");
     }
 }
@@ -98,6 +99,27 @@ async fn without_a_release_the_answer_is_the_state_values() {
     let helmfile = "values: [{a: top, b: top, c: top}]\nenvironments:\n  prod:\n    defaults: [{b: default, c: default}]\n    values: [{c: own}]\n";
     let request = json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "environment": "prod", "stateValuesSet": ["d=1"]});
     assert_eq!(Service::start(&[]).merge(request).await.ok(), json!({"a": "top", "b": "default", "c": "own", "d": 1}));
+}
+
+#[tokio::test]
+async fn the_listing_names_the_environments_even_where_the_default_one_fails() {
+    let service = Service::start(&[]);
+    let mut files = json!({
+        "helmfile.yaml.gotmpl": "bases: [base.yaml]\n---\nhelmfiles: [team.yaml]",
+        "base.yaml": "environments: {staging: {}, prod: {values: [{tier: web}]}}",
+        "team.yaml": "environments: {prod: {}, edge: {}}",
+    });
+    let listed = service.post("/releases", &json!({"files": files, "helmfile": "."})).await.ok();
+    assert_eq!(listed["environments"], json!(["default", "edge", "prod", "staging"]));
+
+    files["helmfile.yaml.gotmpl"] = json!("bases: [base.yaml]\n---\nnamespace: {{ .Values.tier }}");
+    let listed = service.post("/releases", &json!({"files": files, "helmfile": ".", "keepGoing": true})).await.ok();
+    assert_eq!(listed["environments"], json!(["default", "prod", "staging"]));
+    assert_eq!(listed["errors"][0]["code"], "template_failed");
+    for release in [json!(null), json!("shop")] {
+        let merged = service.merge(json!({"files": files, "helmfile": ".", "release": release})).await;
+        merged.refused(422, "template_failed", "no key \"tier\"");
+    }
 }
 
 #[tokio::test]
@@ -133,56 +155,4 @@ async fn a_helmfile_reads_the_same_as_people_save_it() {
     }
     let files = json!({"helmfile.yaml.gotmpl": helmfile, "env.hcl": hcl});
     assert_eq!(service.merge(json!({"files": files, "helmfile": ".", "release": "app"})).await.ok()["text"], "a\n");
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn bases_helmfiles_values_and_charts_may_be_in_git() {
-    let repository = Repository::new(&[
-        ("base.yaml", "values: [{from: base}]"),
-        ("values.yaml", "remote: file"),
-        ("app/helmfile.yaml", "releases: [{name: nested, chart: ../chart, values: [values.yaml.gotmpl]}]"),
-        ("app/values.yaml.gotmpl", "given: {{ .Values.given }}"),
-        ("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}"),
-        ("chart/values.yaml", "default: chart"),
-    ]);
-    let host = repository.serve().await;
-    let at = |path: &str| location(&host, path);
-    let helmfile = json!({
-        "helmfiles": [{"path": at("app/helmfile.yaml"), "values": [{"given": "parent"}]}],
-        "missingFileHandler": "Info",
-        "missingFileHandlerConfig": {"ignoreMissingGitBranch": true},
-        "releases": [{
-            "name": "own",
-            "chart": at("chart"),
-            "values": [at("values.yaml"), at("absent.yaml"), at("values.yaml?ref=absent")],
-            "valuesTemplate": [{"from": "{{ .Values.from }}"}],
-        }],
-    });
-    let helmfile = format!("bases: ['{}']\n---\n{}", at("base.yaml"), serde_yaml::to_string(&helmfile).unwrap());
-    let request =
-        json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "withValues": true, "view": "computed"});
-    let listed = Service::open_to_loopback(&[]).post("/releases", &request).await.ok();
-    assert_eq!(listed["releases"][0]["values"], json!({"default": "chart", "given": "parent"}));
-    assert_eq!(listed["releases"][1]["values"], json!({"default": "chart", "from": "base", "remote": "file"}));
-}
-
-#[tokio::test]
-async fn a_release_is_listed_with_its_line_and_its_chart_without_credentials() {
-    let helmfile = [
-        "repositories:",
-        "  - {name: web, url: 'https://user:s3cret@charts.example.com'}",
-        "  - {name: images, url: registry.example.com/charts, oci: true}",
-        "releases:",
-        "  - {name: a, chart: web/shop, version: 1.10, labels: {tier: web}, serverSide: true}",
-        "  - {name: b, chart: images/shop}",
-    ];
-    let request = json!({"files": {"helmfile.yaml": helmfile.join("\n")}, "helmfile": "."});
-    let listed = Service::start(&[]).post("/releases", &request).await.ok();
-    let first = &listed["releases"][0];
-    assert_eq!(
-        [&first["source"], &first["line"], &first["labels"]],
-        [&json!("helmfile.yaml"), &json!(5), &json!({"tier": "web"})]
-    );
-    assert_eq!(first["chart"], json!({"name": "shop", "version": "1.10", "repo": "https://charts.example.com/"}));
-    assert_eq!(listed["releases"][1]["chart"]["repo"], "oci://registry.example.com/charts");
 }

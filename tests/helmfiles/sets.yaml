@@ -34,7 +34,7 @@ files:
   note.txt: "two\nlines\n"
   arguments.yaml: |
     helmDefaults:
-      args: [--set, winner=args, --set-string=code=1 --timeout 5m, --set second=2]
+      args: [--set, winner=args, --set-string code=1 --timeout 5m, --set second=2]
     releases:
       - {name: app, chart: repo/app, set: [{name: winner, value: own}, {name: own, value: 1}]}
 runs:
@@ -45,4 +45,4 @@ runs:
     refused: true
   - request: {"helmfile": "arguments.yaml"}
     releases:
-      - {"name": "app", "namespace": "", "values": {"own": 1, "second": 2, "winner": "args"}}
+      - {"name": "app", "namespace": "", "values": {"code": "1", "own": 1, "second": 2, "winner": "args"}}

@@ -22,8 +22,8 @@ pub struct Run {
     pub refused: bool,
 }
 
-pub const NAMES: [&str; 9] =
-    ["bases", "environments", "hcl", "inheritance", "nested", "parts", "releases", "sets", "values"];
+pub const NAMES: [&str; 10] =
+    ["bases", "environments", "hcl", "inheritance", "nested", "parts", "releases", "sets", "templates", "values"];
 
 pub fn project(name: &str) -> Project {
     let path = format!("{}/tests/helmfiles/{name}.yaml", env!("CARGO_MANIFEST_DIR"));

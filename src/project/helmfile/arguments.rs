@@ -28,7 +28,7 @@ pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>)
     }
     for Flag { name, value, origin } in value_flags(&defaults.args) {
         let read = |location| {
-            let file = reader.locate(location, &helmfile.directory).and_then(|path| path.read(reader.budget()));
+            let file = reader.locate(location, &helmfile.working_folder).and_then(|path| path.read(reader.budget()));
             file.map_err(|error| super::reached_through(error, [origin]))
         };
         let kind = match name {

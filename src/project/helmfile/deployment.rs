@@ -21,6 +21,8 @@ use crate::value::{Node, Value};
 pub(super) struct Helmfile {
     pub path: SourcePath,
     pub directory: SourcePath,
+    /// Where helmfile's process is while it reads this file, and so where secret references and Helm's flags start.
+    pub working_folder: SourcePath,
     /// The items of `helmfiles` that led here.
     pub chain: Vec<Node>,
     pub state: State,

@@ -8,8 +8,9 @@ use crate::source::SourcePath;
 
 const USUAL_NAMES: [&str; 3] = ["helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"];
 
-#[derive(Default)]
 pub(super) struct Entries {
+    /// Where the user would run helmfile.
+    pub working_folder: SourcePath,
     pub files: Vec<SourcePath>,
     /// Helmfiles beside the usual one. Those that it includes itself are not read a second time.
     pub beside: Vec<SourcePath>,
@@ -21,7 +22,7 @@ impl Reader<'_> {
     /// `helmfile -f FOLDER` takes every YAML file there for a helmfile, and fails on a repository's other files.
     /// Such a folder is read as plain `helmfile` reads it, by the usual names.
     pub fn entries(&self, entry: &SourcePath) -> Result<Entries> {
-        let mut entries = Entries::default();
+        let mut entries = Entries { working_folder: entry.top(), files: Vec::new(), beside: Vec::new() };
         if entry.kind(self.budget())? == Some(EntryKind::Directory) {
             for path in USUAL_NAMES.map(|name| entry.join(name)) {
                 if path.kind(self.budget())?.is_some() {
@@ -32,6 +33,7 @@ impl Reader<'_> {
         if entries.files.is_empty() {
             entries.files = self.helmfiles_at(entry)?;
         } else {
+            entries.working_folder = entry.clone();
             entries.beside = self.beside_usual(entry)?;
         }
         if entries.files.is_empty() {
@@ -64,6 +66,14 @@ impl Reader<'_> {
             }
         }
         Ok(found)
+    }
+}
+
+/// helmfile moves to the folder of a helmfile that stands alone, and stays where it is for a folder of several.
+pub(super) fn working_folder(files: &[SourcePath], current: &SourcePath) -> SourcePath {
+    match files {
+        [only] => only.parent(),
+        _ => current.clone(),
     }
 }
 

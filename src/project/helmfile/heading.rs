@@ -107,7 +107,8 @@ impl<'a> Scope<'a> {
     }
 
     pub fn render(&mut self, text: Text<'_>) -> Result<template::Rendered> {
-        let rendered = self.reader.render(text, self.data(), &self.helmfile.directory)?;
+        let rendered =
+            self.reader.render(text, self.data(), &self.helmfile.directory, &self.helmfile.working_folder)?;
         self.keep_changes(&rendered);
         Ok(rendered)
     }

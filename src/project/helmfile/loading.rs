@@ -23,8 +23,9 @@ type PartKey = (SourcePath, u32, Option<(SourcePath, EnvironmentKey)>);
 pub(super) struct Loading<'a> {
     pub reader: &'a Reader<'a>,
     pub merges: Merges<'a>,
-    /// Those of the helmfile that is being loaded.
+    /// These two are of the helmfile that is being loaded.
     pub warnings: Vec<Warning>,
+    pub working_folder: SourcePath,
     /// Those that any helmfile or base has declared so far.
     pub environments: BTreeSet<String>,
     pub plain_values: HashMap<SourcePath, Document>,
@@ -42,12 +43,13 @@ pub(super) enum Loaded {
 }
 
 impl<'a> Loading<'a> {
-    pub fn new(reader: &'a Reader<'a>) -> Self {
+    pub fn new(reader: &'a Reader<'a>, working_folder: SourcePath) -> Self {
         let merges = Merges::new(reader.budget());
         Self {
             reader,
             merges,
             warnings: Vec::new(),
+            working_folder,
             environments: BTreeSet::from(["default".to_owned()]),
             plain_values: HashMap::new(),
             rendered_values: HashMap::new(),
@@ -184,7 +186,7 @@ impl<'a> Loading<'a> {
         let environment = context.shown(self.reader.environment, &shown);
         let data = Data::Environment { environment, namespace: self.reader.namespace, values: &values };
         let text = Text::File { label: &file.label, text, first_line, is_secret: file.is_secret };
-        let rendered = self.reader.render(text, data, directory)?;
+        let rendered = self.reader.render(text, data, directory, &self.working_folder)?;
         let read = |text: &str| yaml::read_stream(text, 0, Typing::Helmfile, budget);
         let mut typed = rendered.read(budget, read)?;
         template::mark_times(&mut typed.root, rendered.text(), read).map_err(|error| rendered.locate(error))?;

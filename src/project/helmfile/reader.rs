@@ -41,20 +41,14 @@ impl<'a> Reader<'a> {
         self.options.env.get(name).map_or("", String::as_str)
     }
 
-    /// Renders text of the helmfile in `folder`.
-    pub fn render(&self, text: Text<'_>, data: Data<'_>, folder: &SourcePath) -> Result<Rendered> {
-        self.render_in(text, data, folder, folder)
-    }
-
-    /// Renders a values file of the helmfile in `folder`.
-    pub fn render_file(&self, file: &File, data: Data<'_>, folder: &SourcePath) -> Result<Rendered> {
+    pub fn render_file(&self, file: &File, data: Data<'_>, working_folder: &SourcePath) -> Result<Rendered> {
         let text = file.text()?;
         let text = Text::File { label: &file.label, text: &text, first_line: 1, is_secret: file.is_secret };
-        self.render_in(text, data, &file.path.parent(), folder)
+        self.render(text, data, &file.path.parent(), working_folder)
     }
 
     /// File functions, helpers and programs start at `directory`, and secret references at `working_folder`.
-    fn render_in(
+    pub fn render(
         &self,
         text: Text<'_>,
         data: Data<'_>,

@@ -68,6 +68,8 @@ impl State {
                 "missingFileHandler" => state.missing_file_handler = field.filled()?,
                 "missingFileHandlerConfig" => state.ignores_missing_branch = spec::ignores_missing_branch(field)?,
                 "lockFilePath" => state.lock_file = field.filled()?,
+                // `helmfile build` writes these two, and helmfile computes them anew.
+                "filepath" | "renderedvalues" => {}
                 _ if known::is_among(known::TOP_LEVEL, key) => {}
                 _ => return Err(known::unknown(key, field, known::TOP_LEVEL)),
             }

@@ -228,7 +228,7 @@ impl Loading<'_> {
         let shown = self.merges.merge(&stack.context.values, &stack.context.overrides, Rule::ByIndex)?;
         let environment = stack.context.shown(self.reader.environment, &shown);
         let data = Data::Environment { environment, namespace: "", values: &values };
-        let rendered = self.reader.render_file(file, data, stack.directory)?;
+        let rendered = self.reader.render_file(file, data, &self.working_folder)?;
         let mut document = rendered.values(Dialect::Helmfile, self.reader.budget())?;
         self.mark_times(&mut document, rendered.text()).map_err(|error| rendered.locate(error))?;
         self.rendered_values.insert(key, document.clone());

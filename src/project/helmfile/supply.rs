@@ -82,7 +82,7 @@ impl Supplier<'_> {
     fn add_values(&mut self, entry: &Node) -> Result<()> {
         let Deployment { helmfile, spec, .. } = self.deployment;
         let loader = self.scope.reader.loader;
-        let entry = loader.expand_refs(entry, &helmfile.directory)?;
+        let entry = loader.expand_refs(entry, &helmfile.working_folder)?;
         if entry.value.as_map().is_some() {
             self.supply.layers.push(entry);
             return Ok(());
@@ -117,7 +117,7 @@ impl Supplier<'_> {
             self.render(&loader.secret_text(&file)?)?
         } else {
             let mut document = loader.secret_values(&file, options.dialect)?;
-            document.root = loader.expand_refs(&document.root, &helmfile.directory)?;
+            document.root = loader.expand_refs(&document.root, &helmfile.working_folder)?;
             document
         };
         self.add(document);
@@ -152,7 +152,7 @@ impl Supplier<'_> {
 
     fn render(&mut self, file: &File) -> Result<Document> {
         let reader = self.scope.reader;
-        let rendered = reader.render_file(file, self.scope.data(), &self.deployment.helmfile.directory)?;
+        let rendered = reader.render_file(file, self.scope.data(), &self.deployment.helmfile.working_folder)?;
         self.scope.keep_changes(&rendered);
         if !rendered.text().contains(REFERENCE) {
             return rendered.values(reader.options.dialect, reader.budget());
@@ -173,7 +173,7 @@ impl Supplier<'_> {
     }
 
     fn expanded(&self, document: Document) -> Result<Document> {
-        let root = self.scope.reader.loader.expand_refs(&document.root, &self.deployment.helmfile.directory)?;
+        let root = self.scope.reader.loader.expand_refs(&document.root, &self.deployment.helmfile.working_folder)?;
         Ok(Document { root, ..document })
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::declarations::{Nested, Repository};
 use super::deployment::{Deployment, Helmfile, Selection};
+use super::entry::working_folder;
 use super::environment::Environment;
 use super::field::{fault, text_of};
 use super::files::Missing;
@@ -53,8 +54,9 @@ struct Walk<'a> {
 pub(super) fn walk(entry: &SourcePath, reader: &Reader<'_>) -> Result<Found> {
     let requested = Selectors::parse(reader.options.selectors)?;
     let entries = reader.entries(entry)?;
+    let working = working_folder(&entries.files, &entries.working_folder);
     let mut walk = Walk {
-        loading: Loading::new(reader),
+        loading: Loading::new(reader, working.clone()),
         requested: &requested,
         visits: Vec::new(),
         chain: Vec::new(),
@@ -63,11 +65,11 @@ pub(super) fn walk(entry: &SourcePath, reader: &Reader<'_>) -> Result<Found> {
     };
     let given = walk.loading.flag_values(&entries.files[0].parent())?;
     for path in &entries.files {
-        walk.visit(path, given.as_ref(), &requested)?;
+        walk.visit(path, &working, given.as_ref(), &requested)?;
     }
     for path in &entries.beside {
         if !walk.loading.has_read(path) {
-            walk.visit(path, given.as_ref(), &requested)?;
+            walk.visit(path, &working, given.as_ref(), &requested)?;
         }
     }
     let found = Found { environments: walk.loading.environments.into_iter().collect(), ..walk.found };
@@ -89,9 +91,16 @@ pub(super) fn walk(entry: &SourcePath, reader: &Reader<'_>) -> Result<Found> {
 
 impl Walk<'_> {
     /// Fails only where the whole request must. Any other failure is kept, and the walk goes on.
-    fn visit(&mut self, path: &SourcePath, given: Option<&Environment>, selectors: &Selectors) -> Result<()> {
+    fn visit(
+        &mut self,
+        path: &SourcePath,
+        working: &SourcePath,
+        given: Option<&Environment>,
+        selectors: &Selectors,
+    ) -> Result<()> {
         let visit = Visit { path: path.clone(), values: given.map(|given| given.values.value.clone()) };
         self.check_bounds(&visit).map_err(|error| self.in_chain(error.in_source(&path.label())))?;
+        self.loading.working_folder = working.clone();
         let loaded = self.load(path, given);
         if let (Err(error), []) = (&loaded, &self.chain[..]) {
             self.found.root_failure.get_or_insert_with(|| error.clone());
@@ -148,8 +157,17 @@ impl Walk<'_> {
         let releases = std::mem::take(&mut state.releases);
         let values = environment.merged(&mut self.loading.merges)?;
         let chain = self.chain.clone();
-        let helmfile =
-            Helmfile { path: path.clone(), directory: path.parent(), chain, state, environment, values, warnings };
+        let working_folder = self.loading.working_folder.clone();
+        let helmfile = Helmfile {
+            path: path.clone(),
+            directory: path.parent(),
+            working_folder,
+            chain,
+            state,
+            environment,
+            values,
+            warnings,
+        };
         Ok(Some((Arc::new(helmfile), releases)))
     }
 
@@ -157,10 +175,13 @@ impl Walk<'_> {
         let selectors = self.selectors_of(nested, inherited);
         let Some(Some(selectors)) = self.keep_failure(selectors)? else { return Ok(()) };
         let opened = self.open(nested, parent);
-        let Some((paths, given)) = self.keep_failure(opened)? else { return Ok(()) };
+        let Some((groups, given)) = self.keep_failure(opened)? else { return Ok(()) };
         self.chain.push(nested.path.clone());
-        for path in &paths {
-            self.visit(path, given.as_ref(), &selectors)?;
+        for files in &groups {
+            let working = working_folder(files, &parent.working_folder);
+            for path in files {
+                self.visit(path, &working, given.as_ref(), &selectors)?;
+            }
         }
         self.chain.pop();
         Ok(())
@@ -178,21 +199,23 @@ impl Walk<'_> {
         Ok(Some(own).filter(|own| !own.contradicts(self.requested)))
     }
 
-    fn open(&mut self, nested: &Nested, parent: &Helmfile) -> Result<(Vec<SourcePath>, Option<Environment>)> {
+    /// The helmfiles of each file or folder that the item names, and the values that it gives them.
+    fn open(&mut self, nested: &Nested, parent: &Helmfile) -> Result<(Vec<Vec<SourcePath>>, Option<Environment>)> {
         if let Some(inherits) = &nested.inherits {
             return Err(fault(inherits, "`inherits`, of later helmfile versions, is not implemented"));
         }
         let reader = self.loading.reader;
         let missing = Missing { handler: parent.state.missing_file_handler.as_ref(), ignores_branch: false };
         let location = text_of(Some(&nested.path));
-        let mut paths = Vec::new();
+        let mut groups = Vec::new();
         for path in reader.find(location, &nested.path, &parent.directory, missing, &mut self.loading.warnings)? {
-            paths.extend(reader.helmfiles_at(&path)?);
+            groups.push(reader.helmfiles_at(&path)?);
         }
-        if paths.is_empty() {
-            return Ok((paths, None));
+        if groups.is_empty() {
+            return Ok((groups, None));
         }
-        Ok((paths, self.loading.nested_values(&nested.values, &parent.directory)?))
+        self.loading.working_folder = parent.working_folder.clone();
+        Ok((groups, self.loading.nested_values(&nested.values, &parent.directory)?))
     }
 
     fn keep_failure<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::{Site, Span, Taint, overlapping, site_at};
 use crate::report::Mark;
+use crate::template::format::NO_VALUE;
 use crate::value::{Node, Value};
 
 pub(in crate::template) struct Layout<'a> {
@@ -122,7 +123,8 @@ pub(in crate::template) fn is_copy(leaf: &Value, origin: &Value) -> bool {
     fn spelling(value: &Value) -> Option<Cow<'_, str>> {
         match value {
             Value::Text(text) => Some(text.trim().into()),
-            Value::Null | Value::List(_) | Value::Map(_) => None,
+            Value::Null => Some(NO_VALUE.into()),
+            Value::List(_) | Value::Map(_) => None,
             scalar => Some(crate::json::scalar_to_string(scalar).into()),
         }
     }

@@ -25,7 +25,6 @@ pub(super) struct Taint {
 
 impl Taint {
     pub const NONE: Self = Self { is_secret: false, varies: false };
-    pub const SECRET: Self = Self { is_secret: true, varies: false };
     pub const VARYING: Self = Self { is_secret: false, varies: true };
 
     pub fn of(node: &Node) -> Self {
