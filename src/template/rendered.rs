@@ -17,6 +17,8 @@ pub(crate) struct Rendered {
     pub(super) spans: Arc<[Span]>,
     /// The start of the template, which stands for text that nothing wrote.
     pub(super) start: Site,
+    /// Whether `via` may name what is only a part of a value, as a generator's parameter often is.
+    pub(super) traces_parts: bool,
     pub changes: Changes,
 }
 
@@ -68,7 +70,8 @@ impl Rendered {
     pub fn field(&self, field: &Node) -> Node {
         let node = field.sibling(Value::text(&self.text));
         let mut origins = self.spans.iter().filter_map(|span| span.via.as_ref());
-        let node = match origins.find(|origin| trace::is_copy(&node.value, &origin.value)) {
+        let part = origins.clone().next().filter(|_| self.traces_parts);
+        let node = match origins.find(|origin| trace::is_copy(&node.value, &origin.value)).or(part) {
             Some(origin) => node.with_via(origin),
             None => node,
         };
@@ -135,7 +138,7 @@ impl Rendered {
         if !parsed.value.is_leaf() {
             return node;
         }
-        if let Some(origin) = layout.via(parsed) {
+        if let Some(origin) = layout.via(parsed).or_else(|| self.traces_parts.then(|| layout.first_part(parsed))?) {
             node = node.with_via(origin);
         }
         layout.taint(parsed).mark(node)

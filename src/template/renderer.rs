@@ -63,7 +63,8 @@ impl Renderer {
             failed("the rendered text is not UTF-8; pass binary data through b64enc, and cut text between characters")
         })?;
         let changes = changes(run, &root.value)?;
-        Ok(Rendered { text, spans: output.trace.spans().into(), start: start.clone(), changes })
+        let traces_parts = matches!(run.input.data, Data::Argo { .. });
+        Ok(Rendered { text, spans: output.trace.spans().into(), start: start.clone(), traces_parts, changes })
     }
 
     /// What the `_*.tpl` files beside the template define. A directory is listed once for all its templates.

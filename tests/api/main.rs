@@ -5,6 +5,8 @@
 mod support;
 
 mod access;
+mod argo;
+mod argo_sets;
 mod cases;
 mod chart_locations;
 mod charts;

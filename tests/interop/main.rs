@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod argo;
 mod cases;
 mod charts;
 mod cluster;

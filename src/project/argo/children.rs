@@ -34,8 +34,14 @@ pub(super) fn of_directory(source: &Source, context: &Context<'_>) -> Result<Vec
             && include.as_ref().is_none_or(|include| include.matches(relative))
             && !exclude.as_ref().is_some_and(|exclude| exclude.matches(relative))
     };
-    let wanted = entries.iter().filter(|(path, kind)| *kind == EntryKind::File && is_wanted(path));
-    Ok(wanted.map(|(path, _)| of_file(&files, path, context)).collect())
+    let mut objects = Vec::new();
+    for (path, kind) in &entries {
+        budget.check_time()?;
+        if *kind == EntryKind::File && is_wanted(path) {
+            objects.push(of_file(&files, path, context));
+        }
+    }
+    Ok(objects)
 }
 
 fn of_file(files: &Files, path: &str, context: &Context<'_>) -> Result<Vec<Object>> {

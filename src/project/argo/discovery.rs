@@ -22,22 +22,21 @@ pub(super) struct Found {
 /// An Application may deploy the clusters or the settings that an earlier step needed, and then all starts again.
 pub(super) fn find_all(objects: &[Object], context: &mut Context<'_>) -> Result<Found> {
     let mut found = Found { next: objects.to_vec(), ..Found::default() };
-    let mut gaps = Vec::new();
     let mut steps = 0;
     while !found.next.is_empty() {
         steps += 1;
         context.budget().check_depth(steps)?;
         let mut is_news = false;
         for object in &found.next {
+            context.budget().check_time()?;
             is_news |= context.installation.learn(object);
         }
         if is_news && !found.seen.is_empty() {
             found = Found { next: objects.to_vec(), ..Found::default() };
         }
         found.step(context)?;
-        gaps.extend(context.kustomizer.take_gaps());
     }
-    found.failures.extend(gaps);
+    found.failures.extend(context.kustomizer.take_gaps());
     Ok(found)
 }
 
@@ -50,6 +49,9 @@ impl Found {
                 applications.push(object);
             } else if object.is(GROUP, "ApplicationSet") && self.is_new(&object) {
                 self.generate(&object, &mut applications, context)?;
+            } else if has_misspelt_kind(&object) {
+                let error = Error::invalid_source("Argo CD has no such kind; write Application or ApplicationSet");
+                self.fail(error, &object, context)?;
             }
         }
         let sources: Vec<_> = applications.iter().map(Source::all_in).collect();
@@ -131,6 +133,13 @@ impl Found {
     }
 }
 
+/// No other kind of Argo's has these fields.
+fn has_misspelt_kind(object: &Object) -> bool {
+    object.group() == GROUP
+        && !matches!(object.kind(), "Application" | "ApplicationSet")
+        && ["destination", "generators"].iter().any(|key| object.at(&["spec", key]).is_some())
+}
+
 fn deployed_by(source: &Source, tool: Tool, context: &Context<'_>) -> Vec<Result<Vec<Object>>> {
     let parts = source.application.known(&["spec"]).and_then(|_| match tool {
         Tool::Kustomize => Ok(vec![children::of_kustomization(source, context)]),
@@ -152,7 +161,11 @@ fn in_destination(mut child: Object, parent: &Object) -> Object {
 /// An Application with several charts is several releases.
 fn release_names(application: &Object, charts: &[Source]) -> Vec<String> {
     let own_names: Vec<String> = charts.iter().map(Source::own_name).collect();
-    let name = |(index, own): (usize, &String)| match own_names.iter().filter(|other| *other == own).count() {
+    let mut counts = HashMap::new();
+    for own in &own_names {
+        *counts.entry(own).or_insert(0) += 1;
+    }
+    let name = |(index, own): (usize, &String)| match counts[own] {
         _ if charts.len() == 1 => application.name().to_owned(),
         1 if own != "." => format!("{}.{own}", application.name()),
         _ => format!("{}.{}", application.name(), index + 1),

@@ -20,7 +20,6 @@ use super::objects::{Object, Reader};
 use super::{ChartLocation, Project, Release, Supply};
 use crate::budget::Budget;
 use crate::report::{Error, Result};
-use crate::template::Renderer;
 
 pub(super) const GROUP: &str = "argoproj.io";
 
@@ -35,7 +34,6 @@ struct Argo<'a> {
 /// What all Applications are read with.
 struct Context<'a> {
     kustomizer: Arc<Kustomizer<'a>>,
-    renderer: Renderer,
     installation: Installation,
     /// The URL that the root stands for, if no remote says so.
     own_repository: Option<String>,
@@ -44,7 +42,7 @@ struct Context<'a> {
 pub(crate) fn read<'a>(objects: &[Object], kustomizer: Arc<Kustomizer<'a>>) -> Result<impl Project + use<'a>> {
     let own_repository = own_repository::find(objects, &kustomizer.reader);
     let installation = Installation::default();
-    let mut context = Context { kustomizer, renderer: Renderer::default(), installation, own_repository };
+    let mut context = Context { kustomizer, installation, own_repository };
     let found = discovery::find_all(objects, &mut context)?;
     let (releases, sources) = found.releases.into_iter().unzip();
     Ok(Argo { context, releases, sources, failures: found.failures })

@@ -1,6 +1,6 @@
 //! Which `repoURL` means the root, when git cannot say: for uploaded files, a server's root or an unpacked archive.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::GROUP;
 use super::application::source_nodes;
@@ -43,11 +43,12 @@ fn paths_of_sources(spec: &Node) -> Vec<(&str, &str)> {
     let sources = source_nodes(spec).unwrap_or_default();
     let mut paths: Vec<_> =
         sources.iter().filter_map(|source| text(source, "repoURL").zip(text(source, "path"))).collect();
+    let lenders: HashMap<_, _> =
+        sources.iter().filter_map(|source| text(source, "ref").zip(text(source, "repoURL"))).collect();
     let value_files = sources.iter().filter_map(|source| fields::at(source, &["helm", "valueFiles"]));
     let lent = value_files.flat_map(|files| files.value.nodes()).filter_map(|file| {
         let (name, path) = file.value.as_str()?.strip_prefix('$')?.split_once('/')?;
-        let lender = sources.iter().find(|source| text(source, "ref") == Some(name))?;
-        Some((text(lender, "repoURL")?, path))
+        Some((*lenders.get(name)?, path))
     });
     paths.extend(lent);
     paths

@@ -29,7 +29,10 @@ impl Object {
             let is_list = document.get("kind").is_some_and(|kind| fields::written(kind).ends_with("List"));
             if is_list && document.get("items").is_some() {
                 objects.extend(Self::all_in(fields::list(document, "items")?)?);
-            } else if !document.value.is_null() && !document.value.as_map().is_some_and(Map::is_empty) {
+            } else if !document.value.is_null()
+                && !document.value.as_map().is_some_and(Map::is_empty)
+                && !is_hook(document)
+            {
                 objects.push(Self::new(document.clone())?);
             }
         }
@@ -97,4 +100,10 @@ impl Object {
     pub fn text(&self, path: &[&str]) -> &str {
         self.at(path).and_then(|node| node.value.as_str()).unwrap_or_default()
     }
+}
+
+/// Argo CD's hooks get a new name on each run, so nothing can refer to them.
+fn is_hook(document: &Node) -> bool {
+    fields::at(document, &["metadata", "name"]).is_none()
+        && fields::at(document, &["metadata", "annotations", "argocd.argoproj.io/hook"]).is_some()
 }

@@ -80,6 +80,11 @@ impl<'a> Layout<'a> {
         candidates.find(|origin| is_copy(&leaf.value, &origin.value))
     }
 
+    /// The first node whose text went into a leaf.
+    pub fn first_part(&self, leaf: &Node) -> Option<&'a Arc<Node>> {
+        overlapping(self.spans, self.extent(leaf)).iter().find_map(|span| span.via.as_ref())
+    }
+
     /// Whether any text of the node that holds a place is secret.
     pub fn is_secret_at(&self, offset: usize) -> bool {
         let earlier = &self.starts[..self.starts.partition_point(|(_, start)| *start <= offset)];

@@ -33,6 +33,9 @@ impl Build<'_, '_> {
 
 /// Reads the string as Helm reads a file, with the lines of the file that holds it.
 fn read(text: &Node, dialect: Dialect, budget: &Budget) -> Result<Document> {
+    if let Some(draft) = text.spelling().draft.as_ref().filter(|draft| draft.node.value.is_null()) {
+        fields::check_one(&draft.node)?;
+    }
     let parsed = yaml::read_values(fields::as_text(text)?, dialect, budget).map_err(|error| {
         let place = place_in_file(error.place(), text);
         match (error.place().line, text.spelling().offset) {

@@ -77,11 +77,14 @@ impl Set<'_, '_> {
             None => return Ok(Vec::new()),
         };
         let pathspec = Loose::pathspec(&pattern, item)?;
-        let below = files.walk(&start, budget)?.into_iter();
-        Ok(below
-            .filter(|(path, kind)| *kind == EntryKind::File && pathspec.matches(path))
-            .map(|(path, _)| path)
-            .collect())
+        let mut found = Vec::new();
+        for (path, kind) in files.walk(&start, budget)? {
+            budget.check_time()?;
+            if kind == EntryKind::File && pathspec.matches(&path) {
+                found.push(path);
+            }
+        }
+        Ok(found)
     }
 
     /// A file holds one map, a list of them, or nothing.

@@ -16,7 +16,7 @@ use super::application::is_blank;
 use super::{Context, GROUP};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, confine};
-use crate::report::{Error, Result};
+use crate::report::{Error, Place, Result};
 use crate::value::{Node, Value};
 
 const LONGEST_NAME: usize = 253;
@@ -88,6 +88,13 @@ impl<'s, 'a> Set<'s, 'a> {
 
     /// Others can still be asked for by name if this one's is known.
     fn broken(&self, template: &Node, parameters: &Node, error: Error) -> Outcome {
+        let Place { source, line, .. } = parameters.place();
+        let error = match source.zip(line) {
+            Some((source, line)) => {
+                error.map_detail(|detail| format!("{detail} (for the parameters at {source}:{line})"))
+            }
+            None => error,
+        };
         let metadata = template.get("metadata").and_then(|metadata| self.render_tree(metadata, parameters).ok());
         let named =
             metadata.and_then(|metadata| self.object_from(&fields::map_like(template, [("metadata", metadata)])).ok());
@@ -153,8 +160,11 @@ fn without_repeats(outcomes: Vec<Outcome>) -> Vec<Outcome> {
             let position = *positions.entry(application.name().to_owned()).or_insert(kept.len());
             if position < kept.len() {
                 let name = application.at(&["metadata", "name"]).unwrap_or(&application.root);
-                let error =
-                    fault(name, "the generators give this name more than once, so Argo CD makes no such Application");
+                let error = fault(
+                    name,
+                    "the generators give this name more than once, so Argo CD makes no such Application; \
+                    in a git generator's `files`, a * also matches within subfolders",
+                );
                 kept[position] = Outcome::Broken(application.clone(), error);
                 continue;
             }

@@ -2,9 +2,9 @@
 
 use super::Set;
 use crate::dialect::Typing;
-use crate::project::objects::embedded;
 use crate::project::objects::fields::{self, fault};
-use crate::report::{Mark, Result};
+use crate::project::objects::{confine, embedded};
+use crate::report::{Error, Mark, Result};
 use crate::template::{Data, Input, MissingKey, Rendered, Text};
 use crate::value::{Document, Draft, Node, Stamp, Value};
 use crate::yaml::{self, Holder};
@@ -86,13 +86,27 @@ impl Set<'_, '_> {
             _ => rendered.read(budget, |text| yaml::read_any(text, Typing::Helm, budget)),
         };
         let mut text = in_place_of(node, &rendered);
-        // Text that does not parse is reported by whoever reads it as YAML.
-        if let Ok(document) = document {
-            text.respell(|spelling| {
-                spelling.draft = Some(Draft { node: indented(&document.root, node), variables: Vec::new() })
-            });
-        }
+        let draft = match document {
+            Ok(document) => indented(&document.root, node),
+            // It is an error only for whoever reads the string as YAML.
+            Err(error) => {
+                let mut unreadable = node.sibling(Value::Null);
+                unreadable.doubt(self.with_hint(confine(error, budget)?, &rendered));
+                unreadable
+            }
+        };
+        text.respell(|spelling| spelling.draft = Some(Draft { node: draft, variables: Vec::new() }));
         Ok(text)
+    }
+
+    fn with_hint(&self, error: Error, rendered: &Rendered) -> Error {
+        if self.style != Style::Plain || !rendered.text().contains("{{") {
+            return error;
+        }
+        error.map_detail(|_| {
+            "this is not YAML once it is rendered; a {{tag}} stays as written if no generator gives that parameter"
+                .to_owned()
+        })
     }
 
     pub(super) fn render_text(&self, node: &Node, parameters: &Node) -> Result<Node> {
@@ -145,7 +159,11 @@ impl Set<'_, '_> {
             },
             _ => Text::Field(&field),
         };
-        self.context.renderer.render(&Input::new(text, Data::Argo { parameters, missing_key }), self.context.budget())
+        self.context
+            .reader()
+            .loader
+            .renderer()
+            .render(&Input::new(text, Data::Argo { parameters, missing_key }), self.context.budget())
     }
 }
 

@@ -1,0 +1,3 @@
+name: staging
+server: https://staging.k8s.example.com
+host: staging.shop.example.com

@@ -1,0 +1,3 @@
+image:
+  tag: 1.4.1
+replicas: 2
