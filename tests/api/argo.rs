@@ -271,3 +271,31 @@ async fn a_projects_file_among_the_values_files_is_a_warning() {
     let strict = json!({"sources": ["a.yaml"], "files": {"a.yaml": release}, "strict": true});
     assert_eq!(service.merge(strict).await.ok()["kind"], "HelmRelease");
 }
+
+#[tokio::test]
+async fn a_folder_may_hold_more_than_manifests() {
+    let service = Service::start(&[]);
+    let shop = with_helm("values: 'a: 1'");
+    let base = shop.replace("name: shop", "name: cache");
+    let patch = base.replace("a: 1", "a: 2");
+    let files = [
+        ("chart/values.yaml", "extraObjects:\n- apiVersion: argoproj.io/v1alpha1\n  kind: Application\n"),
+        ("chart/templates/a.yaml", "{{ if }}"),
+        (".github/ci.yaml", "on: push"),
+        ("customers/acme.yaml", "name: acme"),
+        ("renovate.json", r#"{"ignoreDeps": ["argoproj.io"]}"#),
+        ("overlay/kustomization.yaml", "resources: [base.yaml]\npatches: [{path: patch.yaml}]"),
+        ("overlay/base.yaml", &base),
+        ("overlay/patch.yaml", &patch),
+    ];
+    let top = |more: &[(&str, &str)]| with(request(&shop, &[&files, more].concat()), "manifests", json!("."));
+    assert_eq!(names(&service.post("/releases", &top(&[])).await), ["cache", "shop"]);
+    assert_eq!(service.merge(with(top(&[]), "release", json!("cache"))).await.ok(), json!({"a": 2}));
+
+    let templated = top(&[("chart/templates/apps/b.yaml", &shop)]);
+    service.post("/releases", &templated).await.refused(422, "invalid_source", "`helm template`");
+    assert_eq!(service.merge(with(templated, "release", json!("shop"))).await.ok(), json!({"a": 1}));
+
+    let flux = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n";
+    service.post("/releases", &top(&[("flux.yaml", flux)])).await.refused(422, "invalid_source", "");
+}

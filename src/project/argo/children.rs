@@ -10,7 +10,7 @@ use crate::project::objects::{Object, RepoPath};
 use crate::report::{Error, Result};
 use crate::value::{Node, Value};
 
-const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
+pub(super) const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
 /// The objects of each file, or why it cannot be read.
 pub(super) fn of_directory(source: &Source, context: &Context<'_>) -> Result<Vec<Result<Vec<Object>>>> {

@@ -8,6 +8,7 @@ mod helm;
 mod installation;
 mod own_repository;
 mod patterns;
+mod search;
 mod set;
 mod source_overrides;
 
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use self::application::Source;
 use self::installation::Installation;
+pub(super) use self::search::search;
 use super::kustomize::Kustomizer;
 use super::objects::{Object, Reader};
 use super::{ChartLocation, Project, Release, Supply};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
-use super::objects::Reader;
+use super::objects::{Reader, confine};
 use super::selector::Selectors;
 use super::{ChartLocation, Options, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
@@ -23,8 +23,8 @@ struct Manifests<'a> {
 pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<impl Project + 'a> {
     let selectors = Selectors::parse(options.selectors)?;
     let kustomizer = Arc::new(Kustomizer::new(Reader::new(&entry, options, loader)?));
-    let flux = Flux::read(start(&entry, &kustomizer.reader)?, Arc::clone(&kustomizer))?;
-    let failures = kustomizer.take_gaps();
+    let (flux, mut failures) = read_entry(&entry, &kustomizer)?;
+    failures.extend(kustomizer.take_gaps());
     let mut for_argo = flux.objects_of(argo::GROUP)?;
     if !for_argo.is_empty() {
         // Argo CD's settings and clusters are ConfigMaps and Secrets.
@@ -43,6 +43,18 @@ pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a 
         }
     }
     Ok(project)
+}
+
+/// The objects that the entry leads to, and the parts of it that could not be read.
+fn read_entry<'a>(entry: &SourcePath, kustomizer: &Arc<Kustomizer<'a>>) -> Result<(Flux<'a>, Vec<Error>)> {
+    let start = start(entry, &kustomizer.reader)?;
+    let error = match Flux::read(start, Arc::clone(kustomizer)) {
+        Ok(flux) => return Ok((flux, Vec::new())),
+        Err(error) => confine(error, kustomizer.reader.budget())?,
+    };
+    // A folder that cannot be applied as a whole may still be one of an Argo CD repository.
+    let finds = argo::search(&entry.join("."), kustomizer)?.ok_or(error)?;
+    Ok((Flux::read(Start::Objects(finds.objects), Arc::clone(kustomizer))?, finds.failures))
 }
 
 /// As in helmfile, a release's name, namespace and chart count as labels.

@@ -1,0 +1,133 @@
+//! A folder of an Argo CD repository, where Applications lie among charts, values and the files of generators.
+
+use super::GROUP;
+use super::children::SKIP_MARKER;
+use crate::folder::{DirEntry, EntryKind};
+use crate::project::kustomize::{self, Kustomizer};
+use crate::project::objects::{Object, RepoPath, confine, fields};
+use crate::report::{Error, Result};
+use crate::source::SourcePath;
+
+const FLUX_GROUPS: &str = "toolkit.fluxcd.io";
+
+#[derive(Default)]
+pub(crate) struct Finds {
+    pub objects: Vec<Object>,
+    /// The parts that could not be read, and may hold Applications.
+    pub failures: Vec<Error>,
+    has_chart_of_applications: bool,
+    has_flux: bool,
+}
+
+/// Gives nothing unless the folder is Argo CD's alone, since Flux refuses what is passed over here.
+pub(crate) fn search(folder: &SourcePath, kustomizer: &Kustomizer<'_>) -> Result<Option<Finds>> {
+    let budget = kustomizer.reader.budget();
+    let is_folder = folder.kind(budget)? == Some(EntryKind::Directory);
+    if !is_folder || kustomize::file_in(&folder.clone().into(), budget)?.is_some() {
+        return Ok(None);
+    }
+    let mut search = Search { kustomizer, finds: Finds::default() };
+    search.folder(folder, 1)?;
+    let finds = search.finds;
+    let has_argo = finds.has_chart_of_applications || finds.objects.iter().any(|object| object.group() == GROUP);
+    Ok((has_argo && !finds.has_flux).then_some(finds))
+}
+
+struct Search<'s, 'a> {
+    kustomizer: &'s Kustomizer<'a>,
+    finds: Finds,
+}
+
+impl Search<'_, '_> {
+    fn folder(&mut self, folder: &SourcePath, depth: usize) -> Result<()> {
+        let entries = self.entries(folder, depth)?;
+        if entries.iter().any(|entry| kustomize::is_file_name(&entry.name)) {
+            let built = self.build(&folder.clone().into());
+            return self.keep(built);
+        }
+        if entries.iter().any(|entry| entry.name == "Chart.yaml") {
+            return self.templates(&folder.join("templates"), folder, depth + 1).map(drop);
+        }
+        for entry in entries {
+            let path = folder.join(&entry.name);
+            if entry.kind == EntryKind::Directory {
+                self.folder(&path, depth + 1)?;
+            } else if is_data(&entry.name) {
+                let objects = self.file(&path);
+                self.keep(objects)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn entries(&self, folder: &SourcePath, depth: usize) -> Result<Vec<DirEntry>> {
+        let budget = self.kustomizer.reader.budget();
+        budget.check_time()?;
+        budget.check_depth(depth)?;
+        if folder.kind(budget)? != Some(EntryKind::Directory) {
+            return Ok(Vec::new());
+        }
+        let mut entries = folder.list(budget)?;
+        budget.shared_nodes(entries.len())?;
+        entries.retain(|entry| !entry.name.starts_with('.'));
+        Ok(entries)
+    }
+
+    /// A component counts only through the kustomizations that use it.
+    fn build(&self, folder: &RepoPath) -> Result<Vec<Object>> {
+        let settings = self.kustomizer.settings(folder)?;
+        if fields::text(&settings, "kind")? == Some("Component") {
+            return Ok(Vec::new());
+        }
+        self.kustomizer.build(folder, &settings)
+    }
+
+    fn file(&mut self, path: &SourcePath) -> Result<Vec<Object>> {
+        let reader = &self.kustomizer.reader;
+        let file = path.read(reader.budget())?;
+        let text = file.text()?;
+        // A values file may hold objects too, further in.
+        let has_kind = text.lines().any(|line| line.starts_with("kind:"))
+            || (text.trim_start().starts_with('{') && text.contains("apiVersion") && text.contains("kind"));
+        self.finds.has_flux |= has_kind && text.contains(FLUX_GROUPS);
+        let matters = text.contains(GROUP) || text.contains("name: argocd-c");
+        if has_kind && matters && !text.contains(SKIP_MARKER) { reader.file(path) } else { Ok(Vec::new()) }
+    }
+
+    /// Reports a chart whose templates make Applications, and tells whether it did.
+    fn templates(&mut self, folder: &SourcePath, chart: &SourcePath, depth: usize) -> Result<bool> {
+        for entry in self.entries(folder, depth)? {
+            let path = folder.join(&entry.name);
+            if entry.kind == EntryKind::Directory {
+                if self.templates(&path, chart, depth + 1)? {
+                    return Ok(true);
+                }
+                continue;
+            }
+            let file = path.read(self.kustomizer.reader.budget())?;
+            if file.text().is_ok_and(|text| text.contains(GROUP) && text.contains("kind: Application")) {
+                let detail = "this chart's templates make Applications, and valuesd renders no chart; \
+                    pipe `helm template` into `--manifests -`";
+                self.finds.failures.push(Error::invalid_source(detail).in_source(&chart.label()));
+                self.finds.has_chart_of_applications = true;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn keep(&mut self, objects: Result<Vec<Object>>) -> Result<()> {
+        match objects {
+            Ok(objects) => {
+                self.finds.has_flux |= objects.iter().any(|object| object.group().ends_with(FLUX_GROUPS));
+                self.finds.objects.extend(objects);
+            }
+            Err(error) => self.finds.failures.push(confine(error, self.kustomizer.reader.budget())?),
+        }
+        Ok(())
+    }
+}
+
+fn is_data(name: &str) -> bool {
+    [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending))
+}
