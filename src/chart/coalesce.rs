@@ -101,7 +101,8 @@ impl<'a> Coalescer<'a> {
                         Some(table) => self.tables.tree(table)?,
                         None => lower.clone(),
                     };
-                    match is_null && nulls == Nulls::Delete {
+                    let is_no_value = lower.value.is_null() && self.behaviour.drops_null_defaults;
+                    match is_null && nulls == Nulls::Delete && !is_no_value {
                         true => self.delete(above, key, &lower),
                         false => self.outrank(above, key, &lower),
                     }

@@ -13,6 +13,7 @@ mod layering;
 mod layout;
 mod load;
 mod metadata;
+mod reuse;
 mod select;
 mod tables;
 
@@ -21,6 +22,7 @@ use bytes::Bytes;
 pub(crate) use archive::unpack_whole;
 pub(crate) use layering::{Layering, Replacement};
 use metadata::{Dependency, Metadata};
+pub(crate) use reuse::over_reused;
 
 use crate::budget::{Budget, over_count};
 use crate::dialect::Dialect;

@@ -80,6 +80,12 @@ impl<'a> Fold<'a> {
         &self.root
     }
 
+    /// Lays a deployed release's values under all that came so far, as `helm upgrade` does.
+    pub fn reuse(&mut self, deployed: &Node) -> crate::report::Result<()> {
+        self.root = crate::chart::over_reused(&self.root, deployed, self.settings.dialect, self.budget)?;
+        Ok(())
+    }
+
     pub fn finish(self) -> Folded {
         Folded { root: self.root, warnings: self.warnings.into_list() }
     }

@@ -49,6 +49,16 @@ table! {
             fn set_literal(assignment: impl Into<String>),
             Flag::new(Subject::Values, "TEXT").hyphens();
 
+        /// A deployed release, as `helm://NAMESPACE/NAME`, whose values and chart defaults an upgrade keeps.
+        "reuseValues" reuse_values: Option<Source>,
+            fn reuse_values(release: Source),
+            Flag::new(Subject::Values, "RELEASE");
+
+        /// The same, with the new chart's defaults.
+        "resetThenReuseValues" reset_then_reuse_values: Option<Source>,
+            fn reset_then_reuse_values(release: Source),
+            Flag::new(Subject::Values, "RELEASE");
+
         /// The tool to answer as. The default is `helm4`.
         "dialect" dialect: Dialect,
             fn dialect(dialect: Dialect),

@@ -25,7 +25,9 @@ pub(super) fn of_merge(plan: &MergePlan, is_recording: bool, loader: &Loader) ->
 
 fn nodes_left(plan: &MergePlan, mut left: usize, loader: &Loader) -> Option<usize> {
     // Without `..`, so that a new part of a plan cannot pass as light.
-    let MergePlan { request, sources, set_files, list_rules, project: None, chart: None, schema: None } = plan else {
+    let MergePlan { request, sources, set_files, list_rules, project: None, chart: None, schema: None, reuse: None } =
+        plan
+    else {
         return None;
     };
     if !set_files.is_empty() || !list_rules.0.is_empty() {

@@ -12,6 +12,7 @@ mod project;
 mod project_plan;
 mod release;
 mod resolved;
+mod reuse;
 mod settings;
 mod workers;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::chart_plan::{plan_chart, plan_schema};
 use super::project_plan::ProjectPlan;
+use super::reuse::ReusePlan;
 use crate::budget::Budget;
 use crate::folder::{self, MemoryFolder};
 use crate::overrides::{Override, SetKind};
@@ -164,6 +165,7 @@ pub(super) struct MergePlan {
     pub list_rules: ListRules,
     pub chart: Option<PlannedSource>,
     pub schema: Option<PlannedSource>,
+    pub reuse: Option<ReusePlan>,
 }
 
 impl MergePlan {
@@ -188,13 +190,24 @@ impl MergePlan {
         let set_files = plan_set_files(&request, sources.len(), budget)?;
         let chart = request.chart.take().map(plan_chart).transpose()?;
         let schema = request.schema.take().map(plan_schema).transpose()?;
-        Ok(Self { list_rules: list_rules(&request, budget)?, request, project, sources, set_files, chart, schema })
+        let reuse = ReusePlan::take(&mut request)?;
+        Ok(Self {
+            reuse,
+            list_rules: list_rules(&request, budget)?,
+            request,
+            project,
+            sources,
+            set_files,
+            chart,
+            schema,
+        })
     }
 
     /// What the request itself names.
     pub fn fetches(&self) -> Vec<&Fetch> {
         let sources = self.sources.iter().chain(self.set_files.values()).chain(&self.chart).chain(&self.schema);
-        self.project.iter().flat_map(ProjectPlan::fetches).chain(sources.filter_map(PlannedSource::fetch)).collect()
+        let own = sources.filter_map(PlannedSource::fetch).chain(self.reuse.iter().map(|reuse| &reuse.fetch));
+        self.project.iter().flat_map(ProjectPlan::fetches).chain(own).collect()
     }
 }
 

@@ -6,6 +6,7 @@ use super::chart::LoadedChart;
 use super::files::Files;
 use super::layer::{self, Context};
 use super::plan::{MergePlan, Origin, PlannedSource};
+use super::reuse::Reused;
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, Syntax};
@@ -31,6 +32,7 @@ struct Loading<'a> {
     fold: Fold<'a>,
     /// Under the helmfile dialect, the tree of `setString` and `set`.
     state_values: Option<Node>,
+    reused: Option<Reused<'a>>,
     wants_origins: bool,
 }
 
@@ -57,9 +59,13 @@ impl Resolution<'_> {
             is_recording: wants_origins || has_chart || plan.schema.is_some(),
         };
         let fold = Fold::new(settings, merges, loader.budget());
-        let mut loading = Loading { plan, files: Files::new(loader), fold, state_values: None, wants_origins };
+        let reused = plan.reuse.as_ref().map(|reuse| reuse.load(loader)).transpose()?.flatten();
+        let mut loading = Loading { plan, reused, files: Files::new(loader), fold, state_values: None, wants_origins };
         loading.add_layers(&supply)?;
         loading.add_overrides(&supply.overrides)?;
+        if let Some(reused) = &loading.reused {
+            loading.fold.reuse(&reused.values)?;
+        }
         loading.add_chart_and_schema(own_chart)?;
         loading.fold.warnings.add(loader.secrets().take_warnings(), "")?;
         let folded = loading.fold.finish();
@@ -189,7 +195,12 @@ impl<'a> Loading<'a> {
         let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source)).transpose()?;
         match (&chart, &schema) {
             (Some(chart), _) => {
-                let prepared = chart.prepare(self.plan.request.dialect, self.files.loader)?;
+                let mut prepared = chart.prepare(self.plan.request.dialect, self.files.loader)?;
+                if let Some(reused) = &self.reused
+                    && let Some(defaults) = reused.defaults(self.files.loader)?
+                {
+                    prepared.reuse_defaults(&defaults, &reused.values)?;
+                }
                 self.fold.add_chart(&prepared, &chart.label, schema.as_ref())
             }
             (None, Some(schema)) => self.fold.check(schema),

@@ -112,7 +112,7 @@ impl Settings {
         self
     }
 
-    /// Lets `configmap://` and `secret://` read a namespace.
+    /// Lets `configmap://`, `secret://` and `helm://` read a namespace.
     #[must_use]
     pub fn kube_namespace(mut self, name: impl Into<String>) -> Self {
         self.access.kube_namespaces.push(name.into());

@@ -4,19 +4,20 @@ use url::Url;
 
 use super::git::GitLocation;
 use super::http::parse_url;
-use super::kube::KubeLocation;
+use super::kube::{KubeLocation, ReleaseLocation};
 use super::s3::S3Location;
 use crate::report::{Error, Result, excerpt};
 
 /// Query parameters that say which file is meant. The value of any other may be a credential.
-const PUBLIC_PARAMETERS: [&str; 10] =
-    ["ref", "at", "depth", "version", "versionId", "region", "raw", "plain", "format", "output"];
+const PUBLIC_PARAMETERS: [&str; 11] =
+    ["ref", "revision", "at", "depth", "version", "versionId", "region", "raw", "plain", "format", "output"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Location {
     Http(Url),
     Chart(super::chart::Address),
     Kube(KubeLocation),
+    Release(ReleaseLocation),
     Git(GitLocation),
     S3(Box<S3Location>),
 }
@@ -27,11 +28,12 @@ impl Location {
         match scheme.as_str() {
             "http" | "https" => parse_url(text).map(Self::Http),
             "configmap" | "secret" => KubeLocation::parse(text).map(Self::Kube),
+            "helm" => ReleaseLocation::parse(text).map(Self::Release),
             "git" => GitLocation::parse(text).map(Self::Git),
             "s3" => S3Location::parse(text).map(|location| Self::S3(location.into())),
             _ if !text.contains(':') => Err(Error::invalid_request("this is not a URL; give a path as `path`")),
             _ => Err(Error::invalid_request(format!(
-                "the scheme `{}` is not known; use https, http, git::, s3, configmap, secret, or oci for a chart",
+                "the scheme `{}` is not known; use https, http, git::, s3, configmap, secret, helm, or oci for a chart",
                 excerpt(&scheme)
             ))),
         }
@@ -43,6 +45,7 @@ impl Location {
             Self::Http(url) => percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy(),
             Self::Chart(_) => "chart.tgz".into(),
             Self::Kube(location) => location.key.as_str().into(),
+            Self::Release(_) => "values.yaml".into(),
             Self::Git(location) => location.path.as_str().into(),
             Self::S3(location) => location.key.as_str().into(),
         };
@@ -54,6 +57,7 @@ impl Location {
     pub fn is_secret(&self) -> bool {
         match self {
             Self::Kube(location) => location.is_secret(),
+            Self::Release(_) => true,
             Self::Http(_) | Self::Chart(_) | Self::Git(_) | Self::S3(_) => false,
         }
     }
@@ -62,7 +66,7 @@ impl Location {
     pub fn path(&self) -> String {
         match self {
             Self::Git(location) => location.path.clone(),
-            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::S3(_) => self.file_name(),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::Release(_) | Self::S3(_) => self.file_name(),
         }
     }
 
@@ -70,7 +74,7 @@ impl Location {
     pub fn whole(&self) -> Self {
         match self {
             Self::Git(location) => Self::Git(location.whole()),
-            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::S3(_) => self.clone(),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::Release(_) | Self::S3(_) => self.clone(),
         }
     }
 
@@ -79,7 +83,7 @@ impl Location {
         match self {
             Self::Git(location) => Some(location.label_of(path)),
             Self::Kube(location) => location.label_of(path),
-            Self::Http(_) | Self::Chart(_) | Self::S3(_) => None,
+            Self::Http(_) | Self::Chart(_) | Self::Release(_) | Self::S3(_) => None,
         }
     }
 
@@ -87,7 +91,7 @@ impl Location {
         match self {
             Self::Http(_) | Self::Chart(_) => true,
             Self::Git(location) => location.is_over_http(),
-            Self::Kube(_) | Self::S3(_) => false,
+            Self::Kube(_) | Self::Release(_) | Self::S3(_) => false,
         }
     }
 

@@ -31,6 +31,7 @@ pub(crate) use cache::Cache;
 pub(crate) use credentials::SshSettings;
 pub(crate) use disk::Disk;
 pub(crate) use fetched::Fetched;
+pub(crate) use kube::{KubeContext, ReleaseLocation};
 pub(crate) use loader::{Loader, Sources};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;

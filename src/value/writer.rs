@@ -20,6 +20,8 @@ struct Ranked {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tier {
     ChartDefaults,
+    /// The values that an upgrade takes over from a deployed release.
+    Reused,
     /// Under `fallback`, each source stands below those before it.
     Fallback(std::cmp::Reverse<usize>),
     Sources,

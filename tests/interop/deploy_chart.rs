@@ -87,6 +87,16 @@ async fn sources_are_denied_without_the_charts_role_and_work_with_it() {
     merge("f=secret://team/other").await.refused(502, "upstream_failed", "403");
     merge("f=secret://roles/valuesd/token").await.refused(502, "upstream_failed", "403");
     merge("f=configmap://default/app").await.refused(403, "source_forbidden", "--kube-namespace");
+
+    let chart = crate::support::folder(&[("Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n")]);
+    stdout(team.tool("helm", chart.path()).args(["install", "shop", ".", "--set=replicas=4"]));
+    merge("f=helm://team/shop").await.refused(502, "upstream_failed", "`list` on secrets");
+    let mut with_releases = values(true);
+    with_releases["kubernetes"]["namespaces"]["team"]["helmReleases"] = true.into();
+    install(&namespace, &with_releases);
+    eventually("the Role takes effect", async || merge("f=helm://team/shop").await.status == 200).await;
+    assert_eq!(merge("f=helm://team/shop").await.ok(), json!({"replicas": 4}));
+    merge("f=secret://team/other").await.refused(502, "upstream_failed", "403");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod cluster_pod;
 mod deploy_chart;
 mod deploy_recipes;
 mod deploy_sidecar;
+mod deployed;
 mod flux;
 mod helm;
 mod helmfile;

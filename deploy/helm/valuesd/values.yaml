@@ -30,8 +30,9 @@ root: {}
 kubernetes:
   # What configmap:// and secret:// may read, by namespace. "*" stands for every name. For example:
   #   shop: {configMaps: ["*"], secrets: [shop-db]}
+  # `helmReleases: true` there lets helm:// read every release of the namespace. It adds `list` on all its Secrets.
   namespaces: {}
-  # A Role in each of those namespaces that allows `get` on those objects, and nothing else.
+  # A Role in each of those namespaces that allows that, and nothing else.
   createRoles: true
 
 serviceAccount:

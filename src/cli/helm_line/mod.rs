@@ -4,6 +4,7 @@
 
 mod chart;
 mod known;
+mod reuse;
 mod words;
 
 use std::path::{Path, PathBuf};
@@ -46,11 +47,16 @@ impl HelmLine {
             let field = VALUE_FLAGS.iter().find(|(known, _)| known == flag);
             given.extend(field.map(|(_, field)| Given::new(field, value)));
         }
-        let caveat = check_reuse(&words, !given.is_empty())?;
+        let is_own = |name: &str| own.iter().any(|flag| flag.side.is_none() && flag.name == name);
+        let names_release = is_own("reuseValues") || is_own("resetThenReuseValues");
+        if !names_release {
+            given.extend(reuse::field(&words)?);
+        }
+        let keeps_all = words.is_upgrade() && given.is_empty() && !names_release && !words.is_on("reset-values")?;
+        let caveat = keeps_all.then_some(reuse::CAVEAT);
 
         let dialect = program.is_some_and(|name| name.starts_with("helm3")).then_some("helm3");
         let is_helm3 = texts(&own, "dialect").next().or(dialect).is_some_and(|name| name.eq_ignore_ascii_case("helm3"));
-        let is_own = |name: &str| own.iter().any(|flag| flag.side.is_none() && flag.name == name);
         let mut singles = vec![
             ("dialect", dialect.map(String::from)),
             ("namespace", words.value("namespace").map(String::from)),
@@ -66,23 +72,6 @@ impl HelmLine {
         given.extend(own);
         Ok(Self { given, ca_file: words.value("ca-file").map(PathBuf::from), caveat })
     }
-}
-
-/// An upgrade may start from the values of the deployed release, which valuesd does not read.
-fn check_reuse(words: &Words, gives_values: bool) -> Result<Option<&'static str>, String> {
-    if words.is_on("reset-values")? {
-        return Ok(None);
-    }
-    for flag in ["reuse-values", "reset-then-reuse-values"] {
-        if words.is_on(flag)? {
-            return Err(format!(
-                "--{flag} starts from the deployed release's values, which are not read; \
-                leave it out, and give the output of `helm get values` as the first -f"
-            ));
-        }
-    }
-    let caveat = "an upgrade that gives no values keeps those of a deployed release; this answer is for a new one";
-    Ok((words.is_upgrade() && !gives_values).then_some(caveat))
 }
 
 #[cfg(test)]
@@ -117,8 +106,8 @@ mod tests {
     #[test]
     fn what_could_change_a_value_is_refused_by_name() {
         for (line, cause) in [
-            ("helm upgrade shop . --reuse-values", "--reuse-values"),
-            ("helm upgrade shop . --reset-then-reuse-values=T", "--reset-then-reuse-values"),
+            ("helm template shop . --reuse-values", "only for `helm upgrade`"),
+            ("helm upgrade shop . --reset-then-reuse-values=T --kubeconfig other", "--kubeconfig"),
             ("helm install shop repo/shop --repository-config other.yaml", "--repository-config"),
             ("helm install shop . --set-new=hunter2", "--set-new is not"),
             ("helm install shop . -f", "--values needs a value"),

@@ -112,7 +112,7 @@ const SETTINGS: [Setting; 16] = [
     Setting {
         name: "kube-namespace",
         arity: Arity::Many("NAME"),
-        help: "A namespace that configmap:// and secret:// may read",
+        help: "A namespace that configmap://, secret:// and helm:// may read",
         apply: |settings, text| {
             settings.access.kube_namespaces.push(text.to_owned());
             Ok(())

@@ -18,15 +18,33 @@ pub(super) struct Config {
     pub user: AuthInfo,
 }
 
+/// The current context, in which Helm looks for a release unless it is told otherwise.
+pub(crate) struct KubeContext {
+    pub name: Option<String>,
+    pub namespace: String,
+}
+
+impl KubeContext {
+    /// A kubeconfig that is unusable is reported when the cluster is read.
+    pub fn current() -> Self {
+        let kubeconfig = read(listed_files().unwrap_or_else(usual_file)).unwrap_or_default();
+        let name = kubeconfig.current_context;
+        let namespace = match kubeconfig.contexts.into_iter().find(|named| Some(&named.name) == name.as_ref()) {
+            Some(named) => named.context.and_then(|context| context.namespace),
+            None => kube::Config::incluster().ok().map(|config| config.default_namespace),
+        };
+        Self { name, namespace: given(&namespace).unwrap_or("default").to_owned() }
+    }
+}
+
 impl Config {
     /// A kubeconfig that is broken must not fall back on the pod's own cluster, whose values are others.
     pub fn find() -> Result<Self> {
-        if let Some(files) = std::env::var_os("KUBECONFIG").filter(|files| !files.is_empty()) {
-            let config = read(std::env::split_paths(&files)).and_then(Self::of_current_context);
+        if let Some(files) = listed_files() {
+            let config = read(files).and_then(Self::of_current_context);
             return config.ok_or_else(|| unusable("KUBECONFIG"));
         }
-        let home = std::env::home_dir().map(|home| home.join(".kube/config"));
-        let kubeconfig = read(home).ok_or_else(|| unusable("~/.kube/config"))?;
+        let kubeconfig = read(usual_file()).ok_or_else(|| unusable("~/.kube/config"))?;
         if kubeconfig.current_context.is_some() {
             return Self::of_current_context(kubeconfig).ok_or_else(|| unusable("~/.kube/config"));
         }
@@ -60,6 +78,15 @@ impl Config {
 /// To kubectl, an empty field is an absent one.
 pub(super) fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
+}
+
+fn listed_files() -> Option<Vec<PathBuf>> {
+    let files = std::env::var_os("KUBECONFIG").filter(|files| !files.is_empty())?;
+    Some(std::env::split_paths(&files).collect())
+}
+
+fn usual_file() -> Vec<PathBuf> {
+    std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect()
 }
 
 /// The first file that has a setting wins, and a file that does not exist is passed over.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::HOST;
+use http::header::{ACCEPT, HOST};
 use http::{HeaderMap, HeaderValue, StatusCode};
 use k8s_openapi::jiff::Timestamp;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -24,10 +24,25 @@ pub(super) struct Api {
     connection: Mutex<Option<Arc<Connection>>>,
 }
 
+/// How much of each object a list holds.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted {
+    Whole,
+    Metadata,
+}
+
 impl Api {
     /// The status and the body of a GET. The path may have a query.
     pub async fn get(&self, path: &str, budget: &Budget) -> Result<(StatusCode, Bytes)> {
-        let reply = self.connected(budget.limits).await?.get(path, budget).await;
+        self.list(path, Wanted::Whole, budget).await
+    }
+
+    pub async fn list(&self, path: &str, wanted: Wanted, budget: &Budget) -> Result<(StatusCode, Bytes)> {
+        let accepted = match wanted {
+            Wanted::Whole => "application/json",
+            Wanted::Metadata => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
+        };
+        let reply = self.connected(budget.limits).await?.get(path, accepted, budget).await;
         // The credentials may have been replaced since they were read.
         if matches!(reply, Err(_) | Ok((StatusCode::UNAUTHORIZED, _))) {
             self.connection.lock().await.take();
@@ -83,10 +98,10 @@ impl Connection {
         Ok(Self { config, base, headers, http, expiry })
     }
 
-    async fn get(&self, path: &str, budget: &Budget) -> Result<(StatusCode, Bytes)> {
+    async fn get(&self, path: &str, accepted: &str, budget: &Budget) -> Result<(StatusCode, Bytes)> {
         let url = format!("{}{path}", self.base.as_str().trim_end_matches('/'));
         let send = || async {
-            let request = self.http.get(&url).headers(self.headers.clone());
+            let request = self.http.get(&url).headers(self.headers.clone()).header(ACCEPT, accepted);
             request.send().await.map_err(|error| describe(&error, &budget.limits))
         };
         // The API server bounds its objects, and only the key that is read is a source.

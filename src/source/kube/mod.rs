@@ -3,7 +3,10 @@
 mod config;
 mod connection;
 mod credentials;
+mod history;
 mod plugin;
+mod release;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,7 +24,9 @@ use crate::budget::{Budget, NODE_BYTES};
 use crate::envfile::{check_names, data_key_fault};
 use crate::folder::MemoryFolder;
 use crate::report::{Error, Result};
+pub(crate) use config::KubeContext;
 use connection::Api;
+pub(crate) use release::ReleaseLocation;
 
 /// As in Flux's `valuesFrom`.
 const DEFAULT_KEY: &str = "values.yaml";
@@ -64,12 +69,7 @@ impl KubeLocation {
             [namespace, name, key] if !namespace.is_empty() => (namespace, name, key),
             _ => return Err(Error::invalid_request("write configmap:// or secret://, then NAMESPACE/NAME[/KEY]")),
         };
-        // Its own message would quote the text, which may hold a password that was meant for a URL.
-        check_names(name, Some(namespace)).map_err(|_| {
-            Error::invalid_request(
-                "Kubernetes allows no such namespace or name; use lower-case letters, digits, `-`, and in a name `.`",
-            )
-        })?;
+        check_object_name(namespace, name)?;
         if let Some(fault) = data_key_fault(key) {
             return Err(Error::invalid_request(fault.rule));
         }
@@ -143,19 +143,31 @@ impl ObjectName {
     fn refusal(&self, status: StatusCode, body: &[u8]) -> Error {
         let details = serde_json::from_slice(body).ok().and_then(|status: Status| status.details);
         let is_named = details.is_some_and(|details| details.name == self.name || details.name == self.namespace);
-        let answered = format!("the Kubernetes API answered {status}");
-        match status {
-            StatusCode::NOT_FOUND if is_named => {
-                Error::not_found(format!("there is no such {}; check its namespace and name", self.kind()))
-            }
-            StatusCode::FORBIDDEN => Error::upstream(format!(
-                "{answered}; bind a Role that allows `get` on {} in the namespace {}",
-                self.resource(),
-                self.namespace
-            )),
-            StatusCode::UNAUTHORIZED => Error::upstream(format!("{answered}; renew the credentials")),
-            _ => Error::upstream(answered),
+        if status == StatusCode::NOT_FOUND && is_named {
+            return Error::not_found(format!("there is no such {}; check its namespace and name", self.kind()));
         }
+        refused(status, &format!("`get` on {}", self.resource()), &self.namespace)
+    }
+}
+
+fn check_object_name(namespace: &str, name: &str) -> Result<()> {
+    // Its own message would quote the text, which may hold a password that was meant for a URL.
+    check_names(name, Some(namespace)).map_err(|_| {
+        Error::invalid_request(
+            "Kubernetes allows no such namespace or name; use lower-case letters, digits, `-`, and in a name `.`",
+        )
+    })
+}
+
+/// `right` is what a Role must allow for the request that failed.
+fn refused(status: StatusCode, right: &str, namespace: &str) -> Error {
+    let answered = format!("the Kubernetes API answered {status}");
+    match status {
+        StatusCode::FORBIDDEN => {
+            Error::upstream(format!("{answered}; bind a Role that allows {right} in the namespace {namespace}"))
+        }
+        StatusCode::UNAUTHORIZED => Error::upstream(format!("{answered}; renew the credentials")),
+        _ => Error::upstream(answered),
     }
 }
 
@@ -173,9 +185,7 @@ impl Client {
 
     pub async fn file(self: &Arc<Self>, location: &KubeLocation, budget: &Budget) -> Result<Fetched> {
         let name = location.object.clone();
-        if !self.access.is_user() && !self.access.kube_namespaces.contains(&name.namespace) {
-            return Err(Error::forbidden("this server does not read that namespace; --kube-namespace allows one"));
-        }
+        self.check_namespace(&name.namespace)?;
         let object = self.object(name, budget).await?;
         if location.key == ALL_KEYS {
             return Ok(object.as_folder());
@@ -190,6 +200,13 @@ impl Client {
         budget.check_source_size(blob.bytes.len())?;
         budget.bytes(blob.bytes.len())?;
         Ok(Fetched::File { blob: blob.clone(), revision: object.revision.clone() })
+    }
+
+    fn check_namespace(&self, namespace: &str) -> Result<()> {
+        if !self.access.is_user() && !self.access.kube_namespaces.iter().any(|allowed| allowed == namespace) {
+            return Err(Error::forbidden("this server does not read that namespace; --kube-namespace allows one"));
+        }
+        Ok(())
     }
 
     /// Concurrent callers share one read of an object, whichever keys they want.

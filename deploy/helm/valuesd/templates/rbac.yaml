@@ -21,6 +21,11 @@ rules:
     {{- end }}
   {{- end }}
   {{- end }}
+  {{- if $readable.helmReleases }}
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [list]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

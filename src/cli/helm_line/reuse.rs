@@ -1,0 +1,51 @@
+//! The deployed release that an upgrade's line starts from.
+
+use serde_json::json;
+
+use super::words::Words;
+use crate::cli::given::Given;
+use crate::source::KubeContext;
+
+/// Each flag with its field. The first that is on counts.
+const FLAGS: [(&str, &str); 2] = [("reuse-values", "reuseValues"), ("reset-then-reuse-values", "resetThenReuseValues")];
+
+pub(super) const CAVEAT: &str = "an upgrade that gives no values keeps those of a deployed release; \
+    this answer is for a new one, and --reset-then-reuse-values reads them";
+
+/// The field that stands for the line's wish to reuse values, if it has one.
+pub(super) fn field(words: &Words) -> Result<Option<Given>, String> {
+    for (flag, field) in FLAGS {
+        if !words.is_on(flag)? || words.is_on("reset-values")? {
+            continue;
+        }
+        let (true, [_, name, _]) = (words.is_upgrade(), &words.plain[..]) else {
+            return Err(format!("--{flag} is only for `helm upgrade`, with a release's name"));
+        };
+        let namespace =
+            namespace(words).map_err(|cause| format!("--{flag} reads the deployed release, but {cause}"))?;
+        let missing = if words.is_on("install")? { "Info" } else { "Error" };
+        let source = json!({"url": format!("helm://{namespace}/{name}"), "missing": missing});
+        return Ok(Some(Given::new(field, source.to_string())));
+    }
+    Ok(None)
+}
+
+/// Where Helm would look for the release, if valuesd can look there too.
+fn namespace(words: &Words) -> Result<String, String> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let setting = |flag, name| words.value(flag).map(String::from).or_else(|| variable(name));
+    if variable("HELM_DRIVER").is_some_and(|driver| driver != "secret" && driver != "secrets") {
+        return Err("HELM_DRIVER keeps it elsewhere than in Secrets".to_owned());
+    }
+    if words.value("kubeconfig").is_some_and(|file| variable("KUBECONFIG").as_deref() != Some(file)) {
+        return Err("--kubeconfig is not read; set KUBECONFIG to that file".to_owned());
+    }
+    if setting("kube-apiserver", "HELM_KUBEAPISERVER").is_some() {
+        return Err("--kube-apiserver is not read; set KUBECONFIG to a file that names that server".to_owned());
+    }
+    let current = KubeContext::current();
+    if setting("kube-context", "HELM_KUBECONTEXT").is_some_and(|name| Some(name) != current.name) {
+        return Err("--kube-context is not the current context; run `kubectl config use-context` first".to_owned());
+    }
+    Ok(setting("namespace", "HELM_NAMESPACE").unwrap_or(current.namespace))
+}

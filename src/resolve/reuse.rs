@@ -1,0 +1,77 @@
+//! `reuseValues` and `resetThenReuseValues`: an upgrade that starts from a deployed release.
+
+use super::plan::{Origin, PlannedSource};
+use crate::dialect::Dialect;
+use crate::report::{Error, ErrorCode, Result};
+use crate::request::{MergeRequest, Missing};
+use crate::source::{Fetch, Loader, Location, Reading, ReleaseLocation};
+use crate::value::{Node, Stamp, Tier};
+
+pub(super) struct ReusePlan {
+    pub fetch: Fetch,
+    release: ReleaseLocation,
+    /// As under `helm upgrade --install`.
+    may_be_missing: bool,
+    keeps_defaults: bool,
+}
+
+/// The revision that is reused.
+pub(super) struct Reused<'a> {
+    pub values: Node,
+    plan: &'a ReusePlan,
+    revision: u32,
+}
+
+impl ReusePlan {
+    pub fn take(request: &mut MergeRequest) -> Result<Option<Self>> {
+        let keeps_defaults = request.reuse_values.is_some();
+        // As in Helm, the first beats the second.
+        let Some(source) = request.reuse_values.take().or(request.reset_then_reuse_values.take()) else {
+            return Ok(None);
+        };
+        let field = if keeps_defaults { "reuseValues" } else { "resetThenReuseValues" };
+        let source = PlannedSource::new(source, || field.to_owned())?.without_placement("a release that is reused")?;
+        let misfit = || Error::invalid_request(format!("`{field}` takes helm://NAMESPACE/NAME, with only `missing`"));
+        let Origin::Remote(fetch) = source.origin else { return Err(misfit()) };
+        let (Location::Release(release), None) = (&fetch.location, source.sha256) else { return Err(misfit()) };
+        let release = release.for_upgrade();
+        Ok(Some(Self {
+            fetch: Fetch { location: Location::Release(release.clone()), ..*fetch },
+            release,
+            may_be_missing: source.missing.is_some_and(|missing| missing != Missing::Error),
+            keeps_defaults,
+        }))
+    }
+
+    pub fn load(&self, loader: &Loader) -> Result<Option<Reused<'_>>> {
+        let path = match loader.fetch(&self.fetch) {
+            Err(error) if self.may_be_missing && error.code() == ErrorCode::SourceNotFound => return Ok(None),
+            fetched => fetched.map_err(|error| error.in_source(&self.fetch.label))?,
+        };
+        let revision = path.revision().and_then(|number| number.parse().ok()).ok_or_else(Error::internal)?;
+        let values = read(&self.fetch, self.release.label_at(revision), Tier::Reused, loader)?;
+        Ok(Some(Reused { values, plan: self, revision }))
+    }
+}
+
+impl Reused<'_> {
+    /// The old chart's defaults, if they stand in for the new one's.
+    pub fn defaults(&self, loader: &Loader) -> Result<Option<Node>> {
+        let ReusePlan { fetch, release, keeps_defaults: true, .. } = self.plan else { return Ok(None) };
+        let fetch = Fetch { location: Location::Release(release.chart_defaults(self.revision)), ..fetch.clone() };
+        let label = format!("{} (its chart)", release.label_at(self.revision));
+        read(&fetch, label, Tier::ChartDefaults, loader).map(Some)
+    }
+}
+
+fn read(fetch: &Fetch, label: String, tier: Tier, loader: &Loader) -> Result<Node> {
+    let budget = loader.budget();
+    let stamped = || {
+        let file = loader.fetch(fetch)?.read_as(label.clone(), budget)?;
+        let document = loader.parse(&file.blob, Dialect::Helm4)?;
+        let revision = file.path.revision().map(str::to_owned);
+        loader.record_layer(Reading { label: label.clone(), bytes: file.blob.bytes, revision });
+        document.stamped(&Stamp::in_tier(&label, tier).secret(), budget)
+    };
+    stamped().map(|document| document.root).map_err(|error| error.in_source(&label))
+}
