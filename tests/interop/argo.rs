@@ -58,8 +58,8 @@ const CASES: [(&str, &str, &[&str]); 14] = [
     ),
     (
         "chart",
-        r"{parameters: [{name: a, value: 'x,y=z'}, {name: b, value: '{x,1}'}, {name: c, value: 'x\,y'}, {name: d, value: '{x},y'}]}",
-        &[r"--set=a=x\,y=z", "--set=b={x,1}", r"--set=c=x\,y", r"--set=d={x}\,y"],
+        r"{parameters: [{name: a, value: 'x,y=z'}, {name: b, value: '{x,1}'}, {name: c, value: 'x\,y'}, {name: d, value: 'y,{x}'}]}",
+        &[r"--set=a=x\,y=z", "--set=b={x,1}", r"--set=c=x\,y", r"--set=d=y\,{x}"],
     ),
     (
         "chart",
