@@ -17,9 +17,9 @@ pub(crate) use validation::OwnSchema;
 pub(crate) use warnings::{Warnings, refuse_warnings};
 
 use crate::budget::Budget;
-use crate::chart::Replacement;
+use crate::chart::{Replacement, over_reused};
 use crate::dialect::Dialect;
-use crate::report::{Warning, WarningCode};
+use crate::report::{Result, Warning, WarningCode};
 use crate::request::{MergeStrategy, View};
 use crate::value::{KeyIndexes, ListRules, Node, Step, Value};
 
@@ -81,8 +81,8 @@ impl<'a> Fold<'a> {
     }
 
     /// Lays a deployed release's values under all that came so far, as `helm upgrade` does.
-    pub fn reuse(&mut self, deployed: &Node) -> crate::report::Result<()> {
-        self.root = crate::chart::over_reused(&self.root, deployed, self.settings.dialect, self.budget)?;
+    pub fn reuse(&mut self, deployed: &Node) -> Result<()> {
+        self.root = over_reused(&self.root, deployed, self.settings.dialect, self.budget)?;
         Ok(())
     }
 

@@ -59,6 +59,8 @@ pub(crate) struct Supply {
     /// They apply in Helm's order of the kinds, and within a kind in this order.
     pub overrides: Vec<Assignment>,
     pub warnings: Vec<Warning>,
+    /// The release turns its chart's schemas off.
+    pub skips_schemas: bool,
 }
 
 pub(crate) enum ChartLocation {

@@ -53,7 +53,7 @@ impl Resolution<'_> {
             strategy: request.merge_strategy,
             list_rules: &plan.list_rules,
             view: has_chart.then(|| request.view.unwrap_or(View::Computed)),
-            checks_chart_schemas: !request.skip_schema_validation,
+            checks_chart_schemas: !request.skip_schema_validation && !supply.skips_schemas,
             ignored_warnings: &request.ignore_warnings,
             skips_secrets: request.skip_secrets,
             is_recording: wants_origins || has_chart || plan.schema.is_some(),

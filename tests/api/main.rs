@@ -6,6 +6,7 @@ mod support;
 
 mod access;
 mod argo;
+mod argo_mixed;
 mod argo_sets;
 mod cases;
 mod chart_locations;

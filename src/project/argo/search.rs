@@ -15,7 +15,8 @@ pub(crate) struct Finds {
     pub objects: Vec<Object>,
     /// The parts that could not be read, and may hold Applications.
     pub failures: Vec<Error>,
-    has_chart_of_applications: bool,
+    /// Some are written here, even if they are not among `objects`.
+    has_applications: bool,
     has_flux: bool,
 }
 
@@ -29,7 +30,7 @@ pub(crate) fn search(folder: &SourcePath, kustomizer: &Kustomizer<'_>) -> Result
     let mut search = Search { kustomizer, finds: Finds::default() };
     search.folder(folder, 1)?;
     let finds = search.finds;
-    let has_argo = finds.has_chart_of_applications || finds.objects.iter().any(|object| object.group() == GROUP);
+    let has_argo = finds.has_applications || finds.objects.iter().any(|object| object.group() == GROUP);
     Ok((has_argo && !finds.has_flux).then_some(finds))
 }
 
@@ -42,11 +43,12 @@ impl Search<'_, '_> {
     fn folder(&mut self, folder: &SourcePath, depth: usize) -> Result<()> {
         let entries = self.entries(folder, depth)?;
         if entries.iter().any(|entry| kustomize::is_file_name(&entry.name)) {
+            self.finds.has_applications = self.finds.has_applications || self.mentions_applications(folder, depth)?;
             let built = self.build(&folder.clone().into());
             return self.keep(built);
         }
         if entries.iter().any(|entry| entry.name == "Chart.yaml") {
-            return self.templates(&folder.join("templates"), folder, depth + 1).map(drop);
+            return self.chart(folder, depth);
         }
         for entry in entries {
             let path = folder.join(&entry.name);
@@ -94,22 +96,28 @@ impl Search<'_, '_> {
         if has_kind && matters && !text.contains(SKIP_MARKER) { reader.file(path) } else { Ok(Vec::new()) }
     }
 
-    /// Reports a chart whose templates make Applications, and tells whether it did.
-    fn templates(&mut self, folder: &SourcePath, chart: &SourcePath, depth: usize) -> Result<bool> {
+    fn chart(&mut self, chart: &SourcePath, depth: usize) -> Result<()> {
+        if self.mentions_applications(&chart.join("templates"), depth + 1)? {
+            let detail = "this chart's templates make Applications, and valuesd renders no chart; \
+                pipe `helm template` into `--manifests -`";
+            self.finds.failures.push(Error::invalid_source(detail).in_source(&chart.label()));
+            self.finds.has_applications = true;
+        }
+        Ok(())
+    }
+
+    fn mentions_applications(&self, folder: &SourcePath, depth: usize) -> Result<bool> {
         for entry in self.entries(folder, depth)? {
             let path = folder.join(&entry.name);
-            if entry.kind == EntryKind::Directory {
-                if self.templates(&path, chart, depth + 1)? {
-                    return Ok(true);
-                }
-                continue;
-            }
-            let file = path.read(self.kustomizer.reader.budget())?;
-            if file.text().is_ok_and(|text| text.contains(GROUP) && text.contains("kind: Application")) {
-                let detail = "this chart's templates make Applications, and valuesd renders no chart; \
-                    pipe `helm template` into `--manifests -`";
-                self.finds.failures.push(Error::invalid_source(detail).in_source(&chart.label()));
-                self.finds.has_chart_of_applications = true;
+            let is_found = if entry.kind == EntryKind::Directory {
+                self.mentions_applications(&path, depth + 1)?
+            } else if is_data(&entry.name) {
+                let file = path.read(self.kustomizer.reader.budget())?;
+                file.text().is_ok_and(|text| text.contains(GROUP) && text.contains("kind: Application"))
+            } else {
+                false
+            };
+            if is_found {
                 return Ok(true);
             }
         }

@@ -17,7 +17,7 @@ use crate::value::{Node, Value};
 /// The fields that are read, in their usual spelling.
 const FIELDS: &str = "helm kustomize directory plugin valueFiles parameters fileParameters values valuesObject version \
     ignoreMissingValueFiles name value forceString path namePrefix nameSuffix namespace images patches components \
-    ignoreMissingComponents commonLabels commonAnnotations recurse include exclude";
+    ignoreMissingComponents commonLabels commonAnnotations recurse include exclude skipSchemaValidation";
 
 pub(super) fn apply(source: &Source, files: &Files, context: &Context<'_>) -> Result<Source> {
     let budget = context.budget();

@@ -45,7 +45,7 @@ impl Flux<'_> {
         }
         fields::note_surprises(&values, &mut Vec::new(), &mut warnings);
         warnings.dedup();
-        Ok(Supply { layers: vec![values], overrides: Vec::new(), warnings })
+        Ok(Supply { layers: vec![values], warnings, ..Supply::default() })
     }
 
     /// The text that one of `valuesFrom` names. `optional` excuses an absent key as well as an absent object.

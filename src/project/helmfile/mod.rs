@@ -97,7 +97,7 @@ impl Project for HelmfileProject<'_> {
             let detail = format!("these helmfiles have different state values, so name one, or a release: {files}");
             return Some(Err(Error::invalid_request(detail)));
         }
-        Some(Ok(Supply { layers: vec![first.values.clone()], overrides: Vec::new(), warnings: first.warnings.clone() }))
+        Some(Ok(Supply { layers: vec![first.values.clone()], warnings: first.warnings.clone(), ..Supply::default() }))
     }
 }
 

@@ -46,6 +46,7 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
     if !source.is_packaged()? {
         build.note_pinned(&source.node)?;
     }
+    build.supply.skips_schemas = fields::flag(&build.settings, "skipSchemaValidation")?;
     build.add_value_files()?;
     build.add_inline_values()?;
     build.add_parameters()?;
