@@ -1,6 +1,6 @@
 //! An ArtifactGenerator's copies. No file is read for them: an artifact only says which file stands where.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::Flux;
@@ -10,19 +10,36 @@ use crate::folder::{self, EntryKind};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Artifact, Reader, RepoPath};
 use crate::report::{Error, Result};
-use crate::value::Node;
+use crate::value::{Node, Text};
 use crate::wildcard::Matcher;
 
+/// An ArtifactGenerator, read once for all its artifacts.
+pub(super) struct Generator {
+    spec: Node,
+    /// Each artifact's operations, by its name.
+    copies: HashMap<Text, Vec<Node>>,
+}
+
 impl Flux<'_> {
-    pub(super) fn copy_artifact(&self, generator: &Applied, name: &str, depth: usize) -> Result<RepoPath> {
+    fn read_generator(&self, generator: &Applied) -> Result<Arc<Generator>> {
         let object = self.substituted(generator, &["spec"])?.object;
         let spec = object.known(&["spec"])?.unwrap_or(&object.root);
         if let Some(pattern) = fields::at(spec, &["pathPattern"]) {
             return Err(fault(pattern, "`pathPattern` is not implemented"));
         }
+        let mut copies: HashMap<Text, Vec<Node>> = HashMap::new();
+        for artifact in fields::list(spec, "artifacts")? {
+            let name = fields::required(artifact, "name")?;
+            copies.entry(name.into()).or_default().extend_from_slice(fields::list(artifact, "copy")?);
+        }
+        Ok(Arc::new(Generator { spec: spec.clone(), copies }))
+    }
+
+    pub(super) fn copy_artifact(&self, generator: &Applied, name: &str, depth: usize) -> Result<RepoPath> {
+        let key = generator.sibling(generator.object.kind(), generator.object.name());
+        let Generator { spec, copies } = &*self.sources.generators.once(&key, || self.read_generator(generator))?;
         let mut artifact = Artifact { name: name.to_owned(), files: BTreeMap::new() };
-        let named = fields::list(spec, "artifacts")?.iter().filter(|output| has_text(output, "name", name));
-        for operation in named.flat_map(|output| output.get("copy")).flat_map(|copy| copy.value.nodes()) {
+        for operation in copies.get(name).into_iter().flatten() {
             let misspelt =
                 || fault(operation, "write `from` as @ALIAS/PATH of one of the `sources`, and `to` as @artifact/PATH");
             let from = fields::required(operation, "from")?.strip_prefix('@').and_then(|from| from.split_once('/'));
@@ -42,6 +59,10 @@ impl Flux<'_> {
         }
         Ok(RepoPath::Copied(Arc::new(artifact), ".".to_owned()))
     }
+}
+
+fn is_wild(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '[', ']'])
 }
 
 fn has_text(node: &Node, key: &str, text: &str) -> bool {
@@ -79,7 +100,6 @@ struct Copy<'c, 'a> {
 
 impl Copy<'_, '_> {
     fn run(mut self, pattern: &str, to: &str) -> Result<()> {
-        let is_wild = |part: &str| part.contains(['*', '?', '[', ']']);
         let names_folder = to.is_empty() || to.ends_with('/');
         let to = folder::clean(to);
         if !is_wild(pattern) {
@@ -106,7 +126,9 @@ impl Copy<'_, '_> {
             let matcher = Matcher::parse(part).ok_or_else(|| Error::invalid_source("`from` is a malformed glob"))?;
             for parent in std::mem::take(&mut found) {
                 let folder = self.top.below(&parent);
-                if folder.kind(budget)? == Some(EntryKind::Directory) {
+                if !is_wild(part) {
+                    found.extend(folder.below(part).kind(budget)?.map(|_| folder::join(&parent, part)));
+                } else if folder.kind(budget)? == Some(EntryKind::Directory) {
                     let entries = folder.list(budget)?;
                     budget.nodes(entries.len())?;
                     let fitting = entries.iter().filter(|entry| matcher.matches(&entry.name));

@@ -21,7 +21,7 @@ pub(super) struct Held {
     /// As written. SOPS leaves the keys readable, so nothing is decrypted until one of them is wanted.
     pub data: Arc<Data>,
     /// The object, if it is among the manifests.
-    applied: Option<Arc<Applied>>,
+    pub applied: Option<Arc<Applied>>,
 }
 
 impl Flux<'_> {

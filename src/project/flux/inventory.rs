@@ -31,6 +31,8 @@ pub(super) struct Applied {
     /// For a ConfigMap or a Secret: its data as written, and once decrypted.
     pub data: OnceLock<Result<Arc<Data>>>,
     pub decrypted_data: OnceLock<Result<Data>>,
+    /// Whether Flux takes all its keys as the names of variables.
+    pub variable_names: OnceLock<Result<()>>,
 }
 
 /// How one object names another.
@@ -54,7 +56,7 @@ pub(super) struct Inventory {
 
 impl Applied {
     pub fn new(object: Object, owner: Arc<Owner>) -> Self {
-        Self { object, owner, data: OnceLock::new(), decrypted_data: OnceLock::new() }
+        Self { object, owner, data: OnceLock::new(), decrypted_data: OnceLock::new(), variable_names: OnceLock::new() }
     }
 
     /// The key of an object in the same cluster and namespace.
@@ -72,9 +74,8 @@ impl Applied {
         Ok(key)
     }
 
-    fn is_like(&self, other: &Self) -> bool {
-        let has_variables = |applied: &Self| applied.owner.post_build.is_some() && holds_dollar(&applied.object.root);
-        self.object.root == other.object.root && !has_variables(self) && !has_variables(other)
+    fn has_variables(&self) -> bool {
+        self.owner.post_build.is_some() && holds_dollar(&self.object.root)
     }
 
     fn promises(&self) -> Vec<Key> {
@@ -112,7 +113,8 @@ impl Inventory {
             self.unhashed.insert(Key { name: name.into(), ..key.clone() });
         }
         let namesakes = self.by_key.entry(key).or_default();
-        if namesakes.iter().any(|known| known.is_like(&applied)) {
+        let is_like = |known: &Arc<Applied>| known.object.root == applied.object.root && !known.has_variables();
+        if !namesakes.is_empty() && !applied.has_variables() && namesakes.iter().any(is_like) {
             return None;
         }
         let applied = Arc::new(applied);

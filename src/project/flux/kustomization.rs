@@ -62,12 +62,11 @@ impl Flux<'_> {
 
     fn settings(&self, folder: &RepoPath, top: &RepoPath, more_ignored: Option<&str>, origin: &Node) -> Result<Node> {
         let reader = &self.kustomizer.reader;
-        if kustomize::file_in(folder, reader.budget())?.is_none() {
+        let Some(mut settings) = self.kustomizer.lenient_settings(folder)? else {
             let mut scan = Scan { flux: self, origin, found: Vec::new() };
             scan.folder(folder, ".", &Ignore::above(folder, top, more_ignored, reader)?)?;
             return Ok(fields::map_like(origin, [("resources", origin.sibling(Value::list(scan.found)))]));
-        }
-        let mut settings = self.kustomizer.lenient_settings(folder)?;
+        };
         // As in `flux build`, the file's own entries give way to the ignore file beside it.
         let ignore = Ignore::default().within(folder, reader)?;
         for field in ["resources", "components"].into_iter().filter(|_| !ignore.is_empty()) {

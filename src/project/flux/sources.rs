@@ -1,12 +1,14 @@
 //! The files behind a `sourceRef`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Flux;
+use super::artifact::Generator;
 use super::inventory::{Applied, Key, Owner};
 use super::walk::Wait;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Memo, RepoPath};
+use crate::project::objects::{Memo, Object, RepoPath, git_location};
 use crate::report::{Error, Result};
 use crate::source::Location;
 
@@ -17,6 +19,7 @@ const DEEPEST: usize = 8;
 pub(super) struct Sources {
     /// The source of the Kustomization that applies the entry itself, which must be the repository at hand.
     pub own: Option<Key>,
+    pub generators: Memo<Key, Arc<Generator>>,
     artifacts: Memo<Key, RepoPath>,
 }
 
@@ -41,7 +44,7 @@ impl Flux<'_> {
         }
         match &*key.kind {
             _ if self.inventory.knows(key) => Wait::Nothing,
-            "GitRepository" => Wait::Repository,
+            "GitRepository" => Wait::Repository(key.name.clone()),
             _ => Wait::OtherSource,
         }
     }
@@ -84,20 +87,29 @@ impl Flux<'_> {
         if let Some(local) = reader.local_repository(url) {
             return Ok(local.into());
         }
-        // The first of these that is given decides.
-        let mut given = ["commit", "name", "semver", "tag", "branch"]
-            .into_iter()
-            .filter_map(|field| object.at(&["spec", "ref", field]).map(|node| (field, node)));
-        object.known(&["spec", "ref"])?;
-        let revision = match given.next() {
-            Some(("semver", node)) => return Err(fault(node, "choosing a tag by `semver` is not implemented")),
-            Some((_, node)) => fields::as_text(node)?,
-            None => "master",
-        };
+        let revision = revision_of(&object)?;
         let fetched = reader.repository(url, Some(revision)).map_err(|error| {
             error.map_detail(|detail| format!("{}: {detail}", Location::label(url))).with_place(object.place())
         });
         Ok(fetched?.into())
+    }
+
+    /// Fetches the git repositories of these Kustomizations at the same time. Each build then meets its own failure.
+    pub(super) fn prefetch(&self, kustomizations: &[Arc<Applied>]) {
+        let reader = &self.kustomizer.reader;
+        let location = |kustomization: &Arc<Applied>| {
+            let key = kustomization.referent(kustomization.object.at(&["spec", "sourceRef"])?).ok()?;
+            if key.kind != "GitRepository" || self.local_files(&key).is_some() {
+                return None;
+            }
+            let source = self.inventory.find(&key, &kustomization.owner).ok()??;
+            let object = self.substituted(source, &["spec"]).ok()?.object;
+            let url = object.known(&["spec", "url"]).ok()??.value.as_str()?;
+            let revision = revision_of(&object).ok()?;
+            reader.local_repository(url).is_none().then(|| git_location(url, Some(revision)))
+        };
+        let locations: BTreeSet<String> = kustomizations.iter().filter_map(location).collect();
+        reader.loader.prefetch(locations.iter().map(String::as_str));
     }
 
     /// The `ignore` of a Kustomization's source.
@@ -111,5 +123,18 @@ impl Flux<'_> {
     pub(super) fn ignore_in(&self, key: &Key, asker: &Arc<Owner>) -> Option<String> {
         let source = self.inventory.find(key, asker).ok()??;
         Some(source.object.at(&["spec", "ignore"])?.value.as_str()?.to_owned())
+    }
+}
+
+/// The first of a GitRepository's references that is given decides.
+fn revision_of(repository: &Object) -> Result<&str> {
+    repository.known(&["spec", "ref"])?;
+    let mut given = ["commit", "name", "semver", "tag", "branch"]
+        .into_iter()
+        .filter_map(|field| repository.at(&["spec", "ref", field]).map(|node| (field, node)));
+    match given.next() {
+        Some(("semver", node)) => Err(fault(node, "choosing a tag by `semver` is not implemented")),
+        Some((_, node)) => fields::as_text(node),
+        None => Ok("master"),
     }
 }

@@ -15,6 +15,8 @@ use crate::value::{Node, Text};
 
 pub(super) struct PostBuild {
     inline: BTreeMap<Text, Node>,
+    /// Whether Flux takes those names.
+    inline_names: Result<()>,
     /// In the order of `substituteFrom`, where the later wins.
     sources: Vec<Source>,
     /// Without this, Flux leaves the text alone if there is not one variable.
@@ -41,6 +43,7 @@ impl PostBuild {
         };
         Ok(Self {
             inline: fields::entries(node, "substitute")?.map(|(name, value)| (name.clone(), value.clone())).collect(),
+            inline_names: check_identifiers(fields::entries(node, "substitute")?),
             sources: fields::list(node, "substituteFrom")?.iter().map(source).collect::<Result<_>>()?,
             is_always: fields::text(node, "substituteStrategy")? == Some("Always"),
         })
@@ -82,17 +85,13 @@ impl<'v, 'a> Variables<'v, 'a> {
 
     /// One name that is not an identifier makes Flux refuse them all.
     pub fn check_names(&self) -> Result<()> {
-        let held =
-            self.found.iter().filter_map(|found| if let Found::Data(held) = found { Some(&held.data) } else { None });
-        let held = held.flat_map(|data| &data.0).map(|(name, entry)| (name, &entry.node));
-        let is_identifier = |name: &str| {
-            name.starts_with(|first: char| !first.is_ascii_digit())
-                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-        };
-        match self.post_build.inline.iter().chain(held).find(|(name, _)| !is_identifier(name)) {
-            Some((name, node)) => Err(fault(node, format!("Flux takes no variable named `{}`", excerpt(name)))),
-            None => Ok(()),
+        self.post_build.inline_names.clone()?;
+        for found in &self.found {
+            let Found::Data(held) = found else { continue };
+            let check = || check_identifiers(held.data.0.iter().map(|(name, entry)| (name, &entry.node)));
+            held.applied.as_ref().map_or_else(check, |applied| applied.variable_names.get_or_init(check).clone())?;
         }
+        Ok(())
     }
 
     pub fn get(&mut self, name: &str) -> Result<Variable> {
@@ -142,6 +141,17 @@ impl<'v, 'a> Variables<'v, 'a> {
             self.warnings.push(skipped(detail, &source.origin));
         }
         Ok(value)
+    }
+}
+
+fn check_identifiers<'n>(mut variables: impl Iterator<Item = (&'n Text, &'n Node)>) -> Result<()> {
+    let is_identifier = |name: &str| {
+        name.starts_with(|first: char| !first.is_ascii_digit())
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    };
+    match variables.find(|(name, _)| !is_identifier(name)) {
+        Some((name, node)) => Err(fault(node, format!("Flux takes no variable named `{}`", excerpt(name)))),
+        None => Ok(()),
     }
 }
 

@@ -7,19 +7,24 @@ use std::sync::Arc;
 
 use super::inventory::{Applied, Owner, holds_dollar};
 use super::{Flux, KUSTOMIZATIONS, Start};
+use crate::budget::parallel;
 use crate::project::objects::fields::fault;
 use crate::project::objects::{Object, RepoPath, confine};
 use crate::report::{Error, ErrorCode, Result};
+use crate::value::Text;
 
 /// Kustomizations that lead to one another. A prefix can give each a new name without end.
 const LONGEST_CHAIN: usize = 64;
 
 /// What keeps an object from being taken up. When nothing else is left, the least of them gives way.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Wait {
     Nothing,
-    /// A GitRepository that is never defined is the repository at hand.
-    Repository,
+    /// A GitRepository that is never defined is the repository at hand. They give way one name at a time, since
+    /// what one leads to may define the next.
+    Repository(Text),
+    /// Such a repository, for a path that the one at hand does not have.
+    UnlikelyRepository(Text),
     Variables,
     OtherSource,
 }
@@ -33,10 +38,12 @@ impl Flux<'_> {
         }
         while !waiting.is_empty() {
             let waits = waiting.iter().map(|applied| self.wait_of(applied)).collect::<Result<Vec<_>>>()?;
-            let least = waits.iter().copied().min().unwrap_or(Wait::Nothing);
+            let least = waits.iter().min().cloned().unwrap_or(Wait::Nothing);
+            let mut kustomizations = Vec::new();
             for (applied, wait) in std::mem::take(&mut waiting).into_iter().zip(waits) {
-                if wait == least { self.take_up(&applied, &mut waiting)? } else { waiting.push(applied) }
+                if wait == least { kustomizations.extend(self.take_up(&applied)?) } else { waiting.push(applied) }
             }
+            self.build_all(&kustomizations, &mut waiting)?;
         }
         Ok(())
     }
@@ -98,30 +105,50 @@ impl Flux<'_> {
         }
         let source = self.substituted(applied, &["spec", "sourceRef"])?.object.at(&["spec", "sourceRef"]).cloned();
         let key = source.and_then(|source| applied.referent(&source).ok());
-        Ok(key.map_or(Wait::Nothing, |key| self.wait_for_source(&key, 0)))
+        Ok(match key.map_or(Wait::Nothing, |key| self.wait_for_source(&key, 0)) {
+            Wait::Repository(name) if !self.has_folder_of(applied)? => Wait::UnlikelyRepository(name),
+            wait => wait,
+        })
     }
 
-    fn take_up(&mut self, applied: &Applied, waiting: &mut Vec<Applied>) -> Result<()> {
+    /// Whether the repository at hand has a Kustomization's path. Its top does not count, since every one has that.
+    fn has_folder_of(&self, kustomization: &Applied) -> Result<bool> {
+        let reader = &self.kustomizer.reader;
+        let root = RepoPath::from(reader.root().clone());
+        let folder = root.below(self.substituted(kustomization, &["spec", "path"])?.object.text(&["spec", "path"]));
+        Ok(folder != root && matches!(folder.kind(reader.budget()), Ok(Some(_))))
+    }
+
+    /// Adds an object to the inventory, and returns it if it is a Kustomization that is yet to be built.
+    fn take_up(&mut self, applied: &Applied) -> Result<Option<Arc<Applied>>> {
         if !applied.object.is(KUSTOMIZATIONS, "Kustomization") {
             let object = self.with_final_name(applied)?;
             self.inventory.add(Applied::new(object, Arc::clone(&applied.owner)));
-            return Ok(());
+            return Ok(None);
         }
         let object = self.substituted(applied, &[])?.object;
-        let owner = Owner { cluster: applied.owner.cluster.clone(), depth: applied.owner.depth, ..Owner::default() };
-        let Some(kustomization) = self.inventory.add(Applied::new(object, Arc::new(owner))) else { return Ok(()) };
-        let object = &kustomization.object;
         if applied.owner.depth >= LONGEST_CHAIN {
             let detail = format!("more than {LONGEST_CHAIN} Kustomizations lead to this one, perhaps in a cycle");
             return Err(Error::new(ErrorCode::LimitExceeded, detail).with_place(object.place()));
         }
-        match self.build(&kustomization) {
-            Ok((objects, owner)) => self.admit(objects, &owner, waiting),
-            Err(error) => {
-                let error = confine(error, self.kustomizer.reader.budget())?;
-                let place = Some(error.place()).filter(|place| place.source.is_some()).cloned();
-                let error = error.map_detail(|detail| format!("{} cannot be built: {detail}", object.describe()));
-                self.failures.push(error.with_place(place.unwrap_or_else(|| object.place())));
+        let owner = Owner { cluster: applied.owner.cluster.clone(), depth: applied.owner.depth, ..Owner::default() };
+        Ok(self.inventory.add(Applied::new(object, Arc::new(owner))))
+    }
+
+    /// Builds on all cores. The objects come in in the order of the Kustomizations, whichever ends first.
+    fn build_all(&mut self, kustomizations: &[Arc<Applied>], waiting: &mut Vec<Applied>) -> Result<()> {
+        self.prefetch(kustomizations);
+        let outcomes = parallel::map(kustomizations, |kustomization| self.build(kustomization))?;
+        for (kustomization, outcome) in kustomizations.iter().zip(outcomes) {
+            match outcome {
+                Ok((objects, owner)) => self.admit(objects, &owner, waiting),
+                Err(error) => {
+                    let object = &kustomization.object;
+                    let error = confine(error, self.kustomizer.reader.budget())?;
+                    let place = Some(error.place()).filter(|place| place.source.is_some()).cloned();
+                    let error = error.map_detail(|detail| format!("{} cannot be built: {detail}", object.describe()));
+                    self.failures.push(error.with_place(place.unwrap_or_else(|| object.place())));
+                }
             }
         }
         Ok(())

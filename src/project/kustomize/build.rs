@@ -24,6 +24,7 @@ const PASS_COST: usize = 48;
 pub(crate) struct Kustomizer<'a> {
     pub reader: Reader<'a>,
     settings: Memo<RepoPath, Node>,
+    lenient_settings: Memo<RepoPath, Option<Node>>,
     bases: Memo<RepoPath, Arc<Build>>,
     pub(super) patches: Memo<RepoPath, Patch>,
     gaps: Mutex<Vec<Error>>,
@@ -51,6 +52,7 @@ impl<'a> Kustomizer<'a> {
         Self {
             reader,
             settings: Memo::default(),
+            lenient_settings: Memo::default(),
             bases: Memo::default(),
             patches: Memo::default(),
             gaps: Mutex::default(),
@@ -59,12 +61,13 @@ impl<'a> Kustomizer<'a> {
 
     /// A folder's kustomization file, which the caller may edit before it builds.
     pub fn settings(&self, folder: &RepoPath) -> Result<Node> {
-        self.settings.get(folder, || settings::read(folder, Unknown::Refuse, &self.reader))
+        let absent = || Error::not_found(format!("there is no kustomization.yaml in {}", folder.label()));
+        self.settings.once(folder, || settings::read(folder, Unknown::Refuse, &self.reader)?.ok_or_else(absent))
     }
 
-    /// As [`Self::settings`], without the fields that kustomize would refuse.
-    pub fn lenient_settings(&self, folder: &RepoPath) -> Result<Node> {
-        settings::read(folder, Unknown::Drop, &self.reader)
+    /// As [`Self::settings`], if there is such a file, and without the fields that kustomize would refuse.
+    pub fn lenient_settings(&self, folder: &RepoPath) -> Result<Option<Node>> {
+        self.lenient_settings.once(folder, || settings::read(folder, Unknown::Drop, &self.reader))
     }
 
     /// The objects of `kustomize build`, with no limit on where its files lie.
@@ -72,6 +75,7 @@ impl<'a> Kustomizer<'a> {
         let budget = self.reader.budget();
         let mut build = Build::default();
         self.run(folder, settings, &[], &mut build)?;
+        build.resources.refuse_repeats()?;
         references::add_hashes(&mut build.resources, budget)?;
         references::follow_names(&mut build, budget)?;
         references::doubt_vars(&mut build, budget)?;
@@ -85,7 +89,10 @@ impl<'a> Kustomizer<'a> {
 
     /// Takes what builds have had to leave out, which may have held releases.
     pub fn take_gaps(&self) -> Vec<Error> {
-        std::mem::take(&mut self.gaps.lock().unwrap_or_else(PoisonError::into_inner))
+        let mut gaps = std::mem::take(&mut *self.gaps.lock().unwrap_or_else(PoisonError::into_inner));
+        // Builds run side by side, and end in any order.
+        gaps.sort_by_key(|gap| (gap.place().source.clone(), gap.place().line));
+        gaps
     }
 
     pub(super) fn note_gap(&self, gap: Error) {
@@ -116,12 +123,7 @@ impl Step<'_, '_> {
         let remotes: Vec<Remote> = entries()?.filter_map(|entry| Remote::parse(entry.value.as_str()?)).collect();
         self.kustomizer.reader.loader.prefetch(remotes.iter().map(|remote| remote.location.as_str()));
         for entry in entries()?.filter(|entry| !entry.value.is_null()) {
-            let gathered = self.gather(entry)?;
-            self.build.config.absorb(&gathered.config);
-            gathered
-                .resources
-                .iter()
-                .try_for_each(|resource| self.build.resources.push(resource.clone(), self.budget))?;
+            self.gather(entry)?;
         }
         self.configure(settings)?;
         self.generate(settings)?;
@@ -130,28 +132,35 @@ impl Step<'_, '_> {
             let component = self.inner_settings(&folder, entry, true)?;
             self.kustomizer.run(&folder, &component, &self.chain, self.build)?;
         }
-        self.transform(settings)?;
-        self.build.resources.refuse_repeats()
+        self.transform(settings)
     }
 
-    /// The objects of a file, or of a folder's own build.
-    fn gather(&self, entry: &Node) -> Result<Arc<Build>> {
+    /// Adds the objects of a file, or of a folder's own build.
+    fn gather(&mut self, entry: &Node) -> Result<()> {
         let path = self.locate(entry)?;
-        let mut build = Build::default();
         match path.kind(self.budget)? {
             Some(EntryKind::Directory) => {
-                let settings = self.inner_settings(&path, entry, false)?;
-                let make = || self.kustomizer.run(&path, &settings, &self.chain, &mut build).map(|()| Arc::new(build));
-                self.kustomizer.bases.get(&path, make)
+                let base = self.base(&path, entry)?;
+                self.build.config.absorb(&base.config);
+                base.resources.iter().try_for_each(|resource| self.build.resources.push(resource.clone(), self.budget))
             }
             Some(EntryKind::File) => {
-                for object in self.kustomizer.reader.resources(&path)?.iter() {
-                    build.resources.push(Resource::new(object.clone()), self.budget)?;
-                }
-                Ok(Arc::new(build))
+                let objects = self.kustomizer.reader.resources(&path)?;
+                objects
+                    .iter()
+                    .try_for_each(|object| self.build.resources.push(Resource::new(object.clone()), self.budget))
             }
             None => Err(Error::not_found(format!("there is no {}", path.label())).with_place(entry.place())),
         }
+    }
+
+    fn base(&self, folder: &RepoPath, entry: &Node) -> Result<Arc<Build>> {
+        let settings = self.inner_settings(folder, entry, false)?;
+        self.kustomizer.bases.get(folder, || {
+            let mut build = Build::default();
+            self.kustomizer.run(folder, &settings, &self.chain, &mut build)?;
+            Ok(Arc::new(build))
+        })
     }
 
     fn inner_settings(&self, folder: &RepoPath, entry: &Node, wants_component: bool) -> Result<Node> {
@@ -203,7 +212,9 @@ impl Step<'_, '_> {
             if fields::as_text(entry)?.contains('\n') {
                 plugins.extend(Object::all_in(&embedded::documents(entry, self.budget)?)?);
             } else {
-                plugins.extend(self.gather(entry)?.resources.iter().map(|resource| resource.object.clone()));
+                let mut build = Build::default();
+                Step { build: &mut build, chain: self.chain.clone(), ..*self }.gather(entry)?;
+                plugins.extend(build.resources.iter().map(|resource| resource.object.clone()));
             }
         }
         Ok(plugins)

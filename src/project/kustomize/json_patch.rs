@@ -7,15 +7,12 @@ use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result};
 use crate::value::{Node, Quoting, Text, Value};
 
+/// `root` has been [through JSON](scalars::rewrite_through_json), and stays so.
 pub(super) fn apply(root: &mut Node, operations: &[Node], budget: &Budget) -> Result<()> {
-    let mut patched = root.clone();
-    scalars::rewrite_through_json(&mut patched);
     for operation in operations {
         budget.template_steps(1)?;
-        Operation { node: operation, budget }.apply(&mut patched)?;
+        Operation { node: operation, budget }.apply(root)?;
     }
-    scalars::rewrite_through_json(&mut patched);
-    *root = patched;
     Ok(())
 }
 
@@ -68,6 +65,7 @@ impl Operation<'_> {
         if let Some(requoted) = fields::with_leaves(&value, &mut requote) {
             value = requoted;
         }
+        scalars::rewrite_through_json(&mut value);
         value
     }
 

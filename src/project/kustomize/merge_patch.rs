@@ -18,10 +18,17 @@ enum Directive {
 
 /// Applies a patch to an object's root, which becomes null if the patch deletes it.
 ///
-/// `has_schema` says that kustomize may merge this object's lists by key, which leaves them in doubt here.
-pub(super) fn apply(root: &mut Node, patch: &Node, has_schema: bool) -> Result<()> {
-    let merged = Patcher { has_schema }.merge(Some(root), patch)?;
-    *root = merged.unwrap_or_default();
+/// `previous` is the merge patch that was the object's last edit. `has_schema` says that kustomize may merge this
+/// object's lists by key, which leaves them in doubt here.
+pub(super) fn apply(root: &mut Node, patch: &Node, previous: Option<&Node>, has_schema: bool) -> Result<()> {
+    if let Some(tidied) = tidied(root, Some(patch), previous) {
+        *root = tidied;
+    }
+    let patcher = Patcher { has_schema };
+    if merges(root, patch)? {
+        return patcher.merge(root, patch);
+    }
+    *root = patcher.replacement(Some(root), patch)?.unwrap_or_default();
     Ok(())
 }
 
@@ -30,8 +37,13 @@ struct Patcher {
 }
 
 impl Patcher {
-    /// What the patch makes of a node, if it leaves one.
-    fn merge(&self, held: Option<&Node>, patch: &Node) -> Result<Option<Node>> {
+    fn merge(&self, held: &mut Node, patch: &Node) -> Result<()> {
+        held.absorb(patch);
+        self.merge_entries(held, patch)
+    }
+
+    /// What stands in place of a node that the patch does not merge into, unless it removes it.
+    fn replacement(&self, held: Option<&Node>, patch: &Node) -> Result<Option<Node>> {
         if is_null(patch) {
             return Ok(None);
         }
@@ -39,38 +51,37 @@ impl Patcher {
         if let Some(base) = base {
             refuse_other_kind(base, patch)?;
         }
-        let mut merged = match (&patch.value, directive(patch)?) {
-            (_, Directive::Delete) => return Ok(None),
-            (Value::Map(_), Directive::Merge) if let Some(base) = base => {
-                let mut merged = tidied(base, patch).unwrap_or_else(|| base.clone());
-                merged.absorb(patch);
-                return self.merge_entries(merged, patch).map(Some);
+        Ok(match (&patch.value, directive(patch)?) {
+            (_, Directive::Delete) => None,
+            (Value::Map(_), _) => {
+                let mut map = patch.sibling(Value::empty_map());
+                self.merge_entries(&mut map, patch)?;
+                Some(map)
             }
-            (Value::Map(_), _) => self.merge_entries(patch.sibling(Value::empty_map()), patch)?,
-            (Value::List(_), _) => self.list(base, patch),
-            _ => scalar(held, patch),
-        };
-        if let Some(held) = held {
-            merged.shadow(held.clone());
-        }
-        Ok(Some(merged))
+            (Value::List(_), _) => Some(self.list(base, patch)),
+            _ => Some(scalar(held, patch)),
+        })
     }
 
-    fn merge_entries(&self, mut merged: Node, patch: &Node) -> Result<Node> {
+    fn merge_entries(&self, merged: &mut Node, patch: &Node) -> Result<()> {
         if let Some(doubt) = &patch.spelling().doubt {
             merged.doubt(doubt.clone());
         }
         for (key, change) in patch.value.as_map().into_iter().flat_map(|map| map.iter()) {
             let Some(map) = merged.value.as_map_mut().filter(|_| key != DIRECTIVE) else { continue };
-            if let Some(node) = self.merge(map.get(key), change)? {
-                map.insert(key.clone(), node);
+            if let Some(held) = map.get_mut(key)
+                && merges(held, change)?
+            {
+                self.merge(held, change)?;
+            } else if let Some(node) = self.replacement(map.get(key), change)? {
+                map.set(key, node);
             } else if let Some(removed) = map.remove(key) {
                 let mut null = change.sibling(Value::Null);
                 null.shadow(removed);
                 merged.record_removal(key.clone(), null);
             }
         }
-        Ok(merged)
+        Ok(())
     }
 
     fn list(&self, base: Option<&Node>, patch: &Node) -> Node {
@@ -99,13 +110,21 @@ fn scalar(held: Option<&Node>, patch: &Node) -> Node {
 
 /// A patch passes over the whole object, and changes two things that it does not mention: it drops each `key:`
 /// that has no value, outside lists, and it quotes `yes` and any scalar whose type is still open.
-fn tidied(map: &Node, patch: &Node) -> Option<Node> {
+///
+/// Right after another merge patch, only what that one mentioned can be left to change.
+fn tidied(node: &Node, patch: Option<&Node>, previous: Option<&Node>) -> Option<Node> {
+    let map = node.value.as_map()?;
     let mut copy: Option<Node> = None;
-    for (key, child) in map.value.as_map()?.iter().filter(|(key, _)| patch.get(key).is_none()) {
-        if is_unwritten(child) {
-            copy.get_or_insert_with(|| map.clone()).value.as_map_mut()?.remove(key);
-        } else if let Some(changed) = quoted(child).or_else(|| tidied(child, &Node::default())) {
-            copy.get_or_insert_with(|| map.clone()).value.as_map_mut()?.insert(key.clone(), changed);
+    for (key, listed) in previous.unwrap_or(node).value.as_map()?.iter() {
+        let Some(child) = (if previous.is_some() { map.get(key) } else { Some(listed) }) else { continue };
+        let mention = patch.and_then(|patch| patch.get(key));
+        if mention.is_none() && is_unwritten(child) {
+            copy.get_or_insert_with(|| node.clone()).value.as_map_mut()?.remove(key);
+            continue;
+        }
+        let requoted = if mention.is_none() { quoted(child) } else { None };
+        if let Some(changed) = requoted.or_else(|| tidied(child, mention, previous.and(Some(listed)))) {
+            copy.get_or_insert_with(|| node.clone()).value.as_map_mut()?.insert(key.clone(), changed);
         }
     }
     copy
@@ -124,6 +143,10 @@ fn quoted(node: &Node) -> Option<Node> {
     let mut quoted = node.clone();
     spell(&mut quoted, &text, Quoting::Quoted);
     Some(quoted)
+}
+
+fn merges(held: &Node, patch: &Node) -> Result<bool> {
+    Ok(held.value.as_map().is_some() && patch.value.as_map().is_some() && directive(patch)? == Directive::Merge)
 }
 
 fn directive(patch: &Node) -> Result<Directive> {

@@ -113,7 +113,7 @@ impl Step<'_, '_> {
             node.respell(|spelling| spelling.is_untyped = false);
             Ok(())
         };
-        for target in self.build.resources.find(Some(name), |_| true) {
+        for target in self.build.resources.find(Some(name), None, |_| true) {
             self.build.resources.edit(target, self.budget, |resource| {
                 specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, Some(&blank), &mut set))
             })?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::build::Step;
-use super::resources::{Resource, is_built_in};
+use super::resources::{Edit, Resource, is_built_in};
 use super::selector::Selector;
 use super::{json_patch, merge_patch, scalars};
 use crate::budget::Budget;
@@ -90,7 +90,7 @@ impl Step<'_, '_> {
     fn patch_file(&self, path: &Node) -> Result<Patch> {
         let file = self.locate(path)?;
         let read = || Patch::read(&self.kustomizer.reader.text(&file)?, self.budget);
-        self.kustomizer.patches.get(&file, read).map_err(|error| fields::placed(error, path))
+        self.kustomizer.patches.once(&file, read).map_err(|error| fields::placed(error, path))
     }
 
     fn merge_into_namesake(&mut self, patch: &Object, allowed: Allowed) -> Result<()> {
@@ -115,10 +115,11 @@ impl Step<'_, '_> {
         let schemas = &self.build.config.schemas;
         for &target in targets {
             self.budget.template_steps(patch.value.size())?;
-            self.build.resources.edit(target, self.budget, |resource| {
+            self.build.resources.patch(target, self.budget, |resource, last_edit| {
                 let has_schema =
                     is_built_in(&resource.object) || schemas.iter().any(|file| file.names(&resource.object));
-                merge(resource, &patch, allowed, has_schema)
+                merge(resource, &patch, allowed, has_schema, last_edit)?;
+                Ok(Edit::MergePatch(patch.clone()))
             })?;
         }
         Ok(())
@@ -129,7 +130,7 @@ impl Step<'_, '_> {
         let operations = self.raised(operations)?;
         let budget = self.budget;
         for target in Selector::read(target, budget)?.targets(&self.build.resources) {
-            self.build.resources.edit(target, budget, |resource| {
+            self.build.resources.patch(target, budget, |resource, last_edit| {
                 if remembers_id {
                     resource.remember_id();
                 }
@@ -138,36 +139,43 @@ impl Step<'_, '_> {
                 if !resource.former.is_empty() && fields::at(root, &["metadata", "annotations"]).is_none() {
                     fields::set(root, &["metadata", "annotations"], root.sibling(Value::empty_map()));
                 }
-                json_patch::apply(root, operations.value.as_list().unwrap_or_default(), budget)
+                if !matches!(last_edit, Edit::JsonPatch) {
+                    scalars::rewrite_through_json(root);
+                }
+                json_patch::apply(root, operations.value.as_list().unwrap_or_default(), budget)?;
+                Ok(Edit::JsonPatch)
             })?;
         }
         Ok(())
     }
 }
 
-fn merge(resource: &mut Resource, patch: &Node, allowed: Allowed, has_schema: bool) -> Result<()> {
+fn merge(resource: &mut Resource, patch: &Node, allowed: Allowed, has_schema: bool, last_edit: &Edit) -> Result<()> {
     if allowed.name || allowed.kind {
         resource.remember_id();
     }
-    let before = resource.object.root.clone();
     let root = &mut resource.object.root;
-    merge_patch::apply(root, patch, has_schema)?;
-    if root.value.is_null() {
-        return Ok(());
-    }
     let identity: [(&[&str], bool); 4] = [
         (&["apiVersion"], false),
         (&["kind"], allowed.kind),
         (&["metadata", "name"], allowed.name),
         (&["metadata", "namespace"], false),
     ];
-    for (path, _) in identity.into_iter().filter(|(_, may_change)| !may_change) {
+    let fixed = identity.into_iter().filter(|(_, may_change)| !may_change);
+    let kept: Vec<_> = fixed.map(|(path, _)| (path, fields::at(root, path).cloned())).collect();
+    let previous = if let Edit::MergePatch(previous) = last_edit { Some(previous) } else { None };
+    let outcome = merge_patch::apply(root, patch, previous, has_schema);
+    if root.value.is_null() {
+        return outcome;
+    }
+    // Also after a failure, so that the error is reported under the object's own name.
+    for (path, node) in kept {
         fields::remove(root, path);
-        if let Some(kept) = fields::at(&before, path) {
-            fields::set(root, path, kept.clone());
+        if let Some(node) = node {
+            fields::set(root, path, node);
         }
     }
-    Ok(())
+    outcome
 }
 
 /// An inline patch loses the line feed that ends its last value.

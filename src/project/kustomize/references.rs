@@ -11,7 +11,7 @@ use crate::report::{Result, excerpt};
 use crate::value::{Node, Text, Value};
 
 pub(super) fn add_hashes(resources: &mut Resources, budget: &Budget) -> Result<()> {
-    for position in resources.find(None, |resource| resource.needs_hash) {
+    for position in resources.find(None, None, |resource| resource.needs_hash) {
         resources.edit(position, budget, |resource| {
             resource.remember_id();
             let name = Value::text(format!("{}-{}", resource.object.name(), name_hash(&resource.object)));
@@ -92,7 +92,8 @@ impl Reference<'_> {
 
     fn find(&self, name: &str, namespace: Option<&str>, field: &Node) -> Result<Option<&Object>> {
         let own_namespace = self.referrer.id().namespace;
-        let positions = self.candidates.find(Some(name), |candidate| {
+        let has_namespace = matches!(&*self.referent.kind, "ConfigMap" | "Secret");
+        let positions = self.candidates.find(Some(name), has_namespace.then_some(&own_namespace), |candidate| {
             let current = candidate.id().namespace;
             let is_visible = current == own_namespace || current.is_empty() || own_namespace.is_empty();
             is_visible

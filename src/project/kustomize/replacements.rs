@@ -68,7 +68,7 @@ impl Step<'_, '_> {
                     && namespace.is_none_or(|namespace| namespace == id.namespace)
             })
         };
-        let found = self.build.resources.find(name, is_source);
+        let found = self.build.resources.find(name, namespace, is_source);
         let only = found.first().filter(|_| found.len() == 1).and_then(|position| self.build.resources.get(*position));
         let miscount =
             || fault(source, format!("a replacement's source must be one object, and {} match", found.len()));
@@ -103,7 +103,7 @@ impl Step<'_, '_> {
         let select = Selector::read(select, self.budget)?;
         let rejects = fields::list(target, "reject")?.iter().map(|reject| Selector::read(reject, self.budget));
         let rejects = rejects.collect::<Result<Vec<_>>>()?;
-        Ok(self.build.resources.find(select.exact_name(), |resource| {
+        Ok(select.among(&self.build.resources, |resource| {
             let is_rejected = |reject: &Selector| {
                 (reject.names_an_id() && reject.matches_any_id(resource))
                     || (reject.names_metadata() && reject.matches_metadata(&resource.object))

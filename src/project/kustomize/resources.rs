@@ -1,12 +1,12 @@
 //! The objects that a kustomization has gathered, with the names that they had on the way.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::budget::Budget;
 use crate::project::objects::fields::fault;
 use crate::project::objects::{Object, confine};
 use crate::report::Result;
-use crate::value::Text;
+use crate::value::{Node, Text};
 
 /// What it costs to carry one object through one kustomization, in nodes. Their trees are shared.
 const CARRYING_COST: usize = 12;
@@ -34,6 +34,15 @@ pub(super) struct Resource {
     pub prefixes: Vec<Text>,
     pub suffixes: Vec<Text>,
     pub needs_hash: bool,
+    pub last_edit: Edit,
+}
+
+/// A patch respells its whole object. After one of the same kind, little is left to respell.
+#[derive(Clone)]
+pub(super) enum Edit {
+    JsonPatch,
+    MergePatch(Node),
+    Other,
 }
 
 impl Id {
@@ -60,7 +69,14 @@ pub(super) fn is_cluster_wide(object: &Object) -> bool {
 
 impl Resource {
     pub fn new(object: Object) -> Self {
-        Self { object, former: Vec::new(), prefixes: Vec::new(), suffixes: Vec::new(), needs_hash: false }
+        Self {
+            object,
+            former: Vec::new(),
+            prefixes: Vec::new(),
+            suffixes: Vec::new(),
+            needs_hash: false,
+            last_edit: Edit::Other,
+        }
     }
 
     pub fn id(&self) -> Id {
@@ -87,26 +103,46 @@ impl Resource {
 pub(super) struct Resources {
     /// A deleted one leaves a gap, so that positions last.
     slots: Vec<Option<Resource>>,
-    /// The positions of those that have, or had, each name. It keeps one patch for each object from being quadratic.
-    by_name: HashMap<Text, Vec<usize>>,
+    /// These keep one patch for each object from being quadratic.
+    by_name: Index,
+    by_namespace: Index,
+}
+
+/// The positions of those that have, or had, each name.
+#[derive(Clone, Default)]
+struct Index(HashMap<Text, Vec<usize>>);
+
+impl Index {
+    fn add(&mut self, name: &str, position: usize) {
+        let positions = self.0.entry(name.into()).or_default();
+        if let Err(gap) = positions.binary_search(&position) {
+            positions.insert(gap, position);
+        }
+    }
+
+    fn get(&self, name: &str) -> &[usize] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
 }
 
 impl Resources {
     pub fn push(&mut self, resource: Resource, budget: &Budget) -> Result<()> {
         budget.nodes(CARRYING_COST + resource.former.len())?;
+        let position = self.slots.len();
+        self.refuse_repeat(&resource.object, position)?;
         for id in &resource.former {
-            self.index(&id.name, self.slots.len());
+            self.by_name.add(&id.name, position);
+            self.by_namespace.add(&id.namespace, position);
         }
-        self.index(resource.object.name(), self.slots.len());
+        self.index(&resource.object, position);
         self.slots.push(Some(resource));
         Ok(())
     }
 
-    fn index(&mut self, name: &str, position: usize) {
-        let positions = self.by_name.entry(name.into()).or_default();
-        if let Err(gap) = positions.binary_search(&position) {
-            positions.insert(gap, position);
-        }
+    fn index(&mut self, object: &Object, position: usize) {
+        let namespace = object.namespace();
+        self.by_name.add(object.name(), position);
+        self.by_namespace.add(if namespace.is_empty() { "default" } else { namespace }, position);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Resource> {
@@ -117,11 +153,13 @@ impl Resources {
         self.slots.get(position)?.as_ref()
     }
 
-    /// The positions of those that pass a test. Given a name, only those that ever had it are tested.
-    pub fn find(&self, name: Option<&str>, test: impl Fn(&Resource) -> bool) -> Vec<usize> {
+    /// The positions of those that pass a test. A name or a namespace spares testing those that never had it.
+    pub fn find(&self, name: Option<&str>, namespace: Option<&str>, test: impl Fn(&Resource) -> bool) -> Vec<usize> {
         let passes = |position: &usize| self.get(*position).is_some_and(&test);
-        match name {
-            Some(name) => self.by_name.get(name).into_iter().flatten().copied().filter(passes).collect(),
+        let named = name.map(|name| self.by_name.get(name));
+        let within = namespace.filter(|name| !name.is_empty()).map(|name| self.by_namespace.get(name));
+        match named.into_iter().chain(within).min_by_key(|positions| positions.len()) {
+            Some(positions) => positions.iter().copied().filter(passes).collect(),
             None => (0..self.slots.len()).filter(passes).collect(),
         }
     }
@@ -129,7 +167,7 @@ impl Resources {
     /// Those that are, or were, what `object` calls itself.
     pub fn find_like(&self, object: &Object) -> Vec<usize> {
         let wanted = Id::of(object);
-        self.find(Some(object.name()), |resource| {
+        self.find(Some(&wanted.name), Some(&wanted.namespace), |resource| {
             let is_same_api = resource.object.text(&["apiVersion"]) == object.text(&["apiVersion"]);
             is_same_api && resource.ids().any(|id| id == wanted)
         })
@@ -142,13 +180,25 @@ impl Resources {
         budget: &Budget,
         change: impl FnOnce(&mut Resource) -> Result<()>,
     ) -> Result<()> {
+        self.patch(position, budget, |resource, _| change(resource).map(|()| Edit::Other))
+    }
+
+    /// As [`Self::edit`], for a change that is told what the last edit was, and tells what it is itself.
+    pub fn patch(
+        &mut self,
+        position: usize,
+        budget: &Budget,
+        change: impl FnOnce(&mut Resource, &Edit) -> Result<Edit>,
+    ) -> Result<()> {
         budget.template_steps(1)?;
         let Some(mut resource) = self.slots[position].take() else { return Ok(()) };
-        if let Err(error) = change(&mut resource) {
-            resource.object.root.doubt(confine(error, budget)?);
+        let last_edit = std::mem::replace(&mut resource.last_edit, Edit::Other);
+        match change(&mut resource, &last_edit) {
+            Ok(edit) => resource.last_edit = edit,
+            Err(error) => resource.object.root.doubt(confine(error, budget)?),
         }
         if !resource.object.root.value.is_null() {
-            self.index(resource.object.name(), position);
+            self.index(&resource.object, position);
             self.slots[position] = Some(resource);
         }
         Ok(())
@@ -158,14 +208,24 @@ impl Resources {
         (0..self.slots.len()).try_for_each(|position| self.edit(position, budget, &mut change))
     }
 
+    /// A renaming can give two the same name.
     pub fn refuse_repeats(&self) -> Result<()> {
-        let mut seen = HashSet::with_capacity(self.slots.len());
-        for Resource { object, .. } in self.iter() {
-            if !seen.insert((object.text(&["apiVersion"]), Id::of(object))) {
-                let detail = format!("one kustomization gathers {} twice, which kustomize refuses", object.describe());
-                return Err(fault(&object.root, detail));
-            }
+        let mut held = (0..self.slots.len()).filter_map(|position| Some((self.get(position)?, position)));
+        held.try_for_each(|(resource, position)| self.refuse_repeat(&resource.object, position))
+    }
+
+    /// Fails if one before `position` is called what `object` is.
+    fn refuse_repeat(&self, object: &Object, position: usize) -> Result<()> {
+        let id = Id::of(object);
+        let namesakes = self.find(Some(&id.name), Some(&id.namespace), |Resource { object: other, .. }| {
+            other.kind() == id.kind
+                && other.text(&["apiVersion"]) == object.text(&["apiVersion"])
+                && Id::of(other) == id
+        });
+        if namesakes.first().is_none_or(|first| *first >= position) {
+            return Ok(());
         }
-        Ok(())
+        let detail = format!("one kustomization gathers {} twice, which kustomize refuses", object.describe());
+        Err(fault(&object.root, detail))
     }
 }

@@ -40,6 +40,10 @@ impl Pattern {
         regex(&format!("^(?:{text})$"), node, budget).map(Self::Regex)
     }
 
+    fn exact(&self) -> Option<&str> {
+        if let Self::Exact(text) = self { Some(text) } else { None }
+    }
+
     fn matches(&self, name: &str) -> bool {
         match self {
             Self::Any => true,
@@ -74,7 +78,7 @@ impl Selector {
 
     /// A patch's targets. A name or a namespace may be the object's first or its latest.
     pub fn targets(&self, resources: &Resources) -> Vec<usize> {
-        resources.find(self.exact_name(), |resource| {
+        self.among(resources, |resource| {
             let object = &resource.object;
             if !self.kind.matches(object.kind()) || !self.matches_api(object) || !self.matches_metadata(object) {
                 return false;
@@ -85,8 +89,9 @@ impl Selector {
         })
     }
 
-    pub fn exact_name(&self) -> Option<&str> {
-        if let Pattern::Exact(name) = &self.name { Some(name) } else { None }
+    /// The positions of those that pass a test, which must ask for this name and namespace.
+    pub fn among(&self, resources: &Resources, test: impl Fn(&Resource) -> bool) -> Vec<usize> {
+        resources.find(self.name.exact(), self.namespace.exact(), test)
     }
 
     /// Whether it fits anything that the object was ever called, as a replacement asks.

@@ -30,7 +30,7 @@ pub(crate) fn is_file_name(name: &str) -> bool {
 }
 
 /// The folder's kustomization file, if it has one.
-pub(crate) fn file_in(folder: &RepoPath, budget: &Budget) -> Result<Option<RepoPath>> {
+fn file_in(folder: &RepoPath, budget: &Budget) -> Result<Option<RepoPath>> {
     let mut found = None;
     for path in FILE_NAMES.map(|name| folder.join(name)) {
         if path.kind(budget)? == Some(EntryKind::File) && found.replace(path).is_some() {
@@ -48,10 +48,9 @@ pub(super) enum Unknown {
     Drop,
 }
 
-pub(super) fn read(folder: &RepoPath, unknown: Unknown, reader: &Reader<'_>) -> Result<Node> {
-    let absent = || Error::not_found(format!("there is no kustomization.yaml in {}", folder.label()));
-    let file = file_in(folder, reader.budget())?.ok_or_else(absent)?;
-    normalised(&embedded::values(&reader.text(&file)?, reader.budget())?, TOP_FIELDS, unknown)
+pub(super) fn read(folder: &RepoPath, unknown: Unknown, reader: &Reader<'_>) -> Result<Option<Node>> {
+    let Some(file) = file_in(folder, reader.budget())? else { return Ok(None) };
+    normalised(&embedded::values(&reader.text(&file)?, reader.budget())?, TOP_FIELDS, unknown).map(Some)
 }
 
 /// Go matches the names of fields in any letter case.

@@ -44,7 +44,7 @@ impl Reader<'_> {
         let folder = self.loader.cluster_data(kind, namespace, name);
         // A manifest named the object, so a slip in its name is no fault of the request.
         let folder = folder.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidSource))?;
-        self.live.get(&folder, || {
+        self.live.once(&folder, || {
             let keys = if folder.kind(self.budget())?.is_some() { folder.list(self.budget())? } else { Vec::new() };
             let mut data = Data::default();
             for key in keys {

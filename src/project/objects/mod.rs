@@ -3,15 +3,17 @@
 mod data;
 pub(crate) mod embedded;
 pub(crate) mod fields;
+mod memo;
 mod object;
 mod path;
 mod reader;
 mod repositories;
 
 pub(crate) use data::{Data, Entry};
+pub(crate) use memo::Memo;
 pub(crate) use object::Object;
 pub(crate) use path::{Artifact, RepoPath};
-pub(crate) use reader::{Memo, Reader};
+pub(crate) use reader::Reader;
 pub(crate) use repositories::{git_location, identity as repository_identity};
 
 use crate::budget::Budget;

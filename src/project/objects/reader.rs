@@ -1,11 +1,9 @@
 //! Files to objects, each file parsed once for a request.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::repositories::Repositories;
-use super::{Data, Object, RepoPath, embedded};
+use super::{Data, Memo, Object, RepoPath, embedded};
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::json::{self, Output};
@@ -48,7 +46,7 @@ impl<'a> Reader<'a> {
             let documents = self.as_kubectl(&file).map_err(|error| error.in_source(&file.label))?;
             Ok(Object::all_in(&documents)?.into())
         };
-        Ok(self.applied.get(path, read)?.to_vec())
+        Ok(self.applied.once(path, read)?.to_vec())
     }
 
     fn as_kubectl(&self, file: &File) -> Result<Vec<Node>> {
@@ -65,7 +63,7 @@ impl<'a> Reader<'a> {
     /// A file's objects as kustomize reads them.
     pub fn resources(&self, path: &RepoPath) -> Result<Arc<[Object]>> {
         let read = || Ok(Object::all_in(&embedded::documents(&self.text(path)?, self.budget())?)?.into());
-        self.resources.get(path, read)
+        self.resources.once(path, read)
     }
 
     /// A whole file as one string, which knows its lines.
@@ -116,28 +114,5 @@ impl<'a> Reader<'a> {
         let mut text = root.sibling(Value::text(String::from_utf8_lossy(&output.finish()?)));
         text.respell(|spelling| spelling.draft = Some(Draft { node: root, variables: Vec::new() }));
         Ok(text)
-    }
-}
-
-/// Results that are worked out once. The lock is not held meanwhile, since one may need another.
-pub(crate) struct Memo<K, V>(Mutex<HashMap<K, Result<V>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn get(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        let known = self.results().get(key).cloned();
-        known.unwrap_or_else(|| {
-            let made = make();
-            self.results().entry(key.clone()).or_insert(made).clone()
-        })
-    }
-
-    fn results(&self) -> MutexGuard<'_, HashMap<K, Result<V>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
