@@ -2,6 +2,7 @@
 
 mod env;
 mod explain;
+mod key_masks;
 pub(crate) mod lookup;
 mod masking;
 mod origin;
@@ -11,6 +12,7 @@ mod writing;
 
 pub(crate) use explain::parse_focus;
 pub use explain::{Explanation, SourceRead};
+pub(crate) use key_masks::KeyMasks;
 pub(crate) use masking::Masking;
 pub use origin::Origin;
 pub(crate) use problem::{Problem, status_of};

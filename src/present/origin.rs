@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Masking;
+use super::{KeyMasks, Masking};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Mark, Result};
 use crate::text::one_line;
@@ -105,6 +105,14 @@ impl Origin {
             source: node.writer().map(|writer| Arc::clone(writer.name())).unwrap_or_default(),
             value,
             via: None,
+        }
+    }
+
+    pub(super) fn mask_keys(&mut self, masks: &KeyMasks) {
+        self.value = masks.value(&self.value);
+        self.pointer = self.pointer.as_deref().map(|pointer| masks.pointer(pointer));
+        if let Some(via) = &mut self.via {
+            via.mask_keys(masks);
         }
     }
 

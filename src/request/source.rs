@@ -12,10 +12,9 @@ use super::table::{Record, Spec, table};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::Location;
+use crate::source::secrets::SecretsUrl;
 use crate::value::{Document, Value};
 
-/// helm-secrets' way to ask for a file's plain text.
-const SECRETS_SCHEME: &str = "secrets://";
 const WRAP_HINT: &str = "to give a map of values, wrap it: {\"values\": {…}}";
 
 table! {
@@ -152,11 +151,8 @@ impl Source {
 
     /// The source that a `secrets://` location names. A `?` before that makes it optional.
     pub(crate) fn behind_secrets_scheme(&self) -> Option<Self> {
-        let location = self.as_url()?.strip_prefix(SECRETS_SCHEME)?;
-        let (location, missing) = match location.strip_prefix('?') {
-            Some(optional) => (optional, self.missing.or(Some(Missing::Info))),
-            None => (location, self.missing),
-        };
+        let SecretsUrl { location, is_optional } = SecretsUrl::parse(self.as_url()?)?;
+        let missing = self.missing.or(is_optional.then_some(Missing::Info));
         Some(Self { kind: Self::location(location).kind, missing, ..self.clone() })
     }
 

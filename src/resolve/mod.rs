@@ -195,7 +195,10 @@ impl Resolver {
         let loader = self.loader(uploads, &plan.fetches(), budget).await.with_secrets(secrets);
         let effort = effort::of_merge(&plan, wants_origins, &loader);
         let shared = Arc::clone(&self.0);
-        let run = move |_: &_| job(Resolution { plan: &plan, loader: &loader, merges: &shared.merges, wants_origins });
+        let run = move |_: &_| {
+            let resolution = Resolution { plan: &plan, loader: &loader, merges: &shared.merges, wants_origins };
+            job(resolution).map_err(|error| resolution.key_masks().error(error))
+        };
         self.compute(effort, budget, run).await
     }
 

@@ -46,7 +46,8 @@ impl Resolution<'_> {
 
     /// Folds releases on all cores. Each has its own outcome, unless the request as a whole cannot go on.
     pub fn fold_releases(self, project: &dyn Project, indexes: &[usize]) -> Result<Vec<Result<Folded>>> {
-        let outcomes = parallel::map(indexes, |index| self.fold_release(project, *index))?;
+        let fold = |index: &usize| self.fold_release(project, *index).map_err(|error| self.key_masks().error(error));
+        let outcomes = parallel::map(indexes, fold)?;
         self.loader.budget().check_time()?;
         let mut errors = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
         match errors.find(|error| error.code() == ErrorCode::Overloaded) {

@@ -9,7 +9,7 @@ use super::plan::{MergePlan, Origin, PlannedSource};
 use super::reuse::Reused;
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
 use crate::overrides::{Override, SetKind};
-use crate::present::{self, Syntax};
+use crate::present::{self, KeyMasks, Masking, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
 use crate::report::{Error, Result};
 use crate::request::{MergeStrategy, View};
@@ -68,9 +68,16 @@ impl Resolution<'_> {
         }
         loading.add_chart_and_schema(own_chart)?;
         loading.fold.warnings.add(loader.secrets().take_warnings(), "")?;
-        let folded = loading.fold.finish();
+        let mut folded = loading.fold.finish();
+        let masks = self.key_masks();
+        folded.warnings.iter_mut().for_each(|warning| masks.warning(warning));
         refuse_warnings(&folded.warnings, &request.failing_codes())?;
         Ok(folded)
+    }
+
+    /// For the keys that have been made of secrets so far.
+    pub fn key_masks(self) -> KeyMasks {
+        KeyMasks::new(&self.loader.secrets().keys, Masking::unless(self.plan.request.reveal))
     }
 }
 

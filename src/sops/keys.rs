@@ -23,7 +23,7 @@ impl AgeKeys {
     /// Adds the keys of a key file's text, and tells whether there was nothing else in it but comments.
     pub fn add(&mut self, text: &str) -> bool {
         let mut is_understood = true;
-        let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#'));
         for word in lines.flat_map(str::split_whitespace) {
             if let Ok(key) = word.parse::<x25519::Identity>() {
                 self.0.push(Box::new(key));
@@ -34,6 +34,13 @@ impl AgeKeys {
             }
         }
         is_understood
+    }
+
+    /// Whether the bytes are those of a key file: at least one key, and nothing else but comments.
+    pub fn is_key_file(bytes: &[u8]) -> bool {
+        let mut keys = Self::default();
+        let text = crate::text::decode(bytes).ok().filter(|text| text.contains("AGE-SECRET-KEY-"));
+        text.is_some_and(|text| keys.add(&text)) && keys.len() > 0
     }
 
     pub fn len(&self) -> usize {

@@ -57,6 +57,11 @@ impl Sealed {
         if !Self::is_likely(text) {
             return Ok(None);
         }
+        if is_ini(text) {
+            return Err(Error::invalid_source(
+                "this SOPS file is in INI form; valuesd reads YAML, JSON, dotenv and binary",
+            ));
+        }
         let is_env = text
             .split(['\n', '\r'])
             .any(|line| line.starts_with("sops_mac=ENC[") || line.starts_with("sops_lastmodified="));
@@ -194,6 +199,11 @@ impl Sealed {
         };
         Err(Error::invalid_source(detail).at(self.mark()))
     }
+}
+
+fn is_ini(text: &str) -> bool {
+    let mut metadata = text.lines().skip_while(|line| line.trim_end() != "[sops]");
+    metadata.any(|line| line.starts_with("mac ") && line.contains("ENC["))
 }
 
 fn is_mac_line(line: &str) -> bool {

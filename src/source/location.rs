@@ -98,8 +98,10 @@ impl Location {
     /// Whether a text starts with `scheme://` or with a getter's name, as in `git::`.
     pub fn is_remote(text: &str) -> bool {
         text.split_once(':').is_some_and(|(scheme, rest)| {
-            let is_scheme = |letter: char| letter.is_ascii_alphanumeric() || letter == '+';
-            !scheme.is_empty() && scheme.chars().all(is_scheme) && (rest.starts_with("//") || rest.starts_with(':'))
+            let has_slashes = rest.starts_with("//");
+            let is_scheme =
+                |letter: char| letter.is_ascii_alphanumeric() || letter == '+' || (letter == '-' && has_slashes);
+            !scheme.is_empty() && scheme.chars().all(is_scheme) && (has_slashes || rest.starts_with(':'))
         })
     }
 

@@ -11,7 +11,7 @@ use super::{Loader, SourcePath};
 use crate::budget::over_size;
 use crate::report::{Error, ErrorCode, Result};
 use crate::template::{Host, Program, Sealed};
-use crate::value::Node;
+use crate::value::{Node, SecretKeys};
 
 pub(crate) struct TemplateHost<'a> {
     pub loader: &'a Loader,
@@ -40,6 +40,10 @@ impl Host for TemplateHost<'_> {
 
     fn expand_references(&self, tree: &Node) -> Result<Node> {
         self.loader.expand_refs(tree, self.working_folder)
+    }
+
+    fn secret_keys(&self) -> SecretKeys {
+        self.loader.secrets().keys.clone()
     }
 }
 

@@ -6,7 +6,7 @@ use super::trace::{self, Cursor, Layout, Site, Span, Stamps, Taint};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Mark, Place, Result, Warning};
-use crate::value::{Document, MergeStyle, Merger, Node, Value};
+use crate::value::{Document, MergeStyle, Merger, Node, SecretKeys, Value};
 
 /// A stamped node, its trace, and its entry in the layout.
 const STAMPED_BYTES: usize = 3 * NODE_BYTES;
@@ -19,6 +19,7 @@ pub(crate) struct Rendered {
     pub(super) start: Site,
     /// Whether `via` may name what is only a part of a value, as a generator's parameter often is.
     pub(super) traces_parts: bool,
+    pub(super) secret_keys: SecretKeys,
     pub changes: Changes,
 }
 
@@ -130,6 +131,11 @@ impl Rendered {
 
     fn stamp_node(&self, parsed: &Node, layout: &Layout<'_>, stamps: &mut Stamps) -> Node {
         let value = parsed.value.map_children(|child| self.stamp_node(child, layout, stamps));
+        for (key, child) in parsed.value.as_map().iter().flat_map(|map| map.iter()) {
+            if layout.is_made_of_secret(key, child) {
+                self.secret_keys.add(key);
+            }
+        }
         let site = layout.site(parsed);
         let mut node = stamps.node(site.as_ref().unwrap_or(&self.start), value);
         if let Some(line) = parsed.mark.line() {

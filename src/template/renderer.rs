@@ -64,7 +64,9 @@ impl Renderer {
         })?;
         let changes = changes(run, &root.value)?;
         let traces_parts = matches!(run.input.data, Data::Argo { .. });
-        Ok(Rendered { text, spans: output.trace.spans().into(), start: start.clone(), traces_parts, changes })
+        let secret_keys = run.input.host.secret_keys();
+        let spans = output.trace.spans().into();
+        Ok(Rendered { text, spans, start: start.clone(), traces_parts, secret_keys, changes })
     }
 
     /// What the `_*.tpl` files beside the template define. A directory is listed once for all its templates.

@@ -43,7 +43,7 @@ fn json_of(command: &mut Command) -> Value {
 fn a_command_decrypts_and_masks_only_what_was_encrypted() {
     let key = Key::generate();
     let files = folder(&[("s.yaml", &key.yaml_where("^password$", PLAIN)), ("base.yaml", "db: {password: none}")]);
-    for source in ["s.yaml", "secrets://s.yaml"] {
+    for source in ["s.yaml", "secrets://s.yaml", "secrets://sops!s.yaml", "secrets+age-import:///keys/key.txt?s.yaml"] {
         assert_eq!(json_of(&mut command(files.path(), &key, &["merge", "-f", source])), values());
         let explained = json_of(&mut command(files.path(), &key, &["explain", "-f", "base.yaml", "-f", source]));
         assert_eq!(explained["values"], json!({"db": {"host": "db.internal", "password": MASK}}));
@@ -127,6 +127,10 @@ fn env_files_and_whole_files_are_decrypted() {
     assert_eq!(run(&["merge", "--set-file", "pem=secrets://pem"]), json!({"pem": "PEM"}));
     assert_eq!(run(&["explain", "--set-file", "pem=secrets://pem"])["values"], json!({"pem": MASK}));
     assert_eq!(run(&["merge", "-f", "t.yaml.gotmpl"]), json!({"a": 1}));
+
+    write(&files.path().join("s.ini"), "[db]\na = ENC[AES256_GCM,data:]\n\n[sops]\nmac = ENC[AES256_GCM,data:]\n");
+    let (_, error) = failure(&mut command(files.path(), &key, &["merge", "--set-file", "a=secrets://s.ini"]));
+    assert!(error.contains("INI form"), "{error}");
 }
 
 #[tokio::test]
@@ -160,6 +164,22 @@ async fn a_server_decrypts_only_its_own_files_at_bound_paths() {
     }
     let skipping = json_of(&mut remotely(&["explain", "-f", "prod/s.yaml", "--skip-secrets"]));
     assert_eq!(skipping["warnings"][0]["code"], "secret_skipped");
+}
+
+#[tokio::test]
+async fn an_uploaded_project_is_not_decrypted_and_leaves_its_key_at_home() {
+    let key = Key::generate();
+    let helmfile = "releases:\n- {name: app, chart: c, secrets: [s.yaml]}\n- {name: key, chart: c, values: [{a: 'ref+file://age.key'}]}";
+    let files = folder(&[("root/helmfile.yaml", helmfile), ("root/s.yaml", &key.yaml(PLAIN))]);
+    key.save(files.path(), "root/age.key");
+    let service = service_with(files.path(), &key, &[json!({"path": "."})]);
+    let request = json!({"helmfile": "helmfile.yaml", "release": "app"});
+    assert_eq!(service.merge(request).await.ok(), values());
+    for (release, cause) in [("app", "without --server"), ("key", "age.key")] {
+        let arguments = ["merge", "--helmfile", ".", "--release", release, "--server", &service.url];
+        let (_, error) = failure(&mut command(&files.path().join("root"), &key, &arguments));
+        assert!(error.contains(cause), "{error}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

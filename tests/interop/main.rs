@@ -28,3 +28,4 @@ mod sops;
 mod sops_files;
 mod ssh;
 mod tools;
+mod vault;

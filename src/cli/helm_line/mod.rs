@@ -36,7 +36,13 @@ impl HelmLine {
         let program = line.first().and_then(|word| Path::new(word).file_name()?.to_str());
         let program = program.filter(|name| name.starts_with("helm") && *name != "helmfile");
         let words = Words::split(&line[usize::from(program.is_some())..])?;
-        let chart = match words.plain.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        let plain: Vec<&str> = words.plain.iter().map(String::as_str).collect();
+        // The helm-secrets plugin decrypts the values files, as valuesd does anyway.
+        let behind_plugin = plain.strip_prefix(&["secrets"]);
+        if behind_plugin.is_some() && words.flags.iter().any(|(flag, _)| flag.ends_with("set-file")) {
+            return Err("leave `secrets` out, and write an encrypted file as --set-file KEY=secrets://FILE".to_owned());
+        }
+        let chart = match *behind_plugin.unwrap_or(&plain) {
             ["install" | "template", chart] | ["install" | "template" | "upgrade", _, chart] => chart,
             ["install" | "template" | "upgrade", ..] => return Err("it needs a release's name and a chart".to_owned()),
             _ => return Err("it must be `helm install`, `helm upgrade` or `helm template`".to_owned()),

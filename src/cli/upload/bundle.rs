@@ -8,6 +8,7 @@ use crate::budget::Budget;
 use crate::folder::{self, EntryKind, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Content, Source, SourceKind};
+use crate::sops::AgeKeys;
 use crate::source::{Cache, Disk, LocalFolder, glob};
 
 pub(super) struct Bundle<'a> {
@@ -95,6 +96,17 @@ impl<'a> Bundle<'a> {
             return Err(Error::invalid_source(detail).in_source(path));
         }
         self.files.insert(absolute, content);
+        Ok(())
+    }
+
+    /// For a file that the user did not name. People keep their age key beside their project, and it must not leave.
+    pub fn add_unless_key(&mut self, path: &str) -> Result<()> {
+        let absolute = self.absolute(path);
+        let was_named = self.files.contains_key(&absolute);
+        self.add_file(path)?;
+        if !was_named && self.files.get(&absolute).is_some_and(|content| AgeKeys::is_key_file(&content.0)) {
+            self.files.remove(&absolute);
+        }
         Ok(())
     }
 

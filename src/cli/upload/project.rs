@@ -143,7 +143,7 @@ fn add_folder(directory: &str, bundle: &mut Bundle<'_>) -> Result<()> {
 fn add_files(files: &[Listed], bundle: &mut Bundle<'_>) -> Result<()> {
     // No request could read a larger one.
     let largest = bundle.budget.limits.max_source_bytes as u64;
-    files.iter().filter(|file| file.bytes <= largest).try_for_each(|file| bundle.add_file(&file.path))
+    files.iter().filter(|file| file.bytes <= largest).try_for_each(|file| bundle.add_unless_key(&file.path))
 }
 
 fn within_limit(mut files: Vec<Listed>, bundle: &Bundle<'_>) -> Vec<Listed> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Masking, Origin, Syntax, lookup};
+use super::{KeyMasks, Masking, Origin, Syntax, lookup};
 use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
 use crate::fold::Folded;
 use crate::json::Output;
@@ -68,6 +68,17 @@ pub(crate) fn parse_focus(pointer: &str) -> Result<Vec<Step>> {
     parse_pointer(pointer).ok_or_else(|| Error::invalid_request("`pointer` must start with a slash, as in /image/tag"))
 }
 
+fn with_masked_keys(origins: BTreeMap<String, Vec<Origin>>, keys: &KeyMasks) -> BTreeMap<String, Vec<Origin>> {
+    if keys.is_empty() {
+        return origins;
+    }
+    let mask = |(pointer, mut history): (String, Vec<Origin>)| {
+        history.iter_mut().for_each(|origin| origin.mask_keys(keys));
+        (keys.pointer(&pointer), history)
+    };
+    origins.into_iter().map(mask).collect()
+}
+
 impl Explanation {
     /// `folded` comes from a recording fold. `focus` narrows the answer to one place and all below it.
     pub(crate) fn new(
@@ -78,16 +89,19 @@ impl Explanation {
         budget: &Budget,
     ) -> Result<Self> {
         let Folded { root, mut warnings } = folded;
-        let within = pointer(focus);
+        let keys = KeyMasks::new(&loader.secrets().keys, masking);
+        let within = pointer(&keys.path(focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
-        let shown = masking.shown(&root);
+        let shown = keys.value(&masking.shown(&root));
+        let origins = history::Reader { masking, budget }.origins(&root, focus)?;
+        let focus = &keys.path(focus);
         // A digest of the real values would let a reader check a guess at a secret.
         let digested = if loader.secrets().is_used() { &shown } else { &root.value };
         Ok(Self {
             digest: Digest::of(super::write(digested, Syntax::Json, budget)?).to_string(),
             lines: None,
             near_keys: lookup::near_keys(&shown, focus),
-            origins: history::Reader { masking, budget }.origins(&root, focus)?,
+            origins: with_masked_keys(origins, &keys),
             sources: loader.readings().into_iter().map(SourceRead::from).collect(),
             values: narrow(&shown, focus),
             warnings,

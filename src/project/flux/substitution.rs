@@ -9,7 +9,7 @@ use crate::budget::Budget;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, confine};
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
-use crate::value::{Draft, Node, Stamp, Text, Value};
+use crate::value::{Draft, Node, SecretKeys, Stamp, Text, Value};
 use crate::yaml::{self, Cursor, Holder, Placement};
 
 /// Variables whose values hold variables. More than this is a cycle.
@@ -86,13 +86,15 @@ impl Flux<'_> {
             return Ok(None);
         }
         let budget = self.kustomizer.reader.budget();
-        Ok(Variables::of(&applied.owner, self, depth)?.map(|variables| Substitution { variables, budget }))
+        let secret_keys = &self.kustomizer.reader.loader.secrets().keys;
+        Ok(Variables::of(&applied.owner, self, depth)?.map(|variables| Substitution { variables, budget, secret_keys }))
     }
 }
 
 struct Substitution<'v, 'a> {
     variables: Variables<'v, 'a>,
     budget: &'v Budget,
+    secret_keys: &'v SecretKeys,
 }
 
 /// A scalar's text with its variables in.
@@ -146,7 +148,11 @@ impl Substitution<'_, '_> {
         }
         let entry = self.read(&format!("{}: 0", expansion.text), node, Stamp::default())?;
         let first = entry.value.as_map().and_then(|map| map.iter().next());
-        first.map(|(key, _)| key.clone()).ok_or_else(|| broken(node))
+        let (key, _) = first.ok_or_else(|| broken(node))?;
+        if expansion.used.iter().any(|(_, variable)| variable.is_secret()) {
+            self.secret_keys.add(key);
+        }
+        Ok(key.clone())
     }
 
     fn scalar(&mut self, node: &Node, text: &str, cursor: Cursor, lead: &str) -> Result<Node> {

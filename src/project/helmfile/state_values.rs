@@ -126,8 +126,12 @@ impl Loading<'_> {
                 if path.name().ends_with(".hcl") {
                     stack.hcl_files.push(loader.secret_text(&file)?);
                 } else {
-                    let document = loader.secret_values(&file, Dialect::Helmfile)?;
-                    secrets = self.merges.merge(&secrets, &document.root, Rule::Override)?;
+                    let mut values = loader.secret_values(&file, Dialect::Helmfile)?.root;
+                    // Only helm-secrets' vals backend takes a file that is not encrypted, and it expands references.
+                    if !loader.is_encrypted(&file)? {
+                        values = loader.expand_refs(&values, directory)?;
+                    }
+                    secrets = self.merges.merge(&secrets, &values, Rule::Override)?;
                 }
             }
         }

@@ -9,6 +9,7 @@ mod files;
 mod keys;
 mod objects;
 mod reference;
+mod scheme;
 mod user_sops;
 mod vault;
 mod vault_login;
@@ -20,15 +21,17 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(crate) use bindings::{KeyBinding, Scope, VaultBinding};
 pub(crate) use objects::Wanted;
+pub(crate) use scheme::SecretsUrl;
 
 use super::{File, Loader, SourcePath};
 use crate::report::{Error, Result, Warning, WarningCode};
 use crate::sops::Opened;
-use crate::value::Node;
+use crate::value::{Node, SecretKeys};
 
 /// What one request has opened.
 #[derive(Default)]
 pub(crate) struct Secrets {
+    pub keys: SecretKeys,
     /// A secret that cannot be read stays as it is written.
     may_skip: bool,
     /// The request's `env`, which can name a Vault and a token for it.

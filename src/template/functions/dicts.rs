@@ -14,7 +14,11 @@ pub(super) fn register(table: &mut Table) {
         Dict::try_new(run, Element::Any, items.chunks(2).map(|pair| entry(run, &pair[0], pair.get(1))))
     });
     table.add("hasKey", |run: &Run<'_>, dict: Dict, key: Str| dict.get(run, &key).map(|found| found.is_some()));
-    table.add("set", |run: &Run<'_>, dict: Dict, key: Str, item: Traced| dict.set(run, key, item).map(|()| dict));
+    table.add("set", |run: &Run<'_>, dict: Dict, key: Traced<Str>, mut item: Traced| {
+        run.add_taint(key.trace.full_taint());
+        item.trace.key_secret = key.trace.via_secret();
+        dict.set(run, key.value, item).map(|()| dict)
+    });
     table.add("unset", |run: &Run<'_>, dict: Dict, key: Str| dict.remove(run, &key).map(|()| dict));
     table.add("pluck", |run: &Run<'_>, key: Str, Rest(dicts): Rest<Dict>| {
         run.scan(key.len() * dicts.len())?;
@@ -50,6 +54,7 @@ fn entry(run: &Run<'_>, key: &Traced, item: Option<&Traced>) -> Result<(Str, Tra
     let text = format::to_str(run, &key.value)?;
     let mut item = item.cloned().unwrap_or(Value::Str(Str::new()).into());
     item.trace.key_taint = key.trace.full_taint();
+    item.trace.key_secret = key.trace.via_secret();
     if key.value.is_container() {
         item.trace.key_taint |= run.taint_within(vec![key.value.clone()])?;
     }

@@ -63,6 +63,19 @@ impl<'a> Layout<'a> {
         self.taint_in(start..start + 1)
     }
 
+    /// Whether a secret string went into a node's key. A key that only stands under a secret condition, or in a secret
+    /// map, holds none.
+    pub fn is_made_of_secret(&self, key: &str, node: &Node) -> bool {
+        if self.secret.is_empty() {
+            return false;
+        }
+        let start = self.start(node);
+        let spans = overlapping(self.spans, start..start + key.len());
+        let origins = spans.iter().filter_map(|span| span.via.as_ref()).filter(|origin| origin.is_secret());
+        let mut secrets = origins.filter_map(|origin| origin.value.as_str()).map(str::trim);
+        secrets.any(|secret| !secret.is_empty() && key.to_lowercase().contains(&secret.to_lowercase()))
+    }
+
     /// The taint of a leaf's key and value.
     pub fn taint(&self, node: &Node) -> Taint {
         let extent = self.extent(node);

@@ -59,6 +59,8 @@ pub(super) struct Trace {
     pub taint: Taint,
     /// Of the key under which a dict holds the value.
     pub key_taint: Taint,
+    /// The secret that this key was made of.
+    pub key_secret: Option<Arc<Node>>,
     pub lineage: Lineage,
 }
 
@@ -105,7 +107,7 @@ pub(super) fn site_at(spans: &[Span], offset: usize) -> Option<Site> {
 
 impl Trace {
     pub fn of(lineage: Lineage, taint: Taint) -> Self {
-        Self { taint, key_taint: Taint::NONE, lineage }
+        Self { taint, key_taint: Taint::NONE, key_secret: None, lineage }
     }
 
     /// For text that one site accounts for.
@@ -116,7 +118,11 @@ impl Trace {
 
     /// The trace of the key under which a dict holds the value.
     pub fn of_key(&self) -> Self {
-        let lineage = if let Lineage::Copied(_) = self.lineage { self.lineage.clone() } else { Lineage::Computed };
+        let lineage = match (&self.key_secret, &self.lineage) {
+            (Some(secret), _) => Lineage::Derived(Arc::clone(secret)),
+            (None, Lineage::Copied(_)) => self.lineage.clone(),
+            (None, _) => Lineage::Computed,
+        };
         Self::of(lineage, self.key_taint)
     }
 
@@ -127,6 +133,10 @@ impl Trace {
     /// The taint of the value and of every part of its text.
     pub fn full_taint(&self) -> Taint {
         self.spans().iter().fold(self.taint, |taint, span| taint | span.taint)
+    }
+
+    pub fn via_secret(&self) -> Option<Arc<Node>> {
+        self.via().filter(|origin| origin.is_secret()).cloned()
     }
 
     /// The one node that the value may be a copy of.

@@ -9,10 +9,8 @@ use crate::project::argo::patterns;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result, excerpt};
 use crate::source::File;
+use crate::source::secrets::SecretsUrl;
 use crate::value::Node;
-
-/// How the helm-secrets plugin names an encrypted file.
-const SECRETS_SCHEME: &str = "secrets://";
 
 #[derive(Clone)]
 pub(super) enum Target {
@@ -27,7 +25,7 @@ impl Target {
         match self {
             Self::Url(url) => url.clone(),
             Self::Path(files, path) => files.label(path),
-            Self::Encrypted(files, path) => format!("{SECRETS_SCHEME}{}", files.label(path)),
+            Self::Encrypted(files, path) => format!("secrets://{}", files.label(path)),
         }
     }
 }
@@ -99,8 +97,8 @@ impl Build<'_, '_> {
             let path = files.resolve(path, entry)?;
             Ok((files, path))
         };
-        if let Some(path) = location.strip_prefix(SECRETS_SCHEME) {
-            return in_source(path).map(|(files, path)| Target::Encrypted(files, path));
+        if let Some(url) = SecretsUrl::parse(&location) {
+            return in_source(url.location).map(|(files, path)| Target::Encrypted(files, path));
         }
         match scheme(&location).map(str::to_ascii_lowercase).as_deref() {
             None => in_source(&location).map(|(files, path)| Target::Path(files, path)),
