@@ -5,8 +5,8 @@ use axum::routing::get;
 use serde_json::{Value, json};
 
 use crate::support::git::Repository;
-use crate::support::manifests::{request, values_by_id};
-use crate::support::{Reply, Service, Upstream, charts};
+use crate::support::manifests::{files, request, values_by_id};
+use crate::support::{Reply, Service, Upstream, charts, stdout, valuesd, write};
 
 async fn one(service: &Service, route: &str, text: &str, release: &str) -> Reply {
     let mut request = request("top", text);
@@ -217,6 +217,49 @@ spec: {{values: {{a: 2}}}}
     );
     request["localSources"] = json!(["GitRepository/apps/far=copy"]);
     assert_eq!(closed.post("/releases", &request).await.ok()["releases"][0]["name"], "copied");
+}
+
+#[tokio::test]
+async fn a_repository_that_another_kustomization_defines_is_not_taken_for_this_one() {
+    let text = "== top/a.yaml
+@Kustomization apps/far
+spec: {path: ./, sourceRef: {kind: GitRepository, name: far}}
+---
+@Kustomization apps/sources
+spec: {path: ./sources, sourceRef: {kind: GitRepository, name: fleet}}
+== sources/far.yaml
+@GitRepository apps/far
+spec: {url: 'https://git.invalid/far'}
+== copy/a.yaml
+@HelmRelease apps/far
+spec: {values: {a: 1}}";
+    let mut request = request("top", text);
+    request["localSources"] = json!(["https://git.invalid/far=copy"]);
+    request["withValues"] = json!(true);
+    let listed = Service::start(&[]).post("/releases", &request).await.ok();
+    assert_eq!(values_by_id(&listed), json!({"apps/far": {"a": 1}}));
+}
+
+#[test]
+fn a_thousand_artifacts_of_one_generator_fit_the_default_limits() {
+    let mut text = String::new();
+    let mut artifacts = String::new();
+    for id in 0..1000 {
+        artifacts += &format!("  - {{name: a{id}, copy: [{{from: '@repo/apps/a{id}/**', to: '@artifact/'}}]}}\n");
+        text += &format!(
+            "== apps/a{id}/a.yaml\n@HelmRelease apps/a{id}
+== top/a{id}.yaml\n@Kustomization flux-system/a{id}\nspec: {{sourceRef: {{kind: ExternalArtifact, name: a{id}}}}}\n"
+        );
+    }
+    text += &format!(
+        "== top/generator.yaml\n@ArtifactGenerator flux-system/all
+spec:\n  sources: [{{alias: repo, kind: GitRepository, name: flux-system}}]\n  artifacts:\n{artifacts}"
+    );
+    let folder = tempfile::tempdir().unwrap();
+    files(&text).iter().for_each(|(path, text)| write(&folder.path().join(path), text));
+    let flags = ["releases", "--manifests", "top", "--repository-root", ".", "-o", "json"];
+    let listed: Value = serde_json::from_str(&stdout(valuesd().current_dir(&folder).args(flags))).unwrap();
+    assert_eq!(listed["releases"].as_array().unwrap().len(), 1000);
 }
 
 #[tokio::test]

@@ -49,6 +49,7 @@ async fn files_are_read_as_kubectl_reads_them() {
     for (text, cause, line) in [
         ("replicas: 1", "no `kind`", 1),
         ("kind: ConfigMap", "metadata.name", 1),
+        ("apiVersion: helm.toolkit.fluxcd.io/v2\nkind: Helmrelease\nmetadata: {name: a}", "is HelmRelease", 2),
         ("kind: &a A\nmetadata: {name: a}\n---\nkind: *a", "no anchor", 4),
     ] {
         let refused = service.merge(request("a.yaml", &format!("== a.yaml\n{text}"))).await;

@@ -1,15 +1,19 @@
-//! `valuesFrom`, `substituteFrom` and `cluster`, beside the real Flux on a real API server.
+//! `valuesFrom`, `substituteFrom` and `cluster`, beside the real Flux on a real API server; and charts in a registry.
 
 use std::path::Path;
 use std::process::Command;
 use std::sync::Once;
 
+use data_encoding::HEXLOWER;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::cluster::{Namespace, admin_kubeconfig};
 use crate::kustomize::{built_values, flux_build, kustomize_build, unpacked};
 use crate::kustomize_overlays::Overlays;
-use crate::support::manifests::{files, values_by_id};
+use crate::registry::{Auth, LOGIN, Registry};
+use crate::support::charts::manifest;
+use crate::support::manifests::{files, request, values_by_id};
 use crate::support::{Service, failure, stdout, valuesd, write};
 use crate::tools::tool;
 
@@ -113,7 +117,7 @@ async fn what_the_manifests_lack_comes_from_the_cluster() {
     namespace.put("ConfigMap", "settings", &[("HOST", "shop.example"), ("COUNT", "1"), ("STAGE", "lost")]);
     namespace.put("Secret", "keys", &[("COUNT", "2\n"), ("PASSWORD", "hunter2")]);
     namespace.put("Secret", "db", &[("values.yaml", "db: {password: hunter3}")]);
-    let files = files(
+    let repository = files(
         "== top/apps.yaml
 @Kustomization live/apps
 spec:
@@ -133,10 +137,13 @@ spec:
   chartRef: {kind: OCIRepository, name: any}
   valuesFrom: [{kind: Secret, name: db}, {kind: ConfigMap, name: absent, optional: true}]",
     );
-    let folder = unpacked(&files);
+    let folder = unpacked(&repository);
+    // Even with its file, `flux build` wants the Kustomization that it starts from to be in the cluster.
+    let root = "spec: {interval: 1h, prune: false, sourceRef: {kind: GitRepository, name: flux-system}}";
+    namespace.apply(&files(&format!("== a\n@Kustomization live/root\n{root}"))["a"]);
     let mut expected = built_values(flux_build(namespace.tool("flux", folder.path()), folder.path(), "live"));
     assert_eq!(expected["live/shop"]["count"], 2);
-    namespace.apply(files["apps/releases.yaml"].split("---\n").last().unwrap());
+    namespace.apply(repository["apps/releases.yaml"].split("---\n").last().unwrap());
     expected["live/db"] = composed(&namespace, folder.path(), "db");
     assert_eq!(printed_values(releases(folder.path()).arg("--cluster")), expected);
     assert!(failure(&mut releases(folder.path())).1.contains("--cluster"));
@@ -145,9 +152,64 @@ spec:
         Service::run(Service::command().env("KUBECONFIG", admin_kubeconfig()).args(["--kube-namespace", allowed]))
     };
     for release in ["shop", "db"] {
-        let request = json!({"manifests": "top", "files": files, "cluster": true, "release": release});
+        let request = json!({"manifests": "top", "files": repository, "cluster": true, "release": release});
         let explained = serve("live").post("/explain", &request).await;
         assert!(explained.ok()["warnings"] == json!([]) && !explained.text.contains("hunter"), "{}", explained.text);
         serve("other").merge(request).await.refused(403, "source_forbidden", "--kube-namespace");
+    }
+}
+
+#[tokio::test]
+async fn a_chart_in_a_registry_is_found_by_each_kind_of_reference() {
+    let registry = Registry::start(Auth::Basic).await;
+    let scratch = tempfile::tempdir().unwrap();
+    let (team, (user, password)) = (format!("oci://{}/team", registry.host), LOGIN);
+    for version in ["1.0.0", "1.1.0", "2.0.0"] {
+        write(&scratch.path().join("shop/Chart.yaml"), manifest("shop", version, ""));
+        write(&scratch.path().join("shop/values.yaml"), format!("chart: {version}"));
+        stdout(tool("helm", scratch.path()).args(["package", "shop"]));
+        let login = ["--plain-http", "--username", user, "--password", password];
+        stdout(tool("helm", scratch.path()).args(["push", &format!("shop-{version}.tgz"), &team]).args(login));
+    }
+    // Helm pushes only under versions.
+    let manifests = format!("http://{}/v2/team/shop/manifests", registry.host);
+    let curl = |flags: &[&str]| {
+        stdout(tool("curl", scratch.path()).args(["-fsS", "--user", &format!("{user}:{password}")]).args(flags))
+    };
+    let media = "application/vnd.oci.image.manifest.v1+json";
+    let first = curl(&["-H", &format!("Accept: {media}"), &format!("{manifests}/1.0.0")]);
+    for tag in ["latest", "stable"] {
+        curl(&["-XPUT", "-H", &format!("Content-Type: {media}"), "-d", &first, &format!("{manifests}/{tag}")]);
+    }
+
+    let service = Service::open_to_loopback(&[]);
+    let by_ref = "chartRef: {kind: OCIRepository, name: shop}";
+    let by_name = "chart: {spec: {chart: shop, version: ^1, sourceRef: {kind: HelmRepository, name: team}}}";
+    let digest = format!("{{digest: 'sha256:{}', tag: 2.0.0}}", HEXLOWER.encode(&Sha256::digest(&first)));
+    for (chart, reference, version) in [
+        (by_ref, "{tag: 1.1.0}", "1.1.0"),
+        (by_ref, "{tag: stable}", "1.0.0"),
+        (by_ref, "{}", "1.0.0"),
+        (by_ref, "{semver: '>1.0', tag: stable}", "2.0.0"),
+        (by_ref, &digest, "1.0.0"),
+        (by_name, "{}", "1.1.0"),
+    ] {
+        let text = format!(
+            "== a.yaml
+@HelmRelease apps/shop
+spec: {{{chart}, values: {{own: 1}}}}
+---
+@OCIRepository apps/shop
+spec: {{url: '{team}/shop', ref: {reference}, insecure: true, secretRef: {{name: login}}}}
+---
+@HelmRepository apps/team
+spec: {{url: '{team}', type: oci, secretRef: {{name: login}}}}
+---
+@Secret apps/login
+stringData: {{username: {user}, password: {password}}}"
+        );
+        let mut request = request("a.yaml", &text);
+        request["view"] = json!("computed");
+        assert_eq!(service.merge(request).await.ok(), json!({"own": 1, "chart": version}), "{reference}");
     }
 }

@@ -136,7 +136,11 @@ impl Copy<'_, '_> {
                 }
             }
         }
-        if found.is_empty() { Err(Error::not_found("no file matches `from`")) } else { Ok(found) }
+        if found.is_empty() {
+            Err(Error::not_found("no file matches `from`; check it, and --repository-root"))
+        } else {
+            Ok(found)
+        }
     }
 
     fn copy(&mut self, from: &str, to: &str, base: &str) -> Result<()> {

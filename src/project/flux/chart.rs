@@ -104,13 +104,17 @@ impl Flux<'_> {
         }
         let repository = chart.repository.as_ref().ok_or_else(|| absent(key))?;
         let spec = repository.known(&["spec"])?.unwrap_or(&repository.root);
-        let url = fields::required(spec, "url")?.to_owned();
-        let text = |node: &Node| fields::written(node).into_owned();
-        let (location, repo, version) = match (chart.spec.as_ref().zip(name), repository.at(&["spec", "ref", "digest"]))
-        {
-            (Some((own, name)), _) => (name.to_owned(), Some(url), fields::at(own, &["version"]).map(text)),
-            (None, Some(digest)) => (format!("{url}@{}", text(digest)), None, None),
-            (None, None) => (url, None, Some(oci_version(repository).map_or("latest".to_owned(), text))),
+        let url = fields::required(spec, "url")?;
+        let url = match url.strip_prefix("oci://") {
+            Some(rest) if fields::flag(spec, "insecure")? => format!("oci+http://{rest}"),
+            _ => url.to_owned(),
+        };
+        let (location, repo, version) = match chart.spec.as_ref().zip(name) {
+            Some((own, name)) => (name.to_owned(), Some(url), fields::at(own, &["version"]).map(text_of)),
+            None => {
+                let (location, range) = oci_location(url, repository)?;
+                (location, None, range)
+            }
         };
         let headers = self.credentials(release, key, spec)?;
         Ok((ChartLocation::Remote { location, repo, version, headers }, None))
@@ -133,6 +137,23 @@ impl Flux<'_> {
 
 fn absent(key: &Key) -> Error {
     Error::not_found(format!("the chart's {} is not among the manifests", key.describe()))
+}
+
+fn text_of(node: &Node) -> String {
+    fields::written(node).into_owned()
+}
+
+/// Where an OCIRepository's chart is, with the range to choose a tag by. A tag need not be a version.
+fn oci_location(url: String, repository: &Object) -> Result<(String, Option<String>)> {
+    let given = |field| repository.at(&["spec", "ref", field]).filter(|node| !fields::written(node).is_empty());
+    if let Some(digest) = given("digest") {
+        return Ok((format!("{url}@{}", text_of(digest)), None));
+    }
+    match (given("semver"), given("semverFilter")) {
+        (Some(_), Some(filter)) => Err(fault(filter, "`semverFilter` is not implemented")),
+        (Some(range), None) => Ok((url, Some(text_of(range)))),
+        (None, _) => Ok((format!("{url}:{}", given("tag").map_or("latest".to_owned(), text_of)), None)),
+    }
 }
 
 fn oci_version(repository: &Object) -> Option<&Node> {

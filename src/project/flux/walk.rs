@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::inventory::{Applied, Owner, holds_dollar};
-use super::{Flux, KUSTOMIZATIONS, Start};
+use super::{Flux, KUSTOMIZATIONS, RELEASES, Start};
 use crate::budget::parallel;
 use crate::project::objects::fields::fault;
 use crate::project::objects::{Object, RepoPath, confine};
@@ -88,6 +88,7 @@ impl Flux<'_> {
 
     fn admit(&mut self, objects: Vec<Object>, owner: &Arc<Owner>, waiting: &mut Vec<Applied>) {
         for object in objects {
+            self.failures.extend(misspelt_kind(&object));
             let has_open_name =
                 owner.post_build.is_some() && (object.name().contains('$') || object.namespace().contains('$'));
             let must_wait = has_open_name || object.is(KUSTOMIZATIONS, "Kustomization");
@@ -162,4 +163,15 @@ impl Flux<'_> {
         object.known(&["spec", "path"])?;
         self.build_at(kustomization, &top.below(object.text(&["spec", "path"])), &top)
     }
+}
+
+/// Each of these two groups has one kind, and the cluster refuses any other.
+fn misspelt_kind(object: &Object) -> Option<Error> {
+    let kind = match object.group() {
+        RELEASES => "HelmRelease",
+        KUSTOMIZATIONS => "Kustomization",
+        _ => return None,
+    };
+    let node = object.at(&["kind"]).filter(|_| object.kind() != kind)?;
+    Some(fault(node, format!("the only `kind` of this `apiVersion` is {kind}")))
 }

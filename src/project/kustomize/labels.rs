@@ -42,6 +42,14 @@ impl LabelSelector {
         self.0.is_empty()
     }
 
+    /// A value that some label must have.
+    pub fn required_value(&self) -> Option<&str> {
+        self.0.iter().find_map(|requirement| match &requirement.test {
+            Test::OneOf(values) if values.len() == 1 && !requirement.is_negated => Some(values[0].as_str()),
+            _ => None,
+        })
+    }
+
     pub fn matches(&self, labels: Option<&Node>) -> bool {
         self.0.iter().all(|requirement| {
             let label = labels.and_then(|labels| labels.get(&requirement.key));

@@ -23,4 +23,4 @@ mod settings;
 mod transformers;
 
 pub(crate) use build::Kustomizer;
-pub(crate) use settings::is_file_name;
+pub(crate) use settings::{file_in, is_file_name};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::budget::Budget;
-use crate::project::objects::fields::fault;
+use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, confine};
 use crate::report::Result;
 use crate::value::{Node, Text};
@@ -106,6 +106,7 @@ pub(super) struct Resources {
     /// These keep one patch for each object from being quadratic.
     by_name: Index,
     by_namespace: Index,
+    by_label_value: Index,
 }
 
 /// The positions of those that have, or had, each name.
@@ -143,6 +144,9 @@ impl Resources {
         let namespace = object.namespace();
         self.by_name.add(object.name(), position);
         self.by_namespace.add(if namespace.is_empty() { "default" } else { namespace }, position);
+        for label in object.at(&["metadata", "labels"]).into_iter().flat_map(|labels| labels.value.nodes()) {
+            self.by_label_value.add(&fields::written(label), position);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Resource> {
@@ -162,6 +166,12 @@ impl Resources {
             Some(positions) => positions.iter().copied().filter(passes).collect(),
             None => (0..self.slots.len()).filter(passes).collect(),
         }
+    }
+
+    /// As [`Self::find`], among those that ever had a label with this value.
+    pub fn find_labelled(&self, value: &str, test: impl Fn(&Resource) -> bool) -> Vec<usize> {
+        let positions = self.by_label_value.get(value).iter().copied();
+        positions.filter(|position| self.get(*position).is_some_and(&test)).collect()
     }
 
     /// Those that are, or were, what `object` calls itself.

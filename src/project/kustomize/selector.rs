@@ -89,9 +89,12 @@ impl Selector {
         })
     }
 
-    /// The positions of those that pass a test, which must ask for this name and namespace.
+    /// The positions of those that pass a test, which must ask for this name, namespace and labels.
     pub fn among(&self, resources: &Resources, test: impl Fn(&Resource) -> bool) -> Vec<usize> {
-        resources.find(self.name.exact(), self.namespace.exact(), test)
+        match (self.name.exact(), self.labels.required_value()) {
+            (None, Some(value)) => resources.find_labelled(value, test),
+            (name, _) => resources.find(name, self.namespace.exact(), test),
+        }
     }
 
     /// Whether it fits anything that the object was ever called, as a replacement asks.

@@ -30,7 +30,7 @@ pub(crate) fn is_file_name(name: &str) -> bool {
 }
 
 /// The folder's kustomization file, if it has one.
-fn file_in(folder: &RepoPath, budget: &Budget) -> Result<Option<RepoPath>> {
+pub(crate) fn file_in(folder: &RepoPath, budget: &Budget) -> Result<Option<RepoPath>> {
     let mut found = None;
     for path in FILE_NAMES.map(|name| folder.join(name)) {
         if path.kind(budget)? == Some(EntryKind::File) && found.replace(path).is_some() {
