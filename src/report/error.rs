@@ -105,6 +105,7 @@ struct Parts {
     detail: String,
     place: Place,
     violations: Vec<Violation>,
+    lacks_revision: bool,
 }
 
 impl Error {
@@ -129,7 +130,13 @@ impl Error {
     }
 
     pub(crate) fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
-        Self(Box::new(Parts { code, detail: detail.into(), place: Place::default(), violations: Vec::new() }))
+        Self(Box::new(Parts {
+            code,
+            detail: detail.into(),
+            place: Place::default(),
+            violations: Vec::new(),
+            lacks_revision: false,
+        }))
     }
 
     pub(crate) fn invalid_request(detail: impl Into<String>) -> Self {
@@ -150,6 +157,17 @@ impl Error {
 
     pub(crate) fn upstream(detail: impl Into<String>) -> Self {
         Self::new(ErrorCode::UpstreamFailed, detail)
+    }
+
+    /// A repository that answered, and has no such branch, tag or commit. A helmfile can excuse that alone.
+    pub(crate) fn no_revision(detail: impl Into<String>) -> Self {
+        let mut error = Self::upstream(detail);
+        error.0.lacks_revision = true;
+        error
+    }
+
+    pub(crate) fn lacks_revision(&self) -> bool {
+        self.0.lacks_revision
     }
 
     /// The error for a failure that is no fault of a file or a host: the process has run out of descriptors.

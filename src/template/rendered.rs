@@ -62,11 +62,6 @@ impl Rendered {
         Ok(document)
     }
 
-    /// Stamps a tree that was parsed from the text.
-    pub fn stamp(&self, tree: &Node, budget: &Budget) -> Result<Node> {
-        Ok(self.read(budget, |_| Ok(Document::new(tree.clone())))?.root)
-    }
-
     /// The text as a string, in the place of the field that was its template.
     pub fn field(&self, field: &Node) -> Node {
         let node = field.sibling(Value::text(&self.text));

@@ -110,18 +110,22 @@ async fn what_is_not_implemented_is_named_and_never_guessed() {
 #[tokio::test]
 async fn a_thousand_releases_fit_the_default_limits() {
     let shared: String = (0..300).map(|n| format!("key{n}: {{a: {n}}}\n")).collect();
+    let apps: Map<String, Value> = (0..1000).map(|n| (format!("app{n}"), json!({"tag": n, "replicas": 2}))).collect();
+    let items = (0..1000).map(|n| format!("  - {{path: apps/{n}/helmfile.yaml, values: [apps.yaml, {{own: {n}}}]}}\n"));
     let nested = "bases: [../../base.yaml]\n---\nreleases:\n  - {name: appN, chart: repo/app, values: [../../shared.yaml, own.yaml.gotmpl]}";
     let mut files = json!({
-        "helmfile.yaml": "helmfiles: ['apps/*/helmfile.yaml']",
-        "base.yaml": "environments: {default: {values: [shared.yaml, {region: east}]}}",
+        "helmfile.yaml": format!("helmfiles:\n{}", items.collect::<String>()),
+        "base.yaml": "environments: {default: {values: [../../apps.yaml, {region: east}]}}",
+        "apps.yaml": json!({"apps": apps}).to_string(),
         "shared.yaml": shared,
     });
     for n in 0..1000 {
         files[format!("apps/{n}/helmfile.yaml")] = json!(nested.replace('N', &n.to_string()));
-        files[format!("apps/{n}/own.yaml.gotmpl")] = json!("host: {{ .Release.Name }}.{{ .Values.region }}");
+        files[format!("apps/{n}/own.yaml.gotmpl")] =
+            json!("host: {{ .Release.Name }}.{{ .Values.region }}{{ .Values.own }}");
     }
     let request = json!({"files": files, "helmfile": ".", "withValues": true});
     let listed = Service::start(&[]).post("/releases", &request).await.ok();
     assert_eq!(listed["releases"].as_array().unwrap().len(), 1000);
-    assert_eq!(listed["releases"][999]["values"]["host"], "app999.east");
+    assert_eq!(listed["releases"][999]["values"]["host"], "app999.east999");
 }

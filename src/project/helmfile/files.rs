@@ -1,9 +1,13 @@
 //! From a location in a helmfile to the files that it names, and `missingFileHandler`.
 
+use bytes::Bytes;
+
 use super::field::{fault, text_of};
 use super::reader::Reader;
+use crate::budget::Budget;
+use crate::folder::{DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::source::SourcePath;
+use crate::source::{SourcePath, glob};
 use crate::value::Node;
 
 /// What to do about a location that names no file.
@@ -42,7 +46,7 @@ impl Reader<'_> {
     ) -> Result<Vec<SourcePath>> {
         let through = |error| super::reached_through(error, [named]);
         let path = match self.locate(location, directory) {
-            Err(error) if missing.ignores_branch && location.starts_with("git::") && is_absent(&error) => None,
+            Err(error) if missing.ignores_branch && error.lacks_revision() => None,
             located => Some(located.map_err(through)?),
         };
         let found = match &path {
@@ -75,13 +79,31 @@ impl Reader<'_> {
         if !is_glob {
             return Ok(path.kind(self.budget())?.map(|_| path.clone()).into_iter().collect());
         }
-        match path.glob(self.budget()) {
-            Err(error) if is_absent(&error) => Ok(Vec::new()),
-            found => found,
+        match glob::matches(path.path(), &Searched(path.folder()), self.budget()) {
+            Ok(Some(found)) => Ok(found.iter().map(|found| path.top().join(found)).collect()),
+            Ok(None) => Ok(vec![path.clone()]),
+            Err(error) if error.code() == ErrorCode::SourceNotFound => Ok(Vec::new()),
+            Err(error) => Err(error.in_source(&path.label())),
         }
     }
 }
 
-fn is_absent(error: &Error) -> bool {
-    error.code() == ErrorCode::SourceNotFound
+/// A server with no root refuses to list what `files` lacks. To a project's glob, that directory is just absent.
+struct Searched<'a>(&'a dyn Folder);
+
+impl Folder for Searched<'_> {
+    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
+        self.0.read(path, budget)
+    }
+
+    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+        self.0.list(path, budget).map_err(|error| match self.kind(path, budget) {
+            Ok(None) => error.recode(ErrorCode::SourceForbidden, ErrorCode::SourceNotFound),
+            _ => error,
+        })
+    }
+
+    fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
+        self.0.kind(path, budget)
+    }
 }

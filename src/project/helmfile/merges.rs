@@ -51,7 +51,8 @@ pub(super) enum Rule {
 pub(super) struct Merges<'a> {
     budget: &'a Budget,
     merged: HashMap<(Identity, Identity, Rule), Node>,
-    copied: HashMap<Identity, Node>,
+    /// Each map's copy, if that differs from it.
+    copied: HashMap<Identity, Option<Value>>,
 }
 
 impl<'a> Merges<'a> {
@@ -75,42 +76,80 @@ impl<'a> Merges<'a> {
             Rule::Sparse => MergeStyle::SPARSE,
             Rule::ByIndex => MergeStyle::BY_INDEX,
         });
-        self.budget.nodes(upper.value.size() + lower.value.children().count())?;
+        // Writers are ranked only where they meet. The rest stays shared, so a small map costs little on a large one.
+        let raised = self.overlap(lower, upper)?.raised();
         let mut merged = lower.clone();
-        merger.merge(&mut merged, &upper.raised())?;
+        merger.merge(&mut merged, &completed(&raised, lower, upper))?;
         self.merged.insert(key, merged.clone());
         Ok(merged)
     }
 
+    /// `upper` without the keys that `lower` lacks, and without the maps that the two share.
+    fn overlap(&self, lower: &Node, upper: &Node) -> Result<Node> {
+        let mut overlap = upper.clone();
+        let (Value::Map(below), Value::Map(above)) = (&lower.value, &upper.value) else {
+            self.budget.charge_stamping(upper.value.size())?;
+            return Ok(overlap);
+        };
+        self.budget.nodes(below.len() + above.len())?;
+        let mut entries = Vec::new();
+        for (key, over) in above.iter() {
+            if let Some(under) = below.get(key).filter(|under| !is_same_map(under, over)) {
+                entries.push((key.clone(), self.overlap(under, over)?));
+            }
+        }
+        overlap.value = Value::Map(Map::from_sorted(entries));
+        Ok(overlap)
+    }
+
     /// helmfile copies an environment by writing it as YAML, from which `2.0` comes back an integer.
     pub fn copy(&mut self, tree: &Node) -> Node {
-        let copy = || with_integers(tree).unwrap_or_else(|| tree.clone());
-        self.copied.entry(Identity::of(tree)).or_insert_with(copy).clone()
+        self.with_integers(tree).unwrap_or_else(|| tree.clone())
+    }
+
+    /// `None` if nothing changes. From a million up, Go writes an exponent, and the number stays a float.
+    fn with_integers(&mut self, node: &Node) -> Option<Node> {
+        let value = match &node.value {
+            Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e6 => Value::Int(*number as i64),
+            Value::List(_) => self.children_with_integers(&node.value)?,
+            Value::Map(_) => match self.copied.get(&Identity::of(node)) {
+                Some(known) => known.clone()?,
+                None => {
+                    let copy = self.children_with_integers(&node.value);
+                    self.copied.insert(Identity::of(node), copy.clone());
+                    copy?
+                }
+            },
+            _ => return None,
+        };
+        let mut changed = node.clone();
+        changed.value = value;
+        Some(changed)
+    }
+
+    fn children_with_integers(&mut self, container: &Value) -> Option<Value> {
+        let copies: Vec<Option<Node>> = container.nodes().map(|child| self.with_integers(child)).collect();
+        if copies.iter().all(Option::is_none) {
+            return None;
+        }
+        let mut copies = copies.into_iter();
+        Some(container.map_children(|child| copies.next().flatten().unwrap_or_else(|| child.clone())))
     }
 }
 
-/// `None` if nothing changes. From a million up, Go writes an exponent, and the number stays a float.
-fn with_integers(node: &Node) -> Option<Node> {
-    let mut changed: Option<Node> = None;
-    match &node.value {
-        Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e6 => {
-            changed.insert(node.clone()).value = Value::Int(*number as i64);
-        }
-        Value::List(items) => {
-            for (index, item) in items.iter().enumerate() {
-                if let Some(item) = with_integers(item) {
-                    changed.get_or_insert_with(|| node.clone()).value.as_list_mut()?[index] = item;
-                }
-            }
-        }
-        Value::Map(map) => {
-            for (key, child) in map.iter() {
-                if let Some(child) = with_integers(child) {
-                    changed.get_or_insert_with(|| node.clone()).value.as_map_mut()?.insert(key.clone(), child);
-                }
-            }
-        }
-        _ => {}
+fn is_same_map(one: &Node, other: &Node) -> bool {
+    matches!((&one.value, &other.value), (Value::Map(one), Value::Map(other)) if one.address() == other.address())
+}
+
+/// An [overlap](Merges::overlap) of the two, with the keys that only `upper` has.
+fn completed(overlap: &Node, lower: &Node, upper: &Node) -> Node {
+    let mut whole = overlap.clone();
+    if let (Value::Map(below), Value::Map(above)) = (&lower.value, &upper.value) {
+        let entries = above.iter().filter_map(|(key, over)| match below.get(key) {
+            Some(under) => Some((key.clone(), completed(overlap.get(key)?, under, over))),
+            None => Some((key.clone(), over.clone())),
+        });
+        whole.value = Value::Map(Map::from_sorted(entries.collect()));
     }
-    changed
+    whole
 }

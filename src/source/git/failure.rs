@@ -26,7 +26,7 @@ impl From<Failure> for Error {
         match failure {
             Failure::Passing(error) | Failure::Refused(error) | Failure::Final(error) => error,
             Failure::OtherHash => Self::upstream("the repository's commits have ids of another length; check `ref`"),
-            Failure::NoCommit => Self::upstream("the repository has no such branch, tag or commit; check `ref`"),
+            Failure::NoCommit => Self::no_revision("the repository has no such branch, tag or commit; check `ref`"),
         }
     }
 }
