@@ -77,7 +77,7 @@ pub use budget::Limits;
 pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
-pub use present::{Explanation, Origin, Release, Releases, SourceRead};
+pub use present::{Dependency, Explanation, Origin, Release, Releases, SourceRead};
 pub use project::ChartName;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
 pub use request::{

@@ -42,3 +42,15 @@ pub(crate) fn one_line(text: &str) -> String {
     }
     line
 }
+
+/// The words of a key such as `imagePullPolicy` or `pull-policy`, in lower case.
+pub(crate) fn words(key: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(key.chars()).zip(key.chars()) {
+        if letter.is_uppercase() && before.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase());
+    }
+    spaced.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
+}

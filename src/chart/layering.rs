@@ -16,6 +16,7 @@ pub(crate) struct Layering<'a> {
 
 /// A source with `replace`. At those of the paths that it has, the user's value stands without the defaults.
 pub(crate) struct Replacement<'a> {
+    pub label: String,
     pub paths: &'a [Pattern],
     pub tree: Node,
 }
@@ -82,6 +83,7 @@ impl<'c> Prepared<'c> {
             let is_faithful = self.as_helm(&file)?.values == computed.values;
             computed.overrides = if is_faithful { Ok(file) } else { Err(inexpressible(first)) };
         }
+        computed.note_ignored_nulls();
         Ok(computed)
     }
 
@@ -192,7 +194,7 @@ fn add_nulls(file: &mut Node, paths: &[Vec<Step>]) -> bool {
     added
 }
 
-fn find_mut<'n>(root: &'n mut Node, path: &[Step]) -> Option<&'n mut Node> {
+pub(super) fn find_mut<'n>(root: &'n mut Node, path: &[Step]) -> Option<&'n mut Node> {
     path.iter().try_fold(root, |node, step| match step {
         Step::Key(key) => node.value.as_map_mut()?.get_mut(key),
         Step::Index(index) => node.value.as_list_mut()?.get_mut(*index),

@@ -15,12 +15,7 @@ const CHART_NODES: usize = 500;
 impl Chart {
     /// Loads the chart in the directory `path`. The labels of its files start with `label`.
     pub fn from_folder(folder: &dyn Folder, path: &str, label: &str, budget: &Budget) -> Result<Self> {
-        let mut loader = Loader { folder, root: path, label, ignore: Ignore::default(), budget };
-        if let Some(file) = loader.file(".helmignore")? {
-            let rules = text::decode(&file.bytes).and_then(|text| Ignore::parse(&text, budget));
-            loader.ignore = rules.map_err(|error| error.in_source(&file.label))?;
-        }
-        loader.chart("", 1)
+        Loader::of_folder(folder, path, label, budget)?.chart("", 1)
     }
 
     /// Loads the chart in a `.tgz`.
@@ -32,27 +27,55 @@ impl Chart {
 fn unpacked(packed: &[u8], label: &str, depth: usize, budget: &Budget) -> Result<Chart> {
     let folder =
         archive::unpack(packed, budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(label))?;
-    Loader { folder: &folder, root: "", label, ignore: Ignore::default(), budget }.chart("", depth)
+    let loader = Loader { folder: &folder, root: "", label, ignore: Ignore::default(), budget };
+    Ok(Chart { is_archive: true, ..loader.chart("", depth)? })
 }
 
 /// Its methods take paths relative to `root`.
-struct Loader<'a> {
+pub(super) struct Loader<'a> {
     folder: &'a dyn Folder,
     root: &'a str,
     label: &'a str,
     /// Only the top chart's rules count, and they reach into its subcharts' folders.
     ignore: Ignore,
-    budget: &'a Budget,
+    pub budget: &'a Budget,
 }
 
-impl Loader<'_> {
-    fn chart(&self, directory: &str, depth: usize) -> Result<Chart> {
+impl<'a> Loader<'a> {
+    pub fn of_folder(folder: &'a dyn Folder, root: &'a str, label: &'a str, budget: &'a Budget) -> Result<Self> {
+        let mut loader = Self { folder, root, label, ignore: Ignore::default(), budget };
+        if let Some(file) = loader.file(".helmignore")? {
+            let rules = text::decode(&file.bytes).and_then(|text| Ignore::parse(&text, budget));
+            loader.ignore = rules.map_err(|error| error.in_source(&file.label))?;
+        }
+        Ok(loader)
+    }
+
+    /// Whether `.helmignore` hides `charts/`, or this entry of it.
+    pub fn hides_subchart(&self, path: &str, kind: EntryKind) -> Result<bool> {
+        Ok(self.hides("charts", EntryKind::Directory)? || self.hides(path, kind)?)
+    }
+
+    /// The path of a folder or an archive of this name that is in `charts/`, and hidden.
+    pub fn hidden_subchart(&self, name: &str) -> Result<Option<String>> {
+        for entry in self.folder.list(&join(self.root, "charts"), self.budget).unwrap_or_default() {
+            let path = join("charts", &entry.name);
+            let is_archive = entry.name.starts_with(&format!("{name}-")) && entry.name.ends_with(".tgz");
+            if (entry.name == name || is_archive) && self.hides_subchart(&path, entry.kind)? {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn chart(&self, directory: &str, depth: usize) -> Result<Chart> {
         self.budget.check_depth(depth).map_err(|error| error.in_source(self.label))?;
         self.budget.shared_nodes(CHART_NODES).map_err(|error| error.in_source(self.label))?;
         let [manifest, requirements, values, schema] = CHART_FILES.map(|name| self.file(&join(directory, name)));
         let manifest = manifest?.ok_or_else(|| self.not_a_chart(directory))?;
         let metadata = Metadata::read(&manifest, requirements?.as_ref(), self.budget)?;
-        let (values, schema) = (values?, schema?);
+        let values = values?;
+        let schema = schema?;
         let mut subcharts = Vec::new();
         for (path, entry) in self.entries(&join(directory, "charts"))? {
             match entry.kind {
@@ -65,7 +88,7 @@ impl Loader<'_> {
                 }
             }
         }
-        Ok(Chart { metadata, manifest, values, schema, subcharts })
+        Ok(Chart { metadata, manifest, values, schema, subcharts, is_archive: false })
     }
 
     fn not_a_chart(&self, path: &str) -> crate::Error {
@@ -110,7 +133,7 @@ impl Loader<'_> {
         self.ignore.hides(path, kind, self.budget).map_err(|error| error.in_source(self.label))
     }
 
-    fn file(&self, path: &str) -> Result<Option<File>> {
+    pub fn file(&self, path: &str) -> Result<Option<File>> {
         if !self.has(path, EntryKind::File)? {
             return Ok(None);
         }

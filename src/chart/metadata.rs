@@ -33,7 +33,7 @@ pub(super) struct Dependency {
     pub condition: Text,
     pub tags: Vec<Text>,
     pub imports: Vec<Import>,
-    pub mark: Mark,
+    pub written: Node,
 }
 
 /// An item of `import-values`, as two dotted paths. The parent's root is `.`.
@@ -62,6 +62,10 @@ impl Metadata {
             }
         }
         Ok(metadata)
+    }
+
+    pub fn is_first_version(&self) -> bool {
+        matches!(self.api_version.as_str(), "" | "v1")
     }
 
     fn from_tree(root: &Node, label: &str) -> Result<Self> {
@@ -95,6 +99,11 @@ impl Dependency {
         self.alias.as_ref().unwrap_or(&self.name)
     }
 
+    /// The paths that may switch it, in Helm's order.
+    pub fn conditions(&self) -> impl Iterator<Item = &str> {
+        self.condition.trim().split(',').filter(|path| !path.is_empty())
+    }
+
     fn from_tree(item: &Node) -> Result<Self> {
         if item.value.as_map().is_none() {
             return Err(invalid("each dependency must be a map with a `name` and a `version`").at(item.mark));
@@ -112,7 +121,7 @@ impl Dependency {
             condition: text_field(item, "condition")?,
             tags: list("tags")?.iter().map(|tag| as_text(tag, "tags")).collect::<Result<_>>()?,
             imports: list("import-values")?.iter().filter_map(Import::from_tree).collect(),
-            mark: item.mark,
+            written: item.clone(),
         })
     }
 }
@@ -131,7 +140,7 @@ impl Import {
     }
 }
 
-fn parse(file: &File, budget: &Budget) -> Result<Node> {
+pub(super) fn parse(file: &File, budget: &Budget) -> Result<Node> {
     let document = text::decode(&file.bytes).and_then(|text| yaml::read_first(&text, Typing::Helm, budget));
     Ok(document.map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label))?.root)
 }
@@ -160,22 +169,22 @@ fn dependencies(root: &Node) -> Result<Option<Vec<Dependency>>> {
 }
 
 /// Go matches field names in any letter case, and reads a null as no field.
-fn field<'a>(map: &'a Node, name: &str) -> Option<&'a Node> {
+pub(super) fn field<'a>(map: &'a Node, name: &str) -> Option<&'a Node> {
     let matching = map.value.as_map()?.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
     matching.map(|(_, node)| node).filter(|node| !node.value.is_null()).last()
 }
 
-fn list_field<'a>(map: &'a Node, name: &str) -> Result<Option<&'a [Node]>> {
+pub(super) fn list_field<'a>(map: &'a Node, name: &str) -> Result<Option<&'a [Node]>> {
     let items =
         |node: &'a Node| node.value.as_list().ok_or_else(|| invalid(format!("`{name}` must be a list")).at(node.mark));
     field(map, name).map(items).transpose()
 }
 
-fn text_field(map: &Node, name: &str) -> Result<Text> {
+pub(super) fn text_field(map: &Node, name: &str) -> Result<Text> {
     field(map, name).map_or(Ok(Text::default()), |node| as_text(node, name))
 }
 
-fn as_text(node: &Node, name: &str) -> Result<Text> {
+pub(super) fn as_text(node: &Node, name: &str) -> Result<Text> {
     let text = printed(&node.value).or_else(|| node.value.is_null().then(String::new));
     let text = text.ok_or_else(|| invalid(format!("`{name}` takes text, not {}", node.value.kind())).at(node.mark))?;
     Ok(text.replace(char::is_whitespace, " ").into())

@@ -4,6 +4,7 @@
 
 mod advice;
 mod archive;
+mod build;
 mod coalesce;
 mod family;
 mod history;
@@ -12,24 +13,32 @@ mod import;
 mod layering;
 mod layout;
 mod load;
+mod lock;
 mod metadata;
+mod nulls;
 mod reuse;
 mod select;
+mod subcharts;
 mod tables;
 
 use bytes::Bytes;
 
 pub(crate) use archive::unpack_whole;
+pub(crate) use build::{Build, Builder, Need};
 pub(crate) use layering::{Layering, Replacement};
+pub(crate) use lock::repository_alias;
 use metadata::{Dependency, Metadata};
 pub(crate) use reuse::over_reused;
+pub(crate) use select::Switch;
+pub(crate) use subcharts::Subchart;
 
 use crate::budget::{Budget, over_count};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::value::{Node, Step, Text};
 
-const GLOBAL: &str = "global";
+pub(crate) const GLOBAL: &str = "global";
+const TAGS: &str = "tags";
 
 /// The files of a chart that bear on its values.
 #[derive(Debug)]
@@ -40,6 +49,7 @@ pub(crate) struct Chart {
     schema: Option<File>,
     /// What `charts/` holds, declared or not.
     subcharts: Vec<Chart>,
+    is_archive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -111,6 +121,9 @@ pub(crate) struct Computed<'c> {
     pub overrides: Result<Node>,
     /// With only the enabled subcharts, under their aliases.
     top: Instance<'c>,
+    choices: select::Choices<'c>,
+    /// The nulls in a parent's defaults that fail to remove a subchart's, by path.
+    ignored_nulls: Vec<(Vec<Step>, Node)>,
 }
 
 impl Chart {
@@ -138,9 +151,8 @@ impl Chart {
         if self.metadata.is_library {
             return Err(invalid("Helm cannot install a library chart; name a chart that depends on it"));
         }
-        let is_present = |name: &Text| self.subcharts.iter().any(|subchart| subchart.metadata.name == *name);
         let absent: Vec<&str> =
-            self.declared().iter().filter(|one| !is_present(&one.name)).map(|one| &*one.name).collect();
+            self.declared().iter().filter(|one| !self.holds(&one.name)).map(|one| &*one.name).collect();
         if absent.is_empty() {
             return Ok(());
         }
@@ -148,6 +160,10 @@ impl Chart {
         Err(invalid(format!(
             "charts/ lacks dependencies that the chart declares ({names}); run `helm dependency build`"
         )))
+    }
+
+    fn holds(&self, name: &str) -> bool {
+        self.subcharts.iter().any(|subchart| subchart.metadata.name == name)
     }
 
     fn has_section(&self, key: &str) -> bool {
@@ -168,12 +184,24 @@ impl<'c> Instance<'c> {
             }
             None => reader.blank(&chart.manifest)?,
         };
-        let (name, own_defaults) = (chart.metadata.name.clone(), defaults.clone());
-        Ok(Self { chart, name, own_defaults, defaults, subcharts })
+        Ok(Self { chart, name: chart.metadata.name.clone(), own_defaults: defaults.clone(), defaults, subcharts })
     }
 
     fn subchart(&self, name: &str) -> Option<&Self> {
         self.subcharts.iter().find(|subchart| subchart.name == name)
+    }
+
+    /// This chart and all below it, parents first, each with the path of its values.
+    fn with_descendants(&self) -> Vec<(Vec<Step>, &Self)> {
+        let mut found = Vec::new();
+        let mut waiting = vec![(Vec::new(), self)];
+        while let Some((path, instance)) = waiting.pop() {
+            for subchart in instance.subcharts.iter().rev() {
+                waiting.push(([&path[..], &[Step::Key(subchart.name.clone())]].concat(), subchart));
+            }
+            found.push((path, instance));
+        }
+        found
     }
 }
 
@@ -181,29 +209,29 @@ impl<'c> Prepared<'c> {
     /// Exactly what Helm does with one values file.
     fn as_helm(&self, file: &Node) -> Result<Computed<'c>> {
         let mut family = family::Member::new(&self.top);
-        family.select(file, "", self.behaviour, self.budget)?;
+        let mut choices = select::Choices::default();
+        family.select(file, &[], &mut choices, self.behaviour, self.budget)?;
         family.import(self.behaviour, self.budget)?;
         let top = family.instance(self.budget)?;
         let values = coalesce::coalesce(&top, file, self.behaviour, self.budget)?;
         if !top.subcharts.is_empty() {
             check_size(&values, self.budget)?;
         }
-        Ok(Computed { values, overrides: Ok(file.clone()), top })
+        Ok(Computed { values, overrides: Ok(file.clone()), top, choices, ignored_nulls: Vec::new() })
     }
 }
 
 impl<'c> Computed<'c> {
     /// The schema of each enabled chart, with the path of the values that it checks.
     pub fn schemas(&self) -> Vec<(Vec<Step>, &'c File)> {
-        let (mut found, mut waiting) = (Vec::new(), vec![(Vec::new(), &self.top)]);
-        while let Some((path, instance)) = waiting.pop() {
-            for subchart in instance.subcharts.iter().rev() {
-                waiting.push(([&path[..], &[Step::Key(subchart.name.clone())]].concat(), subchart));
-            }
-            found.extend(instance.chart.schema.as_ref().map(|schema| (path, schema)));
-        }
-        found
+        let charts = self.top.with_descendants().into_iter();
+        charts.filter_map(|(path, instance)| Some((path, instance.chart.schema.as_ref()?))).collect()
     }
+}
+
+/// A path with dots, as conditions and imports write it, below `section`.
+fn steps(section: &[Step], dotted: &str) -> Vec<Step> {
+    section.iter().cloned().chain(dotted.split('.').map(|key| Step::Key(key.into()))).collect()
 }
 
 /// Aliases, globals and imports repeat whole subtrees, so a result can pass limits that its files keep.

@@ -13,6 +13,7 @@ use super::upload::Uploads;
 use crate::budget::{Budget, MemoryPool};
 use crate::request::{Content, Draft, FormValue, Request};
 use crate::resolve::Resolver;
+use crate::source::chart::Store;
 use crate::source::{Access, Disk};
 
 #[derive(Args)]
@@ -45,6 +46,10 @@ pub(super) enum Backend<'a> {
 impl CommonFlags {
     pub fn budget(&self) -> Budget {
         Budget::new(self.limits.0, MemoryPool::default())
+    }
+
+    pub fn has_server(&self) -> bool {
+        self.server.url.is_some()
     }
 
     pub fn has_request_file(&self) -> bool {
@@ -108,9 +113,13 @@ impl CommonFlags {
         if !is_repeated {
             limits.max_cache_bytes = 0;
         }
-        Ok(Backend::InProcess(Resolver::new(
-            Access { disk, ca_files: self.ca_file.clone(), allow_exec: self.allow_exec, ..Access::user() },
-            limits,
-        )))
+        let access = Access {
+            disk,
+            ca_files: self.ca_file.clone(),
+            allow_exec: self.allow_exec,
+            chart_store: Store::from_environment().map_err(Failure::usage)?,
+            ..Access::user()
+        };
+        Ok(Backend::InProcess(Resolver::new(access, limits)))
     }
 }

@@ -31,8 +31,13 @@ impl Failure {
             Self::System(message) => vec![format!("error: {}", one_line(message))],
             Self::Usage(messages) => messages.iter().map(|message| format!("error: {}", one_line(message))).collect(),
             Self::Failed(error) => {
-                let mut lines = vec![format!("error: {} [{}]", one_line(&error.to_string()), error.code())];
-                for violation in error.violations() {
+                let warnings = error.warnings().iter();
+                let mut lines: Vec<_> =
+                    warnings.map(|one| format!("warning: {}", one_line(&one.to_string()))).collect();
+                lines.push(format!("error: {} [{}]", one_line(&error.to_string()), error.code()));
+                // These errors quote their first violation.
+                let is_quoted = matches!(error.code(), ErrorCode::SchemaViolation | ErrorCode::StrictViolation);
+                for violation in error.violations().iter().filter(|_| !is_quoted || error.violations().len() > 1) {
                     lines.push(format!("  {}", one_line(&violation.to_string())));
                 }
                 lines

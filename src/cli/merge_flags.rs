@@ -1,5 +1,7 @@
 //! What the flags of a merge request mean beyond its fields, alone and as the sides of a diff.
 
+use std::path::Path;
+
 use clap::{Arg, ArgGroup, Command};
 
 use super::common::CommonFlags;
@@ -8,6 +10,7 @@ use super::flags::{FromFlags, HELM_LINE};
 use super::given::{Given, texts};
 use crate::dialect::Dialect;
 use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, Source, Spec, Subject};
+use crate::source::chart::HelmSetup;
 
 impl FromFlags for MergeRequest {
     const EXTRA: &[Spec] = &[
@@ -30,6 +33,11 @@ impl FromFlags for MergeRequest {
         if let (Some(repository), Some(name)) = (last("repo"), last("chart")) {
             self.chart = Some(Source::repository(repository, name));
         }
+        if let (None, Some(chart)) = (last("repo"), last("chart"))
+            && let Some(added) = in_added_repository(chart, last("version").is_some(), common)?
+        {
+            self.chart = Some(added);
+        }
         if let Some(version) = last("version") {
             self.chart = self.chart.take().map(|chart| chart.version(version));
         }
@@ -48,6 +56,19 @@ impl FromFlags for MergeRequest {
             .chain(set_files.iter().map(String::as_str));
         common.add_stdin(paths, &mut self.files)
     }
+}
+
+/// `REPOSITORY/CHART`, as after `helm repo add`. As in Helm, a path that exists comes first.
+fn in_added_repository(chart: &str, has_version: bool, common: &CommonFlags) -> Result<Option<Source>, Failure> {
+    let is_path = chart.starts_with(['.', '/']) || chart.contains(':') || Path::new(chart).exists();
+    let Some((alias, name)) = chart.split_once('/').filter(|_| !is_path) else { return Ok(None) };
+    let repository = match HelmSetup::from_environment().repository(alias)? {
+        // A server has its own credentials, and knows no aliases.
+        Some(added) if common.has_server() => added.url,
+        None if !has_version => return Ok(None),
+        _ => format!("@{alias}"),
+    };
+    Ok(Some(Source::repository(repository, name)))
 }
 
 /// Without a helmfile, the state values flags are other names for two `set` kinds, and make helmfile the default dialect.

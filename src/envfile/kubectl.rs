@@ -2,7 +2,7 @@
 
 use super::names::{KeyFault, invisible_start, variable_name_fault};
 use super::quotes::QuoteWatch;
-use super::{Entries, invalid};
+use super::{Entries, invalid, stray};
 use crate::report::{Error, ErrorCode, Mark, Result, WarningCode};
 
 pub(super) fn read(text: &str, entries: &mut Entries) -> Result<()> {
@@ -38,10 +38,11 @@ fn read_line(line: &str, mark: Mark, quotes: &mut QuoteWatch, entries: &mut Entr
     }
     let Some(value) = value else { return entries.inherit(key, mark).map_err(in_context) };
     entries.set(key, value, mark)?;
-    match quotes.inspect(value, mark.line) {
-        Some(detail) => entries.warn(WarningCode::QuotedValue, detail, Some(key), mark),
-        None => Ok(()),
+    if let Some(detail) = quotes.inspect(value, mark.line) {
+        return entries.warn(WarningCode::QuotedValue, detail, Some(key), mark);
     }
+    stray::in_kubectl_value(value)
+        .map_or(Ok(()), |detail| entries.warn(WarningCode::StrayText, detail, Some(key), mark))
 }
 
 fn key_error(key: &str, has_value: bool, fault: &KeyFault, mark: Mark) -> Error {

@@ -9,6 +9,7 @@ mod kubectl;
 mod manifest;
 mod names;
 mod quotes;
+mod stray;
 #[cfg(test)]
 mod tests;
 

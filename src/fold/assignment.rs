@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Fold;
 use crate::budget::Budget;
 use crate::overrides::{self, Notes, Override, SetKind};
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::File;
 use crate::value::{MergeStyle, Merger, Node, Stamp, Step, Tier, Value, pointer};
 
@@ -26,7 +26,15 @@ pub(crate) struct Assignment {
 impl Assignment {
     /// A string that a flag or a request's field gave, and that so has a label and no line.
     pub fn labelled(kind: SetKind, text: &str, label: &str) -> Self {
-        Self { kind, text: text.to_owned(), origin: Stamp::new(label).apply(Value::Null), files: BTreeMap::new() }
+        // A URL may hold a password.
+        let is_safe = kind != SetKind::File || !text.contains("://");
+        let flag = is_safe.then(|| format!("{} {}", kind.flag(), excerpt(text)));
+        Self {
+            kind,
+            text: text.to_owned(),
+            origin: Stamp::of_flag(label, flag).apply(Value::Null),
+            files: BTreeMap::new(),
+        }
     }
 
     fn label(&self) -> &str {

@@ -13,15 +13,15 @@ impl Fold<'_> {
         let layering = Layering { lists: self.settings.list_rules, replacements: &self.replacements };
         let computed = chart.compute(&self.root, layering).map_err(|error| self.trace(error).in_source(label))?;
         let mut warnings = computed.review(&self.root, self.budget)?;
-        let schemas = if self.settings.checks_chart_schemas { computed.schemas() } else { Vec::new() };
-        validation::check(&computed.values, &schemas, own_schema, self.settings.skips_secrets, self.budget)?;
-        for warning in &mut warnings {
-            warning.place = place_of(&warning.place, &self.root);
-        }
+        warnings.retain(|warning| !self.warnings.has_like(warning));
         self.warnings.add(warnings, label)?;
         for (label, path) in &self.new_lists {
             self.warnings.add(computed.truncated_list(&self.root, path, layering), label)?;
         }
+        self.note_unused_paths(&computed.values)?;
+        let schemas = if self.settings.checks_chart_schemas { computed.schemas() } else { Vec::new() };
+        validation::check(&computed.values, &schemas, own_schema, self.settings, self.budget)?;
+        self.subcharts = computed.subcharts();
         self.root = match self.settings.view {
             Some(View::Overrides) => computed.overrides.map_err(|error| error.in_source(label))?,
             Some(View::Computed) | None => computed.values,
@@ -29,9 +29,10 @@ impl Fold<'_> {
         Ok(())
     }
 
-    /// For a request that has a schema and no chart.
-    pub fn check(&self, schema: &OwnSchema) -> Result<()> {
-        validation::check(&self.root, &[], Some(schema), self.settings.skips_secrets, self.budget)
+    /// For a request that has no chart.
+    pub fn check(&mut self, schema: Option<&OwnSchema>) -> Result<()> {
+        self.note_unused_paths(&self.root.clone())?;
+        validation::check(&self.root, &[], schema, self.settings, self.budget)
     }
 
     /// Gives an error about one of the user's values the place where that was set.

@@ -92,7 +92,11 @@ impl<'a> Fold<'a> {
             return Ok(None);
         }
         let Some(own) = self.replacements.last_mut().filter(|_| layer.continues_glob) else {
-            self.replacements.push(Replacement { paths: layer.replace, tree: placed.clone() });
+            self.replacements.push(Replacement {
+                label: layer.label.to_owned(),
+                paths: layer.replace,
+                tree: placed.clone(),
+            });
             return Ok(None);
         };
         let earlier = own.tree.clone();

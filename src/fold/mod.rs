@@ -7,6 +7,7 @@ mod assignment;
 mod chart;
 mod layer;
 mod merge_cache;
+mod unused;
 mod validation;
 mod warnings;
 
@@ -17,10 +18,11 @@ pub(crate) use validation::OwnSchema;
 pub(crate) use warnings::{Warnings, refuse_warnings};
 
 use crate::budget::Budget;
-use crate::chart::{Replacement, over_reused};
+use crate::chart::{Replacement, Subchart, over_reused};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning, WarningCode};
 use crate::request::{MergeStrategy, View};
+use crate::schema::References;
 use crate::value::{KeyIndexes, ListRules, Node, Step, Value};
 
 /// All that a fold takes from its request.
@@ -32,6 +34,8 @@ pub(crate) struct Settings<'a> {
     /// With a chart, which of its results is wanted.
     pub view: Option<View>,
     pub checks_chart_schemas: bool,
+    /// The documents that a schema refers to.
+    pub references: &'a dyn References,
     /// Whether a secret may be a stand-in, which no schema can judge.
     pub skips_secrets: bool,
     pub ignored_warnings: &'a [WarningCode],
@@ -48,6 +52,7 @@ pub(crate) struct Fold<'a> {
     /// The lists that a `set` index brought into being, each with the label of its string.
     new_lists: Vec<(String, Vec<Step>)>,
     replacements: Vec<Replacement<'a>>,
+    subcharts: Vec<Subchart>,
     key_indexes: KeyIndexes,
     layers: usize,
     /// In all the layers so far.
@@ -57,6 +62,7 @@ pub(crate) struct Fold<'a> {
 pub(crate) struct Folded {
     pub root: Node,
     pub warnings: Vec<Warning>,
+    pub subcharts: Vec<Subchart>,
 }
 
 impl<'a> Fold<'a> {
@@ -69,6 +75,7 @@ impl<'a> Fold<'a> {
             warnings: Warnings::new(settings.ignored_warnings, budget),
             new_lists: Vec::new(),
             replacements: Vec::new(),
+            subcharts: Vec::new(),
             key_indexes: KeyIndexes::default(),
             layers: 0,
             nodes: 0,
@@ -87,6 +94,6 @@ impl<'a> Fold<'a> {
     }
 
     pub fn finish(self) -> Folded {
-        Folded { root: self.root, warnings: self.warnings.into_list() }
+        Folded { root: self.root, warnings: self.warnings.into_list(), subcharts: self.subcharts }
     }
 }

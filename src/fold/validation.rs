@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use super::Settings;
 use crate::budget::Budget;
-use crate::chart::File;
+use crate::chart::{File, GLOBAL};
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Place, Result, Violation};
-use crate::schema::Schema;
+use crate::schema::{References, Schema};
 use crate::value::{Node, Step, Value, parse_pointer};
 use crate::{json, source, text, yaml};
 
@@ -18,35 +19,35 @@ pub(crate) struct OwnSchema {
 }
 
 impl OwnSchema {
-    pub fn from_values(label: &str, values: &Value, budget: &Budget) -> Result<Self> {
-        Ok(Self { label: label.to_owned(), schema: Schema::compile(values, budget)? })
+    pub fn from_values(label: &str, values: &Value, references: &dyn References, budget: &Budget) -> Result<Self> {
+        Ok(Self { label: label.to_owned(), schema: Schema::compile(values, references, budget)? })
     }
 
-    pub fn from_file(file: &source::File, budget: &Budget) -> Result<Self> {
+    pub fn from_file(file: &source::File, references: &dyn References, budget: &Budget) -> Result<Self> {
         if file.has_ending(".json") {
-            return Ok(Self { label: file.label.clone(), schema: from_json(&file.blob.bytes, budget)? });
+            return Ok(Self { label: file.label.clone(), schema: from_json(&file.blob.bytes, references, budget)? });
         }
         let text = file.text()?;
         text::refuse_html(&text)?;
-        Self::from_values(&file.label, &yaml::read_any(&text, Typing::Helm, budget)?.root.value, budget)
+        Self::from_values(&file.label, &yaml::read_any(&text, Typing::Helm, budget)?.root.value, references, budget)
     }
 }
 
-fn from_json(bytes: &[u8], budget: &Budget) -> Result<Schema> {
+fn from_json(bytes: &[u8], references: &dyn References, budget: &Budget) -> Result<Schema> {
     let text = text::decode(bytes)?;
     text::refuse_html(&text)?;
-    Schema::compile(&json::read(&text, budget)?.root.value, budget)
+    Schema::compile(&json::read(&text, budget)?.root.value, references, budget)
 }
 
 pub(super) fn check(
     values: &Node,
     charts: &[(Vec<Step>, &File)],
     own: Option<&OwnSchema>,
-    skips_secrets: bool,
+    settings: Settings<'_>,
     budget: &Budget,
 ) -> Result<()> {
-    let mut violations = violations(values, charts, own, budget)?;
-    if skips_secrets {
+    let mut violations = violations(values, charts, own, settings.references, budget)?;
+    if settings.skips_secrets {
         let node = |violation: &Violation| values.find(&parse_pointer(violation.place.pointer.as_deref()?)?);
         violations.retain(|violation| !node(violation).is_some_and(Node::is_secret));
     }
@@ -58,6 +59,7 @@ fn violations(
     values: &Node,
     charts: &[(Vec<Step>, &File)],
     own: Option<&OwnSchema>,
+    references: &dyn References,
     budget: &Budget,
 ) -> Result<Vec<Violation>> {
     let mut found = Vec::new();
@@ -77,13 +79,16 @@ fn violations(
             ErrorCode::InvalidSource => error
                 .invalid_as(ErrorCode::InvalidChart)
                 .map_detail(|detail| format!("{detail}; skipSchemaValidation turns the charts' schemas off")),
+            ErrorCode::SourceNotFound | ErrorCode::SourceForbidden | ErrorCode::UpstreamFailed => {
+                error.map_detail(|detail| format!("{} refers to this: {detail}", file.label))
+            }
             _ => error,
         };
         let schema = match compiled.entry(&file.label) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => {
-                slot.insert(from_json(&file.bytes, budget).map_err(|error| in_chart(error).in_source(&file.label))?)
-            }
+            Entry::Vacant(slot) => slot.insert(
+                from_json(&file.bytes, references, budget).map_err(|error| in_chart(error).in_source(&file.label))?,
+            ),
         };
         check(schema, &file.label, path).map_err(in_chart)?;
     }
@@ -94,8 +99,13 @@ fn violations(
 fn refusal(mut violations: Vec<Violation>, values: &Node) -> Error {
     for violation in &mut violations {
         let schema = violation.place.source.take();
+        let is_injected = is_injected_global(&violation.place, values);
+        if is_injected {
+            violation.detail += "; Helm adds `global` to every subchart's values, so its schema must allow that";
+        } else {
+            violation.place = place_of(&violation.place, values);
+        }
         violation.detail += &format!(" ({})", schema.as_deref().unwrap_or_default());
-        violation.place = place_of(&violation.place, values);
         violation.place.source = violation.place.source.take().or(schema);
     }
     violations.sort_by(|a, b| (&a.place.pointer, &a.detail).cmp(&(&b.place.pointer, &b.detail)));
@@ -103,6 +113,13 @@ fn refusal(mut violations: Vec<Violation>, values: &Node) -> Error {
     let first = violations.first().map(|first| (first.place.clone(), first.detail.as_str())).unwrap_or_default();
     let detail = format!("the values have {} schema violation(s), the first being: {}", violations.len(), first.1);
     Error::new(ErrorCode::SchemaViolation, detail).with_place(first.0).with_violations(violations)
+}
+
+/// Whether this is a subchart's `global`, which no file has written there.
+fn is_injected_global(at: &Place, root: &Node) -> bool {
+    let path = at.pointer.as_deref().and_then(parse_pointer).unwrap_or_default();
+    matches!(&path[..], [_, .., Step::Key(key)] if key == GLOBAL)
+        && root.find(&path).is_some_and(|node| node.is_chart_default() && node.place().line.is_none())
 }
 
 /// Who set the value at a pointer. For an absent key, that is the null that removed it, or else its map.

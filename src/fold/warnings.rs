@@ -38,6 +38,12 @@ impl<'a> Warnings<'a> {
         self.add(traced, label)
     }
 
+    /// Whether the same has been said of the same key. Both merging and a chart can find a key with dots.
+    pub fn has_like(&self, warning: &Warning) -> bool {
+        let is_like = |known: &Warning| known.code == warning.code && known.place == warning.place;
+        warning.code == WarningCode::NoEffect && self.kept.iter().any(is_like)
+    }
+
     pub fn into_list(self) -> Vec<Warning> {
         self.kept
     }

@@ -3,13 +3,14 @@
 mod apply;
 mod grammar;
 mod state_values;
+mod stray;
 #[cfg(test)]
 mod tests;
 
 use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::value::{MergeStyle, Merger, Node, Stamp, Step, Value, pointer};
+use crate::value::{MergeStyle, Merger, Node, Stamp, Step, Value, inexact_integers, pointer};
 
 use apply::Editor;
 pub(crate) use apply::pad;
@@ -28,6 +29,16 @@ pub(crate) enum SetKind {
 impl SetKind {
     /// Helm's order: a later kind wins, wherever its flag stands.
     pub const IN_ORDER: [Self; 5] = [Self::Json, Self::Typed, Self::String, Self::File, Self::Literal];
+
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Json => "--set-json",
+            Self::Typed => "--set",
+            Self::String => "--set-string",
+            Self::File => "--set-file",
+            Self::Literal => "--set-literal",
+        }
+    }
 
     /// The request's field, which also labels its strings.
     pub fn field(self) -> &'static str {
@@ -100,6 +111,14 @@ impl Override<'_> {
             if let (SetKind::Typed, Some(value)) = (self.kind, &statement.value) {
                 note_large_integer(value, &statement.path, &mut notes, self.budget)?;
             }
+            if let (SetKind::Json, Some(value)) = (self.kind, &statement.value) {
+                for warning in inexact_integers(&value.clone().into(), &statement.path) {
+                    notes.warn(warning, self.budget)?;
+                }
+            }
+            if let Some(warning) = stray::warning(&statement.path, statement.value.as_ref()) {
+                notes.warn(warning, self.budget)?;
+            }
             Editor::new(&statement, self.stamp, self.budget, &mut notes).apply(root)?;
         }
         Ok(notes)
@@ -107,10 +126,14 @@ impl Override<'_> {
 
     fn merge_object(self, root: &mut Node) -> Result<Notes> {
         let object = crate::json::read(self.text.trim(), self.budget).map_err(json_fault)?;
+        let inexact = inexact_integers(&object.root, &[]);
         let mut merger = Merger::new(MergeStyle::LAYER);
         merger.merge(root, &self.stamp.apply(object.root))?;
         let conflicts = merger.conflicts.iter().map(|conflict| conflict.warning(true));
-        Ok(Notes { warnings: object.warnings.into_iter().chain(conflicts).collect(), ..Notes::default() })
+        Ok(Notes {
+            warnings: object.warnings.into_iter().chain(inexact).chain(conflicts).collect(),
+            ..Notes::default()
+        })
     }
 }
 

@@ -71,7 +71,7 @@ impl KeyMasks {
     }
 
     /// A message may name a key by itself, or as a step of a pointer.
-    fn sentence(&self, text: &str) -> String {
+    pub fn sentence(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for (key, mask) in &self.0 {
             let as_step = pointer(&[Step::Key(key.clone())]);

@@ -1,5 +1,6 @@
 //! One node of the values, and what to suggest when it is not there.
 
+use crate::chart::Subchart;
 use crate::report::{Error, Result, excerpt};
 use crate::value::{Node, Step, Value, pointer};
 
@@ -9,8 +10,11 @@ const LEAST_LIKENESS: f64 = 0.85;
 const LONGEST_COMPARED: usize = 80;
 
 /// The node at `path`, or an error that suggests near keys.
-pub(crate) fn find<'a>(root: &'a Node, path: &[Step]) -> Result<&'a Node> {
-    let missing = || absent("the values have no such key", &pointer(path), &near_keys(&root.value, path));
+pub(crate) fn find<'a>(root: &'a Node, path: &[Step], subcharts: &[Subchart]) -> Result<&'a Node> {
+    let missing = || match subcharts.iter().find_map(|subchart| subchart.explains_absence(path)) {
+        Some(reason) => absent(&format!("the values have no such key: {reason}"), &pointer(path), &[]),
+        None => absent("the values have no such key", &pointer(path), &near_keys(&root.value, path)),
+    };
     root.find(path).ok_or_else(missing)
 }
 

@@ -11,7 +11,7 @@ mod releases;
 mod writing;
 
 pub(crate) use explain::parse_focus;
-pub use explain::{Explanation, SourceRead};
+pub use explain::{Dependency, Explanation, SourceRead};
 pub(crate) use key_masks::KeyMasks;
 pub(crate) use masking::Masking;
 pub use origin::Origin;

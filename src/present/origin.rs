@@ -20,6 +20,10 @@ const LONGEST_VIA: usize = 16;
 pub struct Origin {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     column: Option<u32>,
+    /// For an override, the flag as it was typed, cut to 80 characters. A secret has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    flag: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     line: Option<u32>,
     /// The parent where this value stood, if it replaced that parent whole or was replaced by it.
@@ -42,6 +46,11 @@ impl Origin {
     /// The label of the file or override.
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// For an override, the flag as it was typed, cut to 80 characters. A secret has none.
+    pub fn flag(&self) -> Option<&str> {
+        self.flag.as_deref()
     }
 
     /// The line in that source, from 1. For a template it is the template's own.
@@ -76,7 +85,16 @@ impl Origin {
 
     pub(super) fn at(writer: &Writer, mark: Mark, value: Value) -> Self {
         let source = Arc::clone(writer.name());
-        Self { column: mark.column(), line: mark.line(), pointer: None, rendered_line: None, source, value, via: None }
+        Self {
+            column: mark.column(),
+            flag: None,
+            line: mark.line(),
+            pointer: None,
+            rendered_line: None,
+            source,
+            value,
+            via: None,
+        }
     }
 
     /// The origin of a stamped node, which is shown with `value`.
@@ -99,6 +117,7 @@ impl Origin {
     fn of(node: &Node, value: Value) -> Self {
         Self {
             column: node.mark.column(),
+            flag: node.writer().and_then(Writer::flag).filter(|_| !node.is_secret()).cloned(),
             line: node.mark.line(),
             pointer: None,
             rendered_line: node.rendered_line(),
@@ -108,7 +127,13 @@ impl Origin {
         }
     }
 
+    /// As it prints, with an override's flag.
+    pub(super) fn with_flag(&self) -> String {
+        self.flag.as_ref().map_or_else(|| self.to_string(), |flag| format!("{self} ({})", one_line(flag)))
+    }
+
     pub(super) fn mask_keys(&mut self, masks: &KeyMasks) {
+        self.flag = self.flag.as_deref().map(|flag| masks.sentence(flag).into());
         self.value = masks.value(&self.value);
         self.pointer = self.pointer.as_deref().map(|pointer| masks.pointer(pointer));
         if let Some(via) = &mut self.via {

@@ -4,7 +4,7 @@ use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::report::{Error, ErrorCode, Place, Violation};
+use crate::report::{Error, ErrorCode, Place, Violation, Warning};
 
 /// A problem lists no more violations than this; its `detail` gives their full number.
 const MOST_VIOLATIONS: usize = 10_000;
@@ -23,6 +23,9 @@ pub(crate) struct Problem {
     /// Every fault of a `schema_violation` or a `strict_violation`, or each release that failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     violations: Vec<Violation>,
+    /// Beside the `schema_violation` of an explanation: what looks like a mistake.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Warning>,
 }
 
 impl Problem {
@@ -34,6 +37,7 @@ impl Problem {
             detail: error.detail().to_owned(),
             place: error.place().clone(),
             violations: error.violations().iter().take(MOST_VIOLATIONS).cloned().collect(),
+            warnings: error.warnings().iter().take(MOST_VIOLATIONS).cloned().collect(),
         }
     }
 }
@@ -46,7 +50,10 @@ impl From<&Error> for Problem {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self::new(problem.code, problem.detail).with_place(problem.place).with_violations(problem.violations)
+        Self::new(problem.code, problem.detail)
+            .with_place(problem.place)
+            .with_violations(problem.violations)
+            .with_warnings(problem.warnings)
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::chart::Builder;
 use crate::fold::Assignment;
 use crate::report::{Place, Warning};
 use crate::source::SourcePath;
@@ -63,9 +64,20 @@ pub(crate) struct Supply {
     pub skips_schemas: bool,
 }
 
+pub(crate) struct ChartRepository {
+    pub name: String,
+    pub url: String,
+    pub headers: BTreeMap<String, String>,
+}
+
 pub(crate) enum ChartLocation {
     /// A folder or a `.tgz`.
-    Path(SourcePath),
+    Path {
+        path: SourcePath,
+        /// Who builds a folder's dependencies, and the repositories that the project has for that.
+        builder: Builder,
+        repositories: Vec<ChartRepository>,
+    },
     Remote {
         /// An `oci://` reference, the URL of a `.tgz`, or with `repo` the chart's name.
         location: String,

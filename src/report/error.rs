@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Mark, Place};
+use super::{Mark, Place, Warning};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -95,7 +95,7 @@ impl fmt::Display for Violation {
     }
 }
 
-/// Why a request has no answer. It never holds a credential or a source's values.
+/// Why a request has no answer. It never holds a credential, and only its warnings may quote a source's values.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Parts>);
 
@@ -105,6 +105,7 @@ struct Parts {
     detail: String,
     place: Place,
     violations: Vec<Violation>,
+    warnings: Vec<Warning>,
     lacks_revision: bool,
 }
 
@@ -129,12 +130,18 @@ impl Error {
         &self.0.violations
     }
 
+    /// When an explanation fails on a schema, what looks like a mistake, since that is often the cause.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
+    }
+
     pub(crate) fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
         Self(Box::new(Parts {
             code,
             detail: detail.into(),
             place: Place::default(),
             violations: Vec::new(),
+            warnings: Vec::new(),
             lacks_revision: false,
         }))
     }
@@ -204,6 +211,11 @@ impl Error {
 
     pub(crate) fn with_violations(mut self, violations: Vec<Violation>) -> Self {
         self.0.violations = violations;
+        self
+    }
+
+    pub(crate) fn with_warnings(mut self, warnings: Vec<Warning>) -> Self {
+        self.0.warnings = warnings;
         self
     }
 

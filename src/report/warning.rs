@@ -36,6 +36,14 @@ pub enum WarningCode {
     ManifestAsValues,
     /// valuesd departs from the real tool on purpose.
     DiffersFromTool,
+    /// The chart never sees a value, or a path of `lists` or `replace` matches nothing.
+    NoEffect,
+    /// A chart's dependency does not do what its declaration says.
+    DependencyMismatch,
+    /// In a diff: a key was in the old chart, and is not in the new one.
+    DeadOverride,
+    /// Spaces, a note or a flag stay in a value or a key.
+    StrayText,
 }
 
 impl WarningCode {
@@ -69,6 +77,10 @@ impl WarningCode {
             Self::SecretSkipped => "this secret cannot be read, and stays as it is written; supply its key",
             Self::ManifestAsValues => "this is not a values file; pass it with --manifests or --helmfile",
             Self::DiffersFromTool => "the real tool may give another value here",
+            Self::NoEffect => "this has no effect on the release; `explain` says why",
+            Self::DependencyMismatch => "this dependency does not do what it declares; `explain` says why",
+            Self::DeadOverride => "the new chart no longer has this key; move or remove it",
+            Self::StrayText => "spaces, a note, a quote or a flag stay in this value or its key; remove them",
         }
     }
 }

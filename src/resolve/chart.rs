@@ -3,6 +3,7 @@
 use bytes::Bytes;
 
 use super::chart_plan;
+use super::dependencies::{Dependencies, Download};
 use super::files::Files;
 use super::plan::{Origin, PlannedSource};
 use crate::chart::{Chart, DefaultsReader, File, Prepared, unpack_whole};
@@ -17,6 +18,8 @@ pub(super) struct LoadedChart {
     chart: Chart,
     pub label: String,
     revision: Option<String>,
+    /// The dependencies that were fetched for it.
+    downloads: Vec<Download>,
     /// It came out of a Secret.
     is_secret: bool,
     /// The package that it came from.
@@ -33,10 +36,12 @@ impl LoadedChart {
     pub fn of_release(location: ChartLocation, files: &Files<'_>) -> Result<Self> {
         let loader = files.loader;
         match location {
-            ChartLocation::Path(path) if path.kind(loader.budget())? == Some(EntryKind::Directory) => {
-                Self::from_folder(&path, path.label(), loader)
+            ChartLocation::Path { path, builder, repositories } => {
+                if path.kind(loader.budget())? != Some(EntryKind::Directory) {
+                    return Self::from_archive(path.read(loader.budget())?, loader);
+                }
+                Self::from_folder(&path, path.label(), Dependencies { builder, repositories: &repositories }, files)
             }
-            ChartLocation::Path(path) => Self::from_archive(path.read(loader.budget())?, loader),
             ChartLocation::Remote { location, repo, version, headers } => {
                 let source = chart_plan::plan_remote_chart(location, repo, version, headers);
                 // The project named the chart, so a slip there is no fault of the request.
@@ -91,7 +96,7 @@ impl LoadedChart {
             if source.sha256.is_some() {
                 return Err(Error::invalid_request("`sha256` applies to a packaged chart, and this is a folder"));
             }
-            return Self::from_folder(&path, source.label.clone(), loader);
+            return Self::from_folder(&path, source.label.clone(), Dependencies::AS_HELM, files);
         }
         let file = files.one(source).map_err(|error| match (error.code(), &source.origin) {
             (ErrorCode::SourceNotFound, Origin::Local(_)) => error.map_detail(|_| {
@@ -102,11 +107,16 @@ impl LoadedChart {
         Self::from_archive(file, loader)
     }
 
-    fn from_folder(path: &SourcePath, label: String, loader: &Loader) -> Result<Self> {
-        let chart = Chart::from_folder(path.folder(), path.path(), &label, loader.budget());
-        let chart = chart.map_err(|error| error.in_source(&label))?;
+    fn from_folder(
+        path: &SourcePath,
+        label: String,
+        dependencies: Dependencies<'_>,
+        files: &Files<'_>,
+    ) -> Result<Self> {
+        let (chart, downloads) = dependencies.build(path, &label, files).map_err(|error| error.in_source(&label))?;
         Ok(Self {
             chart,
+            downloads,
             label,
             revision: path.revision().map(str::to_owned),
             is_secret: false,
@@ -123,6 +133,7 @@ impl LoadedChart {
             chart,
             label: file.label,
             revision,
+            downloads: Vec::new(),
             is_secret: file.is_secret,
             archive: Some(file.blob.bytes),
             values_files: Vec::new(),
@@ -144,7 +155,8 @@ impl Defaults<'_> {
     }
 
     fn admit(&self, file: &File, root: Node, nodes: usize) -> Result<Node> {
-        let revision = self.chart.revision.clone();
+        let download = self.chart.downloads.iter().find(|download| download.holds(&file.label));
+        let revision = download.map_or(&self.chart.revision, |download| &download.revision).clone();
         self.loader.record_layer(Reading { label: file.label.clone(), bytes: file.bytes.clone(), revision });
         self.loader.budget().charge_stamping(nodes)?;
         Ok(Stamp::in_tier(&file.label, Tier::ChartDefaults).secret_if(self.chart.is_secret).apply(root))

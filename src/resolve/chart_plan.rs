@@ -49,7 +49,7 @@ fn take_address(source: &mut Source) -> Result<Option<Address>> {
     if let SourceKind::Repo(repository) = source.kind.clone() {
         let name = source.name.take().ok_or_else(|| Error::invalid_request("`repo` needs the chart's `name`"))?;
         let (base, query) = repository.split_at(repository.find('?').unwrap_or(repository.len()));
-        source.kind = SourceKind::Url(format!("{}/{name}{query}", base.trim_end_matches('/')));
+        source.kind = SourceKind::Url(format!("{}/{name}{query}", base.trim_start_matches('@').trim_end_matches('/')));
         if !Reference::is_one(&repository) {
             return Ok(Some(Address::Repository(Query::new(&repository, &name, version.as_deref())?)));
         }

@@ -84,7 +84,7 @@ pub(super) fn read(
     let document = match format {
         // The cache is shared, and must not hold a caller's secrets.
         Format::Yaml if loader.secrets().is_concealed(&file.label) => {
-            Arc::new(yaml::read_values(&text::decode(bytes)?, dialect, budget)?)
+            Arc::new(yaml::read_file(bytes, dialect, budget)?)
         }
         Format::Yaml => loader.parse(&file.blob, dialect)?,
         Format::Env => Arc::new(read_env(EnvDialect::Kubectl)?),

@@ -3,6 +3,7 @@
 mod chart;
 mod chart_plan;
 mod choice;
+mod dependencies;
 mod effort;
 mod envfile;
 mod files;
@@ -10,6 +11,7 @@ mod layer;
 mod plan;
 mod project;
 mod project_plan;
+mod references;
 mod release;
 mod resolved;
 mod reuse;

@@ -6,12 +6,13 @@ use super::chart::LoadedChart;
 use super::files::Files;
 use super::layer::{self, Context};
 use super::plan::{MergePlan, Origin, PlannedSource};
+use super::references::RemoteSchemas;
 use super::reuse::Reused;
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, KeyMasks, Masking, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
-use crate::report::{Error, Result};
+use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeStrategy, View};
 use crate::source::{File, Loader, Reading};
 use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
@@ -48,12 +49,14 @@ impl Resolution<'_> {
             ));
         }
         let has_chart = plan.chart.is_some() || own_chart.is_some();
+        let references = RemoteSchemas { loader, dialect: request.dialect };
         let settings = Settings {
             dialect: request.dialect,
             strategy: request.merge_strategy,
             list_rules: &plan.list_rules,
             view: has_chart.then(|| request.view.unwrap_or(View::Computed)),
             checks_chart_schemas: !request.skip_schema_validation && !supply.skips_schemas,
+            references: &references,
             ignored_warnings: &request.ignore_warnings,
             skips_secrets: request.skip_secrets,
             is_recording: wants_origins || has_chart || plan.schema.is_some(),
@@ -66,11 +69,17 @@ impl Resolution<'_> {
         if let Some(reused) = &loading.reused {
             loading.fold.reuse(&reused.values)?;
         }
-        loading.add_chart_and_schema(own_chart)?;
+        let checked = loading.add_chart_and_schema(own_chart, &references);
         loading.fold.warnings.add(loader.secrets().take_warnings(), "")?;
         let mut folded = loading.fold.finish();
         let masks = self.key_masks();
         folded.warnings.iter_mut().for_each(|warning| masks.warning(warning));
+        match checked {
+            Err(error) if wants_origins && error.code() == ErrorCode::SchemaViolation => {
+                return Err(error.with_warnings(folded.warnings));
+            }
+            outcome => outcome?,
+        }
         refuse_warnings(&folded.warnings, &request.failing_codes())?;
         Ok(folded)
     }
@@ -193,34 +202,29 @@ impl<'a> Loading<'a> {
         Ok(())
     }
 
-    fn add_chart_and_schema(&mut self, own_chart: Option<ChartLocation>) -> Result<()> {
+    fn add_chart_and_schema(&mut self, own_chart: Option<ChartLocation>, references: &RemoteSchemas<'_>) -> Result<()> {
         let chart = match (&self.plan.chart, own_chart) {
             (Some(source), _) => Some(LoadedChart::of_request(source, &self.files)?),
             (None, Some(location)) => Some(LoadedChart::of_release(location, &self.files)?),
             (None, None) => None,
         };
-        let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source)).transpose()?;
-        match (&chart, &schema) {
-            (Some(chart), _) => {
-                let mut prepared = chart.prepare(self.plan.request.dialect, self.files.loader)?;
-                if let Some(reused) = &self.reused
-                    && let Some(defaults) = reused.defaults(self.files.loader)?
-                {
-                    prepared.reuse_defaults(&defaults, &reused.values)?;
-                }
-                self.fold.add_chart(&prepared, &chart.label, schema.as_ref())
-            }
-            (None, Some(schema)) => self.fold.check(schema),
-            (None, None) => Ok(()),
+        let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source, references)).transpose()?;
+        let Some(chart) = chart else { return self.fold.check(schema.as_ref()) };
+        let mut prepared = chart.prepare(self.plan.request.dialect, self.files.loader)?;
+        if let Some(reused) = &self.reused
+            && let Some(defaults) = reused.defaults(self.files.loader)?
+        {
+            prepared.reuse_defaults(&defaults, &reused.values)?;
         }
+        self.fold.add_chart(&prepared, &chart.label, schema.as_ref())
     }
 
-    fn load_schema(&self, source: &PlannedSource) -> Result<OwnSchema> {
+    fn load_schema(&self, source: &PlannedSource, references: &RemoteSchemas<'_>) -> Result<OwnSchema> {
         let budget = self.files.loader.budget();
         let schema = match &source.origin {
-            Origin::Values(document) => OwnSchema::from_values(&source.label, &document.root.value, budget),
+            Origin::Values(document) => OwnSchema::from_values(&source.label, &document.root.value, references, budget),
             Origin::Content(_) | Origin::Local(_) | Origin::Remote(_) => {
-                OwnSchema::from_file(&self.files.one(source)?, budget)
+                OwnSchema::from_file(&self.files.one(source)?, references, budget)
             }
         };
         schema.map_err(|error| error.in_source(&source.label))

@@ -1,4 +1,5 @@
 use crate::budget::{Budget, Limits, MemoryPool};
+use crate::chart::Subchart;
 use crate::fold::Folded;
 use crate::present::{Syntax, lookup, parse_focus, write};
 use crate::report::{Result, Warning};
@@ -12,12 +13,13 @@ use crate::value::Node;
 pub struct Resolved {
     pub(crate) root: Node,
     warnings: Vec<Warning>,
+    subcharts: Vec<Subchart>,
     limits: Limits,
 }
 
 impl Resolved {
     pub(super) fn new(folded: Folded, budget: &Budget) -> Self {
-        Self { root: folded.root, warnings: folded.warnings, limits: budget.limits }
+        Self { root: folded.root, warnings: folded.warnings, subcharts: folded.subcharts, limits: budget.limits }
     }
 
     pub(crate) fn holds_secret(&self) -> bool {
@@ -42,7 +44,7 @@ impl Resolved {
 
     /// The node at a JSON Pointer, alone. If there is none, the error suggests near keys.
     pub fn at(self, pointer: &str) -> Result<Self> {
-        let root = lookup::find(&self.root, &parse_focus(pointer)?)?.clone();
+        let root = lookup::find(&self.root, &parse_focus(pointer)?, &self.subcharts)?.clone();
         Ok(Self { root, ..self })
     }
 

@@ -48,6 +48,7 @@ impl Settings {
     #[must_use]
     pub fn root(mut self, directory: impl Into<PathBuf>) -> Self {
         self.access.disk = Disk::Root(directory.into());
+        self.access.helm = std::sync::Arc::default();
         self
     }
 

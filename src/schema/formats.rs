@@ -17,9 +17,9 @@ static CHECKS: LazyLock<Vec<Option<Validator>>> = LazyLock::new(|| {
     STANDARD.iter().map(|name| options.build(&json!({"format": name})).ok()).collect()
 });
 
-pub(super) fn as_helm(options: ValidationOptions<'_>, draft: Draft) -> ValidationOptions<'_> {
+pub(super) fn as_helm(options: ValidationOptions<'_>, checks_formats: bool) -> ValidationOptions<'_> {
     let mut options = options
-        .should_validate_formats(draft < Draft::Draft201909)
+        .should_validate_formats(checks_formats)
         .without_content_media_type_support("application/json")
         .with_format("hostname", is_hostname)
         .with_format("idn-hostname", |_| true)

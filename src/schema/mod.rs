@@ -1,21 +1,22 @@
 //! JSON Schema, with the drafts and formats as Helm applies them.
 
 mod cost;
+mod documents;
 mod formats;
 mod outline;
 mod pattern;
 mod respell;
 
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{
-    Draft, PatternOptions, PatternSyntax, ReferencingError, Registry, Retrieve, Uri, ValidationError, Validator,
-};
+use jsonschema::{PatternOptions, PatternSyntax, ReferencingError, ValidationError, Validator};
 use serde_json::Value as Json;
 
 use crate::budget::Budget;
 use crate::report::{Error, Place, Result, Violation, excerpt};
 use crate::value::{Step, Value, pointer};
 use cost::weight;
+use documents::Documents;
+pub(crate) use documents::References;
 use outline::Outline;
 
 /// The address that a schema's own references are relative to.
@@ -29,21 +30,15 @@ pub(crate) struct Schema {
 
 impl Schema {
     /// Faults are `invalid_source`.
-    pub fn compile(document: &Value, budget: &Budget) -> Result<Self> {
-        budget.charge_memory(weight(document).saturating_mul(4))?;
-        let mut json = to_json(document);
-        let draft = take_draft(&mut json)?;
-        let patterns = respell::for_validator(&mut json, budget)?;
-        let registry = Registry::new().draft(draft).retriever(OwnDocumentOnly).add(BASE, &json);
-        let registry = registry.and_then(|registry| registry.prepare()).map_err(|error| bad_reference(&error))?;
-        let outline = Outline::of(&registry, draft, budget)?;
-        let options = jsonschema::options()
-            .with_draft(draft)
-            .with_base_uri(BASE)
-            .with_retriever(OwnDocumentOnly)
-            .with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine).size_limit(pattern::LARGEST));
+    pub fn compile(document: &Value, references: &dyn References, budget: &Budget) -> Result<Self> {
+        let (documents, outline) = Documents::gather(document, references, budget)?;
+        let Documents { root, draft, patterns, checks_formats, others, .. } = documents;
+        let options =
+            jsonschema::options().with_draft(draft).with_base_uri(BASE).with_retriever(others).with_pattern_options(
+                PatternOptions::regex().syntax(PatternSyntax::Engine).size_limit(pattern::LARGEST),
+            );
         let options = patterns.register(options);
-        let validator = formats::as_helm(options, draft).build(&json).map_err(|error| bad_schema(&error))?;
+        let validator = formats::as_helm(options, checks_formats).build(&root).map_err(|error| bad_schema(&error))?;
         Ok(Self { validator, outline })
     }
 
@@ -113,7 +108,7 @@ fn shortened(mut detail: String) -> String {
 }
 
 /// Helm holds every number of a file as a double, so `3.0` is an integer in every draft.
-fn to_json(value: &Value) -> Json {
+pub(crate) fn to_json(value: &Value) -> Json {
     match value {
         Value::Null => Json::Null,
         Value::Bool(flag) => (*flag).into(),
@@ -127,32 +122,6 @@ fn to_json(value: &Value) -> Json {
     }
 }
 
-/// Removes `$schema`, of which Helm takes more spellings than the validator does.
-fn take_draft(schema: &mut Json) -> Result<Draft> {
-    let Some(Json::String(address)) = schema.get("$schema").cloned() else { return Ok(Draft::Draft202012) };
-    schema.as_object_mut().map(|keywords| keywords.remove("$schema"));
-    let name = address.trim_start_matches("http://").trim_start_matches("https://").trim_end_matches('#');
-    match name.strip_prefix("json-schema.org/") {
-        Some("schema" | "draft/2020-12/schema") => Ok(Draft::Draft202012),
-        Some("draft/2019-09/schema") => Ok(Draft::Draft201909),
-        Some("draft-07/schema") => Ok(Draft::Draft7),
-        Some("draft-06/schema") => Ok(Draft::Draft6),
-        Some("draft-04/schema") => Ok(Draft::Draft4),
-        _ => Err(Error::invalid_source(format!(
-            "`$schema` names {}, which is not fetched; name draft 4, 6, 7, 2019-09 or 2020-12",
-            shown(&address)
-        ))),
-    }
-}
-
-struct OwnDocumentOnly;
-
-impl Retrieve for OwnDocumentOnly {
-    fn retrieve(&self, _: &Uri<String>) -> Result<Json, Box<dyn std::error::Error + Send + Sync>> {
-        Err("a schema can refer only to itself".into())
-    }
-}
-
 /// An address without its credentials and query, and relative if it was written so.
 fn shown(address: &str) -> String {
     let Ok(mut url) = url::Url::parse(address) else { return excerpt(address) };
@@ -163,10 +132,9 @@ fn shown(address: &str) -> String {
 
 fn bad_reference(error: &ReferencingError) -> Error {
     Error::invalid_source(match error {
-        ReferencingError::Unretrievable { uri, .. } => format!(
-            "a `$ref` names {}, and only references within the schema are followed; copy that part into `$defs`",
-            shown(uri)
-        ),
+        ReferencingError::Unretrievable { uri, .. } => {
+            format!("a reference names {}, which is not fetched; use a plain `$ref`", shown(uri))
+        }
         ReferencingError::PointerToNowhere { pointer: name } | ReferencingError::NoSuchAnchor { anchor: name } => {
             format!("a `$ref` names #{}, which the schema does not have", excerpt(name))
         }

@@ -1,6 +1,6 @@
 //! Which parts of a schema apply to which parts of a value.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ptr;
 
 use jsonschema::{Draft, Registry};
@@ -41,14 +41,20 @@ pub(super) struct Part {
 }
 
 impl Outline {
-    pub fn of(registry: &Registry<'_>, draft: Draft, budget: &Budget) -> Result<Self> {
+    /// It stops at the `unread` documents, and lists those that it has come to.
+    pub fn of(
+        registry: &Registry<'_>,
+        draft: Draft,
+        unread: &HashSet<String>,
+        budget: &Budget,
+    ) -> Result<(Self, BTreeSet<String>)> {
         let refuse = |error| bad_reference(&error);
         let base = jsonschema::uri::from_str(BASE).map_err(refuse)?;
         let (root, resolver, _) = registry.resolver(base).lookup("").map_err(refuse)?.into_inner();
         let resolver = resolver.in_subresource(draft.create_resource_ref(root)).map_err(refuse)?;
         let mut found = vec![(root, resolver, draft)];
         let mut indexes = HashMap::from([(ptr::from_ref(root), 0)]);
-        refuse_rebinding(root, &mut HashSet::new())?;
+        let mut wanted = BTreeSet::new();
         let (mut parts, mut targets) = (Vec::new(), HashSet::new());
         while let Some((schema, resolver, draft)) = found.get(parts.len()).cloned() {
             budget.check_time()?;
@@ -63,7 +69,18 @@ impl Outline {
             let only_reference = draft < Draft::Draft201909 && schema.get("$ref").is_some();
             for (keyword, value) in schema.as_object().into_iter().flatten() {
                 let target = match (keyword.as_str(), value.as_str()) {
-                    ("$ref", Some(reference)) => Some(resolver.lookup(reference)),
+                    ("$ref", Some(reference)) => {
+                        if let Some(document) = reference.split('#').next().filter(|document| !document.is_empty()) {
+                            let address =
+                                registry.resolve_uri(&resolver.base_uri().borrow(), document).map_err(refuse)?;
+                            if unread.contains(address.as_str()) {
+                                wanted.insert(address.to_string());
+                                continue;
+                            }
+                        }
+                        Some(resolver.lookup(reference))
+                    }
+                    ("then" | "else", _) if schema.get("if").is_none() => continue,
                     (pattern::KEYWORD, Some(source)) => {
                         part.text_pattern = pattern::size(&pattern::from_go(source));
                         continue;
@@ -89,7 +106,7 @@ impl Outline {
             refuse_above(MOST_SUBSCHEMAS, found.len(), "subschemas")?;
             refuse_above(MOST_TARGETS, targets.len(), "targets of references")?;
         }
-        Ok(Self(parts))
+        Ok((Self(parts), wanted))
     }
 }
 
@@ -104,7 +121,7 @@ fn refuse_above(most: usize, count: usize, what: &str) -> Result<()> {
 }
 
 /// With one anchor of each name, a dynamic reference has one target, whatever the route to it.
-fn refuse_rebinding<'a>(json: &'a Json, seen: &mut HashSet<&'a str>) -> Result<()> {
+pub(super) fn refuse_rebinding<'a>(json: &'a Json, seen: &mut HashSet<&'a str>) -> Result<()> {
     let recursive = json.get("$recursiveAnchor").filter(|flag| **flag == true).map(|_| "");
     if json.get("$dynamicAnchor").and_then(Json::as_str).or(recursive).is_some_and(|name| !seen.insert(name)) {
         let detail = "the schema declares one `$dynamicAnchor` or `$recursiveAnchor` twice; use plain `$ref`s";

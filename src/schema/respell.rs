@@ -21,28 +21,37 @@ const NOT_IN_A_FRAGMENT: &AsciiSet = &CONTROLS
     .add(b'|')
     .add(b'}');
 
-/// Returns the patterns that it took out of the validator's hands.
-pub(super) fn for_validator(schema: &mut Json, budget: &Budget) -> Result<Patterns> {
-    let mut patterns = Patterns::default();
-    visit(schema, &mut patterns, budget)?;
-    Ok(patterns)
+/// Takes the patterns out of the validator's hands, and the formats that are not to be checked: it has one switch for
+/// those of all documents.
+pub(super) fn for_validator(
+    schema: &mut Json,
+    checks_formats: bool,
+    patterns: &mut Patterns,
+    budget: &Budget,
+) -> Result<()> {
+    visit(schema, &mut |keywords| {
+        if !checks_formats && keywords.get("format").is_some_and(Json::is_string) {
+            keywords.remove("format");
+        }
+        respell(keywords, patterns, budget)
+    })
 }
 
-fn visit(schema: &mut Json, patterns: &mut Patterns, budget: &Budget) -> Result<()> {
+fn visit(schema: &mut Json, edit: &mut impl FnMut(&mut Map<String, Json>) -> Result<()>) -> Result<()> {
     let keywords = match schema {
         Json::Object(keywords) => keywords,
-        Json::Array(schemas) => return schemas.iter_mut().try_for_each(|one| visit(one, patterns, budget)),
+        Json::Array(schemas) => return schemas.iter_mut().try_for_each(|one| visit(one, edit)),
         _ => return Ok(()),
     };
-    respell(keywords, patterns, budget)?;
+    edit(keywords)?;
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
             ("const" | "enum" | "default" | "examples", _) => {}
             (
                 "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions",
                 Json::Object(named),
-            ) => named.values_mut().try_for_each(|one| visit(one, patterns, budget))?,
-            (_, other) => visit(other, patterns, budget)?,
+            ) => named.values_mut().try_for_each(|one| visit(one, edit))?,
+            (_, other) => visit(other, edit)?,
         }
     }
     Ok(())

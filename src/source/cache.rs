@@ -9,7 +9,7 @@ use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning};
 use crate::value::Document;
-use crate::{json, text, yaml};
+use crate::{json, yaml};
 
 /// What an entry costs beside its contents.
 const ENTRY_BYTES: usize = 512;
@@ -80,7 +80,7 @@ impl Cache {
         }
         // The strings of the tree, and a copy of the text if it has to be converted.
         budget.charge_memory(2 * blob.bytes.len())?;
-        let document = Arc::new(yaml::read_values(&text::decode(&blob.bytes)?, dialect, budget)?);
+        let document = Arc::new(yaml::read_file(&blob.bytes, dialect, budget)?);
         self.insert(Key::Parsed(blob.hash, dialect), || {
             let document = Arc::clone(&document);
             Entry::Parsed(Arc::new(Parsed { blob: blob.clone(), document, has_json: AtomicBool::new(false) }))

@@ -47,9 +47,10 @@ pub(crate) struct Loader {
     fetch_slots: Semaphore,
     secrets: Secrets,
     renderer: Renderer,
-    documents: Mutex<HashMap<(SourcePath, Dialect), Arc<OnceLock<Result<Document>>>>>,
+    documents: Mutex<HashMap<(SourcePath, Dialect), Arc<Parsed>>>,
 }
 
+type Parsed = OnceLock<Result<Document>>;
 type Outcome = OnceCell<Result<Arc<Tree>>>;
 
 #[derive(PartialEq, Eq, Hash)]

@@ -24,6 +24,7 @@ mod template_host;
 mod tree;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use blob::{Blob, Digest};
@@ -58,12 +59,15 @@ pub(crate) struct Access {
     pub allow_exec: bool,
     pub sops_keys: Vec<secrets::KeyBinding>,
     pub vaults: Vec<secrets::VaultBinding>,
+    pub helm: Arc<chart::HelmSetup>,
+    pub chart_store: chart::Store,
 }
 
 impl Access {
     /// Any path and any host, as a command that the user runs has.
     pub fn user() -> Self {
-        Self { disk: Disk::Host { pipes: true }, egress: egress::Policy::open(), ..Self::default() }
+        let helm = Arc::new(chart::HelmSetup::from_environment());
+        Self { disk: Disk::Host { pipes: true }, helm, egress: egress::Policy::open(), ..Self::default() }
     }
 
     /// Whether the caller is the process's own user, and may use all that the process can.

@@ -64,8 +64,8 @@ impl Remote {
                 Ok(Fetched::File { blob, revision: None })
             }
             Location::Kube(location) => self.kube.file(location, budget).await,
-            #[cfg(feature = "s3")]
             Location::Release(location) => self.kube.release(location, budget).await,
+            #[cfg(feature = "s3")]
             Location::S3(location) => self.s3.fetch(location, fetch.pinned, budget).await,
             #[cfg(not(feature = "s3"))]
             Location::S3(_) => Err(crate::Error::invalid_request("this build lacks the Cargo feature `s3`")),

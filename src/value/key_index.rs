@@ -23,7 +23,9 @@ const SHORTEST_KEPT: usize = 32;
 /// It knows a list by its address. The weak pointer keeps that from being reused, and a list that has one moves to
 /// a new address when it is changed, so an index cannot go stale.
 #[derive(Default)]
-pub(crate) struct KeyIndexes(HashMap<(usize, Text), (Weak<Vec<Node>>, Positions)>);
+pub(crate) struct KeyIndexes(HashMap<(usize, Text), Index>);
+
+type Index = (Weak<Vec<Node>>, Positions);
 
 impl KeyIndexes {
     pub(super) fn take(&mut self, list: &List, key: &Text, path: &[Step]) -> Result<Positions> {

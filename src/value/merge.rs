@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use super::key_index::{KeyIndexes, identity};
-use super::{List, ListMerge, ListRules, Node, Pattern, Step, Text, Value, pointer};
+use super::{List, ListMerge, ListRules, Map, Node, Pattern, Step, Text, Value, pointer};
 use crate::report::{Mark, Result, Warning, WarningCode};
 
 /// One merge reports no more conflicts than this, which bounds their memory.
 const MOST_CONFLICTS: usize = 1000;
+
+pub(crate) const DOTTED_KEY: &str =
+    "in a file, this is one key with dots in its name, and not a path as in --set; nest its parts";
 
 /// What two lists do where no rule of the request applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,34 +37,41 @@ impl MergeStyle {
     pub const BY_INDEX: Self = Self { null_wins: false, lists: Lists::ByIndex };
 }
 
-/// A map that replaced, or was replaced by, something else.
+/// A map that replaced, or was replaced by, something else; or a key with dots beside the path that it spells.
 #[derive(Clone, Debug)]
 pub(crate) struct Conflict {
     pub path: Vec<Step>,
     pub lower: (&'static str, Mark),
     pub upper: (&'static str, Mark),
+    is_dotted_key: bool,
 }
 
 impl Conflict {
     /// A null makes none. Nor does an empty lower value: charts use them as placeholders for any type.
     pub fn between(lower: &Node, upper: &Node, path: &[Step]) -> Option<Self> {
-        let is_placeholder = match &lower.value {
-            Value::Text(text) => text.is_empty(),
-            Value::Null | Value::List(_) | Value::Map(_) => lower.value.is_leaf(),
-            _ => false,
-        };
         let differ = lower.value.as_map().is_some() != upper.value.as_map().is_some();
+        (differ && !lower.value.is_placeholder() && !upper.value.is_null()).then(|| Self::new(lower, upper, path))
+    }
+
+    fn new(lower: &Node, upper: &Node, path: &[Step]) -> Self {
         let side = |node: &Node| (node.value.kind(), node.mark);
-        (differ && !is_placeholder && !upper.value.is_null()).then(|| Self {
-            path: path.to_vec(),
-            lower: side(lower),
-            upper: side(upper),
-        })
+        Self { path: path.to_vec(), lower: side(lower), upper: side(upper), is_dotted_key: false }
+    }
+
+    /// `key` is new to the map `below`, which stands at `parent`.
+    fn of_dotted_key(below: &Map, key: &Text, upper: &Node, parent: &[Step]) -> Option<Self> {
+        let (first, rest) = key.split_once('.')?;
+        let meant = rest.split('.').try_fold(below.get(first)?, Node::get)?;
+        Some(Self { is_dotted_key: true, ..Self::new(meant, upper, &[parent, &[Step::Key(key.clone())]].concat()) })
     }
 
     /// The warning, placed in the source of the upper value or of the lower one.
     pub fn warning(&self, in_upper: bool) -> Warning {
-        let ((lower, lower_mark), (upper, upper_mark)) = (self.lower, self.upper);
+        let (lower, lower_mark) = self.lower;
+        let (upper, upper_mark) = self.upper;
+        if self.is_dotted_key {
+            return Warning::new(WarningCode::NoEffect, DOTTED_KEY).at(upper_mark).at_pointer(pointer(&self.path));
+        }
         let (detail, mark) = match in_upper {
             true => (format!("this is {upper}, and replaces {lower} whole; use one type, or null first"), upper_mark),
             false => (format!("this is {lower}, and loses whole to {upper}; use one type"), lower_mark),
@@ -127,7 +137,7 @@ impl Merger<'_> {
                 for (key, node) in above.iter() {
                     match below.get_mut(key) {
                         Some(held) => self.merge_child(Step::Key(key.clone()), held, node)?,
-                        None => drop(below.insert(key.clone(), node.clone())),
+                        None => self.add_key(below, key, node),
                     }
                 }
             }
@@ -143,6 +153,14 @@ impl Merger<'_> {
         }
         lower.absorb(upper);
         Ok(())
+    }
+
+    fn add_key(&mut self, below: &mut Map, key: &Text, node: &Node) {
+        // Under `fallback` the upper tree is of many files, so none could be named.
+        if self.style == MergeStyle::LAYER && self.conflicts.len() < MOST_CONFLICTS {
+            self.conflicts.extend(Conflict::of_dotted_key(below, key, node, &self.path));
+        }
+        below.insert(key.clone(), node.clone());
     }
 
     fn merge_child(&mut self, step: Step, lower: &mut Node, upper: &Node) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The tree of values. It is shared: a clone is cheap, and a change copies only its own path.
 
 mod document;
+mod inexact;
 mod key_index;
 mod list_rules;
 mod map;
@@ -18,12 +19,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use smol_str::SmolStr as Text;
 
 pub(crate) use document::Document;
+pub(crate) use inexact::inexact_integers;
 pub(crate) use key_index::KeyIndexes;
 pub(crate) use list_rules::{ListMerge, ListRules};
 pub(crate) use map::{Map, RememberedJson};
-pub(crate) use merge::{Conflict, MergeStyle, Merger};
+pub(crate) use merge::{Conflict, DOTTED_KEY, MergeStyle, Merger};
 pub(crate) use node::Node;
-pub(crate) use path::{Pattern, Step, parse_path, parse_pointer, pointer};
+pub(crate) use path::{Pattern, Step, dotted, parse_path, parse_pointer, pointer};
 pub(crate) use secret_keys::SecretKeys;
 pub(crate) use spelling::{Draft, Quoting, Spelling};
 pub(crate) use trace::Stamp;
@@ -72,6 +74,15 @@ impl Value {
             Self::Map(map) => map.is_empty(),
             Self::List(items) => items.is_empty(),
             _ => true,
+        }
+    }
+
+    /// A null, or an empty string, map or list, which charts write where any type may come.
+    pub fn is_placeholder(&self) -> bool {
+        match self {
+            Self::Text(text) => text.is_empty(),
+            Self::Null | Self::List(_) | Self::Map(_) => self.is_leaf(),
+            _ => false,
         }
     }
 

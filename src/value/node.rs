@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::trace::{Origin, Trace};
-use super::{Stamp, Step, Text, Value, Writer};
+use super::{Stamp, Step, Text, Tier, Value, Writer};
 use crate::report::{Mark, Place};
 
 #[derive(Clone, Default)]
@@ -134,6 +134,11 @@ impl Node {
 
     pub fn writer(&self) -> Option<&Writer> {
         self.origin().map(|origin| &origin.writer)
+    }
+
+    /// Whether only a chart's defaults have written this node.
+    pub fn is_chart_default(&self) -> bool {
+        self.writers().all(|(writer, _)| writer.tier() == Tier::ChartDefaults)
     }
 
     pub fn via(&self) -> Option<&Self> {

@@ -1,8 +1,8 @@
 //! Paths into the tree: in `set` syntax, as patterns, and as JSON Pointers.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
-use super::Text;
+use super::{Node, Text};
 
 const LONGEST_PATH: usize = 4096;
 
@@ -50,11 +50,49 @@ impl Pattern {
         self.0.len() == path.len() && self.leads_through(path)
     }
 
+    pub fn find_all<'a>(&self, root: &'a Node) -> Vec<&'a Node> {
+        self.0.iter().fold(vec![root], |found, step| match step {
+            Some(step) => found.iter().filter_map(|node| node.value.child(step)).collect(),
+            None => found.iter().flat_map(|node| node.value.nodes()).collect(),
+        })
+    }
+
     /// Whether the pattern matches `path` or could match something below it.
     pub fn leads_through(&self, path: &[Step]) -> bool {
         self.0.len() >= path.len()
             && self.0.iter().zip(path).all(|(own, step)| own.as_ref().is_none_or(|own| own == step))
     }
+}
+
+/// In `set` syntax.
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, step) in self.0.iter().enumerate() {
+            let dot = if position == 0 { "" } else { "." };
+            match step {
+                None => write!(out, "{dot}*")?,
+                Some(Step::Index(index)) => write!(out, "[{index}]")?,
+                Some(Step::Key(key)) => {
+                    write!(out, "{dot}{}", key.replace('\\', "\\\\").replace('.', "\\.").replace('[', "\\["))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Key(key) => key.fmt(out),
+            Self::Index(index) => index.fmt(out),
+        }
+    }
+}
+
+/// A path in `set` syntax.
+pub(crate) fn dotted(path: &[Step]) -> String {
+    Pattern(path.iter().cloned().map(Some).collect()).to_string()
 }
 
 fn split_key(text: &str) -> Result<(Text, &str), &'static str> {

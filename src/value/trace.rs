@@ -37,13 +37,11 @@ impl Trace {
     }
 
     pub fn named(name: &str, tier: Tier) -> Self {
-        Self::new(Origin {
-            writer: Writer::new(name.into(), tier),
-            is_secret: false,
-            varies: false,
-            rendered_line: None,
-            via: None,
-        })
+        Self::of(Writer::new(name.into(), None, tier))
+    }
+
+    fn of(writer: Writer) -> Self {
+        Self::new(Origin { writer, is_secret: false, varies: false, rendered_line: None, via: None })
     }
 
     /// The same origin, without the history and the spelling.
@@ -69,6 +67,12 @@ impl Stamp {
 
     pub fn in_tier(label: impl AsRef<str>, tier: Tier) -> Self {
         Self { trace: Some(Arc::new(Trace::named(label.as_ref(), tier))), mark: None }
+    }
+
+    /// The writer of an override, which remembers how its flag was typed.
+    pub fn of_flag(label: &str, flag: Option<String>) -> Self {
+        let writer = Writer::new(label.into(), flag.map(Arc::from), Tier::Sources);
+        Self { trace: Some(Arc::new(Trace::of(writer))), mark: None }
     }
 
     /// Gives nodes the origin, mark and secrecy of `node`.
@@ -114,7 +118,7 @@ impl Node {
         let mut writers = BTreeSet::new();
         self.collect_writers(&mut writers);
         let successors = writers.into_iter().map(|writer| {
-            let successor = Writer::new(Arc::clone(writer.name()), tier);
+            let successor = writer.successor(tier);
             (writer, successor)
         });
         let successors: BTreeMap<Writer, Writer> = successors.collect();

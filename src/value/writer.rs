@@ -11,6 +11,8 @@ pub(crate) struct Writer(Arc<Ranked>);
 #[derive(Debug)]
 struct Ranked {
     name: Arc<str>,
+    /// For an override, the flag as it was typed.
+    flag: Option<Arc<str>>,
     tier: Tier,
     /// Within a tier, the writer that was made later wins.
     serial: u64,
@@ -29,9 +31,22 @@ pub(crate) enum Tier {
 }
 
 impl Writer {
-    pub(super) fn new(name: Arc<str>, tier: Tier) -> Self {
+    pub(super) fn new(name: Arc<str>, flag: Option<Arc<str>>, tier: Tier) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        Self(Arc::new(Ranked { name, tier, serial: MADE.fetch_add(1, Relaxed) }))
+        Self(Arc::new(Ranked { name, flag, tier, serial: MADE.fetch_add(1, Relaxed) }))
+    }
+
+    /// The same file or flag, above all that `tier` has so far.
+    pub(super) fn successor(&self, tier: Tier) -> Self {
+        Self::new(Arc::clone(&self.0.name), self.0.flag.clone(), tier)
+    }
+
+    pub fn flag(&self) -> Option<&Arc<str>> {
+        self.0.flag.as_ref()
+    }
+
+    pub fn tier(&self) -> Tier {
+        self.0.tier
     }
 
     /// The label of the file or flag.

@@ -3,26 +3,41 @@
 use std::borrow::Cow;
 
 use super::comments::{Uncommented, without_comment_lines};
-use super::diagnosis;
 use super::reader::{self, Failure, Input};
 use super::respelling::{BYTE_ORDER_MARK, Respelled};
+use super::{departures, diagnosis};
 use crate::budget::Budget;
 use crate::dialect::{Dialect, Documents, Typing};
 use crate::report::{Error, ErrorCode, Mark, Result};
-use crate::value::{Document, MergeStyle, Merger, Node, Value};
+use crate::value::{Document, MergeStyle, Merger, Node, Value, inexact_integers};
 
 /// Each respelling takes another pass over the text, and this bounds them all.
 const MOST_READ_AGAIN: usize = 32 << 20;
+
+/// As [`read_values`], from a file's bytes.
+pub(crate) fn read_file(bytes: &[u8], dialect: Dialect, budget: &Budget) -> Result<Document> {
+    let mut document = read_values(&crate::text::decode(bytes)?, dialect, budget)?;
+    document.warnings.extend(departures::encoding_warning(bytes, dialect));
+    Ok(document)
+}
 
 /// Reads a values file as the dialect does. The root is always a map.
 pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
     let rules = dialect.rules();
     crate::text::refuse_html(text)?;
     let input = Input::new(text, rules.typing);
-    match rules.documents {
-        Documents::FirstOnly => as_map(read(input, budget)?),
-        Documents::Merged => merge_pieces(Input { text: &whole_lines(text), ..input }, budget),
+    let mut document = match rules.documents {
+        Documents::FirstOnly => as_map(read(input, budget)?)?,
+        Documents::Merged => {
+            let mut merged = merge_pieces(Input { text: &whole_lines(text), ..input }, budget)?;
+            merged.warnings.extend(departures::last_line_warning(text));
+            merged
+        }
+    };
+    if rules.typing == Typing::Helm {
+        document.warnings.extend(inexact_integers(&document.root, &[]));
     }
+    Ok(document)
 }
 
 /// Reads the first document into a map, as Go's `yaml.Unmarshal` does.

@@ -2,6 +2,7 @@
 
 mod builder;
 mod comments;
+mod departures;
 mod diagnosis;
 mod documents;
 mod events;
@@ -16,7 +17,7 @@ mod tests;
 mod timestamp;
 mod writer;
 
-pub(crate) use documents::{read_any, read_first, read_stream, read_values};
+pub(crate) use documents::{read_any, read_file, read_first, read_stream, read_values};
 pub(crate) use events::{Kind, Parser};
 pub(crate) use go_style::{Cursor, is_written_plain, suits_block, write_as_go};
 pub(crate) use manifests::{Holder, Placement, plain_value, read_held, read_manifests, surprise_in};

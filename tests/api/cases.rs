@@ -52,6 +52,10 @@ async fn every_leaf_of_every_case_has_an_origin_that_gives_its_value() {
         let explanation = explained.ok();
         let mut found = Vec::new();
         assert_eq!(explanation["values"], merged.ok(), "{}", case["id"]);
+        if let Some(code) = case.get("warns") {
+            let warnings = explanation["warnings"].as_array().unwrap();
+            assert!(warnings.iter().any(|warning| warning["code"] == *code), "{}: {warnings:?}", case["id"]);
+        }
         leaves(&explanation["values"], "", &mut found);
         for (pointer, value) in found {
             let winner = &explanation["origins"][&pointer][0];

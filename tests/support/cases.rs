@@ -18,6 +18,7 @@ const COUNTS: &[(&str, usize)] = &[
     ("helm-values.jsonl", 303),
     ("helmfile-templates.jsonl", 180),
     ("helmfile-values.jsonl", 299),
+    ("reports-more.jsonl", 15),
     ("reports.jsonl", 48),
     ("template-edges.jsonl", 215),
     ("template-functions.jsonl", 288),

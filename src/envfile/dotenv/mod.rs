@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::names::invisible_start;
 use super::quotes::closing_quote;
-use super::{Entries, invalid};
+use super::{Entries, invalid, stray};
 use crate::report::{Error, Mark, Result, WarningCode};
 use expand::Expansion;
 
@@ -26,7 +26,14 @@ pub(super) fn read(text: &str, entries: &mut Entries) -> Result<()> {
             continue;
         }
         let value_mark = scanner.mark();
-        match scanner.value()? {
+        let is_quoted = scanner.rest.starts_with(['"', '\'']);
+        let value = scanner.value()?;
+        if let (Written::Template(text), false) = (&value, is_quoted)
+            && let Some(detail) = stray::in_dotenv_value(text)
+        {
+            entries.warn(WarningCode::StrayText, detail, Some(key), mark)?;
+        }
+        match value {
             Written::Template(template) if template.contains('$') => {
                 let expansion = Expansion::of(&template, entries).map_err(|error| error.at(value_mark))?;
                 if expansion.met_unset {

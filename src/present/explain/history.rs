@@ -11,6 +11,9 @@ use crate::present::Masking;
 use crate::report::{Mark, Result};
 use crate::value::{Conflict, Node, Step, Value, Writer};
 
+/// Each item that a list has dropped repeats that list, and this bounds the nodes of all those repeats.
+const MOST_REPEATED_NODES: usize = 5000;
+
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub masking: Masking,
@@ -38,6 +41,11 @@ impl Reader<'_> {
             Walk { reader: self, pointer: String::new(), replaced_parents: Vec::new(), origins: BTreeMap::new() };
         walk.visit(root, &[], focus)?;
         Ok(walk.origins)
+    }
+
+    /// Who set a scalar.
+    pub fn winner(self, scalar: &Node) -> Result<Origin> {
+        Origin::with_value(scalar, self.masking.shown(scalar), self.masking, self.budget)
     }
 
     /// What each writer of a node gave of it, highest first.
@@ -100,7 +108,9 @@ impl<'n> Walk<'n> {
         }
         let outer = self.replaced_parents.len();
         let length = self.pointer.len();
-        let gave_way = older.iter().filter(|old| !node.value.is_leaf() && Conflict::between(old, node, &[]).is_some());
+        let is_users_null = |old: &Node| old.value.is_null() && !old.is_chart_default();
+        let is_notable = |old: &Node| is_users_null(old) || Conflict::between(old, node, &[]).is_some();
+        let gave_way = older.iter().filter(|old| !node.value.is_leaf() && is_notable(old));
         self.replaced_parents.extend(gave_way.map(|old| (length, *old)));
         self.visit_children(node, &older, focus)?;
         self.replaced_parents.truncate(outer);
@@ -112,7 +122,8 @@ impl<'n> Walk<'n> {
         let removed = removed.map(|(key, null)| (Step::Key(key.clone()), null));
         let mut children = node.value.children().chain(removed);
         let [wanted, rest @ ..] = focus else {
-            return children.try_for_each(|(step, child)| self.descend(&step, child, older, &[]));
+            children.try_for_each(|(step, child)| self.descend(&step, child, older, &[]))?;
+            return self.list_dropped_items(node, older);
         };
         match children.find(|(step, _)| names_same(step, wanted)) {
             Some((step, child)) => self.descend(&step, child, older, rest),
@@ -126,6 +137,18 @@ impl<'n> Walk<'n> {
         step.append_to_pointer(&mut self.pointer);
         self.visit(child, &below(older, step), focus)?;
         self.pointer.truncate(length);
+        Ok(())
+    }
+
+    /// The items past the end of a list that replaced a longer one.
+    fn list_dropped_items(&mut self, list: &'n Node, older: &[&'n Node]) -> Result<()> {
+        let Some(items) = list.value.as_list() else { return Ok(()) };
+        let longest = older.iter().filter_map(|old| old.value.as_list()).map(<[Node]>::len).max().unwrap_or(0);
+        let length = self.pointer.len();
+        for index in (items.len()..longest).take(MOST_REPEATED_NODES / list.value.size()) {
+            self.list_vanished(list, older, &[Step::Index(index)])?;
+            self.pointer.truncate(length);
+        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Who set each value, and what it overrode.
 
+mod dependency;
 mod history;
 mod text;
 
@@ -7,6 +8,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+pub use dependency::Dependency;
 
 use super::{KeyMasks, Masking, Origin, Syntax, lookup};
 use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
@@ -22,6 +25,9 @@ use crate::yaml;
 /// It implements `Serialize` in that same form.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Explanation {
+    /// With a chart: each subchart, and why it is on or off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    dependencies: Vec<Dependency>,
     /// The SHA-256 of the JSON that `/merge` gives. With SOPS, references or `secret`, of the values as masked.
     digest: String,
     /// With `lines=true`: the values as YAML.
@@ -88,16 +94,18 @@ impl Explanation {
         masking: Masking,
         budget: &Budget,
     ) -> Result<Self> {
-        let Folded { root, mut warnings } = folded;
+        let Folded { root, mut warnings, subcharts } = folded;
         let keys = KeyMasks::new(&loader.secrets().keys, masking);
         let within = pointer(&keys.path(focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
         let shown = keys.value(&masking.shown(&root));
-        let origins = history::Reader { masking, budget }.origins(&root, focus)?;
+        let reader = history::Reader { masking, budget };
+        let origins = reader.origins(&root, focus)?;
         let focus = &keys.path(focus);
         // A digest of the real values would let a reader check a guess at a secret.
         let digested = if loader.secrets().is_used() { &shown } else { &root.value };
         Ok(Self {
+            dependencies: subcharts.iter().map(|subchart| Dependency::new(subchart, reader)).collect::<Result<_>>()?,
             digest: Digest::of(super::write(digested, Syntax::Json, budget)?).to_string(),
             lines: None,
             near_keys: lookup::near_keys(&shown, focus),
@@ -134,6 +142,11 @@ impl Explanation {
         &self.sources
     }
 
+    /// With a chart: each subchart, and why it is on or off.
+    pub fn dependencies(&self) -> &[Dependency] {
+        &self.dependencies
+    }
+
     /// The SHA-256 of the JSON that a merge gives.
     pub fn digest(&self) -> &str {
         &self.digest
@@ -152,6 +165,10 @@ impl Explanation {
 
     /// The error for a `pointer` that has no history.
     pub(crate) fn absence(&self, pointer: &str) -> Error {
+        let mut off = self.dependencies.iter().filter(|one| !one.enabled && overlap(&one.pointer, pointer));
+        if let Some(subchart) = off.next() {
+            return lookup::absent(&format!("the values have no such key: the {subchart}"), pointer, &[]);
+        }
         let detail = "the values have no such key, and no source's value of it was overridden";
         lookup::absent(detail, pointer, &self.near_keys)
     }

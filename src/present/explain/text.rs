@@ -1,5 +1,7 @@
 //! An explanation for people: YAML with each value's origin as a comment.
 
+use std::collections::BTreeMap;
+
 use anstyle::{AnsiColor, Style};
 use bytes::Bytes;
 
@@ -47,6 +49,14 @@ impl Explanation {
             out.push(format!("# {} was removed by {winner}\n", one_line(pointer)));
             out.charge()?;
         }
+        let flags: BTreeMap<&str, &str> =
+            self.origins.values().flatten().filter_map(|origin| Some((origin.source(), origin.flag()?))).collect();
+        for (label, flag) in flags {
+            out.push(format!("{faint}# {label} is {}{faint:#}\n", one_line(flag)));
+        }
+        for dependency in &self.dependencies {
+            out.push(format!("{faint}# {dependency}{faint:#}\n"));
+        }
         out.finish()
     }
 
@@ -59,11 +69,11 @@ impl Explanation {
                 rows.push((if position == 0 { "set by" } else { "overrides" }, origin));
                 rows.extend(origin.originals().map(|original| ("  via", original)));
             }
-            let column = rows.iter().map(|(_, origin)| origin.to_string().chars().count()).max().unwrap_or(0);
+            let column = rows.iter().map(|(_, origin)| origin.with_flag().chars().count()).max().unwrap_or(0);
             out.push(format!("{}\n", one_line(pointer)));
             for (role, origin) in rows {
                 let style = self.style_of(origin, coloured);
-                out.push(format!("  {role:9} {style}{origin:column$}{style:#}  "));
+                out.push(format!("  {role:9} {style}{:column$}{style:#}  ", origin.with_flag()));
                 json::write(&origin.value, &mut out)?;
                 if let Some(parent) = origin.parent() {
                     out.push(format!(" at {}", one_line(parent)));

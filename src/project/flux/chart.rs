@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::data::Found;
 use super::inventory::{Applied, Key};
 use super::{Flux, SOURCES};
+use crate::chart::Builder;
 use crate::folder;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, RepoPath, confine};
@@ -100,7 +101,8 @@ impl Flux<'_> {
         let is_given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name)).is_some();
         if is_given || !matches!(&*key.kind, "HelmRepository" | "OCIRepository") {
             let top = self.source_files(key, &release.owner, 0)?;
-            return Ok((ChartLocation::Path(original_folder(&top.below(name.unwrap_or(".")))?), Some(top)));
+            let path = original_folder(&top.below(name.unwrap_or(".")))?;
+            return Ok((ChartLocation::Path { path, builder: Builder::Flux, repositories: Vec::new() }, Some(top)));
         }
         let repository = chart.repository.as_ref().ok_or_else(|| absent(key))?;
         let spec = repository.known(&["spec"])?.unwrap_or(&repository.root);

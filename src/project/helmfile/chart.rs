@@ -7,9 +7,10 @@ use super::deployment::Deployment;
 use super::field::{fault, text_of};
 use super::files::is_remote;
 use super::reader::Reader;
-use crate::project::{ChartLocation, ChartName};
+use crate::chart::Builder;
+use crate::project::{ChartLocation, ChartName, ChartRepository};
 use crate::report::{Result, excerpt};
-use crate::source::Location;
+use crate::source::{Location, SourcePath};
 use crate::value::Node;
 
 /// What `--devel` stands for.
@@ -78,7 +79,7 @@ pub(super) fn location(
         return in_registry(written.to_owned(), login.map(|login| credentials(login, reader)).unwrap_or_default());
     }
     if written.starts_with("git::") {
-        return reader.locate(written, &helmfile.directory).map(ChartLocation::Path);
+        return reader.locate(written, &helmfile.directory).map(|path| in_folder(path, deployment, reader));
     }
     if is_remote(written) {
         return Ok(ChartLocation::Remote {
@@ -95,7 +96,7 @@ pub(super) fn location(
     }
     let path = helmfile.directory.join(written);
     if written.starts_with(['.', '/']) || path.kind(reader.budget())?.is_some() {
-        return Ok(ChartLocation::Path(path));
+        return Ok(in_folder(path, deployment, reader));
     }
     let Some((repository, chart)) = repository else {
         let detail = format!("the chart `{}` is neither a folder nor in one of the `repositories`", excerpt(written));
@@ -105,6 +106,18 @@ pub(super) fn location(
     };
     let headers = credentials(repository, reader);
     Ok(ChartLocation::Remote { location: chart.to_owned(), repo: Some(url(repository)), version, headers })
+}
+
+fn in_folder(path: SourcePath, deployment: &Deployment, reader: &Reader<'_>) -> ChartLocation {
+    let state = &deployment.helmfile.state;
+    let skips_build = deployment.spec.skip_deps.unwrap_or(state.helm_defaults.skip_deps);
+    let repositories = state.repositories.iter().map(|repository| ChartRepository {
+        name: repository.name.clone(),
+        url: url(repository),
+        headers: credentials(repository, reader),
+    });
+    let builder = if skips_build { Builder::Helm } else { Builder::Helmfile };
+    ChartLocation::Path { path, builder, repositories: repositories.collect() }
 }
 
 fn host(url: &str) -> &str {

@@ -119,6 +119,7 @@ fn overlay(lower: &mut Spec, upper: Spec) {
     lower.fault = upper.fault.or(lower.fault.take());
     lower.ignores_missing_branch = lower.ignores_missing_branch.max(upper.ignores_missing_branch);
     lower.devel = lower.devel.max(upper.devel);
+    lower.skip_deps = lower.skip_deps.max(upper.skip_deps);
     lower.installed.overlay(&upper.installed, |installed| *installed);
     lower.installed_template.overlay(&upper.installed_template, is_filled);
     lower.condition_template.overlay(&upper.condition_template, is_filled);

@@ -113,6 +113,7 @@ impl State {
         lists.apply(&mut defaults.template_args, upper.template_args);
         defaults.kube_context = upper.kube_context.or(defaults.kube_context.take());
         defaults.devel |= upper.devel;
+        defaults.skip_deps |= upper.skip_deps;
     }
 }
 

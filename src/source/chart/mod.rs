@@ -2,25 +2,31 @@
 
 mod challenge;
 mod choice;
+mod host;
 mod index;
 mod json_index;
+mod query;
 mod reference;
 mod registry;
 mod repository;
 mod session;
+mod setup;
+mod store;
 
 use std::sync::Arc;
 
 use ::http::HeaderMap;
 use url::Url;
 
+pub(crate) use query::Query;
 pub(crate) use reference::Reference;
-pub(crate) use repository::Query;
+pub(crate) use setup::HelmSetup;
+pub(crate) use store::Store;
 
-use super::http::{self, Content};
-use super::{Digest, Fetched};
+use super::{Digest, Fetched, http};
 use crate::budget::Budget;
 use crate::report::Result;
+use host::Host;
 use repository::Repositories;
 
 /// A location that only a chart can have.
@@ -52,8 +58,7 @@ impl Client {
     ) -> Result<Fetched> {
         let (blob, revision) = match address {
             Address::Archive(url) => {
-                let wanted = self.http.wanted(url, headers, Content::Archive, pinned)?;
-                let blob = self.http.download(url, headers, wanted, budget).await?;
+                let blob = Host::at(url, headers, &self.http)?.archive(url, pinned, budget).await?;
                 return Ok(Fetched::File { blob, revision: None });
             }
             Address::Repository(query) => self.repositories.download(query, headers, pinned, budget).await?,

@@ -48,6 +48,19 @@ pub(super) async fn pull(
     budget: &Budget,
 ) -> Result<(Blob, String)> {
     let mut session = Session::new(client, reference, headers);
+    let refusal = match pull_in(&mut session, reference, budget).await {
+        Err(error) if session.may_lack_a_login() => error,
+        outcome => return outcome,
+    };
+    // Only now, so that a public chart needs no credential helper, and no login that has expired can stop it.
+    let login = client.access().helm.logins.find(&reference.host).await;
+    let login = login.map_err(|fault| refusal.clone().map_detail(|detail| format!("{detail}; {fault}")))?;
+    let mut session = Session::new(client, reference, headers).logged_in(login.ok_or(refusal)?)?;
+    let outcome = pull_in(&mut session, reference, budget).await;
+    outcome.map_err(|error| error.map_detail(|detail| format!("with Helm's or Docker's login: {detail}")))
+}
+
+async fn pull_in(session: &mut Session, reference: &Reference, budget: &Budget) -> Result<(Blob, String)> {
     let manifest = match &reference.wanted {
         Wanted::Digest(digest, tag) => {
             // As in Helm, the version need not exist as a tag, but must not be another chart's.
@@ -58,18 +71,19 @@ pub(super) async fn pull(
                 let detail = format!("this version has the digest {}; correct it or the location", Digest::of(&tagged));
                 return Err(Error::new(ErrorCode::DigestMismatch, detail));
             }
-            manifest_with(*digest, "the location", &mut session, budget).await?
+            manifest_with(*digest, "the location", session, budget).await?
         }
         Wanted::Tag(tag) => session.manifest(tag, budget).await?,
         Wanted::Highest(range) => {
-            let tag = highest_tag(range.as_deref(), &mut session, budget).await?;
+            let tag = highest_tag(range.as_deref(), session, budget).await?;
             session.manifest(&tag, budget).await?
         }
     };
-    let layer = chart_layer(&manifest, &mut session, budget).await?;
-    let blob = session.blob(layer, budget).await?;
-    verify(layer, &blob.bytes, "the manifest")?;
-    Ok((blob, Digest::of(&manifest).to_string()))
+    let layer = chart_layer(&manifest, session, budget).await?;
+    let download = async { Ok(session.clone().blob(layer, budget).await?.bytes) };
+    let archive = session.store().get_or(Some(layer), budget, download).await?;
+    verify(layer, &archive, "the manifest")?;
+    Ok((archive.into(), Digest::of(&manifest).to_string()))
 }
 
 /// Looks through an index too, as Helm 4 does. Of several charts Helm takes whichever arrives last.
@@ -103,7 +117,8 @@ fn digests(descriptors: Option<Vec<Descriptor>>, media_types: [&str; 2]) -> Vec<
 }
 
 async fn manifest_with(digest: Digest, listed_in: &str, session: &mut Session, budget: &Budget) -> Result<Bytes> {
-    let manifest = session.manifest(&digest.to_string(), budget).await?;
+    let name = digest.to_string();
+    let manifest = session.store().get_or(Some(digest), budget, session.manifest(&name, budget)).await?;
     verify(digest, &manifest, listed_in)?;
     Ok(manifest)
 }

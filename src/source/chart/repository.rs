@@ -3,52 +3,21 @@
 use std::sync::Arc;
 
 use ::http::HeaderMap;
+use bytes::Bytes;
 use url::Url;
 
-use super::choice::Choice;
+use super::host::Host;
 use super::index::{self, Entry};
+use super::query::{Query, Repository};
 use super::reference::Reference;
 use super::{json_index, registry};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
-use crate::source::http::{self, Content, parse_url};
+use crate::source::http::{self, Content};
 use crate::source::{Blob, Digest};
 
 /// Look-ups in indexes that are kept, so that an unchanged index is scanned once.
 const KEPT_LOOKUPS: u64 = 512;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Query {
-    /// Its path ends in a slash.
-    repository: Url,
-    name: String,
-    version: Option<String>,
-}
-
-impl Query {
-    pub fn new(repository: &str, name: &str, version: Option<&str>) -> Result<Self> {
-        let mut repository = parse_url(repository)?;
-        if !matches!(repository.scheme(), "http" | "https") {
-            return Err(Error::invalid_request("`repo` must be an https, http or oci URL"));
-        }
-        repository.set_path(&format!("{}/", repository.path().trim_end_matches('/')));
-        Choice::<()>::new(version)?;
-        Ok(Self { repository, name: name.to_owned(), version: version.map(str::to_owned) })
-    }
-
-    /// A relative URL keeps the repository's query, and one of the same origin its user and password.
-    fn locate(&self, written: &str) -> Option<Url> {
-        let mut url = self.repository.join(written).ok()?;
-        if url.origin() == self.repository.origin() && url.username().is_empty() {
-            url.set_username(self.repository.username()).ok()?;
-            url.set_password(self.repository.password()).ok()?;
-        }
-        if url.origin() == self.repository.origin() && Url::parse(written).is_err() {
-            url.set_query(self.repository.query());
-        }
-        Some(url).filter(|url| !written.is_empty() && matches!(url.scheme(), "http" | "https"))
-    }
-}
 
 pub(super) struct Repositories {
     http: Arc<http::Client>,
@@ -68,15 +37,24 @@ impl Repositories {
         pinned: Option<Digest>,
         budget: &Arc<Budget>,
     ) -> Result<(Blob, String)> {
-        let index_url = query.locate("index.yaml").ok_or_else(|| Error::invalid_request("`repo` is malformed"))?;
-        let mut entry = self.look_up(&index_url, query, headers, budget).await?;
-        let mut blob = self.archive(query, &entry, headers, pinned, budget).await?;
+        let host = Host::of(&query.repository, headers, &self.http)?;
+        let index_url = host.locate("index.yaml").ok_or_else(|| Error::invalid_request("`repo` is malformed"))?;
+        let mut query = query.clone();
+        let mut entry = match self.look_up_in_helms_copy(&query, budget).await {
+            Some(entry) => {
+                // Helm installs this version, whatever has been published since.
+                query.version = Some(entry.version.clone());
+                Arc::new(entry)
+            }
+            None => self.look_up(&host, &index_url, &query, budget).await?,
+        };
+        let mut blob = self.archive(&host, &entry, pinned, budget).await?;
         if expected_digest(&entry, pinned)?.is_some_and(|expected| expected != Digest::of(&blob.bytes)) {
             // The cached index may be what is stale.
-            self.http.replies.forget(self.http.wanted(&index_url, headers, Content::Index, None)?.key);
-            let current = self.look_up(&index_url, query, headers, budget).await?;
+            host.http.replies.forget(host.http.wanted(&index_url, &host.headers, Content::Index, None)?.key);
+            let current = self.look_up(&host, &index_url, &query, budget).await?;
             if current != entry {
-                blob = self.archive(query, &current, headers, pinned, budget).await?;
+                blob = self.archive(&host, &current, pinned, budget).await?;
                 entry = current;
             }
             if pinned.is_none() {
@@ -86,39 +64,40 @@ impl Repositories {
         Ok((blob, entry.version.clone()))
     }
 
-    async fn archive(
-        &self,
-        query: &Query,
-        entry: &Entry,
-        headers: &HeaderMap,
-        pinned: Option<Digest>,
-        budget: &Budget,
-    ) -> Result<Blob> {
+    async fn archive(&self, host: &Host, entry: &Entry, pinned: Option<Digest>, budget: &Budget) -> Result<Blob> {
         if entry.url.starts_with("oci://") {
             let reference = Reference::parse(&entry.url, None).map_err(|_| unusable("URL"))?;
             let (blob, _) = registry::pull(&self.http, &reference, &HeaderMap::new(), budget).await?;
             return Ok(blob);
         }
-        let url = query.locate(&entry.url).ok_or_else(|| unusable("URL"))?;
-        let is_own_origin = url.origin() == query.repository.origin();
-        let headers = if is_own_origin { headers } else { &HeaderMap::new() };
-        let mut wanted = self.http.wanted(&url, headers, Content::Archive, expected_digest(entry, pinned)?)?;
-        // The index has just been read with the same credentials.
-        wanted.checks_access &= !is_own_origin;
-        self.http.download(&url, headers, wanted, budget).await
+        let url = host.locate(&entry.url).ok_or_else(|| unusable("URL"))?;
+        host.archive(&url, expected_digest(entry, pinned)?, budget).await
     }
 
-    async fn look_up(&self, url: &Url, query: &Query, headers: &HeaderMap, budget: &Arc<Budget>) -> Result<Arc<Entry>> {
+    /// Helm reads a named repository as of the last `helm repo update`. Where it would ask for another, there is none.
+    async fn look_up_in_helms_copy(&self, query: &Query, budget: &Arc<Budget>) -> Option<Entry> {
+        let Repository::Added(name) = &query.repository else { return None };
+        let file = self.http.access().helm.index_file(name)?;
+        let query = query.clone();
+        let budget = Arc::clone(budget);
+        let read = move || {
+            file.metadata().ok().filter(|status| status.len() <= budget.limits.max_index_bytes as u64)?;
+            scan(&std::fs::read(&file).ok()?.into(), &query, &budget).ok()
+        };
+        tokio::task::spawn_blocking(read).await.ok()?
+    }
+
+    async fn look_up(&self, host: &Host, url: &Url, query: &Query, budget: &Arc<Budget>) -> Result<Arc<Entry>> {
         // An index is no source, and its memory is returned once it has been scanned.
         let mut index_budget = budget.detached();
         index_budget.limits.max_total_bytes = usize::MAX;
-        let wanted = self.http.wanted(url, headers, Content::Index, None)?;
-        let index = self.http.download(url, headers, wanted, &index_budget).await;
+        let wanted = host.http.wanted(url, &host.headers, Content::Index, None)?;
+        let index = host.http.download(url, &host.headers, wanted, &index_budget).await;
         let index = index.map_err(|error| error.map_detail(|detail| format!("index.yaml: {detail}")))?;
         // The quick hash can be forged, but only by the host at this URL, which writes the index anyway.
-        let Query { repository, name, version } = query;
-        let key =
-            Digest::of(serde_json::json!([repository.as_str(), name, version, index.hash.to_string()]).to_string());
+        let key = Digest::of(
+            serde_json::json!([url.as_str(), query.name, query.version, index.hash.to_string()]).to_string(),
+        );
         if let Some(entry) = self.lookups.get(&key) {
             return Ok(entry);
         }
@@ -126,7 +105,7 @@ impl Repositories {
         let budget = Arc::clone(budget);
         let scanned = tokio::task::spawn_blocking(move || {
             let _held_until_scanned = index_budget;
-            scan(&index, &query, &budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart))
+            scan(&index.bytes, &query, &budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart))
         });
         let entry = Arc::new(scanned.await.map_err(|_| Error::internal())??);
         self.lookups.insert(key, Arc::clone(&entry));
@@ -134,8 +113,8 @@ impl Repositories {
     }
 }
 
-fn scan(index: &Blob, query: &Query, budget: &Budget) -> Result<Entry> {
-    let text = crate::text::decode(&index.bytes)?;
+fn scan(index: &Bytes, query: &Query, budget: &Budget) -> Result<Entry> {
+    let text = crate::text::decode(index)?;
     let version = query.version.as_deref();
     match serde_json::from_str(&text) {
         Ok(json) => json_index::find(json, &query.name, version),

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use ::http::header::{ACCEPT, AUTHORIZATION, WWW_AUTHENTICATE};
+use ::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
 use ::http::{HeaderMap, HeaderValue, StatusCode};
 use bytes::Bytes;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Response;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::challenge;
 use super::reference::Reference;
+use super::{Store, challenge, setup};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::http::{self, Content, Retries, expect_ok, is_loopback, read_body, try_read_body};
@@ -27,6 +28,9 @@ pub(super) struct Session {
     repository: String,
     headers: HeaderMap,
     login: Login,
+    refresh_token: Option<String>,
+    /// The registry has answered, and not with what was asked for.
+    was_refused: bool,
 }
 
 #[derive(Clone)]
@@ -51,7 +55,30 @@ impl Session {
             repository: reference.repository.clone(),
             headers: headers.clone(),
             login: Login::Anonymous,
+            refresh_token: None,
+            was_refused: false,
         }
+    }
+
+    pub fn logged_in(mut self, login: setup::Login) -> Result<Self> {
+        match login {
+            setup::Login::Password { user, password } => {
+                let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
+                self.host.set_username(&encoded(&user)).map_err(|()| Error::internal())?;
+                self.host.set_password(Some(&encoded(&password))).map_err(|()| Error::internal())?;
+            }
+            setup::Login::RefreshToken(token) => self.refresh_token = Some(token),
+            setup::Login::AccessToken(token) => self.login = Login::Token(bearer(&token)?),
+        }
+        Ok(self)
+    }
+
+    pub fn may_lack_a_login(&self) -> bool {
+        self.was_refused && self.host.username().is_empty() && !self.headers.contains_key(AUTHORIZATION)
+    }
+
+    pub fn store(&self) -> Store {
+        self.client.access().chart_store.clone()
     }
 
     pub async fn manifest(&mut self, name: &str, budget: &Budget) -> Result<Bytes> {
@@ -96,6 +123,7 @@ impl Session {
 
     async fn get(&mut self, path: &str, budget: &Budget) -> Result<Response> {
         let response = self.reach(path, budget).await?;
+        self.was_refused |= response.status().is_client_error();
         let is_refusal = matches!(response.status().as_u16(), 401 | 403 | 404);
         if !is_refusal || response.url().origin() != self.host.origin() {
             return Ok(response);
@@ -157,7 +185,9 @@ impl Session {
         let headers = if realm.origin() == self.host.origin() { &self.headers } else { &HeaderMap::new() };
         // Any registry can name any realm, or redirect to it, and then receives the token. So only one that the
         // config trusts with a credential can have a token made from the config's credentials.
-        let response = if self.client.bound_headers(&self.url("manifests/"))?.is_empty() {
+        let response = if let Some(token) = &self.refresh_token {
+            self.exchange(token, realm, budget).await?
+        } else if self.client.bound_headers(&self.url("manifests/"))?.is_empty() {
             self.client.send(&realm, headers, None, budget).await?
         } else {
             self.client.get(&realm, headers, budget).await?
@@ -165,11 +195,28 @@ impl Session {
         let response = expect_ok(response).map_err(|error| Error::upstream(error.detail()))?;
         let grant = parse::<Grant>(&read_body(response, budget).await?, "token")?;
         let token = [grant.token, grant.access_token].into_iter().flatten().find(|token| !token.is_empty());
-        let header = token.and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok());
-        let mut header = header.ok_or_else(|| Error::upstream("the token service gave no token"))?;
-        header.set_sensitive(true);
-        Ok(header)
+        bearer(&token.ok_or_else(|| Error::upstream("the token service gave no token"))?)
     }
+
+    /// OAuth 2, as Azure's registries use it. The service and the scope go in the form.
+    async fn exchange(&self, refresh_token: &str, mut realm: Url, budget: &Budget) -> Result<Response> {
+        let form = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(realm.query_pairs())
+            .extend_pairs([("grant_type", "refresh_token"), ("refresh_token", refresh_token), ("client_id", "valuesd")])
+            .finish();
+        realm.set_query(None);
+        let content_type = HeaderValue::from_static("application/x-www-form-urlencoded");
+        self.client
+            .send(&realm, &HeaderMap::from_iter([(CONTENT_TYPE, content_type)]), Some(&form.into()), budget)
+            .await
+    }
+}
+
+fn bearer(token: &str) -> Result<HeaderValue> {
+    let header = HeaderValue::try_from(format!("Bearer {token}"));
+    let mut header = header.map_err(|_| Error::upstream("the token holds a control character"))?;
+    header.set_sensitive(true);
+    Ok(header)
 }
 
 pub(super) fn parse<T: DeserializeOwned>(body: &[u8], what: &str) -> Result<T> {

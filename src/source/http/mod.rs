@@ -45,6 +45,16 @@ impl Client {
         Self { replies: Replies::new(cache, access.cache_ttl), access, transport }
     }
 
+    /// A client for a host that has TLS settings of its own. It shares no reply with this one.
+    pub(super) fn with_tls(&self, tls: rustls::ClientConfig) -> Self {
+        let replies = Replies::new(Cache::default(), self.access.cache_ttl);
+        Self { replies, access: Arc::clone(&self.access), transport: self.transport.with_tls(tls) }
+    }
+
+    pub(super) fn access(&self) -> &Access {
+        &self.access
+    }
+
     /// The body of a 200, from the cache if it still holds. Concurrent callers share one fetch.
     pub async fn file(
         self: &Arc<Self>,

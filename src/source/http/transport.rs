@@ -20,6 +20,8 @@ use crate::source::Access;
 pub(super) struct Transport {
     access: Arc<Access>,
     limits: Limits,
+    /// In place of the usual settings.
+    tls: Option<rustls::ClientConfig>,
     direct: OnceLock<Result<Client>>,
     /// The proxy is the operator's choice and is usually private, so its own address is not judged.
     proxied: OnceLock<Result<Client>>,
@@ -27,7 +29,11 @@ pub(super) struct Transport {
 
 impl Transport {
     pub fn new(access: Arc<Access>, limits: Limits) -> Self {
-        Self { access, limits, direct: OnceLock::new(), proxied: OnceLock::new() }
+        Self { access, limits, tls: None, direct: OnceLock::new(), proxied: OnceLock::new() }
+    }
+
+    pub fn with_tls(&self, tls: rustls::ClientConfig) -> Self {
+        Self { tls: Some(tls), ..Self::new(Arc::clone(&self.access), self.limits) }
     }
 
     pub async fn send(&self, url: &Url, headers: &HeaderMap, body: Option<&Bytes>) -> Result<Response, Failure> {
@@ -41,7 +47,10 @@ impl Transport {
         let host = url.host().ok_or_else(|| Error::invalid_request("this URL has no host"))?;
         // An address is dialled without a look-up, so the resolver below never sees it.
         self.access.egress.check_host(&host)?;
-        let builder = || client_builder(&self.access.ca_files, &self.limits);
+        let builder = || match self.tls.clone() {
+            Some(tls) => Ok(builder_with_tls(tls, &self.limits).proxy(Proxy::custom(proxy_for))),
+            None => client_builder(&self.access.ca_files, &self.limits),
+        };
         let built = |builder: ClientBuilder| builder.no_gzip().build().map_err(|error| describe(&error, &self.limits));
         let client = if proxy_for(url).is_some() {
             // The proxy does its own look-up. Ours can only catch what is private from here as well.

@@ -38,7 +38,7 @@ pub(crate) struct Secrets {
     env: BTreeMap<String, String>,
     user_keys: OnceLock<keys::UserKeys>,
     /// By path and by the address of the bytes, since inline text can have a real file's path.
-    files: Memo<(SourcePath, usize), (File, Result<Option<Arc<Opened>>>)>,
+    files: Memo<(SourcePath, usize), (File, Opening)>,
     /// The files that the nodes of Kubernetes objects came from, by label.
     origins: Memo<Arc<str>, Option<File>>,
     printed: Memo<(SourcePath, usize), Result<bytes::Bytes>>,

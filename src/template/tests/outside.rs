@@ -64,7 +64,7 @@ fn a_signed_certificate_verifies_under_its_authority() {
                 {{ $ca.Cert }}{{ $leaf.Cert }}{{ $leaf.Key }}";
     let pem = rendered(text).unwrap();
     let chain: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).map(Result::unwrap).collect();
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = crate::testing::tls_provider();
     let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).unwrap();
     CertifiedKey::from_der(vec![chain[1].clone()], key, &provider).unwrap();
     let mut roots = rustls::RootCertStore::empty();

@@ -13,6 +13,7 @@ use std::cell::OnceCell;
 use super::application::{Source, Tool};
 use super::files::{Files, Package};
 use super::{Context, source_overrides};
+use crate::chart::Builder;
 use crate::project::objects::fields::{self, fault};
 use crate::project::{ChartLocation, Supply};
 use crate::report::{Result, Warning, WarningCode, excerpt};
@@ -57,7 +58,8 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
 pub(super) fn chart(source: &Source, context: &Context<'_>) -> Result<ChartLocation> {
     if !source.is_packaged()? {
         let files = Files::of(source, context)?;
-        return Ok(ChartLocation::Path(files.top.join(&files.directory)));
+        let path = files.top.join(&files.directory);
+        return Ok(ChartLocation::Path { path, builder: Builder::Helm, repositories: Vec::new() });
     }
     let (location, repo) = match Package::of(source)? {
         Package::Registry(url) => (url, None),

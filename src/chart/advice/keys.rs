@@ -1,0 +1,117 @@
+//! Holds each of the user's keys against the chart's.
+
+use super::documented::Documentation;
+use super::likeness::is_slip;
+use super::{Findings, placement};
+use crate::chart::{Computed, GLOBAL, Instance, TAGS};
+use crate::report::{Result, WarningCode, excerpt};
+use crate::value::{Conflict, Node, Step, Text, Value, dotted};
+
+/// Maps whose keys are the user's to choose, by how their own key ends.
+const FREE_FORM: [&str; 8] = ["labels", "annotations", "selector", "env", "vars", "data", "files", "args"];
+/// The keys of a larger map are data, and are not compared.
+const LARGEST_MAP: usize = 500;
+/// Each search for a key's right place reads through the chart's defaults.
+const MOST_SEARCHES: usize = 200;
+
+/// One map of the user's, and what the charts have in its place.
+pub(super) struct Level<'a> {
+    pub user: &'a Node,
+    /// What each chart has here.
+    pub defaults: Vec<&'a Node>,
+    /// The chart whose section this is, if it is one.
+    pub chart: Option<&'a Instance<'a>>,
+    pub parent: Option<&'a Level<'a>>,
+}
+
+impl<'a> Level<'a> {
+    /// The chart's keys, each with its default.
+    pub fn known(&self) -> impl Iterator<Item = (&'a Text, &'a Node)> {
+        let maps = self.defaults.iter().filter_map(|default| default.value.as_map());
+        let entries = maps.filter(|map| map.len() <= LARGEST_MAP).flat_map(|map| map.iter());
+        let subcharts = self.chart.into_iter().flat_map(|chart| &chart.subcharts);
+        entries.chain(subcharts.map(|subchart| (&subchart.name, &subchart.defaults)))
+    }
+
+    pub fn defaults_of(&self, key: &str) -> Vec<&'a Node> {
+        let subchart = self.chart.and_then(|chart| chart.subchart(key));
+        let own = self.defaults.iter().filter_map(|default| default.get(key));
+        own.chain(subchart.map(|subchart| &subchart.defaults)).collect()
+    }
+}
+
+pub(super) fn review(computed: &Computed<'_>, user: &Node, findings: &mut Findings<'_>) -> Result<()> {
+    let top = &computed.top;
+    let documentation = Documentation::new(top, findings.budget);
+    let mut review = Review { user, documentation, findings, path: Vec::new(), searches: 0 };
+    review.map(&Level { user, defaults: vec![&top.defaults], chart: Some(top), parent: None }, true)
+}
+
+struct Review<'a, 'f, 'b> {
+    user: &'a Node,
+    documentation: Documentation<'a>,
+    findings: &'f mut Findings<'b>,
+    path: Vec<Step>,
+    searches: usize,
+}
+
+impl Review<'_, '_, '_> {
+    /// `is_loaded` is false in the section of a subchart that is off, whose own keys are not known.
+    fn map(&mut self, level: &Level<'_>, is_loaded: bool) -> Result<()> {
+        let Value::Map(map) = &level.user.value else { return Ok(()) };
+        for (key, node) in map.iter() {
+            let defaults = level.defaults_of(key);
+            self.path.push(Step::Key(key.clone()));
+            if let Some(default) = defaults.first() {
+                self.compare_types(node, default)?;
+                let subchart = level.chart.and_then(|chart| chart.subchart(key));
+                let is_off = subchart.is_none() && level.chart.is_some_and(|chart| chart.chart.has_section(key));
+                self.map(&Level { user: node, defaults, chart: subchart, parent: Some(level) }, is_loaded && !is_off)?;
+            } else {
+                self.unknown(key, node, level, is_loaded)?;
+            }
+            self.path.pop();
+        }
+        Ok(())
+    }
+
+    fn compare_types(&mut self, node: &Node, default: &Node) -> Result<()> {
+        let Some(conflict) = Conflict::between(default, node, &self.path) else { return Ok(()) };
+        let detail =
+            format!("this is {}, and the chart's default is {}; use that type", node.value.kind(), conflict.lower.0);
+        self.findings.about(WarningCode::TypeConflict, node, &self.path, detail)
+    }
+
+    fn unknown(&mut self, key: &str, node: &Node, level: &Level<'_>, is_loaded: bool) -> Result<()> {
+        self.findings.budget.check_time()?;
+        let is_helms_own = level.chart.is_some() && [GLOBAL, TAGS].contains(&key);
+        if is_helms_own || matches!(&self.path[..], [.., Step::Key(parent), _] if is_free_form(parent)) {
+            return Ok(());
+        }
+        // Someone who sets both keys means two things.
+        let meant = level.known().find(|(known, _)| is_slip(key, known) && level.user.get(known).is_none());
+        if let Some((meant, _)) = meant.filter(|_| !self.documentation.names_anywhere(&self.path, key)) {
+            let detail = format!("the chart has no such key, and has `{}`; check the spelling", excerpt(meant));
+            return self.findings.about(WarningCode::UnknownKey, node, &self.path, detail);
+        }
+        if !is_loaded || self.searches == MOST_SEARCHES || level.known().next().is_none() {
+            return Ok(());
+        }
+        self.searches += 1;
+        let Some(detail) = placement::diagnose(key, node, level, &self.path) else { return Ok(()) };
+        let in_template = format!(".Values.{}", dotted(&self.path));
+        if self.documentation.names_here(&self.path, key) || has_text(self.user, &in_template) {
+            return Ok(());
+        }
+        self.findings.about(WarningCode::NoEffect, node, &self.path, detail)
+    }
+}
+
+pub(super) fn is_free_form(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    FREE_FORM.iter().any(|ending| key.ends_with(ending))
+}
+
+fn has_text(node: &Node, part: &str) -> bool {
+    node.value.as_str().is_some_and(|text| text.contains(part)) || node.value.nodes().any(|node| has_text(node, part))
+}
