@@ -77,7 +77,10 @@ pub use budget::Limits;
 pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
-pub use present::{Dependency, Explanation, Origin, Release, Releases, SourceRead};
+pub use present::{
+    Change, ChangeKind, Declaration, Dependency, Diff, Explanation, Origin, Release, ReleaseChange, Releases,
+    SourceRead,
+};
 pub use project::ChartName;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
 pub use request::{

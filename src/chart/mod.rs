@@ -19,7 +19,9 @@ mod nulls;
 mod reuse;
 mod select;
 mod subcharts;
+mod successor;
 mod tables;
+mod upgrade;
 
 use bytes::Bytes;
 
@@ -31,6 +33,7 @@ use metadata::{Dependency, Metadata};
 pub(crate) use reuse::over_reused;
 pub(crate) use select::Switch;
 pub(crate) use subcharts::Subchart;
+pub(crate) use upgrade::ChartKeys;
 
 use crate::budget::{Budget, over_count};
 use crate::dialect::Dialect;

@@ -14,9 +14,9 @@ use super::output::{self, Answer};
 use super::upload::first_release::{self, Upload};
 use crate::budget::Limits;
 use crate::http::{SECRETS_HEADER, Tokens, WARNINGS_HEADER};
-use crate::present::{Explanation, Problem, Releases, Syntax, read_reply};
+use crate::present::{Diff, Explanation, Problem, Releases, Syntax, read_reply};
 use crate::report::{Error, ErrorCode, Result, Warning};
-use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest};
+use crate::request::{DiffRequest, EnvFileRequest, FailOn, MergeRequest, ReleasesRequest};
 use crate::source::http::{client_builder, describe, is_loopback};
 
 /// How long a server gets to repeat a refusal that needs no work.
@@ -122,17 +122,24 @@ impl Client {
         read_reply(&self.post("releases", &[], request).await?.text)
     }
 
-    /// `/envfile` lists its warnings only when they fail a strict request.
+    pub async fn diff(&self, request: DiffRequest) -> Result<Diff> {
+        Diff::from_json(&self.post("diff", &[], &request).await?.text, self.limits)
+    }
+
+    /// `/envfile` lists its warnings only when they fail a request. The first release has no `failOn`.
     pub async fn envfile(&self, request: &EnvFileRequest, syntax: Syntax) -> Result<Answer> {
         let Reply { text, count, has_secrets } =
             self.post_upload("envfile", &[output_parameter(syntax)], request).await?;
         let mut warnings = Vec::new();
-        if count > 0
-            && let Err(refusal) =
-                self.post_upload("envfile", &[], &EnvFileRequest { strict: true, ..request.clone() }).await
-        {
-            let as_warning = |violation| serde_json::from_value::<Warning>(serde_json::to_value(violation).ok()?).ok();
-            warnings.extend(refusal.violations().iter().filter_map(as_warning));
+        let strict = EnvFileRequest { strict: true, ..request.clone() };
+        for failing in [strict.clone(), strict.fail_on(FailOn::All)] {
+            if warnings.len() < count
+                && let Err(refusal) = self.post_upload("envfile", &[], &failing).await
+                && refusal.code() == ErrorCode::StrictViolation
+            {
+                let as_warning = |violation| serde_json::from_value(serde_json::to_value(violation).ok()?).ok();
+                warnings = refusal.violations().iter().filter_map(as_warning).collect::<Vec<Warning>>();
+            }
         }
         Ok(Answer { text, warnings, has_secrets })
     }

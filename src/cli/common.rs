@@ -23,7 +23,7 @@ pub(super) struct CommonFlags {
     request: Option<PathBuf>,
     /// Let templates run programs, with `exec` and `envExec`
     #[arg(long, conflicts_with = "server", help_heading = "Templates")]
-    allow_exec: bool,
+    pub allow_exec: bool,
     #[command(flatten)]
     server: ServerFlags,
     /// With --server: a file, folder or glob to send along, such as what a template reads
@@ -96,7 +96,7 @@ impl CommonFlags {
         if uses > 1 || (uses == 1 && is_request) {
             return Err(Failure::usage("standard input can be named only once"));
         }
-        if uses == 1 {
+        if uses == 1 && !files.contains_key(STDIN) {
             files.insert(STDIN.to_owned(), Content(stdin::read(&self.limits.0)?));
         }
         Ok(())

@@ -36,5 +36,13 @@ pub(super) const RELEASES: &str = examples![
     "releases --manifests clusters/prod --with-values --keep-going -o json",
 ];
 
+pub(super) const DIFF: &str = examples![
+    "diff --helmfile . -e prod --base origin/main",
+    "diff --manifests clusters/prod --base origin/main... -o markdown",
+    "diff --helmfile . --from -e staging --to -e prod",
+    "diff --chart bitnami/redis -f redis.yaml --from --version 12 --to --version 23",
+    "diff --from -f helm://apps/shop --to -f prod.yaml",
+];
+
 pub(super) const ENVFILE: &str =
     examples!["envfile app.env --kind ConfigMap --name shop -o yaml", "envfile .env --dialect dotenv --env HOME",];

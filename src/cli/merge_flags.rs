@@ -8,6 +8,7 @@ use super::common::CommonFlags;
 use super::failure::Failure;
 use super::flags::{FromFlags, HELM_LINE};
 use super::given::{Given, texts};
+use super::stdin::STDIN;
 use crate::dialect::Dialect;
 use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, Source, Spec, Subject};
 use crate::source::chart::HelmSetup;
@@ -110,10 +111,14 @@ impl FromFlags for DiffRequest {
     }
 
     fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
-        for (name, request) in [("from", &mut self.from), ("to", &mut self.to)] {
-            let own: Vec<_> = given.iter().filter(|flag| flag.side.is_none_or(|side| side == name)).cloned().collect();
-            request.finish(&own, common)?;
+        let own =
+            |name| given.iter().filter(|flag| flag.side.is_none_or(|side| side == name)).cloned().collect::<Vec<_>>();
+        self.from.finish(&own("from"), common)?;
+        // Standard input can be read only once.
+        if let Some(content) = self.from.files.get(STDIN) {
+            self.to.files.insert(STDIN.to_owned(), content.clone());
         }
+        self.to.finish(&own("to"), common)?;
         Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! The command-line door.
 
+mod base;
 mod client;
 mod common;
+mod diff;
 mod envfile;
 mod examples;
 mod failure;
@@ -55,6 +57,9 @@ enum Command {
     /// List the releases of a helmfile project, or of Flux or Argo CD manifests
     #[command(after_help = examples::RELEASES)]
     Releases(releases::Releases),
+    /// Show what changes between two requests, revisions or environments, in every release
+    #[command(after_help = examples::DIFF)]
+    Diff(diff::Diff),
     /// Turn env-files into a map, a ConfigMap or a Secret
     #[command(after_help = examples::ENVFILE)]
     Envfile(envfile::EnvFile),
@@ -72,6 +77,10 @@ pub fn run_cli() -> ExitCode {
         Command::Explain(explain) => on_this_thread(explain.run()),
         Command::Get(get) => on_this_thread(get.run()),
         Command::Releases(releases) => on_this_thread(releases.run()),
+        Command::Diff(diff) => match on_this_thread(diff.run()) {
+            Ok(status) => return status,
+            Err(failure) => Err(failure),
+        },
         Command::Envfile(envfile) => on_this_thread(envfile.run()),
         Command::Health(health) => on_this_thread(health.run()),
         Command::Completions { shell } => {

@@ -22,6 +22,7 @@ impl Fold<'_> {
         let schemas = if self.settings.checks_chart_schemas { computed.schemas() } else { Vec::new() };
         validation::check(&computed.values, &schemas, own_schema, self.settings, self.budget)?;
         self.subcharts = computed.subcharts();
+        self.chart_keys = Some(computed.keys(&self.root));
         self.root = match self.settings.view {
             Some(View::Overrides) => computed.overrides.map_err(|error| error.in_source(label))?,
             Some(View::Computed) | None => computed.values,

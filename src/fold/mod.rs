@@ -18,7 +18,7 @@ pub(crate) use validation::OwnSchema;
 pub(crate) use warnings::{Warnings, refuse_warnings};
 
 use crate::budget::Budget;
-use crate::chart::{Replacement, Subchart, over_reused};
+use crate::chart::{ChartKeys, Replacement, Subchart, over_reused};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning, WarningCode};
 use crate::request::{MergeStrategy, View};
@@ -53,6 +53,7 @@ pub(crate) struct Fold<'a> {
     new_lists: Vec<(String, Vec<Step>)>,
     replacements: Vec<Replacement<'a>>,
     subcharts: Vec<Subchart>,
+    chart_keys: Option<ChartKeys>,
     key_indexes: KeyIndexes,
     layers: usize,
     /// In all the layers so far.
@@ -63,6 +64,7 @@ pub(crate) struct Folded {
     pub root: Node,
     pub warnings: Vec<Warning>,
     pub subcharts: Vec<Subchart>,
+    pub chart_keys: Option<ChartKeys>,
 }
 
 impl<'a> Fold<'a> {
@@ -76,6 +78,7 @@ impl<'a> Fold<'a> {
             new_lists: Vec::new(),
             replacements: Vec::new(),
             subcharts: Vec::new(),
+            chart_keys: None,
             key_indexes: KeyIndexes::default(),
             layers: 0,
             nodes: 0,
@@ -94,6 +97,11 @@ impl<'a> Fold<'a> {
     }
 
     pub fn finish(self) -> Folded {
-        Folded { root: self.root, warnings: self.warnings.into_list(), subcharts: self.subcharts }
+        Folded {
+            root: self.root,
+            warnings: self.warnings.into_list(),
+            subcharts: self.subcharts,
+            chart_keys: self.chart_keys,
+        }
     }
 }

@@ -4,6 +4,7 @@ mod auth;
 mod connection;
 mod decode;
 mod delivery;
+mod diff;
 mod envfile;
 mod gate;
 mod merge;
@@ -64,6 +65,7 @@ fn routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(merge::post_merge, merge::get_merge))
         .routes(routes!(merge::post_explain, merge::get_explain))
         .routes(routes!(releases::post_releases, releases::get_releases))
+        .routes(routes!(diff::post_diff, diff::get_diff))
         .routes(routes!(envfile::post_envfile))
         .routes(routes!(probes::healthz))
         .routes(routes!(probes::readyz))

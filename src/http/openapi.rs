@@ -9,7 +9,7 @@ use utoipa::OpenApi;
 
 use crate::present::Problem;
 use crate::report::Result;
-use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest, Request, Shape, Spelling};
+use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest, Request, Shape, Spelling};
 
 #[derive(OpenApi)]
 #[openapi(info(title = "valuesd", license(name = "Apache-2.0")), components(schemas(Problem)))]
@@ -58,6 +58,7 @@ fn spec() -> Value {
         match path {
             "/merge" | "/explain" => complete(operation, path, is_get, &form::<MergeRequest>()),
             "/releases" => complete(operation, path, is_get, &form::<ReleasesRequest>()),
+            "/diff" => complete(operation, path, is_get, &form::<DiffRequest>()),
             "/envfile" => complete(operation, path, is_get, &form::<EnvFileRequest>()),
             _ => {}
         }
@@ -96,6 +97,7 @@ fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::
     let outputs: &[&str] = match path {
         "/merge" => &["json", "yaml", "env"],
         "/explain" => &["json", "yaml", "text"],
+        "/diff" => &["json", "yaml", "text", "markdown"],
         _ => &["json", "yaml"],
     };
     let mut parameters = vec![query("output", &json!({"type": "string", "enum": outputs}))];
@@ -111,6 +113,10 @@ fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::
         reply["content"]["text/plain"] = json!({"schema": {"type": "string"}});
         parameters
             .push(query("pointer", &json!({"type": "string", "description": "Narrows the answer, as in /image"})));
+    }
+    if path == "/diff" {
+        reply["content"]["text/plain"] = json!({"schema": {"type": "string"}});
+        reply["content"]["text/markdown"] = json!({"schema": {"type": "string"}});
     }
     if path == "/explain" {
         parameters.push(query("lines", &json!({"type": "boolean", "description": "Adds the values as lines of YAML"})));

@@ -23,8 +23,9 @@ pub(crate) const SECRETS_HEADER: HeaderName = HeaderName::from_static("valuesd-s
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Output {
     Data(Syntax),
-    /// An explanation as commented YAML.
+    /// An explanation or a diff, for people.
     Text,
+    Markdown,
 }
 
 /// How the caller wants the reply.
@@ -46,8 +47,10 @@ impl ReplyOptions {
             Some("yaml") => Output::Data(Syntax::Yaml),
             Some(name) if let Some((_, output)) = others.iter().find(|(other, _)| *other == name) => *output,
             Some(_) => {
-                let detail = "`output` must be json or yaml, or text for /explain, or env for /merge";
-                return Err(Error::invalid_request(detail));
+                let names: String = others.iter().map(|(name, _)| format!(", {name}")).collect();
+                return Err(Error::invalid_request(format!(
+                    "on this route, `output` must be one of json, yaml{names}"
+                )));
             }
         };
         Ok(Self { output })
@@ -78,6 +81,7 @@ impl ReplyOptions {
             Output::Data(Syntax::Json) => "application/json",
             Output::Data(Syntax::Yaml) => "application/yaml",
             Output::Data(Syntax::Env) | Output::Text => "text/plain; charset=utf-8",
+            Output::Markdown => "text/markdown; charset=utf-8",
         };
         let headers = response.headers_mut();
         headers.reserve(10);

@@ -1,6 +1,6 @@
 //! Hides the keys that were made of secrets, wherever a reply names them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::masking::{MASK, Masking};
 use crate::report::{Error, Place, Warning};
@@ -11,7 +11,13 @@ pub(crate) struct KeyMasks(BTreeMap<Text, Text>);
 
 impl KeyMasks {
     pub fn new(keys: &SecretKeys, masking: Masking) -> Self {
-        let hidden = keys.all().into_iter().filter(|_| masking == Masking::Masked);
+        Self::of_several([(keys, masking)])
+    }
+
+    /// The sides of a diff must have the same mask for the same key.
+    pub fn of_several<const N: usize>(requests: [(&SecretKeys, Masking); N]) -> Self {
+        let masked = requests.into_iter().filter(|(_, masking)| *masking == Masking::Masked);
+        let hidden = masked.flat_map(|(keys, _)| keys.all()).collect::<BTreeSet<Text>>().into_iter();
         let mask = |index: usize| if index == 0 { MASK.into() } else { format!("{MASK}{}", index + 1).into() };
         Self(hidden.enumerate().map(|(index, key)| (key, mask(index))).collect())
     }

@@ -1,5 +1,6 @@
 //! What a caller is shown, read off folded trees.
 
+mod diff;
 mod env;
 mod explain;
 mod key_masks;
@@ -10,6 +11,8 @@ mod problem;
 mod releases;
 mod writing;
 
+pub use diff::{Change, ChangeKind, Declaration, Diff, ReleaseChange};
+pub(crate) use diff::{Comparison, Entry, Listing, Side};
 pub(crate) use explain::parse_focus;
 pub use explain::{Dependency, Explanation, SourceRead};
 pub(crate) use key_masks::KeyMasks;

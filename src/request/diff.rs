@@ -5,7 +5,7 @@ use super::fields::Fields;
 use super::flag::{Flag, Subject};
 use super::item::reference;
 use super::merge::MergeRequest;
-use super::slot::Shape;
+use super::slot::{Shape, Slot};
 use super::table::{Record, Request, Spec, describe};
 use crate::budget::Budget;
 use crate::report::Result;
@@ -17,6 +17,8 @@ pub struct DiffRequest {
     /// Each side is whole: decoding has put the shared fields into both.
     pub(crate) from: MergeRequest,
     pub(crate) to: MergeRequest,
+    #[serde(rename = "keepGoing", skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) keep_going: bool,
 }
 
 describe!(
@@ -29,7 +31,13 @@ describe!(
 impl DiffRequest {
     /// A request for what changes between two others.
     pub fn new(from: MergeRequest, to: MergeRequest) -> Self {
-        Self { from, to }
+        Self { from, to, keep_going: false }
+    }
+
+    /// Lists what could not be read beside the changes, in place of failing as a whole.
+    #[must_use]
+    pub fn keep_going(self, keep_going: bool) -> Self {
+        Self { keep_going, ..self }
     }
 
     /// Reads a request in JSON or YAML, with any of the fields that `POST /diff` takes.
@@ -45,13 +53,18 @@ const fn side(name: &'static str, doc: &'static str) -> Spec {
 
 impl Record for DiffRequest {
     fn fields() -> impl Iterator<Item = &'static Spec> + Clone {
-        const SIDES: &[Spec] = &[side("from", "The old side's own fields."), side("to", "The new side's own fields.")];
-        MergeRequest::fields().chain(SIDES)
+        const OWN: &[Spec] = &[
+            Spec::of::<bool>("keepGoing", "Lists what could not be read beside the changes, in place of failing.")
+                .with_flag(Flag::switch(Subject::Project)),
+            side("from", "The old side's own fields."),
+            side("to", "The new side's own fields."),
+        ];
+        MergeRequest::fields().chain(OWN)
     }
 
     fn from_fields(fields: &Fields<'_>) -> Result<Self> {
         let side = |name| MergeRequest::from_fields(&fields.side(name, MergeRequest::names())?);
-        Ok(Self { from: side("from")?, to: side("to")? })
+        Ok(Self { from: side("from")?, to: side("to")?, keep_going: bool::read(fields, "keepGoing")? })
     }
 }
 

@@ -4,6 +4,7 @@ mod chart;
 mod chart_plan;
 mod choice;
 mod dependencies;
+mod diff;
 mod effort;
 mod envfile;
 mod files;
@@ -32,7 +33,7 @@ use crate::present::{self, Explanation, Masking, Releases};
 use crate::report::Result;
 use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest};
 use crate::source::secrets::Secrets;
-use crate::source::{Access, Cache, Disk, Fetch, Loader, Sources};
+use crate::source::{Access, Cache, Disk, Fetch, Loader, Revision, Sources};
 use envfile::EnvFilePlan;
 use plan::MergePlan;
 use release::Resolution;
@@ -179,7 +180,7 @@ impl Resolver {
     ) -> Result<T> {
         let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
         let plan = EnvFilePlan::new(request, budget)?;
-        let loader = self.loader(uploads, &plan.fetches(), budget).await;
+        let loader = self.loader(uploads, None, &plan.fetches(), budget).await;
         self.compute(Effort::Heavy, budget, move |budget| finish(plan.resolve(&loader)?, budget)).await
     }
 
@@ -190,11 +191,7 @@ impl Resolver {
         budget: &Arc<Budget>,
         job: impl FnOnce(Resolution<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut plan = MergePlan::new(request, budget)?;
-        let uploads =
-            plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
-        let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
-        let loader = self.loader(uploads, &plan.fetches(), budget).await.with_secrets(secrets);
+        let (plan, loader) = self.prepare(request, None, budget).await?;
         let effort = effort::of_merge(&plan, wants_origins, &loader);
         let shared = Arc::clone(&self.0);
         let run = move |_: &_| {
@@ -204,9 +201,29 @@ impl Resolver {
         self.compute(effort, budget, run).await
     }
 
+    async fn prepare(
+        &self,
+        request: MergeRequest,
+        base: Option<Arc<Revision>>,
+        budget: &Arc<Budget>,
+    ) -> Result<(MergePlan, Loader)> {
+        let mut plan = MergePlan::new(request, budget)?;
+        let uploads =
+            plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
+        let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
+        let loader = self.loader(uploads, base, &plan.fetches(), budget).await.with_secrets(secrets);
+        Ok((plan, loader))
+    }
+
     /// What the request itself names is fetched here, so that no worker waits for it.
-    async fn loader(&self, uploads: MemoryFolder, fetches: &[&Fetch], budget: &Arc<Budget>) -> Loader {
-        let loader = Loader::new(Arc::clone(&self.0.sources), uploads, Arc::clone(budget));
+    async fn loader(
+        &self,
+        uploads: MemoryFolder,
+        base: Option<Arc<Revision>>,
+        fetches: &[&Fetch],
+        budget: &Arc<Budget>,
+    ) -> Loader {
+        let loader = Loader::new(Arc::clone(&self.0.sources), uploads, base, Arc::clone(budget));
         loader.fetch_ahead(fetches).await;
         loader
     }

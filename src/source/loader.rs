@@ -12,7 +12,7 @@ use tokio::sync::{OnceCell, Semaphore};
 use super::record::{Reading, Record};
 use super::secrets::Secrets;
 use super::tree::Tree;
-use super::{Access, Blob, Cache, Digest, Fetch, File, LocalFolder, Location, Remote, SourcePath};
+use super::{Access, Blob, Cache, Digest, Fetch, File, LocalFolder, Location, Remote, Revision, SourcePath};
 use crate::budget::{Budget, Limits, step_aside};
 use crate::dialect::Dialect;
 use crate::folder::{self, MemoryFolder};
@@ -61,10 +61,10 @@ struct FetchKey {
 }
 
 impl Loader {
-    /// It must be made within a Tokio runtime.
-    pub fn new(sources: Arc<Sources>, uploads: MemoryFolder, budget: Arc<Budget>) -> Self {
+    /// It must be made within a Tokio runtime. With a `base`, that stands in for the disk.
+    pub fn new(sources: Arc<Sources>, uploads: MemoryFolder, base: Option<Arc<Revision>>, budget: Arc<Budget>) -> Self {
         let record = Arc::<Record>::default();
-        let folder = LocalFolder::new(uploads, sources.access.disk.clone(), sources.cache.clone());
+        let folder = LocalFolder::new(uploads, sources.access.disk.clone(), sources.cache.clone()).at(base);
         Self {
             local: Arc::new(Tree::local(folder, Arc::clone(&record))),
             fetch_slots: Semaphore::new(budget.limits.max_fetches.clamp(1, Semaphore::MAX_PERMITS)),
@@ -82,6 +82,11 @@ impl Loader {
     #[must_use]
     pub fn with_secrets(self, secrets: Secrets) -> Self {
         Self { secrets, ..self }
+    }
+
+    #[must_use]
+    pub fn with_renderer(self, renderer: Renderer) -> Self {
+        Self { renderer, ..self }
     }
 
     pub fn secrets(&self) -> &Secrets {

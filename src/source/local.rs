@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use bytes::Bytes;
 
 use super::disk::OpenDisk;
-use super::{Blob, Cache, Disk};
+use super::{Blob, Cache, Disk, Revision};
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder, MemoryFolder};
 use crate::report::{ErrorCode, Result};
@@ -10,12 +12,24 @@ use crate::report::{ErrorCode, Result};
 pub(crate) struct LocalFolder {
     uploads: MemoryFolder,
     disk: OpenDisk,
+    /// In place of the disk.
+    base: Option<Arc<Revision>>,
 }
 
 impl LocalFolder {
     pub fn new(uploads: MemoryFolder, disk: Disk, cache: Cache) -> Self {
         let disk = if uploads.stands_alone() { Disk::Closed } else { disk };
-        Self { uploads, disk: OpenDisk::new(disk, cache) }
+        Self { uploads, disk: OpenDisk::new(disk, cache), base: None }
+    }
+
+    /// With the disk as a revision has it, if one is given.
+    #[must_use]
+    pub fn at(self, base: Option<Arc<Revision>>) -> Self {
+        Self { base, ..self }
+    }
+
+    pub fn base(&self) -> Option<&Revision> {
+        self.base.as_deref()
     }
 
     pub fn is_upload(&self, path: &str) -> bool {
@@ -25,6 +39,8 @@ impl LocalFolder {
     pub(super) fn read_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
         if self.is_upload(path) || self.uploads.stands_alone() {
             Ok(self.uploads.read(path, budget)?.into())
+        } else if let Some(base) = &self.base {
+            Ok(base.read(path, budget)?.into())
         } else {
             self.disk.read(path, budget)
         }
@@ -34,6 +50,7 @@ impl LocalFolder {
         match self.uploads.get(path) {
             Some(bytes) if bytes.len() > most_bytes => None,
             Some(_) => self.read_blob(path, budget).ok(),
+            None if self.base.is_some() => None,
             None => self.disk.read_if_small(path, most_bytes, budget),
         }
     }
@@ -50,7 +67,7 @@ impl Folder for LocalFolder {
         }
         let mut entries = self.uploads.list(path, budget).unwrap_or_default();
         budget.nodes(entries.len())?;
-        match self.disk.list(path, budget) {
+        match self.base().map_or_else(|| self.disk.list(path, budget), |base| base.list(path, budget)) {
             Ok(on_disk) => entries.extend(on_disk),
             Err(error) if !entries.is_empty() && is_out_of_sight(error.code()) => {}
             Err(error) => return Err(error),
@@ -62,6 +79,7 @@ impl Folder for LocalFolder {
 
     fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
         match self.uploads.kind(path, budget)? {
+            None if let Some(base) = &self.base => base.kind(path, budget),
             None if !self.disk.is_closed() => self.disk.kind(path),
             found => Ok(found),
         }

@@ -18,6 +18,7 @@ mod location;
 mod path;
 mod record;
 mod remote;
+mod revision;
 mod s3;
 pub(crate) mod secrets;
 mod template_host;
@@ -39,6 +40,7 @@ pub(crate) use location::Location;
 pub(crate) use path::{File, SourcePath};
 pub(crate) use record::Reading;
 pub(crate) use remote::{Fetch, Remote};
+pub(crate) use revision::Revision;
 pub(crate) use template_host::TemplateHost;
 
 /// What sources may reach, and with whose credentials.

@@ -9,6 +9,7 @@ use super::functions::MasterKeys;
 use super::rendered::{Changes, Rendered};
 use super::run::Run;
 use super::syntax::{self, Definitions, Source};
+use super::time::Time;
 use super::trace::{File, Lineage, Site, Span, Taint, Trace, Traced};
 use super::{Data, Input, Text, eval, failed, format};
 use crate::budget::Budget;
@@ -22,7 +23,9 @@ pub(crate) struct Renderer {
     parsed: Mutex<HashMap<(String, u32), Parsed>>,
     /// By the address of a folder, which outlives the renderings, and the directory in it.
     helpers: Mutex<HashMap<(usize, String), Arc<Definitions>>>,
-    pub(super) master_keys: MasterKeys,
+    pub(super) master_keys: Arc<MasterKeys>,
+    /// In a diff, the one instant that every template sees. Chance then repeats itself too.
+    pub(super) fixed_time: Option<Time>,
 }
 
 #[derive(Clone)]
@@ -32,6 +35,16 @@ struct Parsed {
 }
 
 impl Renderer {
+    /// For a diff, in which neither chance nor the clock may make a change.
+    pub fn with_fixed_chance() -> Self {
+        Self { fixed_time: Some(Time::now()), ..Self::default() }
+    }
+
+    /// One for other files of the same names, with the same clock and the same derived keys.
+    pub fn counterpart(&self) -> Self {
+        Self { master_keys: Arc::clone(&self.master_keys), fixed_time: self.fixed_time.clone(), ..Self::default() }
+    }
+
     pub fn render(&self, input: &Input<'_>, budget: &Budget) -> Result<Rendered> {
         let start = match input.text {
             Text::File { label, first_line, .. } => Site::Action(File::new(label.into(), Str::new(), first_line), 0),

@@ -107,7 +107,7 @@ impl Review<'_, '_, '_> {
     }
 }
 
-pub(super) fn is_free_form(key: &str) -> bool {
+pub(in crate::chart) fn is_free_form(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
     FREE_FORM.iter().any(|ending| key.ends_with(ending))
 }

@@ -9,6 +9,8 @@ mod lost;
 mod placement;
 mod switches;
 
+pub(super) use keys::is_free_form;
+
 use super::{Computed, Instance, Layering};
 use crate::budget::Budget;
 use crate::report::{Mark, Result, Warning, WarningCode};

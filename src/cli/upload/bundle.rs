@@ -1,15 +1,18 @@
 //! The local files that go along with one request.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::base;
+use super::work_tree::{self, Listed};
 use crate::budget::Budget;
 use crate::folder::{self, EntryKind, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Content, Source, SourceKind};
 use crate::sops::AgeKeys;
-use crate::source::{Cache, Disk, LocalFolder, glob};
+use crate::source::{Cache, Disk, LocalFolder, Revision, glob};
 
 pub(super) struct Bundle<'a> {
     local: LocalFolder,
@@ -23,14 +26,19 @@ pub(super) struct Bundle<'a> {
 
 impl<'a> Bundle<'a> {
     /// `given` are the request's own `files`, which lie on top of the disk.
-    pub fn new(given: &BTreeMap<String, Content>, disk: Disk, budget: &'a Budget) -> Result<Self> {
+    pub fn new(
+        given: &BTreeMap<String, Content>,
+        disk: Disk,
+        base: Option<Arc<Revision>>,
+        budget: &'a Budget,
+    ) -> Result<Self> {
         let mut overlay = MemoryFolder::default();
         for (path, Content(bytes)) in given {
             overlay.insert(path, bytes.clone());
         }
         let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
         let mut bundle = Self {
-            local: LocalFolder::new(overlay, disk, Cache::default()),
+            local: LocalFolder::new(overlay, disk, Cache::default()).at(base),
             budget,
             directory: directory.to_string_lossy().into_owned(),
             files: BTreeMap::new(),
@@ -117,6 +125,32 @@ impl<'a> Bundle<'a> {
 
     pub fn absolute(&self, path: &str) -> String {
         folder::join(&self.directory, path)
+    }
+
+    /// What is at a path, unless that cannot be told.
+    pub fn kind(&self, path: &str) -> Option<EntryKind> {
+        self.local.kind(path, self.budget).ok().flatten()
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.kind(path) == Some(EntryKind::Directory)
+    }
+
+    /// Whether a folder is in a work tree that does not ignore it.
+    pub fn is_kept(&self, directory: &str) -> Result<bool> {
+        match self.local.base() {
+            Some(base) if base.kept_at(directory)?.is_some() => Ok(true),
+            _ => work_tree::is_kept(directory),
+        }
+    }
+
+    /// The files at or below a path that git does not ignore.
+    pub fn listed(&self, path: &str, is_in_work_tree: bool) -> Result<Vec<Listed>> {
+        match self.local.base() {
+            Some(base) if base.kept_at(path)?.is_some() => base::files(base, path, self.budget),
+            _ if self.is_folder(path) => work_tree::files(path, is_in_work_tree, self.budget),
+            _ => Ok(work_tree::file(path, is_in_work_tree)?.into_iter().collect()),
+        }
     }
 
     fn is_directory(&self, path: &str) -> Result<bool> {

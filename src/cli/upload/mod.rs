@@ -2,17 +2,19 @@
 //!
 //! The paths stay as the user wrote them. `workingDirectory` makes them mean the uploads, and nothing of the server's.
 
+mod base;
 mod bundle;
 pub(super) mod first_release;
 mod project;
 mod work_tree;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::report::Result;
-use crate::request::{Content, EnvFileRequest, MergeRequest, Source};
-use crate::source::{Disk, Location};
+use crate::request::{Content, DiffRequest, EnvFileRequest, MergeRequest, Source};
+use crate::source::{Disk, Location, Revision};
 use bundle::Bundle;
 
 /// How a command uploads.
@@ -25,14 +27,27 @@ pub(super) struct Uploads<'a> {
 
 impl Uploads<'_> {
     /// Also tells whether the request names a Secret, which a server of the first release does not say.
-    pub fn for_merge(&self, mut request: MergeRequest) -> Result<(MergeRequest, bool)> {
+    pub fn for_merge(&self, request: MergeRequest) -> Result<(MergeRequest, bool)> {
+        self.for_side(request, None)
+    }
+
+    /// With a `base`, the `from` side's files are that revision's.
+    pub fn for_diff(&self, request: DiffRequest, base: Option<Arc<Revision>>) -> Result<DiffRequest> {
+        let limits = Limits { max_request_bytes: self.limits.max_request_bytes / 2, ..self.limits };
+        let half = Self { extra: self.extra, disk: self.disk.clone(), limits };
+        let (from, _) = half.for_side(request.from, base)?;
+        let (to, _) = half.for_side(request.to, None)?;
+        Ok(DiffRequest { from, to, ..request })
+    }
+
+    fn for_side(&self, mut request: MergeRequest, base: Option<Arc<Revision>>) -> Result<(MergeRequest, bool)> {
         let budget = Budget::new(self.limits, MemoryPool::default());
         let set_files: Vec<Source> = request.set_file_locations(&budget).into_iter().map(Source::location).collect();
         let has_secrets = request.sources.iter().chain(&set_files).any(is_secret);
         if request.working_directory.is_some() {
             return Ok((request, has_secrets));
         }
-        let mut bundle = self.bundle(&request.files, &budget)?;
+        let mut bundle = self.bundle(&request.files, base, &budget)?;
         for source in request.sources.iter().chain(&request.schema).chain(&set_files) {
             bundle.add_source(source)?;
         }
@@ -52,15 +67,20 @@ impl Uploads<'_> {
         if request.working_directory.is_some() {
             return Ok((request, has_secrets));
         }
-        let mut bundle = self.bundle(&request.files, &budget)?;
+        let mut bundle = self.bundle(&request.files, None, &budget)?;
         sources.try_for_each(|source| bundle.add_source(source))?;
         request.working_directory = Some(bundle.directory);
         request.files = bundle.files;
         Ok((request, has_secrets))
     }
 
-    fn bundle<'b>(&self, given: &BTreeMap<String, Content>, budget: &'b Budget) -> Result<Bundle<'b>> {
-        let mut bundle = Bundle::new(given, self.disk.clone(), budget)?;
+    fn bundle<'b>(
+        &self,
+        given: &BTreeMap<String, Content>,
+        base: Option<Arc<Revision>>,
+        budget: &'b Budget,
+    ) -> Result<Bundle<'b>> {
+        let mut bundle = Bundle::new(given, self.disk.clone(), base, budget)?;
         self.extra.iter().try_for_each(|pattern| bundle.add_matches(pattern))?;
         Ok(bundle)
     }

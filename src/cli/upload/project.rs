@@ -9,7 +9,7 @@ use regex::Regex;
 use super::bundle::{Bundle, unless_missing};
 use super::work_tree::{self, Listed};
 use crate::cli::output;
-use crate::folder;
+use crate::folder::{self, EntryKind};
 use crate::report::Result;
 use crate::request::{MergeRequest, Source, SourceKind};
 use crate::source::{Location, glob};
@@ -45,7 +45,9 @@ pub(super) fn add(request: &mut MergeRequest, bundle: &mut Bundle<'_>) -> Result
         request.repository_root = Some(root.clone());
     }
     match directory {
-        Some(directory) if !root.is_some_and(|root| covers(&root, &directory, bundle)) || is_ignored(&directory)? => {
+        Some(directory)
+            if !root.is_some_and(|root| covers(&root, &directory, bundle)) || is_ignored(&directory, bundle)? =>
+        {
             add_folder(&directory, bundle)
         }
         _ => Ok(()),
@@ -60,26 +62,28 @@ fn add_entry(entry: Option<&Source>, bundle: &mut Bundle<'_>) -> Result<Option<S
         SourceKind::Content(_) => return Ok(Some(folder::parent(entry.name.as_deref().unwrap_or_default()))),
         SourceKind::Url(_) | SourceKind::Values(_) | SourceKind::Repo(_) => return Ok(None),
     };
-    if Path::new(pattern).is_dir() {
+    if bundle.is_folder(pattern) {
         return Ok(Some(folder::clean(pattern)));
     }
-    for path in bundle.expand(pattern)?.iter().filter(|path| !Path::new(path).is_dir()) {
-        bundle.add_file(path)?;
+    for path in bundle.expand(pattern)? {
+        if !bundle.is_folder(&path) {
+            bundle.add_file(&path)?;
+        }
     }
     let mut directory = folder::parent(pattern);
-    while glob::is_pattern(&directory) && !Path::new(&directory).is_dir() {
+    while glob::is_pattern(&directory) && !bundle.is_folder(&directory) {
         directory = folder::parent(&directory);
     }
     // A pipe, as in `<(kustomize build)`, has no files beside it.
     let is_pipe = std::fs::metadata(pattern).is_ok_and(|status| !status.is_file()) || pattern.starts_with("/dev/");
-    Ok(Some(if is_pipe || !Path::new(&directory).is_dir() { ".".to_owned() } else { directory }))
+    Ok(Some(if is_pipe || !bundle.is_folder(&directory) { ".".to_owned() } else { directory }))
 }
 
 /// A helmfile may read any file, so its whole work tree goes if that fits.
 fn add_helmfile(directory: &str, bundle: &mut Bundle<'_>) -> Result<()> {
-    let is_kept = work_tree::is_kept(directory)?;
+    let is_kept = bundle.is_kept(directory)?;
     if let Some(top) = work_tree::top(directory).filter(|_| is_kept) {
-        let files = work_tree::files(&top, true, bundle.budget)?;
+        let files = bundle.listed(&top, true)?;
         if fits(&files, bundle) {
             return add_files(&files, bundle);
         }
@@ -90,16 +94,13 @@ fn add_helmfile(directory: &str, bundle: &mut Bundle<'_>) -> Result<()> {
     let mut seen = BTreeSet::new();
     let mut pending = vec![directory.to_owned()];
     while let Some(path) = pending.pop() {
-        let files = match Path::new(&path).is_dir() {
-            true => within_limit(work_tree::files(&path, is_kept, bundle.budget)?, bundle),
-            false => work_tree::file(&path, is_kept)?.into_iter().collect(),
-        };
+        let files = within_limit(bundle.listed(&path, is_kept)?, bundle);
         add_files(&files, bundle)?;
         seen.insert(path);
         for file in &files {
             for target in targets_above(&file.path, directory, bundle) {
                 let is_new = !seen.iter().chain(&pending).any(|known| covers(known, &target, bundle));
-                if is_new && Path::new(&target).exists() {
+                if is_new && bundle.kind(&target).is_some() {
                     pending.push(target);
                 }
             }
@@ -125,7 +126,7 @@ fn targets_above(file: &str, helmfile_directory: &str, bundle: &Bundle<'_>) -> V
             let target = folder::join(start, &path);
             // A template or a helmfile there has helpers and files of its own beside it.
             let has_neighbours = target.ends_with(".gotmpl") || folder::base_name(&target).starts_with("helmfile");
-            let is_file = Path::new(&target).is_file();
+            let is_file = bundle.kind(&target) == Some(EntryKind::File);
             targets.push(if is_file && has_neighbours { folder::parent(&target) } else { target });
         }
     }
@@ -133,10 +134,10 @@ fn targets_above(file: &str, helmfile_directory: &str, bundle: &Bundle<'_>) -> V
 }
 
 fn add_folder(directory: &str, bundle: &mut Bundle<'_>) -> Result<()> {
-    if !Path::new(directory).is_dir() {
+    if !bundle.is_folder(directory) {
         return unless_missing(bundle.add_file(directory));
     }
-    let files = work_tree::files(directory, work_tree::is_kept(directory)?, bundle.budget)?;
+    let files = bundle.listed(directory, bundle.is_kept(directory)?)?;
     add_files(&within_limit(files, bundle), bundle)
 }
 
@@ -167,6 +168,6 @@ fn covers(outer: &str, inner: &str, bundle: &Bundle<'_>) -> bool {
 }
 
 /// Whether a listing of a folder above would leave this one out.
-fn is_ignored(directory: &str) -> Result<bool> {
-    Ok(directory != "." && !work_tree::is_kept(directory)?)
+fn is_ignored(directory: &str, bundle: &Bundle<'_>) -> Result<bool> {
+    Ok(directory != "." && !bundle.is_kept(directory)?)
 }

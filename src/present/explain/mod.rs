@@ -94,7 +94,7 @@ impl Explanation {
         masking: Masking,
         budget: &Budget,
     ) -> Result<Self> {
-        let Folded { root, mut warnings, subcharts } = folded;
+        let Folded { root, mut warnings, subcharts, .. } = folded;
         let keys = KeyMasks::new(&loader.secrets().keys, masking);
         let within = pointer(&keys.path(focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));

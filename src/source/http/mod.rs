@@ -5,7 +5,7 @@ mod proxy;
 mod replies;
 mod retry;
 mod revalidation;
-pub(super) mod tls;
+pub(crate) mod tls;
 mod transport;
 
 use std::sync::Arc;

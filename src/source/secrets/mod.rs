@@ -28,6 +28,9 @@ use crate::report::{Error, Result, Warning, WarningCode};
 use crate::sops::Opened;
 use crate::value::{Node, SecretKeys};
 
+/// `None` for a file that is not encrypted.
+type Opening = Result<Option<Arc<Opened>>>;
+
 /// What one request has opened.
 #[derive(Default)]
 pub(crate) struct Secrets {

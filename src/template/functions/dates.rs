@@ -114,7 +114,7 @@ fn to_time(run: &Run<'_>, value: &Value) -> Result<Time> {
 
 pub(super) fn now(run: &Run<'_>) -> Time {
     run.add_taint(Taint::VARYING);
-    Time::now()
+    run.renderer.fixed_time.clone().unwrap_or_else(Time::now)
 }
 
 fn parse(run: &Run<'_>, layout: &[u8], text: &[u8]) -> Result<Option<Time>> {

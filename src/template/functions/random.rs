@@ -1,8 +1,8 @@
 //! Random values, from a generator that is fit for secrets.
 
-use rand::RngExt;
-use rand::rngs::ThreadRng;
+use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 
 use super::strings::non_negative;
 use super::{Table, encoding};
@@ -39,10 +39,11 @@ pub(super) fn register(table: &mut Table) {
     });
 }
 
-/// The result of a call that uses it differs from run to run.
-pub(super) fn generator(run: &Run<'_>) -> ThreadRng {
+/// The result of a call that uses it differs from run to run. In a diff every call starts from one seed, so that a
+/// call which one side adds does not shift the others.
+pub(super) fn generator(run: &Run<'_>) -> StdRng {
     run.add_taint(Taint::VARYING);
-    rand::rng()
+    if run.renderer.fixed_time.is_some() { StdRng::seed_from_u64(0) } else { StdRng::from_rng(&mut rand::rng()) }
 }
 
 fn text(run: &Run<'_>, count: i64, is_allowed: fn(&u8) -> bool) -> Result<Str> {

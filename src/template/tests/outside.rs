@@ -1,7 +1,5 @@
 //! Results that are for others to read: a host's requests, password hashes and certificates.
 
-use std::sync::Arc;
-
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::pem::PemObject;
@@ -64,7 +62,7 @@ fn a_signed_certificate_verifies_under_its_authority() {
                 {{ $ca.Cert }}{{ $leaf.Cert }}{{ $leaf.Key }}";
     let pem = rendered(text).unwrap();
     let chain: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).map(Result::unwrap).collect();
-    let provider = crate::testing::tls_provider();
+    let provider = crate::source::http::tls::provider();
     let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).unwrap();
     CertifiedKey::from_der(vec![chain[1].clone()], key, &provider).unwrap();
     let mut roots = rustls::RootCertStore::empty();

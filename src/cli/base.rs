@@ -1,0 +1,118 @@
+//! `--base`: which work tree is meant, and what stands for a file or a project that only one side has.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::failure::Failure;
+use super::output;
+use crate::budget::Budget;
+use crate::folder::{EntryKind, Folder, MemoryFolder};
+use crate::report::{ErrorCode, Result};
+use crate::request::{DiffRequest, MergeRequest, Source};
+use crate::source::{Cache, Disk, LocalFolder, Revision, glob};
+use crate::text::one_line;
+
+const MOST_NAMED: usize = 10;
+
+/// Opens the revision, and leaves out of each side what only the other has.
+pub(super) fn open(name: &str, request: &mut DiffRequest, budget: &Budget) -> Result<Arc<Revision>, Failure> {
+    let old_paths = local_paths(&request.from, budget);
+    let new_paths = local_paths(&request.to, budget);
+    let no_top = || Failure::usage("--base needs a local path in a git work tree, and the --from side names none");
+    let top = choose_top(&old_paths).filter(|_| request.from.working_directory.is_none()).ok_or_else(no_top)?;
+    let base = Arc::new(Revision::open(top, name)?);
+
+    let disk = LocalFolder::new(MemoryFolder::default(), Disk::Host { pipes: false }, Cache::default());
+    let helmfile = request.from.helmfile.as_ref().and_then(local_path);
+    for path in old_paths.iter().filter(|path| new_paths.contains(path)) {
+        let is_helmfile = helmfile.as_ref() == Some(path);
+        let was = presence(path, is_helmfile, &*base, budget).map_err(|error| error.in_source(path))?;
+        let is = presence(path, is_helmfile, &disk, budget).map_err(|error| error.in_source(path))?;
+        let (side, event) = match was.cmp(&is) {
+            std::cmp::Ordering::Less => (&mut request.from, "new"),
+            std::cmp::Ordering::Greater => (&mut request.to, "deleted"),
+            std::cmp::Ordering::Equal => continue,
+        };
+        leave_out(path, side);
+        output::tell(&[one_line(&format!("note: {path} is {event} since {name}"))]);
+    }
+    Ok(base)
+}
+
+/// A change to such a file cannot show, which the reader should know.
+pub(super) fn tell_of_shared_files(base: &Revision) {
+    let paths = base.read_from_disk();
+    if paths.is_empty() {
+        return;
+    }
+    let mut names = paths[..paths.len().min(MOST_NAMED)].join(", ");
+    if paths.len() > MOST_NAMED {
+        names += &format!(" and {} more", paths.len() - MOST_NAMED);
+    }
+    output::tell(&[one_line(&format!("note: git does not keep these, so the base has them as they are now: {names}"))]);
+}
+
+/// The paths and globs on the disk that a side names, the project's first.
+pub(super) fn local_paths(request: &MergeRequest, budget: &Budget) -> Vec<String> {
+    let set_files: Vec<Source> = request.set_file_locations(budget).into_iter().map(Source::location).collect();
+    let project = request.helmfile.iter().chain(&request.manifests);
+    let others = request.sources.iter().chain(&request.chart).chain(&request.schema);
+    let sources = project.chain(others).chain(&request.state_values_file).chain(&set_files);
+    sources.filter_map(local_path).filter(|path| !request.files.contains_key(path)).collect()
+}
+
+fn local_path(source: &Source) -> Option<String> {
+    source.behind_secrets_scheme().as_ref().unwrap_or(source).as_path().map(str::to_owned)
+}
+
+/// The work tree of the working directory if a path is in that, or else of the first path that has one.
+fn choose_top(paths: &[String]) -> Option<PathBuf> {
+    let tops: Vec<PathBuf> = paths.iter().filter_map(|path| top_of(path)).collect();
+    top_of(".").filter(|own| tops.contains(own)).or_else(|| tops.into_iter().next())
+}
+
+/// The path may be a glob, or be gone from the disk.
+fn top_of(path: &str) -> Option<PathBuf> {
+    let absolute = std::path::absolute(path).ok()?;
+    let folder = absolute.ancestors().find(|above| above.is_dir())?.canonicalize().ok()?;
+    folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Presence {
+    Absent,
+    /// A folder such as `.` is there before its helmfile is.
+    FolderWithoutHelmfile,
+    Present,
+}
+
+fn presence(path: &str, is_helmfile: bool, files: &dyn Folder, budget: &Budget) -> Result<Presence> {
+    match glob::matches(path, files, budget) {
+        Ok(Some(_)) => return Ok(Presence::Present),
+        Err(error) if error.code() != ErrorCode::SourceNotFound => return Err(error),
+        Ok(None) | Err(_) => {}
+    }
+    Ok(match files.kind(path, budget)? {
+        None => Presence::Absent,
+        Some(EntryKind::Directory) if is_helmfile => {
+            let has_helmfile = files.list(path, budget)?.iter().any(|entry| entry.name.starts_with("helmfile"));
+            if has_helmfile { Presence::Present } else { Presence::FolderWithoutHelmfile }
+        }
+        Some(_) => Presence::Present,
+    })
+}
+
+fn leave_out(path: &str, side: &mut MergeRequest) {
+    let is_it = |source: &Source| local_path(source).is_some_and(|own| own == path);
+    if side.helmfile.iter().chain(&side.manifests).any(is_it) {
+        let no_releases = MergeRequest::default().manifests(Source::content("none.yaml", "")).working_directory("/");
+        *side = MergeRequest { release: side.release.take(), ..no_releases };
+        return;
+    }
+    side.sources.retain(|source| !is_it(source));
+    side.state_values_file.retain(|source| !is_it(source));
+    side.schema.take_if(|source| is_it(source));
+    if side.chart.take_if(|source| is_it(source)).is_some() {
+        side.view = None;
+    }
+}

@@ -1,0 +1,165 @@
+//! Pairs the releases of two sides, and compares each pair.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::trees::Trees;
+use super::{ChangeKind, Declaration, Diff, ReleaseChange, Side, SideFailure, warnings};
+use crate::budget::Budget;
+use crate::fold::Folded;
+use crate::present::{KeyMasks, Masking, Problem};
+use crate::project::Release;
+use crate::report::{Error, Result, WarningCode};
+
+/// What one side would deploy.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub entries: Vec<Entry>,
+    /// The parts of its project that could not be read, and that may hide releases.
+    pub failures: Vec<Error>,
+}
+
+pub(crate) struct Entry {
+    /// A side without a project has none.
+    pub release: Option<Release>,
+    pub outcome: Result<Folded>,
+}
+
+/// How two sides are compared.
+pub(crate) struct Comparison<'a> {
+    /// Each side means one release, and the two are counterparts whatever their names.
+    pub is_one_to_one: bool,
+    /// Of `from`, and of `to`.
+    pub masking: [Masking; 2],
+    pub keys: KeyMasks,
+    pub ignored_warnings: &'a [WarningCode],
+    pub budget: &'a Budget,
+}
+
+type Pair<'a> = (Option<&'a Entry>, Option<&'a Entry>);
+
+impl Comparison<'_> {
+    pub fn diff(&self, from: &Listing, to: &Listing) -> Result<Diff> {
+        let mut diff = Diff { limits: self.budget.limits, ..Diff::default() };
+        for (side, listing) in [(Side::From, from), (Side::To, to)] {
+            listing.failures.iter().for_each(|error| diff.add_failure(None, side, error));
+        }
+        let from_hides = hides_releases(from, to);
+        let to_hides = hides_releases(to, from);
+        for pair in self.pairs(&from.entries, &to.entries) {
+            let id = id_of(pair);
+            match pair {
+                (None, _) if from_hides => diff.add_failure(id.as_deref(), Side::From, &hidden()),
+                (_, None) if to_hides => diff.add_failure(id.as_deref(), Side::To, &hidden()),
+                _ => diff.releases.extend(release_change(pair)),
+            }
+            self.compare(pair, id.as_deref(), &mut diff)?;
+        }
+        let mut seen = HashSet::new();
+        diff.warnings.retain(|warning| !self.ignored_warnings.contains(&warning.code));
+        diff.warnings.retain(|warning| seen.insert(warning.to_string()));
+        diff.warnings.iter_mut().for_each(|warning| self.keys.warning(warning));
+        Ok(diff)
+    }
+
+    fn compare(&self, (from, to): Pair<'_>, id: Option<&str>, diff: &mut Diff) -> Result<()> {
+        for (side, entry) in [(Side::From, from), (Side::To, to)] {
+            if let Some(Err(error)) = entry.map(|entry| &entry.outcome) {
+                diff.add_failure(id, side, error);
+            }
+        }
+        let from = from.and_then(|entry| entry.outcome.as_ref().ok());
+        let to = to.and_then(|entry| entry.outcome.as_ref().ok());
+        diff.warnings.extend(warnings::to_show(from, to, self.budget)?);
+        if let (Some(from), Some(to)) = (from, to) {
+            diff.changes.extend(Trees::new(id, self).changes(&from.root, &to.root)?);
+        }
+        Ok(())
+    }
+
+    /// By namespace and name.
+    fn pairs<'e>(&self, from: &'e [Entry], to: &'e [Entry]) -> Vec<Pair<'e>> {
+        if let (true, [from], [to]) = (self.is_one_to_one, from, to) {
+            return vec![(Some(from), Some(to))];
+        }
+        let mut unpaired = Unpaired { from: from.iter().collect(), to: to.iter().collect(), pairs: Vec::new() };
+        // Releases in several clusters can share a namespace and a name. Only their files and order tell them apart.
+        unpaired.pair_by(false, |release| (release.id(), release.kind, release.source.clone()));
+        unpaired.pair_by(false, |release| (release.id(), release.kind));
+        unpaired.pair_by(false, Release::id);
+        // Environments often differ in their namespaces.
+        unpaired.pair_by(true, |release| release.name.clone());
+        let Unpaired { from, to, mut pairs } = unpaired;
+        pairs.extend(from.into_iter().map(|entry| (Some(entry), None)));
+        pairs.extend(to.into_iter().map(|entry| (None, Some(entry))));
+        pairs.sort_by_key(|pair| release_of(*pair).map(|release| (&release.namespace, &release.name)));
+        pairs
+    }
+}
+
+struct Unpaired<'e> {
+    from: Vec<&'e Entry>,
+    to: Vec<&'e Entry>,
+    pairs: Vec<Pair<'e>>,
+}
+
+impl Unpaired<'_> {
+    /// Pairs those that have the same key, in order.
+    fn pair_by<K: Ord>(&mut self, must_be_unique: bool, key: impl Fn(&Release) -> K) {
+        let mut groups: BTreeMap<Option<K>, (Vec<_>, Vec<_>)> = BTreeMap::new();
+        for entry in self.from.drain(..) {
+            groups.entry(entry.release.as_ref().map(&key)).or_default().0.push(entry);
+        }
+        for entry in self.to.drain(..) {
+            groups.entry(entry.release.as_ref().map(&key)).or_default().1.push(entry);
+        }
+        for (mut from, mut to) in groups.into_values() {
+            let is_ambiguous = must_be_unique && from.len().max(to.len()) > 1;
+            let count = if is_ambiguous { 0 } else { from.len().min(to.len()) };
+            self.pairs.extend(from.drain(..count).map(Some).zip(to.drain(..count).map(Some)));
+            self.from.append(&mut from);
+            self.to.append(&mut to);
+        }
+    }
+}
+
+impl Diff {
+    fn add_failure(&mut self, release: Option<&str>, side: Side, error: &Error) {
+        self.errors.push(SideFailure { release: release.map(str::to_owned), side, error: Problem::from(error) });
+    }
+}
+
+/// Whether a release that `own` lacks may be in a part that only the other side can read.
+fn hides_releases(own: &Listing, other: &Listing) -> bool {
+    let identity = |error: &Error| (error.code(), error.place().source.clone(), error.detail().to_owned());
+    let shared: HashSet<_> = other.failures.iter().map(identity).collect();
+    own.failures.iter().any(|error| !shared.contains(&identity(error)))
+}
+
+fn hidden() -> Error {
+    Error::invalid_source("this release is not found, and may be in a part of the project that cannot be read")
+}
+
+fn release_of<'e>((from, to): Pair<'e>) -> Option<&'e Release> {
+    [to, from].into_iter().flatten().find_map(|entry| entry.release.as_ref())
+}
+
+fn id_of(pair: Pair<'_>) -> Option<String> {
+    release_of(pair).map(Release::id)
+}
+
+fn release_change(pair: Pair<'_>) -> Option<ReleaseChange> {
+    let declaration = |entry: Option<&Entry>| {
+        let release = entry?.release.as_ref()?;
+        let Release { chart, source, line, .. } = release.clone();
+        Some(Declaration { release: release.id(), chart, source, line })
+    };
+    let from = declaration(pair.0);
+    let to = declaration(pair.1);
+    let change = match (pair, &from, &to) {
+        ((None, _), ..) => ChangeKind::Added,
+        ((_, None), ..) => ChangeKind::Removed,
+        (_, Some(from), Some(to)) if from.chart != to.chart || from.release != to.release => ChangeKind::Changed,
+        _ => return None,
+    };
+    Some(ReleaseChange { release: id_of(pair)?, change, from, to })
+}

@@ -1,0 +1,145 @@
+//! The file system as it would be with another revision of a work tree checked out. Nothing is written.
+//!
+//! What a checkout would leave alone comes from the disk: ignored files, and all that is outside the work tree.
+
+mod commit;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use bytes::Bytes;
+
+use super::disk::OpenDisk;
+use super::{Cache, Disk};
+use crate::budget::Budget;
+use crate::folder::{DirEntry, EntryKind, Folder};
+use crate::report::{Error, ErrorCode, Result};
+use commit::{Commit, Found};
+
+/// As in Linux.
+const MOST_LINKS: usize = 40;
+
+pub(crate) struct Revision {
+    commit: Commit,
+    /// The working directory, without links.
+    directory: PathBuf,
+    disk: OpenDisk,
+    read_from_disk: Mutex<BTreeSet<String>>,
+}
+
+impl Revision {
+    /// `top` is that of a work tree, without links. `name` is anything that git takes for a revision.
+    pub fn open(top: PathBuf, name: &str) -> Result<Self> {
+        let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
+        Ok(Self {
+            commit: Commit::named(top, name)?,
+            directory,
+            disk: OpenDisk::new(Disk::Host { pipes: false }, Cache::default()),
+            read_from_disk: Mutex::default(),
+        })
+    }
+
+    /// The files so far that git does not keep, and that were read as they are now.
+    pub fn read_from_disk(&self) -> Vec<String> {
+        self.read_from_disk.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    /// Where a path leads, if the revision itself has a file or a folder there.
+    pub fn kept_at(&self, path: &str) -> Result<Option<PathBuf>> {
+        let (real, found) = self.follow(path)?;
+        Ok(matches!(found, Found::File(..) | Found::Directory(_)).then_some(real))
+    }
+
+    /// The real path that `path` leads to, and what is there. Links are those of the revision.
+    fn follow(&self, path: &str) -> Result<(PathBuf, Found<'_>)> {
+        let mut behind = self.directory.clone();
+        let mut ahead = Vec::new();
+        turn_to(Path::new(path), &mut behind, &mut ahead);
+        let mut links = 0;
+        while let Some(name) = ahead.pop() {
+            if name == ".." {
+                behind.pop();
+                continue;
+            }
+            behind.push(name);
+            let target = match self.commit.find(&behind)? {
+                Found::Link(target) => Some(target),
+                Found::OnDisk => std::fs::read_link(&behind).ok(),
+                Found::File(..) | Found::Directory(..) | Found::Absent => None,
+            };
+            let Some(target) = target else { continue };
+            links += 1;
+            if links > MOST_LINKS {
+                return Err(Error::invalid_source("this path's links form a loop"));
+            }
+            behind.pop();
+            turn_to(&target, &mut behind, &mut ahead);
+        }
+        let found = self.commit.find(&behind)?;
+        Ok((behind, found))
+    }
+}
+
+/// Puts a path's names before those that are still ahead, which are kept last first.
+fn turn_to(path: &Path, behind: &mut PathBuf, ahead: &mut Vec<OsString>) {
+    if path.is_absolute() {
+        *behind = PathBuf::from("/");
+    }
+    let names = path.components().filter(|name| matches!(name, Component::Normal(_) | Component::ParentDir));
+    ahead.extend(names.rev().map(|name| name.as_os_str().to_owned()));
+}
+
+impl Folder for Revision {
+    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
+        match self.follow(path)? {
+            (real, Found::File(commit, id)) => commit.contents(&real, id, budget),
+            (_, Found::Directory(..)) => {
+                Err(Error::invalid_source("this is a directory; name a file, or use a glob such as *.yaml in it"))
+            }
+            (real, Found::OnDisk) => {
+                let bytes = self.disk.read(&real.to_string_lossy(), budget)?.bytes;
+                if !real.iter().any(|name| name == ".git") {
+                    self.read_from_disk.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+                }
+                Ok(bytes)
+            }
+            (_, Found::Link(_) | Found::Absent) => Err(Error::not_found("the base revision has no such file")),
+        }
+    }
+
+    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+        let (real, names) = match self.follow(path)? {
+            (real, Found::Directory(commit)) => {
+                let names = commit.names_in(&real)?;
+                (real, names)
+            }
+            (real, Found::OnDisk) => return self.disk.list(&real.to_string_lossy(), budget),
+            _ => return Err(Error::not_found("the base revision has no such directory")),
+        };
+        budget.nodes(names.len())?;
+        let describe = |name: String| {
+            let kind = match self.commit.find(&real.join(&name))? {
+                Found::File(..) => Some(EntryKind::File),
+                Found::Directory(_) => Some(EntryKind::Directory),
+                // A link that is broken is listed, so that reading it says what is wrong.
+                _ => match self.kind(&real.join(&name).to_string_lossy(), budget) {
+                    Err(error) if error.code() == ErrorCode::InvalidSource => None,
+                    kind => kind?,
+                },
+            };
+            Ok(DirEntry { name, kind: kind.unwrap_or(EntryKind::File) })
+        };
+        names.into_iter().map(describe).collect()
+    }
+
+    fn kind(&self, path: &str, _: &Budget) -> Result<Option<EntryKind>> {
+        match self.follow(path)? {
+            (_, Found::File(..)) => Ok(Some(EntryKind::File)),
+            (_, Found::Directory(_)) => Ok(Some(EntryKind::Directory)),
+            (real, Found::OnDisk) => self.disk.kind(&real.to_string_lossy()),
+            (_, Found::Link(_) | Found::Absent) => Ok(None),
+        }
+    }
+}
