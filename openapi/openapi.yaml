@@ -1,5 +1,60 @@
 components:
   schemas:
+    Change:
+      description: One value that differs.
+      properties:
+        change:
+          $ref: "#/components/schemas/ChangeKind"
+          description: What happened to it.
+        from:
+          oneOf:
+            - $ref: "#/components/schemas/Origin"
+              description: The old value, unless it was added.
+            - type: "null"
+        fromPointer:
+          description: Where the `from` side has the value, if list items have shifted.
+          type:
+            - string
+            - "null"
+        key:
+          description: The place as people write it, such as `env[name=MODE].value`.
+          type: string
+        lines:
+          description: "For text of several lines: the lines that differ, as in a unified diff."
+          items:
+            type: string
+          type: array
+        moved:
+          description: A list item is removed here and added elsewhere in its list, or the reverse, and is otherwise the same.
+          type: boolean
+        pointer:
+          description: Where it applies, once the changes before it have been applied.
+          type: string
+        release:
+          description: As `namespace/name`, if a side has a project.
+          type:
+            - string
+            - "null"
+        to:
+          oneOf:
+            - $ref: "#/components/schemas/Origin"
+              description: The new value, unless it was removed.
+            - type: "null"
+        varies:
+          description: A part of the value comes from chance or the clock, and is only a sample.
+          type: boolean
+      required:
+        - pointer
+        - key
+        - change
+      type: object
+    ChangeKind:
+      description: What happened to a value or a release.
+      enum:
+        - added
+        - removed
+        - changed
+      type: string
     ChartName:
       description: A chart as a release names it.
       properties:
@@ -29,6 +84,84 @@ components:
           required:
             - base64
           type: object
+    Declaration:
+      description: A release as one side declares it.
+      properties:
+        chart:
+          $ref: "#/components/schemas/ChartName"
+          description: Its chart.
+        line:
+          description: The line in that file, from 1.
+          format: int32
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        release:
+          description: As `namespace/name`.
+          type: string
+        source:
+          description: The file that declares it.
+          type: string
+      required:
+        - release
+        - chart
+        - source
+      type: object
+    Dependency:
+      description: A subchart, at any depth. It prints as one line.
+      properties:
+        alias:
+          description: The key that it goes by in place of its name.
+          type:
+            - string
+            - "null"
+        condition:
+          description: The path of the condition that decided, from the top of the values.
+          type:
+            - string
+            - "null"
+        decidedBy:
+          oneOf:
+            - $ref: "#/components/schemas/Origin"
+              description: Who set that condition or tag.
+            - type: "null"
+        enabled:
+          description: Whether it is part of the release.
+          type: boolean
+        line:
+          description: The line of its declaration.
+          format: int32
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        name:
+          description: The subchart's own name.
+          type: string
+        pointer:
+          description: The JSON Pointer of its values.
+          type: string
+        source:
+          description: The file that declares it. A chart in `charts/` is used even if none does.
+          type:
+            - string
+            - "null"
+        tag:
+          description: The tag that decided.
+          type:
+            - string
+            - "null"
+        version:
+          description: The version of the chart that was found for it.
+          type:
+            - string
+            - "null"
+      required:
+        - enabled
+        - name
+        - pointer
+      type: object
     Dialect:
       description: The tool whose answer is wanted.
       enum:
@@ -36,6 +169,242 @@ components:
         - helm3
         - helmfile
       type: string
+    Diff:
+      description: |-
+        What changes from one request to another, as `/diff` gives it.
+
+        It implements `Serialize` in that same form.
+      properties:
+        changes:
+          description: By release. Those of one release apply in this order, as a JSON Patch does.
+          items:
+            $ref: "#/components/schemas/Change"
+          type: array
+        errors:
+          description: "With `keepGoing`: what could not be read, and so was not compared."
+          items:
+            $ref: "#/components/schemas/SideFailure"
+          type: array
+        releases:
+          description: The releases that came, went, or changed their chart or namespace.
+          items:
+            $ref: "#/components/schemas/ReleaseChange"
+          type: array
+        warnings:
+          description: Those that the `from` side lacks, and each secret that was skipped.
+          items:
+            $ref: "#/components/schemas/Warning"
+          type: array
+      required:
+        - changes
+        - releases
+        - warnings
+      type: object
+    DiffRequest:
+      additionalProperties: false
+      description: The fields that both sides share, and each side's own. A side's list is added to the shared one, and its other fields replace the shared ones.
+      properties:
+        chart:
+          description: A chart, whose defaults, subcharts and schemas then apply.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        cluster:
+          default: false
+          description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+          type: boolean
+        dialect:
+          $ref: "#/components/schemas/Dialect"
+          default: helm4
+          description: The tool to answer as. The default is `helm4`.
+        env:
+          additionalProperties:
+            type: string
+          default: {}
+          description: The only variables that templates and env-files see.
+          type: object
+        environment:
+          description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+          type:
+            - string
+            - "null"
+        failOn:
+          description: Warning codes that fail the request, or `all`.
+          oneOf:
+            - $ref: "#/components/schemas/FailOn"
+            - items:
+                $ref: "#/components/schemas/FailOn"
+              type: array
+            - type: "null"
+        files:
+          additionalProperties:
+            $ref: "#/components/schemas/Content"
+          default: {}
+          description: A folder that travels with the request. Paths and globs see it on top of the root.
+          type: object
+        from:
+          $ref: "#/components/schemas/MergeRequest"
+          description: The old side's own fields.
+        helmfile:
+          description: A helmfile, or a folder as `helmfile -f` takes it.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        ignoreWarnings:
+          default: []
+          description: Warning codes to drop.
+          items:
+            $ref: "#/components/schemas/WarningCode"
+          type: array
+        keepGoing:
+          default: false
+          description: Lists what could not be read beside the changes, in place of failing.
+          type: boolean
+        lists:
+          default: []
+          description: Lists that merge instead of being replaced.
+          items:
+            $ref: "#/components/schemas/ListRule"
+          type: array
+        localSources:
+          default: []
+          description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+          items:
+            type: string
+          type: array
+        manifests:
+          description: "Manifests with Flux HelmReleases or Argo CD Applications: a file, a glob or a folder."
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        mergeStrategy:
+          $ref: "#/components/schemas/MergeStrategy"
+          default: override
+          description: Whether the later source wins, or the earlier. The default is `override`.
+        missingFileHandler:
+          $ref: "#/components/schemas/Missing"
+          default: Error
+          description: What a missing source does. The default is `Error`.
+        namespace:
+          description: "`.Namespace` in templates."
+          type:
+            - string
+            - "null"
+        release:
+          description: One of the project's releases, as `name` or `namespace/name`.
+          type:
+            - string
+            - "null"
+        repositoryRoot:
+          description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+          type:
+            - string
+            - "null"
+        resetThenReuseValues:
+          description: The same, with the new chart's defaults.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reuseValues:
+          description: A deployed release, as `helm://NAMESPACE/NAME`, whose values and chart defaults an upgrade keeps.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reveal:
+          default: false
+          description: Shows secret values in an explanation.
+          type: boolean
+        schema:
+          description: A source that holds a JSON Schema for the result.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        selector:
+          default: []
+          description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+          items:
+            type: string
+          type: array
+        set:
+          default: []
+          description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+          items:
+            type: string
+          type: array
+        setFile:
+          default: []
+          description: Strings from files or other locations, as in `key=path`.
+          items:
+            type: string
+          type: array
+        setJson:
+          default: []
+          description: JSON values, as in `hosts=["a","b"]`.
+          items:
+            type: string
+          type: array
+        setLiteral:
+          default: []
+          description: One string, exactly as written.
+          items:
+            type: string
+          type: array
+        setString:
+          default: []
+          description: Strings, in the same syntax as `set`.
+          items:
+            type: string
+          type: array
+        skipSchemaValidation:
+          default: false
+          description: Turns the charts' own schemas off.
+          type: boolean
+        skipSecrets:
+          default: false
+          description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+          type: boolean
+        sources:
+          default: []
+          description: The layers, in order. A later one wins.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesFile:
+          default: []
+          description: Files of state values for the helmfile.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesSet:
+          default: []
+          description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+          items:
+            type: string
+          type: array
+        stateValuesSetString:
+          default: []
+          description: The same, for strings.
+          items:
+            type: string
+          type: array
+        strict:
+          default: false
+          description: Fails on any warning of the first release's ten codes.
+          type: boolean
+        to:
+          $ref: "#/components/schemas/MergeRequest"
+          description: The new side's own fields.
+        view:
+          description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+          oneOf:
+            - $ref: "#/components/schemas/View"
+            - type: "null"
+        workingDirectory:
+          description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+          type:
+            - string
+            - "null"
+      type: object
     EnvDialect:
       description: The tool whose reading of an env-file is wanted.
       enum:
@@ -143,6 +512,8 @@ components:
         - upstream_failed
         - overloaded
         - timeout
+        - release_not_found
+        - ambiguous_release
       type: string
     ExplainedSource:
       description: A file or an inline map that a request read.
@@ -168,6 +539,11 @@ components:
 
         It implements `Serialize` in that same form.
       properties:
+        dependencies:
+          description: "With a chart: each subchart, and why it is on or off."
+          items:
+            $ref: "#/components/schemas/Dependency"
+          type: array
         digest:
           description: The SHA-256 of the JSON that `/merge` gives. With SOPS, references or `secret`, of the values as masked.
           type: string
@@ -358,6 +734,16 @@ components:
           type:
             - string
             - "null"
+        resetThenReuseValues:
+          description: The same, with the new chart's defaults.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reuseValues:
+          description: A deployed release, as `helm://NAMESPACE/NAME`, whose values and chart defaults an upgrade keeps.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         reveal:
           default: false
           description: Shows secret values in an explanation.
@@ -473,6 +859,11 @@ components:
           type:
             - integer
             - "null"
+        flag:
+          description: For an override, the flag as it was typed, cut to 80 characters. A secret has none.
+          type:
+            - string
+            - "null"
         line:
           format: int32
           minimum: 0
@@ -544,6 +935,11 @@ components:
               items:
                 $ref: "#/components/schemas/Violation"
               type: array
+            warnings:
+              description: "Beside the `schema_violation` of an explanation: what looks like a mistake."
+              items:
+                $ref: "#/components/schemas/Warning"
+              type: array
           required:
             - title
             - status
@@ -606,12 +1002,40 @@ components:
         - source
         - chart
       type: object
+    ReleaseChange:
+      description: A release that came, went, or changed its chart or namespace.
+      properties:
+        change:
+          $ref: "#/components/schemas/ChangeKind"
+          description: What happened to it.
+        from:
+          oneOf:
+            - $ref: "#/components/schemas/Declaration"
+              description: Unless it was added.
+            - type: "null"
+        release:
+          description: As `namespace/name`.
+          type: string
+        to:
+          oneOf:
+            - $ref: "#/components/schemas/Declaration"
+              description: Unless it was removed.
+            - type: "null"
+      required:
+        - release
+        - change
+      type: object
     Releases:
       description: |-
         A project's releases, as `/releases` gives them.
 
         It implements `Serialize` in that same form.
       properties:
+        environments:
+          description: "For a helmfile: the environments that its files declare, and `default`, by name."
+          items:
+            type: string
+          type: array
         errors:
           description: "With `keepGoing`: the parts of the project that could not be read, and that may hide releases."
           items:
@@ -722,6 +1146,16 @@ components:
           type:
             - string
             - "null"
+        resetThenReuseValues:
+          description: The same, with the new chart's defaults.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reuseValues:
+          description: A deployed release, as `helm://NAMESPACE/NAME`, whose values and chart defaults an upgrade keeps.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         reveal:
           default: false
           description: Shows secret values in an explanation.
@@ -817,6 +1251,26 @@ components:
           type:
             - string
             - "null"
+      type: object
+    Side:
+      enum:
+        - from
+        - to
+      type: string
+    SideFailure:
+      description: A release, or without one a part of the project, that one side cannot read.
+      properties:
+        error:
+          $ref: "#/components/schemas/Problem"
+        release:
+          type:
+            - string
+            - "null"
+        side:
+          $ref: "#/components/schemas/Side"
+      required:
+        - side
+        - error
       type: object
     Source:
       description: A location, or an object with options.
@@ -940,7 +1394,7 @@ components:
           description: Where the value was set.
         - properties:
             code:
-              description: The schema keyword that failed, or the warning's code.
+              description: The schema keyword that failed, the code of a warning or an error, or `candidate`.
               type: string
             detail:
               description: What is wrong.
@@ -949,7 +1403,7 @@ components:
             - code
             - detail
           type: object
-      description: One of the several faults behind a `schema_violation` or a `strict_violation`.
+      description: One of the several faults behind an error, or a release that an error offers.
     Warning:
       allOf:
         - $ref: "#/components/schemas/Place"
@@ -982,6 +1436,10 @@ components:
         - secret_skipped
         - manifest_as_values
         - differs_from_tool
+        - no_effect
+        - dependency_mismatch
+        - dead_override
+        - stray_text
       type: string
     YamlLine:
       properties:
@@ -1011,6 +1469,658 @@ info:
   version: 0.1.0
 openapi: 3.1.0
 paths:
+  /diff:
+    get:
+      operationId: get_diff
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+              - text
+              - markdown
+            type: string
+        - in: query
+          name: chart
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: cluster
+          schema:
+            default: false
+            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            type: boolean
+        - in: query
+          name: dialect
+          schema:
+            $ref: "#/components/schemas/Dialect"
+            default: helm4
+            description: The tool to answer as. The default is `helm4`.
+        - in: query
+          name: env
+          schema:
+            description: NAME=VALUE
+            items:
+              type: string
+            type: array
+        - in: query
+          name: environment
+          schema:
+            description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: f
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: failOn
+          schema:
+            description: Warning codes that fail the request, or `all`.
+            oneOf:
+              - $ref: "#/components/schemas/FailOn"
+              - items:
+                  $ref: "#/components/schemas/FailOn"
+                type: array
+              - type: "null"
+        - in: query
+          name: files
+          schema:
+            description: Uploads, or JSON objects from file name to text
+            items:
+              type: string
+            type: array
+        - in: query
+          name: from
+          schema:
+            description: A JSON object. One field may also be given by itself, as in from.dialect=helm3
+            type: string
+        - in: query
+          name: helmfile
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: ignoreWarnings
+          schema:
+            default: []
+            description: Warning codes to drop.
+            items:
+              $ref: "#/components/schemas/WarningCode"
+            type: array
+        - in: query
+          name: keepGoing
+          schema:
+            default: false
+            description: Lists what could not be read beside the changes, in place of failing.
+            type: boolean
+        - in: query
+          name: lists
+          schema:
+            description: JSON objects
+            items:
+              type: string
+            type: array
+        - in: query
+          name: localSources
+          schema:
+            default: []
+            description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: manifests
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: mergeStrategy
+          schema:
+            $ref: "#/components/schemas/MergeStrategy"
+            default: override
+            description: Whether the later source wins, or the earlier. The default is `override`.
+        - in: query
+          name: missingFileHandler
+          schema:
+            $ref: "#/components/schemas/Missing"
+            default: Error
+            description: What a missing source does. The default is `Error`.
+        - in: query
+          name: namespace
+          schema:
+            description: "`.Namespace` in templates."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: release
+          schema:
+            description: One of the project's releases, as `name` or `namespace/name`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: repositoryRoot
+          schema:
+            description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: resetThenReuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reveal
+          schema:
+            default: false
+            description: Shows secret values in an explanation.
+            type: boolean
+        - in: query
+          name: schema
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: selector
+          schema:
+            default: []
+            description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: set
+          schema:
+            default: []
+            description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setFile
+          schema:
+            default: []
+            description: Strings from files or other locations, as in `key=path`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setJson
+          schema:
+            default: []
+            description: JSON values, as in `hosts=["a","b"]`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setLiteral
+          schema:
+            default: []
+            description: One string, exactly as written.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setString
+          schema:
+            default: []
+            description: Strings, in the same syntax as `set`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: skipSchemaValidation
+          schema:
+            default: false
+            description: Turns the charts' own schemas off.
+            type: boolean
+        - in: query
+          name: skipSecrets
+          schema:
+            default: false
+            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            type: boolean
+        - in: query
+          name: stateValuesFile
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSet
+          schema:
+            default: []
+            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSetString
+          schema:
+            default: []
+            description: The same, for strings.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: strict
+          schema:
+            default: false
+            description: Fails on any warning of the first release's ten codes.
+            type: boolean
+        - in: query
+          name: to
+          schema:
+            description: A JSON object. One field may also be given by itself, as in from.dialect=helm3
+            type: string
+        - in: query
+          name: view
+          schema:
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+            oneOf:
+              - $ref: "#/components/schemas/View"
+              - type: "null"
+        - in: query
+          name: workingDirectory
+          schema:
+            description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+            type:
+              - string
+              - "null"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Diff"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Diff"
+            text/markdown:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "304":
+          description: The body's ETag is in If-None-Match
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Compare, with the request in the query
+    post:
+      operationId: post_diff
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+              - text
+              - markdown
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DiffRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/DiffRequest"
+          multipart/form-data:
+            schema:
+              properties:
+                chart:
+                  description: A location, a JSON object or an upload
+                  type: string
+                cluster:
+                  default: false
+                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  type: boolean
+                dialect:
+                  $ref: "#/components/schemas/Dialect"
+                  default: helm4
+                  description: The tool to answer as. The default is `helm4`.
+                env:
+                  description: NAME=VALUE
+                  items:
+                    type: string
+                  type: array
+                environment:
+                  description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+                  type:
+                    - string
+                    - "null"
+                f:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                failOn:
+                  description: Warning codes that fail the request, or `all`.
+                  oneOf:
+                    - $ref: "#/components/schemas/FailOn"
+                    - items:
+                        $ref: "#/components/schemas/FailOn"
+                      type: array
+                    - type: "null"
+                files:
+                  description: Uploads, or JSON objects from file name to text
+                  items:
+                    type: string
+                  type: array
+                from:
+                  description: A JSON object. One field may also be given by itself, as in from.dialect=helm3
+                  type: string
+                helmfile:
+                  description: A location, a JSON object or an upload
+                  type: string
+                ignoreWarnings:
+                  default: []
+                  description: Warning codes to drop.
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  type: array
+                keepGoing:
+                  default: false
+                  description: Lists what could not be read beside the changes, in place of failing.
+                  type: boolean
+                lists:
+                  description: JSON objects
+                  items:
+                    type: string
+                  type: array
+                localSources:
+                  default: []
+                  description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+                  items:
+                    type: string
+                  type: array
+                manifests:
+                  description: A location, a JSON object or an upload
+                  type: string
+                mergeStrategy:
+                  $ref: "#/components/schemas/MergeStrategy"
+                  default: override
+                  description: Whether the later source wins, or the earlier. The default is `override`.
+                missingFileHandler:
+                  $ref: "#/components/schemas/Missing"
+                  default: Error
+                  description: What a missing source does. The default is `Error`.
+                namespace:
+                  description: "`.Namespace` in templates."
+                  type:
+                    - string
+                    - "null"
+                release:
+                  description: One of the project's releases, as `name` or `namespace/name`.
+                  type:
+                    - string
+                    - "null"
+                repositoryRoot:
+                  description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+                  type:
+                    - string
+                    - "null"
+                resetThenReuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reveal:
+                  default: false
+                  description: Shows secret values in an explanation.
+                  type: boolean
+                schema:
+                  description: A location, a JSON object or an upload
+                  type: string
+                selector:
+                  default: []
+                  description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+                  items:
+                    type: string
+                  type: array
+                set:
+                  default: []
+                  description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+                  items:
+                    type: string
+                  type: array
+                setFile:
+                  default: []
+                  description: Strings from files or other locations, as in `key=path`.
+                  items:
+                    type: string
+                  type: array
+                setJson:
+                  default: []
+                  description: JSON values, as in `hosts=["a","b"]`.
+                  items:
+                    type: string
+                  type: array
+                setLiteral:
+                  default: []
+                  description: One string, exactly as written.
+                  items:
+                    type: string
+                  type: array
+                setString:
+                  default: []
+                  description: Strings, in the same syntax as `set`.
+                  items:
+                    type: string
+                  type: array
+                skipSchemaValidation:
+                  default: false
+                  description: Turns the charts' own schemas off.
+                  type: boolean
+                skipSecrets:
+                  default: false
+                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  type: boolean
+                stateValuesFile:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                stateValuesSet:
+                  default: []
+                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  items:
+                    type: string
+                  type: array
+                stateValuesSetString:
+                  default: []
+                  description: The same, for strings.
+                  items:
+                    type: string
+                  type: array
+                strict:
+                  default: false
+                  description: Fails on any warning of the first release's ten codes.
+                  type: boolean
+                to:
+                  description: A JSON object. One field may also be given by itself, as in from.dialect=helm3
+                  type: string
+                view:
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+                  oneOf:
+                    - $ref: "#/components/schemas/View"
+                    - type: "null"
+                workingDirectory:
+                  description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+                  type:
+                    - string
+                    - "null"
+              type: object
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Diff"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Diff"
+            text/markdown:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Tell what changes from one request or project to another
   /envfile:
     post:
       description: A body that is labelled neither JSON nor multipart is the env-file itself, with the options in the query.
@@ -1402,6 +2512,16 @@ paths:
               - string
               - "null"
         - in: query
+          name: resetThenReuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -1715,6 +2835,12 @@ paths:
                   type:
                     - string
                     - "null"
+                resetThenReuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -2032,6 +3158,16 @@ paths:
               - string
               - "null"
         - in: query
+          name: resetThenReuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -2340,6 +3476,12 @@ paths:
                   type:
                     - string
                     - "null"
+                resetThenReuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -2697,6 +3839,16 @@ paths:
               - string
               - "null"
         - in: query
+          name: resetThenReuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -3006,6 +4158,12 @@ paths:
                   type:
                     - string
                     - "null"
+                resetThenReuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.

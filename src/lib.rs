@@ -17,7 +17,7 @@
 //! assert_eq!(merged.to_json()?, "{\"image\":{\"pull\":true,\"tag\":\"1.4.2\"}}\n");
 //!
 //! let explained = resolver.explain(request, "/image/tag").await?;
-//! assert_eq!(explained.to_text()?, "image:\n  tag: 1.4.2  # set[0], overrides base.yaml:1\n");
+//! assert_eq!(explained.to_text()?, "image:\n  tag: 1.4.2  # set[0] (--set image.tag=1.4.2), overrides base.yaml:1\n");
 //! assert_eq!(explained.origin("/image/tag").map(|origin| origin.source()), Some("set[0]"));
 //! # Ok(())
 //! # }
@@ -31,7 +31,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `cli` | the program, with the HTTP service |
+//! | `cli` | the program, with the HTTP service; it needs `kubernetes` |
 //! | `kubernetes` | `configmap://`, `secret://`, `helm://` and the field `cluster` |
 //! | `s3` | `s3://` and `s3::` |
 

@@ -33,7 +33,9 @@ pub(crate) use cache::Cache;
 pub(crate) use credentials::SshSettings;
 pub(crate) use disk::Disk;
 pub(crate) use fetched::Fetched;
-pub(crate) use kube::{KubeContext, ReleaseLocation};
+#[cfg(feature = "kubernetes")]
+pub(crate) use kube::KubeContext;
+pub(crate) use kube::ReleaseLocation;
 pub(crate) use loader::{Loader, Sources};
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;

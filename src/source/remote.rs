@@ -29,6 +29,7 @@ impl Fetch {
 pub(crate) struct Remote {
     pub http: Arc<http::Client>,
     charts: chart::Client,
+    #[cfg(feature = "kubernetes")]
     kube: Arc<kube::Client>,
     git: git::Client,
     #[cfg(feature = "s3")]
@@ -38,13 +39,13 @@ pub(crate) struct Remote {
 impl Remote {
     pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
-        let kube = Arc::new(kube::Client::new(Arc::clone(access), cache.clone()));
         let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone(), limits);
         Self {
             git,
             #[cfg(feature = "s3")]
             s3: s3::Client::new(access, cache.clone(), *limits),
-            kube,
+            #[cfg(feature = "kubernetes")]
+            kube: Arc::new(kube::Client::new(Arc::clone(access), cache.clone())),
             charts: chart::Client::new(Arc::clone(&http)),
             http,
         }
@@ -63,7 +64,13 @@ impl Remote {
                 let blob = self.http.file(url, &fetch.headers, fetch.pinned, budget).await?;
                 Ok(Fetched::File { blob, revision: None })
             }
+            #[cfg(not(feature = "kubernetes"))]
+            Location::Kube(_) | Location::Release(_) => {
+                Err(crate::Error::invalid_request("this build lacks the Cargo feature `kubernetes`"))
+            }
+            #[cfg(feature = "kubernetes")]
             Location::Kube(location) => self.kube.file(location, budget).await,
+            #[cfg(feature = "kubernetes")]
             Location::Release(location) => self.kube.release(location, budget).await,
             #[cfg(feature = "s3")]
             Location::S3(location) => self.s3.fetch(location, fetch.pinned, budget).await,

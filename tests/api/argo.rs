@@ -93,7 +93,7 @@ async fn what_cannot_be_known_is_an_error_that_names_it() {
         ("valueFiles: [absent.yaml]", "source_not_found", "chart/absent.yaml"),
         ("valueFiles: ['env/*.yaml']", "source_not_found", "no file matches"),
         ("valueFiles: [../../up.yaml]", "invalid_source", "leads out"),
-        ("valueFiles: ['secrets+age-import://k?s.yaml']", "invalid_source", "`secrets+age-import`"),
+        ("valueFiles: ['gs://bucket/s.yaml']", "invalid_source", "`gs`"),
         ("parameters: [{name: a, value: $ARGOCD_APP_REVISION}]", "invalid_source", "ARGOCD_APP_REVISION"),
         ("parameters: [{name: a, value: true}]", "invalid_source", "must be a string"),
         ("parameters: [{name: a, value: '{x}'}, {name: 'a[1]', value: z}]", "invalid_source", "random order"),

@@ -43,7 +43,7 @@ async fn every_leaf_of_every_case_has_an_origin_that_gives_its_value() {
     let service = Service::on_root(root.path());
     for case in cases::all().iter().filter(|case| case["path"] == "/merge") {
         let merged = service.post("/merge", &case["request"]).await;
-        let explained = service.post("/explain", &case["request"]).await;
+        let explained = service.post("/explain?reveal=true", &case["request"]).await;
         assert_eq!(explained.status, merged.status, "{}: {}", case["id"], explained.text);
         if merged.status != 200 {
             explained.refused(422, case["code"].as_str().unwrap(), "");

@@ -208,7 +208,10 @@ fn the_command_gives_the_same_answer_in_process_and_through_a_server() {
             command
         };
         let (status, message) = failure(&mut merge(&[]));
-        assert!(status == 1 && message.contains("set[0]: /a: the schema requires this key"), "{message}");
+        assert!(
+            status == 1 && message.contains("set[0]: /a: ") && message.matches("requires this key").count() == 1,
+            "{message}"
+        );
         assert_eq!(stdout(&mut merge(&["--skip-schema-validation"])), "b: 2\n");
         assert_eq!(stdout(&mut merge(&["--skip-schema-validation", "--view", "overrides"])), "a: null\n");
     }
@@ -234,7 +237,8 @@ async fn a_list_rule_never_appends_the_padding_of_an_index() {
 
 #[tokio::test]
 async fn two_subcharts_that_fit_one_dependency_are_refused() {
-    let request = with_chart(&[("Chart.yaml", DEPENDS_ON_DB), DB, ("charts/old/Chart.yaml", DB.1)], json!({}));
+    let other = [("charts/old/Chart.yaml", DB.1), ("charts/old/values.yaml", "port: 1")];
+    let request = with_chart(&[("Chart.yaml", DEPENDS_ON_DB), DB, other[0], other[1]], json!({}));
     let both = "app/charts/db/Chart.yaml and app/charts/old/Chart.yaml";
     Service::start(&[]).merge(request).await.refused(422, "invalid_chart", both);
 }

@@ -80,7 +80,7 @@ fn merge_takes_helms_flags() {
         ),
         (
             "explain -f a.yaml --set image.tag=c image.tag",
-            "/image/tag\n  set by    set[0]    \"c\"\n  overrides a.yaml:1  \"a\"\n",
+            "/image/tag\n  set by    set[0] (--set image.tag=c)  \"c\"\n  overrides a.yaml:1                    \"a\"\n",
         ),
     ] {
         assert_eq!(stdout(&mut command(&files, line)), expected, "{line}");
@@ -161,7 +161,7 @@ fn a_helm_line_is_pasted_after_two_hyphens() {
     assert!(stdout(&mut command(&files, &format!("explain b -- {helm}"))).contains("set by    prod.yaml:1"));
     assert!(stdout(&mut command(&files, "explain -f prod.yaml -- b")).contains("set by    prod.yaml:1"));
     for (line, cause) in [
-        ("merge -- helm upgrade shop shop --reuse-values", "--reuse-values"),
+        ("merge -- helm upgrade shop shop --reuse-values --kube-context other", "--kube-context"),
         ("merge -- helm install shop locked --dependency-update", "--dependency-update"),
         ("merge -- helm", "`helm install`"),
     ] {

@@ -25,8 +25,7 @@ async fn an_explanation_has_the_winner_what_it_overrode_and_the_digests() {
     let request = json!({"sources": layers(&["image:\n  tag: 1.10\n"]), "set": ["image.tag=1.4.2"]});
     let (explanation, merged) = (service.post("/explain", &request).await.ok(), service.merge(request).await);
     let digest = |text: &str| format!("sha256:{}", data_encoding::HEXLOWER.encode(&Sha256::digest(text)));
-    let origins =
-        json!([{"source": "set[0]", "value": "1.4.2"}, {"source": "0.yaml", "line": 2, "column": 3, "value": 1.1}]);
+    let origins = json!([{"source": "set[0]", "flag": "--set image.tag=1.4.2", "value": "1.4.2"}, {"source": "0.yaml", "line": 2, "column": 3, "value": 1.1}]);
     assert_eq!(explanation["origins"], json!({"/image/tag": origins}));
     assert_eq!(explanation["digest"], digest(&merged.text));
     assert_eq!(explanation["sources"], json!([{"name": "0.yaml", "digest": digest("image:\n  tag: 1.10\n")}]));
@@ -47,7 +46,7 @@ async fn history_survives_aliases_placement_list_rules_and_replaced_parents() {
     assert_eq!(history(&aliased, "/web/k"), ["1.yaml:1=2", "0.yaml:2=1"]);
 
     let revived = explain(json!({"sources": layers(&["a: {b: 1}", "a: {b: 2}", "a: null", "a: {b: 3}"])})).await;
-    assert_eq!(history(&revived, "/a/b"), ["3.yaml:1=3", "1.yaml:1=2", "0.yaml:1=1"]);
+    assert_eq!(history(&revived, "/a/b"), ["3.yaml:1=3", "2.yaml:1=null", "1.yaml:1=2", "0.yaml:1=1"]);
 
     let flattened = explain(json!({"sources": layers(&["a: {b: 1}", "\na: {c: 2}"]), "set": ["a.d=3", "a=off"]})).await;
     assert_eq!(
@@ -100,7 +99,7 @@ async fn the_text_form_is_yaml_whatever_the_labels_hold() {
     let text = service.post("/explain?output=text", &request).await.text;
     assert_eq!(
         text,
-        "list:\n  - 1     # a\\nb: 1:1\ntext: |-  # a\\nb: 1:2\n  x\n  y\nz: 2      # set[0], overrides a\\nb: 1:3\n"
+        "list:\n  - 1     # a\\nb: 1:1\ntext: |-  # a\\nb: 1:2\n  x\n  y\nz: 2      # set[0] (--set z=2), overrides a\\nb: 1:3\n"
     );
     assert_eq!(service.merge(json!({"sources": [{"content": text}]})).await.ok(), service.merge(request).await.ok());
 }

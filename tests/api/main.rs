@@ -5,6 +5,7 @@
 mod support;
 
 mod access;
+mod advice;
 mod argo;
 mod argo_mixed;
 mod argo_sets;
@@ -15,6 +16,8 @@ mod cli;
 mod cli_projects;
 mod cli_server;
 mod connections;
+mod diff;
+mod diff_base;
 mod envfile;
 mod explain;
 mod flux;

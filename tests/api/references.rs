@@ -61,7 +61,7 @@ impl Fixture {
 fn with_values(values: &Value) -> Value {
     let other = json!({"name": "other", "chart": "c", "values": [{"a": "ref+vault://kv/team/other#/path"}]});
     let helmfile = json!({"releases": [{"name": "app", "chart": "c", "values": [values]}, other]});
-    json!({"helmfile": "helmfile.yaml", "release": "app", "files": {"helmfile.yaml": helmfile.to_string()}})
+    json!({"helmfile": "helmfile.yaml", "release": "app", "files": {"helmfile.yaml": serde_yaml::to_string(&helmfile).unwrap()}})
 }
 
 #[tokio::test]

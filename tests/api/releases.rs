@@ -93,7 +93,7 @@ async fn each_location_is_fetched_once_with_its_own_result_and_only_when_needed(
     };
     let helmfile =
         json!({"releases": [release("a", "/down.yaml"), release("b", "/own.yaml"), release("c", "/all.yaml")]});
-    let helmfile = json!({"name": "helmfile.yaml", "content": helmfile.to_string()});
+    let helmfile = json!({"name": "helmfile.yaml", "content": serde_yaml::to_string(&helmfile).unwrap()});
     let service = Service::open_to_loopback(&[]);
     assert_eq!(service.merge(json!({"helmfile": helmfile, "release": "c"})).await.ok(), json!({"a": 1}));
     assert_eq!(["/all.yaml", "/own.yaml", "/down.yaml"].map(|path| upstream.requests(path).len()), [1, 0, 0]);

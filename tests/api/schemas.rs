@@ -48,16 +48,20 @@ async fn one_refusal_lists_every_violation_with_its_source_and_no_value() {
 }
 
 #[tokio::test]
-async fn a_reference_to_another_document_is_refused_by_name() {
-    let service = Service::start(&[]);
-    for (reference, named) in
-        [("https://ci:s3cret@schemas.invalid/a.json#/x", "schemas.invalid/a.json"), ("b.json", "b.json")]
-    {
+async fn a_reference_to_another_document_is_fetched_under_the_egress_policy() {
+    let routes = axum::Router::new().route("/a.json", axum::routing::get(r#"{"x": {"maximum": 1}}"#));
+    let host = crate::support::Upstream::start(routes).await;
+    let request = |reference: &str| {
         let schema = json!({"properties": {"a": {"$ref": reference}}}).to_string();
-        let reply = service.merge(with_chart(&[("values.schema.json", &schema)], json!({}))).await;
-        assert_eq!(reply.refused(422, "invalid_chart", named)["source"], "app/values.schema.json");
-        assert!(!reply.text.contains("s3cret"));
-    }
+        with_chart(&[("values.schema.json", &schema)], json!({"set": ["a=2"]}))
+    };
+    let remote = request(&host.at("/a.json#/x").replace("://", "://ci:s3cret@"));
+    let reply = Service::start(&[]).merge(remote.clone()).await;
+    reply.refused(403, "source_forbidden", "app/values.schema.json refers to this");
+    assert!(!reply.text.contains("s3cret") && host.requests("/a.json").is_empty());
+    let service = Service::open_to_loopback(&[]);
+    assert_eq!(service.merge(remote).await.refused(422, "schema_violation", "")["pointer"], "/a");
+    service.merge(request("b.json")).await.refused(422, "invalid_chart", "b.json");
 }
 
 #[tokio::test]

@@ -82,8 +82,8 @@ fn plant(fixture: &Fixture, secret: &str, usage: &str) -> Vec<Value> {
         release["chart"] = "c".into();
         requests.push(json!({"helmfile": "helmfile.yaml", "release": release["name"]}));
     }
-    let environments = json!({"environments": {"default": {"secrets": ["s.yaml"]}}});
-    fixture.write("helmfile.yaml", format!("{environments}\n---\n{}\n", json!({"releases": releases})));
+    let environments = "environments: {default: {secrets: [s.yaml]}}";
+    fixture.write("helmfile.yaml", format!("{environments}\n---\nreleases: {}\n", json!(releases)));
     requests
 }
 
@@ -99,11 +99,12 @@ fn variants(request: &Value) -> [Value; 3] {
 }
 
 #[tokio::test]
-async fn a_planted_secret_shows_in_no_explanation_error_or_log() {
+async fn a_planted_secret_shows_in_no_explanation_diff_error_or_log() {
     let fixture = Fixture::start().await;
     let service = &fixture.service;
     let mut runner = TestRunner::deterministic();
     let mut delivered = 0;
+    let mut through_helmfile = 0;
     let mut refused = 0;
     let mut leaks = Vec::new();
     for usage in USES {
@@ -120,6 +121,7 @@ async fn a_planted_secret_shows_in_no_explanation_error_or_log() {
                 assert!(request.get("set").is_some() || merged.text.contains(&word), "{request}: {}", merged.text);
                 telltales.extend(merged.text.contains(&word).then(|| digest(&merged.text)));
                 delivered += 1;
+                through_helmfile += usize::from(request.get("helmfile").is_some());
             } else {
                 assert_eq!(merged.status, 422, "{request}: {}", merged.text);
                 shown.push(merged.text);
@@ -128,6 +130,9 @@ async fn a_planted_secret_shows_in_no_explanation_error_or_log() {
             for route in ["/explain?lines=true", "/explain?output=text"] {
                 shown.push(service.post(route, &request).await.text);
             }
+            let other = json!({"sources": [{"values": {"s": 1, "kept": "a\nb", "copy": [1]}}]});
+            shown.push(service.post("/diff", &json!({"from": request, "to": other})).await.text);
+            shown.push(service.post("/diff?output=markdown", &json!({"from": other, "to": request})).await.text);
             if request.get("helmfile").or(request.get("manifests")).is_some() {
                 shown.push(service.post("/releases", &request).await.text);
             }
@@ -138,5 +143,5 @@ async fn a_planted_secret_shows_in_no_explanation_error_or_log() {
     }
     println!("{delivered} requests delivered the secret, and {refused} were refused");
     assert!(leaks.is_empty(), "{}", leaks.join("\n\n"));
-    assert!(delivered > 300 && refused > 300, "{delivered} {refused}");
+    assert!(delivered > 300 && through_helmfile > 100 && refused > 300, "{delivered} {through_helmfile} {refused}");
 }

@@ -16,7 +16,7 @@ const DEPLOY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy");
 /// Digits only, as a commit's name can be.
 const COMMIT: &str = "1234567890";
 
-fn recipe(name: &str) -> Value {
+pub fn recipe(name: &str) -> Value {
     serde_yaml::from_slice(&std::fs::read(Path::new(DEPLOY).join("ci").join(name)).unwrap()).unwrap()
 }
 
@@ -62,7 +62,7 @@ async fn a_recipe_gives_the_values_or_fails_its_job() {
 
 #[test]
 fn the_workflow_passes_actionlint() {
-    stdout(tool("actionlint", Path::new(DEPLOY)).arg("ci/github-actions.yaml"));
+    stdout(tool("actionlint", Path::new(DEPLOY)).args(["ci/github-actions.yaml", "ci/github-diff.yaml"]));
 }
 
 #[tokio::test]

@@ -1,7 +1,5 @@
 //! An explanation for people: YAML with each value's origin as a comment.
 
-use std::collections::BTreeMap;
-
 use anstyle::{AnsiColor, Style};
 use bytes::Bytes;
 
@@ -32,7 +30,7 @@ impl Explanation {
             if let [winner, older @ ..] = history(line) {
                 let style = self.style_of(winner, coloured);
                 out.push(" ".repeat(column.saturating_sub(width(line))));
-                out.push(format!("  {style}# {winner}{style:#}"));
+                out.push(format!("  {style}# {}{style:#}", winner.with_flag()));
                 if let Some(original) = winner.originals().last() {
                     let style = self.style_of(original, coloured);
                     out.push(format!(" {style}via {original}{style:#}"));
@@ -48,11 +46,6 @@ impl Explanation {
         for (pointer, winner) in self.removals() {
             out.push(format!("# {} was removed by {winner}\n", one_line(pointer)));
             out.charge()?;
-        }
-        let flags: BTreeMap<&str, &str> =
-            self.origins.values().flatten().filter_map(|origin| Some((origin.source(), origin.flag()?))).collect();
-        for (label, flag) in flags {
-            out.push(format!("{faint}# {label} is {}{faint:#}\n", one_line(flag)));
         }
         for dependency in &self.dependencies {
             out.push(format!("{faint}# {dependency}{faint:#}\n"));

@@ -11,18 +11,12 @@ use serde_json::value::RawValue;
 use crate::budget::Budget;
 use crate::json::{self, Output};
 use crate::report::{Error, Result};
+use crate::source::kube::release::Part;
 use crate::value::{Node, Value};
 use crate::yaml;
 
 /// How much is inflated between two charges to the budget.
 const STEP_BYTES: usize = 64 << 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Part {
-    /// What the user gave.
-    Values,
-    ChartDefaults,
-}
 
 #[derive(Deserialize)]
 struct Release<'a> {
