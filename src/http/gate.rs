@@ -18,8 +18,18 @@ use crate::report::{Error, ErrorCode, Result};
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 /// They need no token, and only a failure of theirs is logged.
 const OPEN_ROUTES: [&str; 3] = ["/healthz", "/readyz", "/"];
-const GUARDED_ROUTES: [&str; 8] =
-    ["/merge", "/explain", "/releases", "/diff", "/envfile", "/version", "/metrics", "/openapi.json"];
+const GUARDED_ROUTES: [&str; 10] = [
+    "/merge",
+    "/explain",
+    "/releases",
+    "/diff",
+    "/envfile",
+    "/source",
+    "/helm-words",
+    "/version",
+    "/metrics",
+    "/openapi.json",
+];
 
 pub(super) async fn handle(app: &App, router: Router, request: Request<Body>) -> Response {
     let started = Instant::now();

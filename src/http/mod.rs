@@ -7,6 +7,7 @@ mod delivery;
 mod diff;
 mod envfile;
 mod gate;
+mod helm_words;
 mod merge;
 mod metrics;
 mod openapi;
@@ -17,6 +18,7 @@ mod releases;
 mod reply;
 mod server;
 mod socket;
+mod source;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -67,6 +69,8 @@ fn routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(releases::post_releases, releases::get_releases))
         .routes(routes!(diff::post_diff, diff::get_diff))
         .routes(routes!(envfile::post_envfile))
+        .routes(routes!(source::post_source))
+        .routes(routes!(helm_words::post_helm_words))
         .routes(routes!(probes::healthz))
         .routes(routes!(probes::readyz))
         .routes(routes!(probes::version))

@@ -1,7 +1,7 @@
 use crate::value::{Node, Value};
 
 /// What stands for a secret value.
-pub(super) const MASK: &str = "********";
+pub(crate) const MASK: &str = "********";
 
 /// Whether a reply that is meant to be read, and not deployed, shows secrets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ pub(crate) use diff::{Comparison, Entry, Listing, Side};
 pub(crate) use explain::parse_focus;
 pub use explain::{Dependency, Explanation, SourceRead};
 pub(crate) use key_masks::KeyMasks;
-pub(crate) use masking::Masking;
+pub(crate) use masking::{MASK, Masking};
 pub use origin::Origin;
 pub(crate) use problem::{Problem, status_of};
 pub use releases::{Release, Releases};

@@ -8,7 +8,7 @@ use super::{KeyMasks, Masking};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Mark, Result};
 use crate::text::one_line;
-use crate::value::{Node, Value, Writer};
+use crate::value::{Node, Tier, Value, Writer};
 
 /// Templates can hand a value on without end, and a reply's depth is bounded.
 const LONGEST_VIA: usize = 16;
@@ -40,6 +40,8 @@ pub struct Origin {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(no_recursion)]
     via: Option<Box<Origin>>,
+    #[serde(skip)]
+    pub(super) is_chart_default: bool,
 }
 
 impl Origin {
@@ -94,6 +96,7 @@ impl Origin {
             source,
             value,
             via: None,
+            is_chart_default: writer.tier() == Tier::ChartDefaults,
         }
     }
 
@@ -124,6 +127,7 @@ impl Origin {
             source: node.writer().map(|writer| Arc::clone(writer.name())).unwrap_or_default(),
             value,
             via: None,
+            is_chart_default: node.writer().is_some_and(|writer| writer.tier() == Tier::ChartDefaults),
         }
     }
 

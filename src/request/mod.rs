@@ -10,6 +10,7 @@ mod fail_on;
 mod fields;
 mod flag;
 mod form;
+pub(crate) mod helm;
 mod item;
 mod list_rule;
 mod merge;

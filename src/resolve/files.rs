@@ -77,6 +77,9 @@ impl<'a> Files<'a> {
         let budget = self.loader.budget();
         self.count.set(self.count.get() + 1);
         budget.check_source_count(self.count.get())?;
+        if file.is_secret {
+            self.loader.secrets().withhold(&file.label);
+        }
         let is_secret = source.is_secret || (source.wants_plain_text && !self.loader.is_encrypted(&file)?);
         if is_secret {
             file.is_secret = true;

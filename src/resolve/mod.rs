@@ -30,7 +30,7 @@ use crate::budget::{Budget, Limits, MemoryPool};
 use crate::fold::MergeCache;
 use crate::folder::MemoryFolder;
 use crate::present::{self, Explanation, Masking, Releases};
-use crate::report::Result;
+use crate::report::{Error, Result};
 use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest};
 use crate::source::secrets::Secrets;
 use crate::source::{Access, Cache, Disk, Fetch, Loader, Revision, Sources};
@@ -151,6 +151,23 @@ impl Resolver {
             let budget = resolution.loader.budget();
             let folded = resolution.one()?;
             finish(Explanation::new(folded, resolution.loader, &focus, masking, budget)?, budget)
+        })
+        .await
+    }
+
+    /// Gives the text of a file that the request reads. A request that fails has read files too, and its error names one.
+    pub(crate) async fn source_then<T: Send + 'static>(
+        &self,
+        request: MergeRequest,
+        label: String,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(String, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.resolve(request, true, budget, move |resolution| {
+            let failure = resolution.one().err();
+            let unread = || Error::not_found("this request reads no file of this name").in_source(&label);
+            let text = resolution.loader.masked_text(&label, present::MASK)?;
+            finish(text.ok_or_else(|| failure.unwrap_or_else(unread))?, resolution.loader.budget())
         })
         .await
     }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::{Value, json};
+
 use crate::support::{Service, folder};
 
 #[tokio::test]
@@ -42,4 +44,67 @@ async fn nothing_else_is_served_from_beside_the_page() {
         service.get(route).await.refused(404, "route_not_found", "no such route");
     }
     service.send("/", "application/json", "{}").await.refused(405, "method_not_allowed", "Allow");
+}
+
+#[tokio::test]
+async fn a_source_is_shown_only_if_the_request_reads_it() {
+    let root = folder(&[("a.yaml", "\u{feff}a: 1\n"), ("broken.yaml", "a: b: c\n"), ("other.yaml", "b: 1\n")]);
+    let service = Service::on_root(root.path());
+    let request = json!({"sources": ["a.yaml"]});
+    assert_eq!(service.post("/source?name=a.yaml", &request).await.ok(), json!({"name": "a.yaml", "text": "a: 1\n"}));
+    service.post("/source?name=other.yaml", &request).await.refused(422, "source_not_found", "reads no file");
+    service.post("/source", &request).await.refused(400, "invalid_request", "`name`");
+
+    let failing = json!({"sources": ["broken.yaml"]});
+    assert_eq!(service.post("/source?name=broken.yaml", &failing).await.ok()["text"], "a: b: c\n");
+    service.post("/source?name=other.yaml", &failing).await.refused(422, "invalid_source", "");
+}
+
+#[tokio::test]
+async fn a_source_is_shown_without_its_secrets() {
+    const RELEASE: &str = "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n  \
+        chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: charts}}}\n  \
+        valuesFrom: [{kind: Secret, name: own}]\n  values: {data: 1}\n";
+    const SECRET: &str =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: own}\nstringData: {values.yaml: 'a: hunter2'}\n";
+    const GENERATORS: &str =
+        "resources: [shop.yaml]\nsecretGenerator: [{name: made, envs: [db.env], literals: [a=hunter2]}]\n";
+    let root = folder(&[
+        ("flux/kustomization.yaml", GENERATORS),
+        ("flux/shop.yaml", &format!("{SECRET}{RELEASE}")),
+        ("flux/db.env", "PASSWORD=hunter2\n"),
+        ("helmfile.yaml", "releases: [{name: shop, chart: ./shop, secrets: [plain.yaml]}]\n"),
+        ("plain.yaml", "password: hunter2\n"),
+        ("broken.yaml", "password: hunter2: x\n"),
+        ("broken-helmfile.yaml", "releases: [{name: shop, chart: ./shop, secrets: [broken.yaml]}]\n"),
+        ("inline.yaml", "a: ref+echo://hunter2\nb: ENC[AES256_GCM,data:aGk=,type:str]\n"),
+    ]);
+    let service = Service::on_root(root.path());
+    let shown = async |name: &str, request: &Value| service.post(&format!("/source?name={name}"), request).await;
+
+    let flux = json!({"manifests": "flux"});
+    assert_eq!(shown("flux/shop.yaml", &flux).await.ok()["text"], "********\n".repeat(4) + RELEASE);
+    assert_eq!(shown("flux/kustomization.yaml", &flux).await.ok()["text"], "********\n".repeat(2));
+    let inline = json!({"sources": ["inline.yaml"]});
+    assert_eq!(shown("inline.yaml", &inline).await.ok()["text"], "a: ********\nb: ********\n");
+    for (name, request) in [
+        ("flux/db.env", flux),
+        ("plain.yaml", json!({"helmfile": ".", "release": "shop"})),
+        ("broken.yaml", json!({"helmfile": "broken-helmfile.yaml", "release": "shop"})),
+        ("plain.yaml", json!({"sources": [{"path": "plain.yaml", "secret": true}], "reveal": true})),
+    ] {
+        shown(name, &request).await.refused(403, "source_forbidden", "is a secret");
+    }
+}
+
+#[tokio::test]
+async fn a_helm_line_is_split_as_the_commands_split_it() {
+    let service = Service::start(&[]);
+    let words = json!({"words": ["upgrade", "-ifa.yaml", "shop", "--set=a=1", "./shop"]});
+    let flag = |name: &str, value: &str| json!({"name": name, "value": value});
+    let flags = [flag("install", "true"), flag("values", "a.yaml"), flag("set", "a=1")];
+    let expected = json!({"arguments": ["upgrade", "shop", "./shop"], "flags": flags});
+    assert_eq!(service.post("/helm-words", &words).await.ok(), expected);
+    service.post("/helm-words", &json!({"words": ["--sett"]})).await.refused(400, "invalid_request", "--sett");
+    service.post("/helm-words", &json!({"line": "helm"})).await.refused(400, "invalid_request", "words");
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use url::Url;
 
-use super::words::Words;
+use crate::request::helm::Words;
 use crate::source::Location;
 
 /// The values of `--chart`, `--repo` and `--version`.

@@ -3,15 +3,13 @@
 //! A flag that could change a value is honoured or refused here. Every other known flag is ignored.
 
 mod chart;
-mod known;
 mod reuse;
-mod words;
 
 use std::path::{Path, PathBuf};
 
 use super::given::{Given, texts};
+use crate::request::helm::Words;
 use chart::ChartFlags;
-use words::Words;
 
 /// Helm's flags that give values, each with its field.
 const VALUE_FLAGS: [(&str, &str); 6] = [
@@ -35,7 +33,8 @@ impl HelmLine {
     pub fn read(line: &[String], own: Vec<Given>) -> Result<Self, String> {
         let program = line.first().and_then(|word| Path::new(word).file_name()?.to_str());
         let program = program.filter(|name| name.starts_with("helm") && *name != "helmfile");
-        let words = Words::split(&line[usize::from(program.is_some())..])?;
+        let words = Words::split(&line[usize::from(program.is_some())..]);
+        let words = words.map_err(|cause| format!("{cause}; valuesd's own flags go before the `--`"))?;
         let plain: Vec<&str> = words.plain.iter().map(String::as_str).collect();
         // The helm-secrets plugin decrypts the values files, as valuesd does anyway.
         let behind_plugin = plain.strip_prefix(&["secrets"]);

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::words::Words;
 use crate::cli::given::Given;
+use crate::request::helm::Words;
 use crate::source::KubeContext;
 
 /// Each flag with its field. The first that is on counts.

@@ -25,6 +25,9 @@ use crate::yaml;
 /// It implements `Serialize` in that same form.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Explanation {
+    /// With `lines=true` and a chart: the pointers at which the request adds to, changes or removes its defaults.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    changed: Option<Vec<String>>,
     /// With a chart: each subchart, and why it is on or off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     dependencies: Vec<Dependency>,
@@ -44,6 +47,8 @@ pub struct Explanation {
     #[schema(value_type = Object)]
     values: Value,
     warnings: Vec<Warning>,
+    #[serde(skip)]
+    has_chart: bool,
     #[serde(skip)]
     limits: Limits,
 }
@@ -94,7 +99,7 @@ impl Explanation {
         masking: Masking,
         budget: &Budget,
     ) -> Result<Self> {
-        let Folded { root, mut warnings, subcharts, .. } = folded;
+        let Folded { root, mut warnings, subcharts, chart_keys } = folded;
         let keys = KeyMasks::new(&loader.secrets().keys, masking);
         let within = pointer(&keys.path(focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
@@ -105,6 +110,8 @@ impl Explanation {
         // A digest of the real values would let a reader check a guess at a secret.
         let digested = if loader.secrets().is_used() { &shown } else { &root.value };
         Ok(Self {
+            changed: None,
+            has_chart: chart_keys.is_some(),
             dependencies: subcharts.iter().map(|subchart| Dependency::new(subchart, reader)).collect::<Result<_>>()?,
             digest: Digest::of(super::write(digested, Syntax::Json, budget)?).to_string(),
             lines: None,
@@ -186,6 +193,8 @@ impl Explanation {
             text: String::from_utf8_lossy(&text[line.span]).into_owned(),
         });
         self.lines = Some(lines.collect());
+        let changed = self.origins.iter().filter(|(_, history)| differs_from_default(history));
+        self.changed = self.has_chart.then(|| changed.map(|(pointer, _)| pointer.clone()).collect());
         Ok(())
     }
 
@@ -200,6 +209,12 @@ impl From<Reading> for SourceRead {
     fn from(reading: Reading) -> Self {
         Self { digest: Digest::of(&reading.bytes).to_string(), name: reading.label, revision: reading.revision }
     }
+}
+
+fn differs_from_default(history: &[Origin]) -> bool {
+    let Some(winner) = history.first().filter(|winner| !winner.is_chart_default) else { return false };
+    let default = history.iter().find(|origin| origin.is_chart_default);
+    default.is_none_or(|default| default.value != winner.value || default.pointer != winner.pointer)
 }
 
 /// Whether one pointer is at, above or below the other.

@@ -63,6 +63,11 @@ impl Step<'_, '_> {
             fields::set(&mut root, &["data"], entry.sibling(Value::empty_map()));
         }
         for (key, node) in self.pairs(entry)? {
+            let file = node.writer().map(|writer| writer.name());
+            let is_literal = file == entry.writer().map(|writer| writer.name());
+            if let Some(file) = file.filter(|_| kind == "Secret" && !is_literal) {
+                self.kustomizer.reader.loader.secrets().withhold(file);
+            }
             fields::set(&mut root, &["data", &key], if kind == "Secret" { encoded(node) } else { node });
         }
         let mut needs_hash = true;

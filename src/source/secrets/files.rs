@@ -69,7 +69,7 @@ impl Loader {
 
     /// An entry of helmfile's `secrets`. One that is not encrypted is secret as a whole.
     pub fn secret_values(&self, file: &File, dialect: Dialect) -> Result<Document> {
-        let mut document = self.values(file, dialect)?;
+        let mut document = self.values(file, dialect).inspect_err(|_| self.secrets().withhold(&file.label))?;
         if !self.is_encrypted(file)? {
             self.secrets().conceal(&file.label);
             document.root = document.root.into_secret();

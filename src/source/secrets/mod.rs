@@ -13,6 +13,7 @@ mod scheme;
 mod user_sops;
 mod vault;
 mod vault_login;
+mod viewing;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
@@ -50,6 +51,7 @@ pub(crate) struct Secrets {
     vault_secrets: Memo<vault::Address, Result<Arc<vault::Fields>>>,
     warnings: Mutex<BTreeMap<String, Warning>>,
     concealed: Mutex<BTreeSet<String>>,
+    withheld: Mutex<BTreeSet<String>>,
     is_used: AtomicBool,
 }
 
@@ -67,6 +69,11 @@ impl Secrets {
     pub fn conceal(&self, label: &str) {
         self.note_use();
         lock(&self.concealed).insert(label.to_owned());
+    }
+
+    /// Notes that the text of this file is a Kubernetes Secret's data. Its digest may be shown, and its text may not.
+    pub fn withhold(&self, label: &str) {
+        lock(&self.withheld).insert(label.to_owned());
     }
 
     pub fn is_concealed(&self, label: &str) -> bool {

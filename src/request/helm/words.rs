@@ -6,7 +6,7 @@ use super::known::{self, Known};
 use crate::report::excerpt;
 
 #[derive(Default)]
-pub(super) struct Words {
+pub(crate) struct Words {
     /// The subcommand, and then its arguments.
     pub plain: Vec<String>,
     /// By long name, in order. A switch without a value has "true".
@@ -83,5 +83,5 @@ impl Words {
 }
 
 fn unknown(flag: &str) -> String {
-    format!("{} is not a flag of Helm 3.19 or 4.2; valuesd's own flags go before the `--`", excerpt(flag))
+    format!("{} is not a flag of Helm 3.19 or 4.2", excerpt(flag))
 }
