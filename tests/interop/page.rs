@@ -1,6 +1,9 @@
 //! The web page in a real browser.
 
 mod browser;
+mod editing;
+mod keeping;
+mod projects;
 
 use browser::{Browser, COPY, DOWN, END, ENTER, PASTE, SELECT_ALL, TAB};
 use serde_json::{Value, json};
@@ -8,15 +11,16 @@ use serde_json::{Value, json};
 use crate::support::{Service, folder, stdout, write};
 use crate::tools::tool;
 
-const LINES: &str = ".line .text";
+const LINES: &str = "#lines .line .text";
 const ORIGINS: &str = ".line .origin";
-const SELECTED: &str = ".line[aria-selected=true] .text";
+const SELECTED: &str = "#lines .line[aria-selected=true] .text";
 const HISTORY: &str = "#history li > *";
 const FOCUS: &str = ":focus";
 
 async fn open_cleared(service: &Service) -> Browser {
     let browser = Browser::open(&service.url).await;
     browser.click("#clear").await;
+    browser.click("#toast [title=Close]").await;
     browser
 }
 
@@ -26,6 +30,12 @@ async fn drop_files(browser: &Browser, files: &[(&str, &str)]) {
         for (const [name, text] of arguments) dataTransfer.items.add(new File([text], name));
         document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true, cancelable: true}));";
     browser.run(script, json!(files)).await;
+}
+
+/// All that the page has left in the browser.
+async fn stored(browser: &Browser) -> String {
+    let script = "return [{...localStorage}, {...sessionStorage}, document.cookie, location.href, history.state]";
+    browser.run(script, json!([])).await.to_string()
 }
 
 async fn margin_colours(browser: &Browser) -> Value {
@@ -105,7 +115,7 @@ async fn sources_of_one_name_stay_apart_and_change_places() {
         second.dispatchEvent(new DragEvent('drop'));";
     browser.run(drag, json!([])).await;
     browser.sees(LINES, &["a: 1", "b: 2"]).await;
-    browser.click("#sources [title=Remove]").await;
+    browser.click("#sources .first [title=Remove]").await;
     browser.sees(LINES, &["b: 2"]).await;
 
     browser.press("#search", &format!("c: 3{SELECT_ALL}{COPY} ")).await;
@@ -155,7 +165,10 @@ async fn a_chart_gives_defaults_removals_and_violations() {
     browser.press("#files", root.path().join("packed.tgz").to_str().unwrap()).await;
     browser.sees(ORIGINS, &["packed.tgz/values.yaml:1", "packed.tgz/values.yaml:3", "values.yaml:1"]).await;
     browser.press("#sources textarea", "\nport: http").await;
-    browser.sees("#notes .where > *", &["values.yaml:2", "port", "type"]).await;
+    browser.press("#sources textarea", "\nnotes: x").await;
+    browser.sees("#notes .where > *", &["values.yaml:2", "port", "type", "values.yaml:3", "notes", "unknown_key"]).await;
+    browser.click("#notes .error .place:not(.tinted)").await;
+    browser.sees(SELECTED, &["port: http"]).await;
 }
 
 #[tokio::test]
@@ -179,9 +192,10 @@ async fn picked_files_are_decoded_or_refused_by_name() {
     write(&files.path().join("wide.yaml"), wide);
     write(&files.path().join("latin.yaml"), b"city: Z\xfcrich\n");
     let browser = open_cleared(&service).await;
-    let paths = ["app.env", "wide.yaml", "latin.yaml"].map(|name| files.path().join(name).display().to_string());
+    write(&files.path().join("marked.yaml"), "mark: \u{fffd}");
+    let paths = ["app.env", "wide.yaml", "marked.yaml", "latin.yaml"].map(|name| files.path().join(name).display().to_string());
     browser.press("#files", &paths.join("\n")).await;
-    browser.sees(LINES, &["PORT: \"80\"", "city: Zürich"]).await;
+    browser.sees(LINES, &["PORT: \"80\"", "city: Zürich", "mark: \u{fffd}"]).await;
     browser.sees("#file-fault", &["latin.yaml was not added: it is not UTF-8 or UTF-16 text; convert it"]).await;
 }
 
@@ -193,17 +207,17 @@ async fn the_curl_command_gives_the_same_values_and_holds_no_token() {
     let browser = open_cleared(&service).await;
     drop_files(&browser, &[("it's.yaml", &format!("JSON: {VALUE}\n"))]).await;
     browser.sees("#notes .code", &["unauthorized"]).await;
-    browser.press("#token", &format!("s3cret-token{ENTER}")).await;
+    browser.press("#token", "s3cret-token").await;
     browser.sees(LINES, &[&format!("JSON: {VALUE}")]).await;
 
     browser.click("#copy-curl").await;
-    browser.sees("#curl-status", &["copied"]).await;
-    let command = browser.texts("#curl").await.concat();
+    browser.sees("#handover-status", &["copied"]).await;
+    assert!(browser.texts("#handover-hint").await[0].contains("VALUESD_TOKEN"));
+    let command = browser.texts("#handover-text").await.concat();
     assert!(!command.contains("s3cret"), "{command}");
     let printed = stdout(tool("sh", home.path()).args(["-c", &command]).env("VALUESD_TOKEN", "s3cret-token"));
     assert_eq!(printed, format!("JSON: {VALUE}\n"));
-    let stored = "return [localStorage.length, sessionStorage.length, document.cookie, location.search, location.hash]";
-    assert_eq!(browser.run(stored, json!([])).await, json!([0, 0, "", "", ""]));
+    assert!(!stored(&browser).await.contains("s3cret"));
 }
 
 #[tokio::test]
@@ -219,4 +233,15 @@ async fn of_a_long_result_only_the_lines_in_view_are_drawn() {
     browser.sees(SELECTED, &["key19999: 19999"]).await;
     browser.sees(HISTORY, &["set by", "long.yaml:20000", "19999"]).await;
     assert!(browser.texts(LINES).await.len() < 100);
+}
+
+#[tokio::test]
+async fn firefox_shows_the_example_and_keeps_an_edit() {
+    let service = Service::start(&[]);
+    let browser = Browser::open_firefox(&service.url).await;
+    browser.sees("#count", &["11 lines"]).await;
+    browser.press("#flags input", "0").await;
+    browser.go("refresh").await;
+    browser.press("#search", &format!("replicas{ENTER}")).await;
+    browser.sees(LINES, &["replicas: 50"]).await;
 }

@@ -1,14 +1,46 @@
+// The service's routes, and the shapes of their replies.
+
 /** @typedef {{source?: string, line?: number, column?: number, pointer?: string}} Place */
 /** @typedef {Place & {code: string, detail: string}} Note A warning, a violation or an error. */
-/** @typedef {Note & {violations?: Note[]}} Problem */
-/** @typedef {Place & {source: string, value: unknown}} Origin */
+/** @typedef {Note & {violations?: Note[], warnings?: Note[]}} Problem */
+/** @typedef {Place & {source: string, value: unknown, via?: Origin}} Origin */
+/** @typedef {Place & {name: string, enabled: boolean, condition?: string, tag?: string, decidedBy?: Origin}} Subchart */
 /**
  * @typedef {object} Explanation
  * @property {{text: string, pointer?: string}[]} lines
  * @property {Record<string, Origin[]>} origins
+ * @property {string[]} [changed]
+ * @property {Subchart[]} [dependencies]
  * @property {{name: string}[]} sources
  * @property {Note[]} warnings
  */
+/** @typedef {{name: string, version?: string, repo?: string}} ChartName */
+/** @typedef {Place & {name: string, namespace: string, labels: Record<string, string>, chart: ChartName}} Release */
+/** @typedef {{releases: Release[], environments?: string[], errors?: Problem[]}} Listing */
+/** @typedef {"added" | "removed" | "changed"} ChangeKind */
+/**
+ * @typedef {object} Change
+ * @property {string} [release]
+ * @property {string} pointer
+ * @property {string} key
+ * @property {ChangeKind} change
+ * @property {Origin} [from]
+ * @property {Origin} [to]
+ * @property {string[]} [lines]
+ * @property {boolean} [moved]
+ * @property {boolean} [varies]
+ */
+/** @typedef {Place & {release: string, chart: ChartName}} ReleaseSide */
+/** @typedef {{release: string, change: ChangeKind, from?: ReleaseSide, to?: ReleaseSide}} ReleaseChange */
+/** @typedef {{release?: string, side: "from" | "to", error: Problem}} SideError */
+/** @typedef {{changes: Change[], releases?: ReleaseChange[], warnings?: Note[], errors?: SideError[]}} Diff */
+/** @typedef {{arguments: string[], flags: {name: string, value: string}[]}} HelmFlags */
+/** @typedef {Record<string, unknown>} Request */
+
+/** It stands for any secret, so two of them may differ. */
+export const MASK = "********";
+/** The service has limits of its own, which are lower unless its operator raised them. */
+const LONGEST_WAIT_MINUTES = 2;
 
 /** A request that has no answer. */
 export class Refusal extends Error {
@@ -17,6 +49,15 @@ export class Refusal extends Error {
     super(problem.detail);
     this.problem = problem;
   }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {Problem}
+ */
+export function problemOf(error) {
+  if (error instanceof Refusal) return error.problem;
+  return { code: "no_answer", detail: error instanceof Error ? error.message : String(error) };
 }
 
 /**
@@ -48,25 +89,55 @@ export function urlOf(route) {
   return new URL(route, location.origin + location.pathname).href;
 }
 
-/**
- * @param {object} request
- * @param {string} token
- * @param {AbortSignal} signal
- * @returns {Promise<Explanation>}
- */
-export async function explain(request, token, signal) {
-  if (/[^ -~]/.test(token)) {
-    throw new Refusal({ code: "unauthorized", detail: "the token has a character that is not ASCII; paste it again" });
+/** Calls the service. The page masks secrets anyway, so one that is out of reach is no reason to fail. */
+export class Service {
+  #token;
+
+  /** @param {() => string} token */
+  constructor(token) {
+    this.#token = token;
   }
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  const sent = fetch(urlOf("explain?lines=true"), { method: "POST", headers, body: JSON.stringify(request), signal });
-  const reply = await sent.catch(() => {
-    throw new Error("the service does not answer; check that it runs, and press Refresh");
-  });
-  const type = reply.headers.get("Content-Type") ?? "";
-  if (type.startsWith("application/problem+json")) throw new Refusal(await reply.json());
-  if (!reply.ok || !type.startsWith("application/json")) {
-    throw new Error(`the reply (HTTP ${reply.status}) is not from valuesd; check the proxy in front of it`);
+
+  /** @type {(request: Request, signal: AbortSignal) => Promise<Explanation>} */
+  explain = (request, signal) => this.#post("explain?lines=true", { ...request, skipSecrets: true }, signal);
+
+  /** @type {(request: Request, signal: AbortSignal) => Promise<Diff>} */
+  diff = (request, signal) => this.#post("diff", { ...request, skipSecrets: true, keepGoing: true }, signal);
+
+  /** @type {(request: Request) => Promise<Listing>} */
+  releases = (request) => this.#post("releases", { ...request, skipSecrets: true, keepGoing: true });
+
+  /** @type {(request: Request, name: string) => Promise<{text: string}>} */
+  source = (request, name) => this.#post(`source?${new URLSearchParams({ name })}`, { ...request, skipSecrets: true });
+
+  /** @type {(words: string[]) => Promise<HelmFlags>} */
+  helmFlags = (words) => this.#post("helm-words", { words });
+
+  /**
+   * @param {string} route
+   * @param {object} body
+   * @param {AbortSignal} [cancel]
+   */
+  async #post(route, body, cancel) {
+    const token = this.#token();
+    if (/[^ -~]/.test(token)) {
+      throw new Refusal({ code: "unauthorized", detail: "the token has a character that is not ASCII" });
+    }
+    const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+    const timeout = AbortSignal.timeout(LONGEST_WAIT_MINUTES * 60_000);
+    const signal = AbortSignal.any(cancel ? [cancel, timeout] : [timeout]);
+    const silence = () => {
+      if (!timeout.aborted) throw new Error("the service does not answer; check that it runs, and press Refresh");
+      throw new Refusal({ code: "timeout", detail: `the service gave no answer in ${LONGEST_WAIT_MINUTES} minutes` });
+    };
+    const sent = fetch(urlOf(route), { method: "POST", headers, body: JSON.stringify(body), signal });
+    const reply = await sent.catch(silence);
+    const text = await reply.text().catch(silence);
+    const type = reply.headers.get("Content-Type") ?? "";
+    if (type.startsWith("application/problem+json")) throw new Refusal(JSON.parse(text));
+    if (!reply.ok || !type.startsWith("application/json")) {
+      throw new Error(`the reply (HTTP ${reply.status}) is not from valuesd; check the proxy in front of it`);
+    }
+    return parseExactly(text);
   }
-  return parseExactly(await reply.text());
 }

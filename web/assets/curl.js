@@ -1,36 +1,22 @@
+/** @import { Work } from "./work/work.js" */
 import { urlOf } from "./api.js";
-import { find } from "./dom.js";
+import { diffRequest, sidesOf } from "./work/sides.js";
+import { requestOf } from "./work/wire.js";
 
 /**
- * Shows the request as a command for a POSIX shell, and copies it.
- * @param {object} request
- * @param {boolean} needsToken
- */
-export async function offerCurl(request, needsToken) {
-  const [text, status] = [find("#curl", HTMLTextAreaElement), find("#curl-status", HTMLElement)];
-  text.value = command(request, needsToken);
-  status.textContent = "";
-  find("#curl-dialog", HTMLDialogElement).showModal();
-  try {
-    await navigator.clipboard.writeText(text.value);
-    status.textContent = "copied";
-  } catch {
-    // A page that is served over plain HTTP has no clipboard.
-    text.focus();
-    text.select();
-    status.textContent = "press Ctrl+C or ⌘C to copy it";
-  }
-}
-
-/**
+ * The work as a command for a POSIX shell.
+ *
  * The body is a quoted here-document: the shell expands nothing in it, and no limit on arguments applies.
  * No line of JSON can be the bare word that ends it.
- * @param {object} request
+ * @param {Work} work
  * @param {boolean} needsToken
  */
-function command(request, needsToken) {
+export function curlCommand(work, needsToken) {
+  const merge = requestOf(work);
+  const request = work.compare ? { ...diffRequest(sidesOf(merge, work.compare)), skipSecrets: true } : merge;
+  const route = work.compare ? "diff?output=text" : "merge?output=yaml";
   const words = [
-    `curl --fail-with-body --globoff '${urlOf("merge?output=yaml").replaceAll("'", "'\\''")}'`,
+    `curl --fail-with-body --globoff '${urlOf(route).replaceAll("'", "'\\''")}'`,
     ...(needsToken ? ['-H "Authorization: Bearer $VALUESD_TOKEN"'] : []),
     "-H 'Content-Type: application/json' --data-binary @- <<'JSON'",
   ];

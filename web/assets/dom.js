@@ -28,7 +28,7 @@ export function element(tag, className, ...children) {
 
 /**
  * @param {string} className
- * @param {() => void} action
+ * @param {(event: MouseEvent) => void} action
  * @param {...(Node | string)} children
  */
 export function button(className, action, ...children) {
@@ -43,6 +43,34 @@ export function button(className, action, ...children) {
  */
 export function onClick(selector, action) {
   find(selector, HTMLButtonElement).addEventListener("click", action);
+}
+
+/**
+ * @param {string} glyph
+ * @param {string} title
+ * @param {(event: MouseEvent) => void} action
+ */
+export function iconButton(glyph, title, action) {
+  return Object.assign(button("quiet icon", action, glyph), { title, ariaLabel: title });
+}
+
+/**
+ * Whether an event belongs to a field, which has its own use for keys and for the clipboard.
+ * @param {Event} event
+ */
+export function isInField({ target }) {
+  return target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select");
+}
+
+/**
+ * Text, with a mark on each place where it has the query.
+ * @param {string} text
+ * @param {string} query
+ */
+export function highlighted(text, query) {
+  if (!query) return [text];
+  const parts = text.split(new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i"));
+  return parts.map((part, i) => (i % 2 === 1 ? element("mark", "", part) : part));
 }
 
 const HUES = [250, 150, 315, 55, 195, 10, 110, 285];

@@ -1,67 +1,90 @@
-// Asks the service whenever the request changes, and shows its newest answer.
+// Asks the service whenever the work changes, and shows its newest answer.
 
-import { explain, Refusal } from "./api.js";
-import { offerCurl } from "./curl.js";
+/** @import { Work } from "./work/work.js" */
+import { answer } from "./answer.js";
+import { problemOf, Service } from "./api.js";
 import { find, onClick } from "./dom.js";
+import { offerCurl, offerLink } from "./handover.js";
 import { Form } from "./request/form.js";
-import { Legend } from "./request/legend.js";
-import { labelledRequest, plainRequest } from "./request/wire.js";
+import { acceptInput } from "./request/intake.js";
 import { Result } from "./result/result.js";
+import { tell } from "./toast.js";
+import { exampleWork } from "./work/example.js";
+import { Keeper } from "./work/keeper.js";
+import { leftOut } from "./work/privacy.js";
+import { emptyWork } from "./work/work.js";
 
 const TYPING_PAUSE_MS = 200;
 
 const token = find("#token", HTMLInputElement);
-const result = new Result();
-const form = new Form(() => askAfter(TYPING_PAUSE_MS));
+const service = new Service(() => token.value.trim());
+const keeper = new Keeper(currentWork, load);
+const result = new Result(() => keeper.saveSoon());
+const form = new Form(service, () => askAfter(TYPING_PAUSE_MS), () => keeper.step());
 let asking = new AbortController();
 let timer = 0;
 let wasUnauthorized = false;
+
+/** @returns {Work} */
+function currentWork() {
+  return { ...form.work, view: result.view };
+}
+
+/** @param {Work} work */
+function load(work) {
+  form.load(work);
+  result.load(work.view);
+  askAfter(0);
+}
 
 /** @param {number} delay */
 function askAfter(delay) {
   asking.abort();
   asking = new AbortController();
   clearTimeout(timer);
-  result.showBusy();
+  keeper.saveSoon();
+  result.showBusy(leftOut(currentWork()));
   timer = setTimeout(ask, delay, asking.signal);
 }
 
 /** @param {AbortSignal} signal */
 async function ask(signal) {
-  const legend = new Legend(form.cards());
-  try {
-    const explanation = await explain(labelledRequest(form, legend), token.value.trim(), signal);
-    if (signal.aborted) return;
-    // In this order, and not in that of drawing, the matches of a glob get their colours.
-    for (const { name } of explanation.sources) legend.entry(name);
-    legend.annotate(explanation.warnings, "warning");
-    result.show(explanation, legend);
-  } catch (error) {
-    if (!signal.aborted) fail(error, legend);
-  }
+  const newest = await answer(currentWork(), form, service, signal);
+  if (signal.aborted) return;
+  wasUnauthorized ||= newest.problem?.code === "unauthorized";
+  newest.places.legend.annotate(newest.errors, newest.warnings);
+  result.show(newest);
+}
+
+/** @param {number} delay */
+function askAfresh(delay) {
+  form.project.forgetListing();
+  askAfter(delay);
 }
 
 /**
- * @param {unknown} error
- * @param {Legend} legend
+ * @param {Work} work
+ * @param {string} message
  */
-function fail(error, legend) {
-  const detail = error instanceof Error ? error.message : String(error);
-  const problem = error instanceof Refusal ? error.problem : { code: "no_answer", detail };
-  wasUnauthorized ||= problem.code === "unauthorized";
-  legend.annotate(problem.violations ?? [problem], "error");
-  result.showProblem(problem, legend);
+function replaceWork(work, message) {
+  const before = currentWork();
+  keeper.step();
+  load(work);
+  tell(message, () => load(before));
 }
 
-token.addEventListener("change", () => askAfter(0));
-onClick("#refresh", () => askAfter(0));
+token.addEventListener("input", () => askAfresh(TYPING_PAUSE_MS));
+onClick("#refresh", () => askAfresh(0));
+onClick("#clear", () => replaceWork(emptyWork(), "The request was cleared."));
+onClick("#example", () => replaceWork(exampleWork(), "The example replaced your request."));
+onClick("#copy-link", () => offerLink(currentWork()));
 onClick("#copy-curl", () => {
   try {
-    offerCurl(plainRequest(form), wasUnauthorized || token.value !== "");
+    offerCurl(currentWork(), wasUnauthorized || token.value !== "");
   } catch (error) {
-    fail(error, new Legend(form.cards()));
+    tell(problemOf(error).detail);
   }
 });
 
-form.showExample();
-askAfter(0);
+acceptInput(form, service);
+load(keeper.recall());

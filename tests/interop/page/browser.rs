@@ -1,4 +1,4 @@
-//! Headless Chromium, driven through chromedriver's WebDriver API.
+//! Headless Chromium and Firefox, driven through WebDriver.
 
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
@@ -19,9 +19,10 @@ pub const DOWN: &str = "\u{e015}";
 /// Control and a letter, then the release of Control.
 pub const SELECT_ALL: &str = "\u{e009}a\u{e000}";
 pub const COPY: &str = "\u{e009}c\u{e000}";
+pub const UNDO: &str = "\u{e009}z\u{e000}";
 pub const PASTE: &str = "\u{e009}v\u{e000}";
 
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 10] = [
     "--headless",
     "--window-size=1280,900",
     "--disable-gpu",
@@ -30,6 +31,7 @@ const FLAGS: [&str; 9] = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-features=BackForwardCache",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
@@ -43,24 +45,43 @@ pub struct Browser {
 
 impl Browser {
     pub async fn open(url: &str) -> Self {
-        let (home, port, client) = (TempDir::new().unwrap(), free_port(), http_client());
-        let mut driver = tool("chromedriver", home.path());
-        driver.arg(format!("--port={port}")).env("TMPDIR", home.path()).stdout(Stdio::null()).process_group(0);
-        let (base, driver) = (format!("http://127.0.0.1:{port}"), Process::start(&mut driver));
-        eventually("chromedriver listens", async || client.get(format!("{base}/status")).send().await.is_ok()).await;
-
         // Chromium's sandbox does not start as root.
         let flags: Vec<&str> = FLAGS.into_iter().chain(geteuid().is_root().then_some("--no-sandbox")).collect();
-        let wanted = json!({
-            "goog:chromeOptions": {"args": flags},
-            "goog:loggingPrefs": {"browser": "WARNING"},
-            "timeouts": {"implicit": 30_000},
-        });
+        let wanted = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "WARNING"}});
+        Self::start("chromedriver", wanted, url).await
+    }
+
+    pub async fn open_firefox(url: &str) -> Self {
+        let preferences = json!({"network.dns.disabled": true});
+        let wanted = json!({"moz:firefoxOptions": {"args": ["-headless"], "prefs": preferences}});
+        Self::start("geckodriver", wanted, url).await
+    }
+
+    async fn start(driver: &str, mut wanted: Value, url: &str) -> Self {
+        let home = TempDir::new().unwrap();
+        let port = free_port();
+        let client = http_client();
+        let mut driver = tool(driver, home.path());
+        driver.arg(format!("--port={port}")).env("TMPDIR", home.path()).stdout(Stdio::null()).process_group(0);
+        let driver = Process::start(&mut driver);
+        let base = format!("http://127.0.0.1:{port}");
+        eventually("the driver listens", async || client.get(format!("{base}/status")).send().await.is_ok()).await;
+
+        wanted["timeouts"] = json!({"implicit": 30_000});
         let mut browser = Self { base, client, driver, _home: home };
         let session = browser.command("session", json!({"capabilities": {"alwaysMatch": wanted}})).await;
         browser.base += &format!("/session/{}", session["sessionId"].as_str().unwrap());
-        browser.command("url", json!({"url": url})).await;
+        browser.visit(url).await;
         browser
+    }
+
+    pub async fn visit(&self, url: &str) {
+        self.command("url", json!({"url": url})).await;
+    }
+
+    /// `back`, `forward` or `refresh`.
+    pub async fn go(&self, way: &str) {
+        self.command(way, json!({})).await;
     }
 
     pub async fn click(&self, selector: &str) {
@@ -105,12 +126,13 @@ impl Browser {
     }
 
     async fn command(&self, path: &str, body: Value) -> Value {
-        Reply::to(self.client.post(format!("{}/{path}", self.base)).body(body.to_string())).await.ok()["value"].take()
+        let request = self.client.post(format!("{}/{path}", self.base)).header("content-type", "application/json");
+        Reply::to(request.body(body.to_string())).await.ok()["value"].take()
     }
 }
 
 impl Drop for Browser {
-    /// Chromium would outlive its driver.
+    /// The browser would outlive its driver.
     fn drop(&mut self) {
         kill_process_group(Pid::from_child(&self.driver.0), Signal::KILL).ok();
     }

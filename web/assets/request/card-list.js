@@ -1,5 +1,6 @@
 /** @import { Card } from "./cards.js" */
-import { button, element } from "../dom.js";
+import { element, iconButton } from "../dom.js";
+import { tell } from "../toast.js";
 
 /**
  * Cards in an order that buttons and dragging change.
@@ -15,7 +16,7 @@ export class CardList {
 
   /**
    * @param {HTMLElement} container
-   * @param {HTMLElement} adder It takes the focus when the last card goes.
+   * @param {HTMLElement} adder It takes the focus when a card goes, so that Ctrl+Z brings that back.
    */
   constructor(container, adder) {
     this.#container = container;
@@ -28,17 +29,36 @@ export class CardList {
     card.bar.append(
       iconButton("↑", "Move up", () => this.#move(card, this.cards.indexOf(card) - 1)),
       iconButton("↓", "Move down", () => this.#move(card, this.cards.indexOf(card) + 1)),
-      iconButton("×", "Remove", () => this.#remove(card)),
+      // The second click of a double one lands on the card that has moved up.
+      iconButton("×", "Remove", (event) => event.detail < 2 && this.#remove(card)),
     );
     this.#acceptDrops(card);
-    this.cards.push(card);
-    this.#container.append(card.element);
-    card.changed();
+    this.#insert(card, this.cards.length);
   }
 
   clear() {
     this.cards = [];
     this.#container.replaceChildren();
+  }
+
+  /**
+   * @param {T} card
+   * @param {number} index
+   */
+  #insert(card, index) {
+    this.cards.splice(index, 0, card);
+    this.#container.append(card.element);
+    this.#arrange();
+    card.changed();
+  }
+
+  /** A text area that left its place in the document would lose its undo history and its scroll position. */
+  #arrange() {
+    for (const [index, { element: own }] of this.cards.entries()) {
+      own.style.order = String(index);
+      own.classList.toggle("first", index === 0);
+      own.classList.toggle("last", index === this.cards.length - 1);
+    }
   }
 
   /** @param {T} card */
@@ -47,7 +67,9 @@ export class CardList {
     card.changed();
     card.element.remove();
     this.cards.splice(index, 1);
-    ((this.cards[index] ?? this.cards.at(-1))?.input ?? this.#adder).focus();
+    this.#arrange();
+    this.#adder.focus({ preventScroll: true });
+    tell(`${card.input.value || "The card"} was removed.`, () => this.#insert(card, index));
   }
 
   /**
@@ -56,11 +78,9 @@ export class CardList {
    */
   #move(card, index) {
     if (!this.cards[index]) return;
-    const focused = document.activeElement;
     this.cards.splice(this.cards.indexOf(card), 1);
     this.cards.splice(index, 0, card);
-    this.#container.insertBefore(card.element, this.cards[index + 1]?.element ?? null);
-    if (focused instanceof HTMLElement) focused.focus();
+    this.#arrange();
     card.changed();
   }
 
@@ -94,11 +114,3 @@ export class CardList {
   }
 }
 
-/**
- * @param {string} glyph
- * @param {string} title
- * @param {() => void} action
- */
-function iconButton(glyph, title, action) {
-  return Object.assign(button("quiet icon", action, glyph), { title, ariaLabel: title });
-}

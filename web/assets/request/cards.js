@@ -1,11 +1,17 @@
 // The parts of a request. Each tells of a change with an `edit` event, which bubbles.
 
 /** @import { Note } from "../api.js" */
+/** @import { ChartPart, FlagPart, LocationPart, TextPart } from "../work/work.js" */
 import { button, counted, element, find, tint } from "../dom.js";
+import { showPane } from "../panes.js";
+import { FLAG_KINDS } from "../work/flags.js";
+import { formatOf } from "../work/work.js";
 import { Editor } from "./editor.js";
 
 const MOST_NOTES = 3;
 const MOST_MARKS = 1000;
+
+/** @typedef {Note & {severity: string}} RatedNote */
 
 export class Card {
   /** @type {number | undefined} */
@@ -32,48 +38,66 @@ export class Card {
     this.#label.textContent = label === this.input.value.trim() ? "" : label;
   }
 
-  /**
-   * @param {Note[]} notes
-   * @param {string} severity
-   */
-  showNotes(notes, severity) {
-    const shown = notes.slice(0, MOST_NOTES).map(({ line, detail }) => {
+  /** @param {RatedNote[]} notes */
+  showNotes(notes) {
+    const shown = notes.slice(0, MOST_NOTES).map(({ line, detail, severity }) => {
       const place = line && this instanceof TextCard ? `Line ${line}: ` : "";
       return button(`note ${severity}`, () => this.focus(line), place, detail);
     });
-    const more = notes.length > MOST_NOTES ? [element("p", "note", counted(notes.length, severity), " in all")] : [];
+    const more = notes.length > MOST_NOTES ? [element("p", "note", counted(notes.length, "note"), " in all")] : [];
     this.#notes.replaceChildren(...shown, ...more);
   }
 
   /** @param {number} [_line] */
   focus(_line) {
+    showPane("request");
     this.input.focus();
   }
 }
 
 /** A file that is typed, pasted or dropped. */
 export class TextCard extends Card {
-  /**
-   * @param {string} name
-   * @param {string} text
-   */
-  constructor(name, text) {
+  #isLeftOut;
+
+  /** @param {TextPart} part */
+  constructor({ name, text, format, isSecret = false, isCopy = false, isLeftOut = false }) {
     super("#text-card");
     this.input.value = name;
-    this.format = find("select", HTMLSelectElement, this.element);
-    this.format.value = name.endsWith(".env") ? "env" : "yaml";
+    this.format = Object.assign(find("select", HTMLSelectElement, this.element), { value: format });
+    this.secret = Object.assign(find("[type=checkbox]", HTMLInputElement, this.element), { checked: isSecret });
     this.editor = new Editor(this.element, text);
-    this.element.addEventListener("input", () => this.changed());
+    this.#isLeftOut = isLeftOut;
+    this.element.classList.toggle("copied", isCopy);
+    let suggested = formatOf(name);
+    this.input.addEventListener("input", () => {
+      if (this.format.value === suggested) this.format.value = formatOf(this.input.value);
+      suggested = formatOf(this.input.value);
+    });
+    for (const type of ["input", "change"]) {
+      this.element.addEventListener(type, ({ target }) => (type === "input" || target === this.format) && this.changed());
+    }
+  }
+
+  /** @returns {TextPart} */
+  get part() {
+    const text = this.editor.area.value;
+    return {
+      name: this.input.value.trim(),
+      format: this.format.value,
+      text,
+      isSecret: this.secret.checked,
+      isCopy: this.element.classList.contains("copied"),
+      isLeftOut: this.#isLeftOut && text === "",
+    };
   }
 
   /**
    * @override
-   * @param {Note[]} notes
-   * @param {string} severity
+   * @param {RatedNote[]} notes
    */
-  showNotes(notes, severity) {
-    super.showNotes(notes, severity);
-    this.editor.mark([...new Set(notes.flatMap((note) => note.line ?? []))].slice(0, MOST_MARKS), severity);
+  showNotes(notes) {
+    super.showNotes(notes);
+    this.editor.mark(notes.slice(0, MOST_MARKS));
   }
 
   /**
@@ -81,6 +105,7 @@ export class TextCard extends Card {
    * @param {number} [line]
    */
   focus(line) {
+    showPane("request");
     if (line) this.editor.select(line);
     else this.editor.area.focus();
   }
@@ -88,63 +113,80 @@ export class TextCard extends Card {
 
 /** Something that the service reads. It counts once it is entered, since half a URL names another host. */
 export class LocationCard extends Card {
-  location = "";
-
-  constructor(template = "#location-card") {
-    super(template);
-    this.input.addEventListener("change", () => this.enter(this.input.value));
-  }
-
-  /** @param {string} location */
-  enter(location) {
-    this.input.value = this.location = location.trim();
-    this.changed();
+  /** @param {LocationPart} part */
+  constructor(part) {
+    super("#location-card");
+    this.part = part;
+    this.input.value = part.location;
+    this.input.addEventListener("change", () => {
+      this.part = { location: this.input.value.trim() };
+      this.changed();
+    });
   }
 }
 
-export class ChartCard extends LocationCard {
-  /** @type {{name: string, content: {base64: string}} | undefined} */
-  #upload;
+export class ChartCard extends Card {
+  /** @type {ChartPart} */
+  part = { location: "", repo: "", version: "" };
+  #repo = find(".repo", HTMLInputElement, this.element);
+  #version = find(".version", HTMLInputElement, this.element);
+  picker = find("[type=file]", HTMLInputElement, this.element);
 
   constructor() {
     super("#chart-card");
+    find("button", HTMLElement, this.element).addEventListener("click", () => this.picker.click());
+    for (const field of [this.input, this.#repo, this.#version]) field.addEventListener("change", () => this.#read());
   }
 
-  /** The dropped archive, for as long as the field holds its name. */
-  get upload() {
-    return this.#upload?.name === this.location ? this.#upload : undefined;
+  /** @param {ChartPart} part */
+  enter(part) {
+    this.part = part;
+    this.input.value = part.location;
+    this.#repo.value = part.repo;
+    this.#version.value = part.version;
+    this.changed();
   }
 
-  /**
-   * @param {string} name
-   * @param {string} base64
-   */
-  enterArchive(name, base64) {
-    this.#upload = { name: name.trim(), content: { base64 } };
-    this.enter(name);
-  }
-
-  clear() {
-    this.#upload = undefined;
-    this.enter("");
+  /** An archive that was added counts for as long as the field holds its name. */
+  #read() {
+    const location = this.input.value.trim();
+    const archive = location === this.part.location ? this.part.archive : undefined;
+    this.enter({ location, repo: this.#repo.value.trim(), version: this.#version.value.trim(), archive });
   }
 }
 
 export class FlagCard extends Card {
-  /** @param {string} text */
-  constructor(text) {
+  #kind = find("select", HTMLSelectElement, this.element);
+
+  /** @param {FlagPart} part */
+  constructor(part) {
     super("#flag-card");
-    this.kind = find("select", HTMLSelectElement, this.element);
-    this.input.value = this.text = text;
-    // `setFile` holds a location.
-    this.input.addEventListener("input", () => this.kind.value !== "setFile" && this.#enter());
-    this.element.addEventListener("change", (event) => {
-      if (event.target === this.kind || this.text !== this.input.value) this.#enter();
+    for (const [label, kinds] of Map.groupBy(FLAG_KINDS, ([, kind]) => kind.group)) {
+      const options = kinds.map(([field, { flag }]) => new Option(flag, field));
+      this.#kind.append(Object.assign(element("optgroup", "", ...options), { label }));
+    }
+    this.part = part;
+    this.enter(part);
+    this.input.addEventListener("input", () => FLAG_KINDS.get(this.part.kind)?.isLocation || this.#read());
+    this.element.addEventListener("change", () => {
+      if (this.#kind.value !== this.part.kind || this.input.value !== this.part.text) this.#read();
     });
   }
 
-  #enter() {
-    this.text = this.input.value;
+  /** @param {FlagPart} part */
+  enter(part) {
+    const kind = FLAG_KINDS.get(part.kind);
+    this.part = part;
+    this.#kind.value = part.kind;
+    // Setting it would move the caret.
+    if (this.input.value !== part.text) this.input.value = part.text;
+    this.input.placeholder = kind?.hint ?? "";
+    this.input.disabled = kind?.shape === "switch";
     this.changed();
+  }
+
+  #read() {
+    const kind = this.#kind.value;
+    this.enter({ kind, text: FLAG_KINDS.get(kind)?.shape === "switch" ? "" : this.input.value });
   }
 }

@@ -23,12 +23,11 @@ export class Editor {
     this.#number();
   }
 
-  /**
-   * @param {number[]} lines
-   * @param {string} severity
-   */
-  mark(lines, severity) {
-    const marks = lines.map((line) => {
+  /** @param {{line?: number, severity: string}[]} notes */
+  mark(notes) {
+    const severities = new Map(notes.toReversed().map(({ line, severity }) => [line, severity]));
+    const marks = [...severities].flatMap(([line, severity]) => {
+      if (!line) return [];
       const mark = element("div", severity);
       mark.style.setProperty("--line", String(Math.min(line, this.#lineCount)));
       return mark;
@@ -40,7 +39,8 @@ export class Editor {
   select(line) {
     const lines = this.area.value.split("\n");
     const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-    this.area.focus();
+    this.area.focus({ preventScroll: true });
+    this.area.scrollIntoView({ block: "nearest" });
     this.area.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
     this.area.scrollTo(0, line * parseFloat(getComputedStyle(this.area).lineHeight) - this.area.clientHeight / 2);
   }

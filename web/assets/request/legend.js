@@ -1,8 +1,23 @@
 /** @import { Note } from "../api.js" */
-/** @import { Card } from "./cards.js" */
+/** @import { Card, RatedNote } from "./cards.js" */
+/** @import { Form } from "./form.js" */
+import { isFilled } from "../work/flags.js";
+import { chartOf, isGiven, nameOf, sourceOf } from "../work/wire.js";
 import { LocationCard } from "./cards.js";
 
 /** @typedef {{title: string, card?: Card, colour?: number}} Entry */
+
+/**
+ * @param {Note[]} errors
+ * @param {Note[]} warnings
+ * @returns {RatedNote[]}
+ */
+export function rated(errors, warnings) {
+  return [
+    ...errors.map((note) => ({ ...note, severity: "error" })),
+    ...warnings.map((note) => ({ ...note, severity: "warning" })),
+  ];
+}
 
 /** Leads from the labels in one answer back to the cards of its request. */
 export class Legend {
@@ -24,11 +39,25 @@ export class Legend {
   }
 
   /**
+   * @param {Form} form
+   * @returns {(string | undefined)[]} The label of each source.
+   */
+  claimAll({ chart, flags, sources }) {
+    const named = chartOf(chart.part);
+    if (named) this.#claimChart(chart, nameOf(named));
+    const filled = flags.cards.filter((card) => isFilled(card.part) && card.part.kind.startsWith("set"));
+    for (const [kind, cards] of Map.groupBy(filled, (card) => card.part.kind)) {
+      for (const [index, card] of cards.entries()) this.#claim(card, `${kind}[${index}]`);
+    }
+    return sources.cards.map((card) => (isGiven(card.part) ? this.#claim(card, nameOf(sourceOf(card.part))) : undefined));
+  }
+
+  /**
    * Gives a card a label of its own. A number goes before the extension, which tells a template from a plain file.
    * @param {Card} card
    * @param {string} wanted
    */
-  claim(card, wanted) {
+  #claim(card, wanted) {
     let label = wanted;
     for (let number = 2; this.#entries.has(label); number += 1) {
       label = wanted.replace(/(\.[^/]*)?$/, ` (${number})$&`);
@@ -43,7 +72,7 @@ export class Legend {
    * @param {Card} card
    * @param {string} name
    */
-  claimChart(card, name) {
+  #claimChart(card, name) {
     const folder = name.replace(/\/+$/, "");
     const defaults = folder === "." ? "values.yaml" : `${folder}/values.yaml`;
     this.#chart = { card, name: folder };
@@ -53,22 +82,33 @@ export class Legend {
   /** @param {string} label */
   entry(label) {
     const chart = this.#chart && label.includes(this.#chart.name) ? this.#chart.card : undefined;
-    const entry = this.#entries.get(label) ?? this.#globMatch(label) ?? { title: label, card: chart };
+    const entry = this.#entries.get(label) ?? this.#globMatch(label) ?? this.#unclaimed(label, chart);
     this.#entries.set(label, entry);
     return entry;
   }
 
   /**
    * Shows each card its label and its notes.
-   * @param {Note[]} notes
-   * @param {string} severity
+   * @param {Note[]} errors
+   * @param {Note[]} warnings
    */
-  annotate(notes, severity) {
+  annotate(errors, warnings) {
+    const notes = rated(errors, warnings);
     const byCard = Map.groupBy(notes, ({ source }) => source && this.entry(source).card);
     for (const card of this.#cards) {
       card.showLabel(this.#labels.get(card) ?? "");
-      card.showNotes(byCard.get(card) ?? [], severity);
+      card.showNotes(byCard.get(card) ?? []);
     }
+  }
+
+  /**
+   * A chart's files are grey, and each of a project's has a colour.
+   * @param {string} label
+   * @param {Card | undefined} chart
+   * @returns {Entry}
+   */
+  #unclaimed(label, chart) {
+    return { title: label, card: chart, colour: chart || this.#chart?.name === "." ? undefined : this.#freeColour++ };
   }
 
   /**

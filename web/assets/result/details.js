@@ -1,71 +1,56 @@
-// What stands below the merged YAML: one row's history, and the warnings or errors.
+// What stands below the list: the steps of a value's history, and the warnings and errors.
 
-/** @import { Note, Origin } from "../api.js" */
-/** @import { Legend } from "../request/legend.js" */
-/** @import { Row, Rows } from "./rows.js" */
-import { button, counted, element } from "../dom.js";
+/** @import { Origin } from "../api.js" */
+/** @import { RatedNote } from "../request/cards.js" */
+/** @import { Places } from "./place.js" */
+import { button, element } from "../dom.js";
 import { placeLink } from "./place.js";
 import { pathOf } from "./rows.js";
 
-const MOST_NOTES = 200;
+export const MOST_NOTES = 200;
+/** A longer map or list gets several lines. */
+const LONGEST_COMPACT = 60;
 
 /**
- * @param {Row | undefined} row
- * @param {Rows} rows
- * @param {Legend} legend
- */
-export function drawHistory(row, rows, legend) {
-  if (!row?.pointer) return [element("p", "hint", "Click a line, or use the arrow keys, to see who set it.")];
-  const steps = row.history.map((origin, index) => {
-    const role = index > 0 ? "overrides" : row.kind === "removed" ? "removed by" : "set by";
-    const value = element("pre", index > 0 ? "value lost" : "value", valueText(origin));
-    return element("li", "", element("span", "role", role), placeLink(origin, legend), value);
-  });
-  return [
-    element("p", "path", row.path),
-    element("ol", "steps", ...(steps.length > 0 ? steps : contributors(row, rows, legend))),
-    ...row.warnings.slice(0, MOST_NOTES).map((warning) => element("p", "note warning", warning.detail)),
-  ];
-}
-
-/**
- * Text is quoted, so that "1" and 1 differ, unless it has several lines.
+ * One origin, and then each that it was copied from.
+ * @param {string} role
  * @param {Origin} origin
+ * @param {Places} places
+ * @param {boolean} [isLost]
+ * @returns {HTMLElement[]}
  */
-function valueText({ value }) {
-  if (typeof value === "string" && value.trimEnd().includes("\n")) return value;
-  const compact = JSON.stringify(value);
-  return compact.length > 60 ? JSON.stringify(value, null, 2) : compact;
+export function drawStep(role, origin, places, isLost = false) {
+  const parent = origin.pointer ? element("span", "hint", ` at ${pathOf(origin.pointer)}`) : "";
+  const value = element("pre", isLost ? "value lost" : "value", valueText(origin.value), parent);
+  const step = element("li", "", element("span", "role", role), placeLink(origin, places), value);
+  return origin.via ? [step, ...drawStep("via", origin.via, places, isLost)] : [step];
 }
 
 /**
- * Who set the values within a map or a list.
- * @param {Row} parent
- * @param {Rows} rows
- * @param {Legend} legend
+ * Text is quoted, so that "1" and 1 differ, and has escapes only for what could not be seen.
+ * @param {unknown} value
  */
-function contributors(parent, rows, legend) {
-  const prefix = `${parent.pointer}/`;
-  const within = rows.all.filter((row) => row.kind === "node" && row.pointer.startsWith(prefix));
-  const winners = within.flatMap((row) => row.history[0] ?? []);
-  return [...Map.groupBy(winners, (origin) => origin.source)].map(([source, won]) => {
-    const share = element("span", "hint", counted(won.length, "value"));
-    return element("li", "", element("span", "role", "set by"), placeLink({ source }, legend), share);
-  });
+export function oneLine(value) {
+  return typeof value === "string" && !/\p{Cc}/u.test(value) ? `"${value}"` : JSON.stringify(value);
+}
+
+/** @param {unknown} value */
+function valueText(value) {
+  if (typeof value === "string") return value.trimEnd().includes("\n") ? value : oneLine(value);
+  return oneLine(value).length > LONGEST_COMPACT ? JSON.stringify(value, null, 2) : oneLine(value);
 }
 
 /**
- * @param {Note[]} notes
- * @param {string} severity
- * @param {Legend} legend
- * @param {(pointer: string) => void} goTo
+ * @param {RatedNote[]} notes
+ * @param {Places} places
+ * @param {((pointer: string) => void) | undefined} goTo There is none if the rows on show are an earlier answer's.
  */
-export function drawNotes(notes, severity, legend, goTo) {
+export function drawNotes(notes, places, goTo) {
   if (notes.length === 0) return [element("p", "hint", "Nothing looks like a mistake.")];
   const drawn = notes.slice(0, MOST_NOTES).map((note) => {
-    const { pointer, code, detail } = note;
-    const path = pointer ? button("place", () => goTo(pointer), pathOf(pointer)) : "";
-    const where = element("p", "where", placeLink(note, legend), path, element("span", "code", code));
+    const { pointer = "", code, detail, severity } = note;
+    const path = goTo ? button("place", () => goTo(pointer), pathOf(pointer)) : element("span", "place", pathOf(pointer));
+    const where = element("p", "where", placeLink(note, places), pointer && path, element("span", "code", code));
     return element("div", `note ${severity}`, where, detail);
   });
   const unlisted = notes.length - drawn.length;

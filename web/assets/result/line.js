@@ -2,33 +2,57 @@
 
 /** @import { Legend } from "../request/legend.js" */
 /** @import { Row } from "./rows.js" */
-import { element, tint } from "../dom.js";
+import { MASK } from "../api.js";
+import { element, highlighted, tint } from "../dom.js";
+import { oneLine } from "./details.js";
 import { placeText } from "./place.js";
+import { subjectOf } from "./rows.js";
 
-/** No screen shows more of a line; the history has the whole value. */
-const LONGEST = 500;
-/** It stands for any value from a Secret, so two of them may differ. */
-const MASK = "********";
+/** A long line wraps up to here. The history has the whole value. */
+const MOST_LINES = 8;
+const LONGEST = 2000;
+/** The share of the width that the origin may take, and the columns of the number and the gaps. */
+const ORIGIN_SHARE = 0.32;
+const MARGIN_COLUMNS = 11;
 /** The indentation with its dashes, and then a quoted or a plain key. */
 const KEY = /^( *(?:- )*)((?:"(?:[^"\\]|\\.)*"|[^"].*?):(?= |$))?/;
+
+/** @param {number} columns Of the whole list. */
+export function textColumns(columns) {
+  return Math.max(10, Math.floor(columns * (1 - ORIGIN_SHARE)) - MARGIN_COLUMNS);
+}
+
+/**
+ * @param {string} text
+ * @param {number} columns
+ */
+export function heightOf(text, columns) {
+  return Math.min(Math.ceil(text.length / textColumns(columns)) || 1, MOST_LINES);
+}
 
 /**
  * @param {Row} row
  * @param {Legend} legend
  * @param {string} query
+ * @param {number} columns
  */
-export function drawLine(row, legend, query) {
+export function drawLine(row, legend, query, columns) {
   const [winner, overridden] = row.history;
-  const line = element("div", `line ${row.kind}`, element("span", "number", String(row.number ?? "")));
-  line.append(element("span", "text", ...coloured(row, query)));
+  const text = element("span", "text", ...coloured(row, query));
+  const line = element("div", `line ${row.kind}`, element("span", "number", String(row.number ?? "")), text);
+  if (heightOf(row.text, columns) > 1) {
+    line.classList.add("long");
+    text.style.width = `${textColumns(columns)}ch`;
+  }
   if (winner && overridden && row.kind !== "block") {
-    const [now, before] = [JSON.stringify(winner.value), JSON.stringify(overridden.value)];
-    const isSame = now === before && winner.value !== MASK;
+    const before = oneLine(overridden.value);
+    const isSame = oneLine(winner.value) === before && winner.value !== MASK;
     line.append(element("span", "was", isSame ? "unchanged" : `was ${before.slice(0, LONGEST)}`));
   }
-  if (row.warnings[0]) {
-    line.classList.add("warned");
-    line.append(element("span", "remark", row.warnings[0].detail));
+  const note = row.notes.find((one) => subjectOf(one, row) === winner);
+  if (note) {
+    line.classList.add(note.severity === "error" ? "refused" : "warned");
+    line.append(element("span", "remark", note.detail));
   }
   if (!winner) return line;
   if (row.kind !== "block") line.append(element("span", "origin", element("bdi", "", placeText(winner, legend))));
@@ -43,14 +67,4 @@ function coloured(row, query) {
   const text = row.text.slice(0, LONGEST);
   const [start = "", indent = "", key = ""] = (row.kind === "node" && KEY.exec(text)) || [];
   return [indent, element("span", "key", ...highlighted(key, query)), ...highlighted(text.slice(start.length), query)];
-}
-
-/**
- * @param {string} text
- * @param {string} query
- */
-function highlighted(text, query) {
-  if (!query) return [text];
-  const parts = text.split(new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i"));
-  return parts.map((part, i) => (i % 2 === 1 ? element("mark", "", part) : part));
 }

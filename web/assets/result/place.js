@@ -1,7 +1,9 @@
 /** @import { Place } from "../api.js" */
 /** @import { Legend } from "../request/legend.js" */
-import { FlagCard } from "../request/cards.js";
 import { button, element, tint } from "../dom.js";
+import { FlagCard, TextCard } from "../request/cards.js";
+
+/** @typedef {{legend: Legend, open: (source: string, line: number) => void}} Places Leads to one request's files. */
 
 /**
  * @param {Place} place
@@ -14,12 +16,16 @@ export function placeText({ source, line }, legend) {
 }
 
 /**
- * A place in its source's colour. It leads to the line, if the page has the source.
+ * A place in its source's colour. It leads to the line, in a card or in the file that the service has read.
  * @param {Place} place
- * @param {Legend} legend
+ * @param {Places} places
  */
-export function placeLink(place, legend) {
-  if (place.source === undefined) return "";
-  const [{ card, colour }, text] = [legend.entry(place.source), placeText(place, legend)];
-  return tint(card ? button("place", () => card.focus(place.line), text) : element("span", "place", text), colour);
+export function placeLink(place, { legend, open }) {
+  const { source, line } = place;
+  if (source === undefined) return "";
+  const { card, colour } = legend.entry(source);
+  const text = placeText(place, legend);
+  const isOnPage = card instanceof TextCard || card instanceof FlagCard;
+  if (line && !isOnPage) return tint(button("place", () => open(source, line), text), colour);
+  return tint(card ? button("place", () => card.focus(line), text) : element("span", "place", text), colour);
 }

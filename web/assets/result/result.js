@@ -1,133 +1,205 @@
-/** @import { Explanation, Note, Problem } from "../api.js" */
-/** @import { Row } from "./rows.js" */
-import { counted, element, find } from "../dom.js";
-import { Legend } from "../request/legend.js";
-import { drawHistory, drawNotes } from "./details.js";
-import { drawLine } from "./line.js";
-import { Listbox } from "./listbox.js";
+/** @import { Answer } from "../answer.js" */
+/** @import { View } from "../work/work.js" */
+/** @import { Item } from "./sheet.js" */
+import { MASK } from "../api.js";
+import { copy, download, fillClipboard } from "../clipboard.js";
+import { counted, element, find, isInField, onClick } from "../dom.js";
+import { Listbox } from "../listbox.js";
+import { rated } from "../request/legend.js";
+import { tell } from "../toast.js";
+import { drawNotes } from "./details.js";
 import { placeLink } from "./place.js";
-import { Rows } from "./rows.js";
+import { emptySheet, filter, textOf } from "./sheet.js";
 
-/** The merged values, with their filters and details. */
+/** A quick answer must not flicker. */
+const PATIENCE_MS = 600;
+
+/** The values or the changes, with their filters and details. */
 export class Result {
   #section = find("#result", HTMLElement);
   #box = find("#lines", HTMLElement);
-  #failure = find("#failure", HTMLElement);
   #search = find("#search", HTMLInputElement);
-  #onlyOverridden = find("#overridden", HTMLInputElement);
-  #rows = new Rows({ lines: [], origins: {}, sources: [], warnings: [] });
-  #legend = new Legend([]);
-  /** @type {Set<Row>} */
+  #narrowed = find("#overridden", HTMLInputElement);
+  #loading = find("#loading", HTMLElement);
+  #sheet = emptySheet("");
+  /** @type {Set<Item>} */
   #matches = new Set();
-  /** @type {Row | undefined} */
-  #selected;
-  /** @type {Listbox<Row>} */
-  #list = new Listbox(this.#box, (row) => this.#draw(row), (row) => this.#showHistory(row));
+  #pointer = "";
+  /** Whether the next answer is of other work, and so starts at the selected line. */
+  #isNewWork = true;
+  #timer = 0;
+  #changed;
+  /** @type {Listbox<Item>} */
+  #list = new Listbox(this.#box, {
+    draw: (item, columns) => this.#draw(item, columns),
+    height: (item, columns) => item.height(columns),
+    onSelect: (item) => this.#select(item),
+  });
 
-  constructor() {
-    for (const control of [this.#search, this.#onlyOverridden]) {
-      control.addEventListener("input", () => {
-        this.#box.scrollTop = 0;
-        this.#filter();
-      });
-    }
-    this.#search.addEventListener("keydown", (event) => {
-      const [first] = this.#matches;
-      if (!first || !["Enter", "ArrowDown"].includes(event.key)) return;
-      event.preventDefault();
-      this.#focus(first);
+  /** @param {() => void} changed Of the view. */
+  constructor(changed) {
+    this.#changed = changed;
+    for (const control of [this.#search, this.#narrowed]) control.addEventListener("input", () => this.#refilter());
+    this.#listenToKeys();
+    onClick("#copy", async () => tell((await copy(this.#text)) ? this.#taken("Copied") : "The browser refused to copy."));
+    onClick("#download", () => {
+      download(this.#sheet.fileName, this.#text);
+      tell(this.#taken("Saved"));
     });
-    document.addEventListener("keydown", (event) => {
-      const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
-      if (event.key !== "/" || isTyping) return;
-      event.preventDefault();
-      this.#search.focus();
-      this.#search.select();
+    document.addEventListener("copy", (event) => {
+      const marked = this.#list.itemsWithMarkedText();
+      if (marked.length > 1) fillClipboard(event, textOf(marked));
     });
   }
 
-  showBusy() {
+  /** @returns {View} */
+  get view() {
+    return { search: this.#search.value, isNarrowed: this.#narrowed.checked, pointer: this.#pointer };
+  }
+
+  /** @param {View} view */
+  load({ search, isNarrowed, pointer }) {
+    this.#search.value = search;
+    this.#narrowed.checked = isNarrowed;
+    this.#pointer = pointer;
+    this.#isNewWork = true;
+    this.#sheet = emptySheet("");
+    this.#filter(undefined);
+  }
+
+  /** @param {string[]} leftOut What a link or a reload could not carry. */
+  showBusy(leftOut) {
+    const lack = `This request lacks ${leftOut.join(", ")}, so its answer may differ. Add what is missing.`;
+    find("#left-out", HTMLElement).textContent = leftOut.length > 0 ? lack : "";
     this.#section.ariaBusy = "true";
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => (this.#loading.textContent = "Loading…"), PATIENCE_MS);
   }
 
   /**
-   * @param {Explanation} explanation
-   * @param {Legend} legend
+   * After a failure the last good values stay, dimmed, so that a half-typed line does not lose the user's place.
+   * @param {Answer} answer
    */
-  show(explanation, legend) {
-    this.#rows = new Rows(explanation);
-    this.#legend = legend;
-    this.#failure.replaceChildren();
-    this.#showHistory(this.#rows.nearest(this.#selected?.pointer ?? ""));
-    this.#filter();
-    this.#finish(explanation.warnings, "warning", legend);
-  }
-
-  /**
-   * The last good values stay, dimmed, so that a half-typed line does not lose the user's place.
-   * @param {Problem} problem
-   * @param {Legend} legend
-   */
-  showProblem(problem, legend) {
-    const detail = problem.code === "unauthorized" ? `${problem.detail}; enter it in the Token field` : problem.detail;
-    const stale = this.#rows.all.length > 0 ? element("span", "hint", "Below is the last good answer.") : "";
-    this.#failure.replaceChildren(placeLink(problem, legend), element("span", "", detail), stale);
-    this.#finish(problem.violations ?? [problem], "error", legend);
-  }
-
-  /**
-   * @param {Note[]} notes
-   * @param {"warning" | "error"} severity
-   * @param {Legend} legend
-   */
-  #finish(notes, severity, legend) {
-    find("#notes-title", HTMLElement).textContent = notes.length > 0 ? counted(notes.length, severity) : "Warnings";
-    find("#notes", HTMLElement).replaceChildren(...drawNotes(notes, severity, legend, (to) => this.#goTo(to)));
-    this.#section.classList.toggle("stale", severity === "error");
+  show({ sheet, problem, errors, warnings, places }) {
+    clearTimeout(this.#timer);
+    this.#loading.textContent = "";
     this.#section.ariaBusy = "false";
+    this.#section.classList.toggle("stale", !sheet);
+    const hint = problem?.code === "unauthorized" ? "; enter it in the Token field" : "";
+    const stale = !sheet && this.#sheet.items.length > 0 ? element("span", "hint", "Below is the last good answer.") : "";
+    const failure = problem ? [placeLink(problem, places), element("span", "", problem.detail + hint), stale] : [];
+    find("#failure", HTMLElement).replaceChildren(...failure);
+
+    if (sheet) {
+      this.#sheet = sheet;
+      const selected = sheet.nearest(this.#pointer);
+      this.#filter(selected);
+      this.#showDetails(selected);
+      if (this.#isNewWork) this.#list.scrollTo(selected, 0.4);
+      this.#isNewWork = false;
+    }
+    for (const id of ["#copy", "#download"]) find(id, HTMLButtonElement).disabled = !sheet?.items.length;
+    const counts = [errors.length && counted(errors.length, "error"), warnings.length && counted(warnings.length, "warning")];
+    find("#notes-title", HTMLElement).textContent = counts.filter(Boolean).join(", ") || "Warnings";
+    const goTo = sheet && ((/** @type {string} */ pointer) => this.#goTo(pointer));
+    find("#notes", HTMLElement).replaceChildren(...drawNotes(rated(errors, warnings), places, goTo));
   }
 
   get #query() {
     return this.#search.value.trim().toLowerCase();
   }
 
-  #filter() {
-    const { matches, shown } = this.#rows.filter(this.#query, this.#onlyOverridden.checked);
-    const total = counted(this.#rows.all.length, "line");
-    const share = matches.size < this.#rows.all.length ? `${matches.size.toLocaleString("en")} of ` : "";
-    this.#matches = matches;
-    this.#list.show(shown, this.#selected);
-    find("#count", HTMLElement).textContent = share + total;
+  get #text() {
+    return textOf(this.#sheet.items);
   }
 
-  /** @param {Row} row */
-  #draw(row) {
-    const line = drawLine(row, this.#legend, this.#query);
-    line.classList.toggle("context", !this.#matches.has(row));
+  /** @param {string} verb */
+  #taken(verb) {
+    return this.#text.includes(MASK) ? `${verb}, with its secrets masked.\nCopy as curl gives the real values.` : `${verb}.`;
+  }
+
+  #listenToKeys() {
+    this.#search.addEventListener("keydown", (event) => {
+      const [first] = this.#matches;
+      if (!first || !["Enter", "ArrowDown"].includes(event.key)) return;
+      event.preventDefault();
+      this.#focus(first);
+    });
+    this.#box.addEventListener("keydown", (event) => {
+      if (event.key !== "a" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      find("#copy", HTMLButtonElement).click();
+    });
+    document.addEventListener("keydown", (event) => {
+      if (event.key !== "/" || isInField(event)) return;
+      event.preventDefault();
+      this.#search.focus();
+      this.#search.select();
+    });
+  }
+
+  /** When a filter goes, the line that the user had found stays in view. */
+  #refilter() {
+    const selected = this.#sheet.nearest(this.#pointer);
+    const [firstMatch] = this.#matches;
+    const place = selected && this.#matches.has(selected) ? selected : firstMatch;
+    this.#filter(selected);
+    this.#list.scrollTo(this.#query === "" ? place : undefined, 0.4);
+    this.#changed();
+  }
+
+  /** @param {Item | undefined} selected */
+  #filter(selected) {
+    const { items, narrowing, summary, emptyText } = this.#sheet;
+    const { matches, shown } = filter(this.#sheet, this.#query, this.#narrowed.checked && narrowing !== undefined);
+    const share = matches.size < items.length ? `${matches.size.toLocaleString("en")} of ` : "";
+    this.#matches = matches;
+    this.#list.show(shown, selected);
+    this.#box.dataset.empty = shown.length > 0 ? "" : items.length > 0 ? "Nothing matches." : emptyText;
+    find("#count", HTMLElement).textContent = summary ?? share + counted(items.length, "line");
+    find("#narrowing", HTMLElement).hidden = narrowing === undefined;
+    find("#narrowing span", HTMLElement).textContent = narrowing ?? "";
+  }
+
+  /**
+   * @param {Item} item
+   * @param {number} columns
+   */
+  #draw(item, columns) {
+    const line = item.draw(this.#query, columns);
+    line.classList.toggle("context", !this.#matches.has(item));
     return line;
   }
 
-  /** @param {Row | undefined} row */
-  #showHistory(row) {
-    this.#selected = row;
-    find("#history", HTMLElement).replaceChildren(...drawHistory(row, this.#rows, this.#legend));
+  /** @param {Item} item */
+  #select(item) {
+    this.#pointer = item.pointer;
+    this.#showDetails(item);
+    for (const pane of [".details", "#history-pane"]) find(pane, HTMLElement).scrollTop = 0;
+    this.#changed();
+  }
+
+  /** @param {Item | undefined} item */
+  #showDetails(item) {
+    const hint = element("p", "hint", "Click a line, or use the arrow keys, to see who set it.");
+    find("#history", HTMLElement).replaceChildren(...(item?.pointer ? item.details() : [hint]));
   }
 
   /** @param {string} pointer */
   #goTo(pointer) {
-    const row = this.#rows.nearest(pointer);
-    if (!row) return;
-    if (!this.#matches.has(row)) {
+    const item = this.#sheet.nearest(pointer);
+    if (!item) return;
+    if (!this.#matches.has(item)) {
       this.#search.value = "";
-      this.#onlyOverridden.checked = false;
-      this.#filter();
+      this.#narrowed.checked = false;
+      this.#filter(item);
     }
-    this.#focus(row);
+    this.#focus(item);
   }
 
-  /** @param {Row} row */
-  #focus(row) {
+  /** @param {Item} item */
+  #focus(item) {
     this.#box.focus();
-    this.#list.select(row);
+    this.#list.select(item);
   }
 }

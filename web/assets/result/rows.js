@@ -1,6 +1,7 @@
-// An explanation as rows, and the rows that a filter leaves.
+// An explanation as rows.
 
-/** @import { Explanation, Note, Origin } from "../api.js" */
+/** @import { Explanation, Origin } from "../api.js" */
+/** @import { RatedNote } from "../request/cards.js" */
 
 /**
  * @typedef {object} Row
@@ -11,7 +12,7 @@
  * @property {string} path The pointer in `set` syntax, more or less.
  * @property {Row} [parent]
  * @property {Origin[]} history Empty for a map or a list that has entries.
- * @property {Note[]} warnings
+ * @property {RatedNote[]} notes
  */
 
 export class Rows {
@@ -20,8 +21,11 @@ export class Rows {
   /** @type {Map<string, Row>} The row on which each node starts. */
   #starts = new Map();
 
-  /** @param {Explanation} explanation */
-  constructor({ lines, origins, warnings }) {
+  /**
+   * @param {Explanation} explanation
+   * @param {RatedNote[]} notes
+   */
+  constructor({ lines, origins }, notes) {
     /** @type {Row | undefined} */
     let node;
     for (const [index, { text, pointer: own }] of lines.entries()) {
@@ -29,21 +33,14 @@ export class Rows {
       const next = lines[index + 1];
       const pointer = own ?? (next && /^ *:/.test(next.text) ? next.pointer : undefined);
       if (pointer === undefined && node) {
-        this.all.push({ ...node, text, kind: "block", number: index + 1, parent: node, warnings: [] });
+        this.all.push({ ...node, text, kind: "block", number: index + 1, parent: node, notes: [] });
       } else {
         node = this.#addNode(text, pointer ?? "", origins[pointer ?? ""] ?? []);
         node.number = index + 1;
       }
     }
-    for (const [pointer, history] of Object.entries(origins)) {
-      if (this.#starts.has(pointer)) continue;
-      const path = pathOf(pointer);
-      /** @type {Row} */
-      const row = { text: `# ${path} was removed`, kind: "removed", pointer, path, history, warnings: [] };
-      this.all.push(row);
-      this.#starts.set(pointer, row);
-    }
-    for (const warning of warnings) this.nearest(warning.pointer ?? "")?.warnings.push(warning);
+    this.#addRemoved(Object.entries(origins).filter(([pointer]) => !this.#starts.has(pointer)));
+    for (const note of notes) this.nearest(note.pointer ?? "")?.notes.push(note);
   }
 
   /**
@@ -57,38 +54,52 @@ export class Rows {
   }
 
   /**
-   * The rows that match, and those with the parents that say where they are.
-   * @param {string} query In lower case.
-   * @param {boolean} onlyOverridden
-   */
-  filter(query, onlyOverridden) {
-    const matches = new Set(
-      this.all.filter(({ text, path, history, kind }) => {
-        if (onlyOverridden && history.length < 2 && kind !== "removed") return false;
-        return text.toLowerCase().includes(query) || path.toLowerCase().includes(query);
-      }),
-    );
-    const shown = new Set(matches);
-    for (const match of matches) {
-      for (let row = match.parent; row && !shown.has(row); row = row.parent) shown.add(row);
-    }
-    return { matches, shown: this.all.filter((row) => shown.has(row)) };
-  }
-
-  /**
    * @param {string} text
    * @param {string} pointer
    * @param {Origin[]} history
    */
   #addNode(text, pointer, history) {
     /** @type {Row} */
-    const row = { text, kind: "node", pointer, path: pathOf(pointer), history, warnings: [] };
+    const row = { text, kind: "node", pointer, path: pathOf(pointer), history, notes: [] };
     row.parent = this.nearest(pointer);
     // A list item starts on the line of its first key.
     for (let own = pointer; own && !this.#starts.has(own); own = parentOf(own)) this.#starts.set(own, row);
     this.all.push(row);
     return row;
   }
+
+  /**
+   * Each goes after what is left in its parent.
+   * @param {[string, Origin[]][]} removed
+   */
+  #addRemoved(removed) {
+    /** @type {Map<string, Row>} */
+    const lastWithin = new Map();
+    for (const row of removed.length > 0 ? this.all : []) {
+      for (let own = row.pointer; own; own = parentOf(own)) lastWithin.set(own, row);
+    }
+    const rows = removed.map(([pointer, history]) => {
+      const indent = "  ".repeat(pointer.split("/").length - 2);
+      const text = `${indent}# ${pathOf(pointer)} was removed`;
+      /** @type {Row} */
+      const row = { text, kind: "removed", pointer, path: pathOf(pointer), parent: this.nearest(pointer), history, notes: [] };
+      return row;
+    });
+    const deepestFirst = rows.toSorted((one, other) => other.pointer.split("/").length - one.pointer.split("/").length);
+    const after = Map.groupBy(deepestFirst, (row) => lastWithin.get(parentOf(row.pointer)) ?? row.parent);
+    for (const row of rows) this.#starts.set(row.pointer, row);
+    this.all = [...this.all.flatMap((row) => [row, ...(after.get(row) ?? [])]), ...(after.get(undefined) ?? [])];
+  }
+}
+
+/**
+ * The value of a row's history that a note is about. That may be one which was overridden.
+ * @param {RatedNote} note
+ * @param {Row} row
+ */
+export function subjectOf({ source, line }, { history }) {
+  const inSource = history.filter((origin) => origin.source === source);
+  return inSource.find((origin) => origin.line === line) ?? inSource[0] ?? history[0];
 }
 
 /** @param {string} pointer */

@@ -1,0 +1,82 @@
+// A folder that is dropped or picked, as a request's `files`.
+
+/** @import { Content, Folder, ProjectPart } from "../work/work.js" */
+import { newId } from "../work/keeper.js";
+import { emptyWork } from "../work/work.js";
+import { base64Of, textOf } from "./reading.js";
+
+/** No project reads these. */
+const UNREAD = /(^|\/)(\.git|node_modules|\.terraform)\/|\.(png|jpe?g|gif|svg|ico|pdf|mp4|webm|woff2?|zip|jar)$/i;
+const GIT_CONFIG = ".git/config";
+const LARGEST_FILE = 2 << 20;
+/** The service takes 16 MiB unless its operator has changed that, and JSON's escapes need room. */
+const LARGEST_FOLDER = 12 << 20;
+
+/** @typedef {[path: string, file: File]} Listed */
+
+/**
+ * @param {FileSystemEntry} entry
+ * @param {string} [path] From the folder that was dropped.
+ * @returns {Promise<Listed[]>}
+ */
+export async function filesBelow(entry, path = "") {
+  if (entry.isFile) {
+    const file = /** @type {FileSystemFileEntry} */ (entry);
+    return [[path, await new Promise((resolve, reject) => file.file(resolve, reject))]];
+  }
+  if (UNREAD.test(`${path}/`) && path !== ".git") return [];
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const found = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (batch.length === 0) return found.flat();
+    found.push(...(await Promise.all(batch.map((child) => filesBelow(child, path ? `${path}/${child.name}` : child.name)))));
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {Listed[]} listed
+ * @returns {Promise<Folder>}
+ */
+export async function readFolder(name, listed) {
+  const wanted = listed.filter(([path]) => !UNREAD.test(path));
+  const { small = [], large = [] } = Object.groupBy(wanted, ([, file]) => (file.size > LARGEST_FILE ? "large" : "small"));
+  if (small.reduce((sum, [, file]) => sum + file.size, 0) > LARGEST_FOLDER) {
+    throw new Error("it holds more than 12 MiB; add a folder within it, or name it by a path or by git::");
+  }
+  /** @type {Folder} */
+  const folder = { id: newId(), name, files: {}, remotes: [], unsent: large.map(([path]) => path) };
+  for (const [path, content] of await Promise.all(small.map(contentOf))) {
+    // People keep their age key beside their project, and it must not leave.
+    if (typeof content === "string" && /^AGE-SECRET-KEY-1/m.test(content)) continue;
+    folder.files[path] = content;
+  }
+  const config = await listed.find(([path]) => path === GIT_CONFIG)?.[1].text();
+  const urls = [...(config ?? "").matchAll(/^\[remote [^[]*?^\s*url\s*=\s*(\S+)/gm)].map(([, url = ""]) => url);
+  return { ...folder, remotes: urls.map((url) => url.replace(/\/\/[^/]*@/, "//")) };
+}
+
+/**
+ * @param {Listed} listed
+ * @returns {Promise<[string, Content]>}
+ */
+async function contentOf([path, file]) {
+  return [path, (await textOf(file)) ?? { base64: await base64Of(file) }];
+}
+
+/**
+ * The likeliest project in a folder: its topmost helmfile, or else the manifests of its first cluster.
+ * @param {Folder} folder
+ * @returns {ProjectPart}
+ */
+export function projectIn({ files }) {
+  const depth = (/** @type {string} */ path) => path.split("/").length;
+  const paths = Object.keys(files).sort((one, other) => depth(one) - depth(other) || one.localeCompare(other));
+  const above = (/** @type {RegExp} */ pattern) => paths.map((path) => pattern.exec(path)).find(Boolean)?.[1];
+  const helmfile = above(/^(.*?)\/?(?<![^/])helmfile(\.ya?ml(\.gotmpl)?$|\.d\/)/);
+  if (helmfile !== undefined) return { ...emptyWork().project, location: helmfile || "." };
+  const cluster = above(/^((?:.*\/)?(?:clusters\/[^/]+|flux\/cluster))\//);
+  return { ...emptyWork().project, kind: "manifests", location: cluster ?? "." };
+}

@@ -1,0 +1,79 @@
+// A pasted Helm line, or some of its flags. The service tells the flags apart, as it does for the commands.
+
+/** @import { HelmFlags, Service } from "../api.js" */
+/** @import { FlagCard } from "./cards.js" */
+/** @import { Form } from "./form.js" */
+import { problemOf } from "../api.js";
+import { tell } from "../toast.js";
+import { FLAG_KINDS } from "../work/flags.js";
+
+const WORD = /(?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s'"\\|;&<>])+|[|;&<>]|['"]/g;
+const PIECE = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g;
+/** These change values, and need more than the line says. */
+const UNREAD = ["reuse-values", "reset-then-reuse-values", "dependency-update", "username", "password"];
+
+/** @param {string} text */
+export function isHelmLine(text) {
+  return /^\s*(\$ )?(helm3?\s+[a-z-]|--[a-z][a-z-]*[\s=][^:]|-f\s)/.test(text);
+}
+
+/**
+ * @param {string} text
+ * @param {Form} form
+ * @param {Service} service
+ * @param {FlagCard} [card] The card that the line was put in, which takes its first flag.
+ */
+export async function addHelmLine(text, form, service, card) {
+  try {
+    const words = shellWords(text.replace(/^\s*\$ /, ""));
+    const program = /^helm3?$/.test(words[0] ?? "") ? words.shift() : undefined;
+    const line = await service.helmFlags(words);
+    form.step();
+    if (program) form.leaveExample();
+    if (program === "helm3") form.dialect.value = "helm3";
+    const notes = [...apply(line, form, card), ...(/\$[\w{(]/.test(text) ? ["Shell variables are not expanded."] : [])];
+    if (notes.length > 0) tell(["The line was read, with these exceptions:", ...notes].join("\n"));
+  } catch (error) {
+    tell(`The line was not read:\n${problemOf(error).detail}`);
+  }
+}
+
+/**
+ * The words of the first command, as a POSIX shell splits them.
+ * @param {string} text
+ */
+function shellWords(text) {
+  const words = [];
+  for (const [word] of text.replace(/\\\r?\n/g, "").matchAll(WORD)) {
+    if (/^['"]$/.test(word)) throw new Error("a quote does not close");
+    if (/^[|;&<>#]/.test(word)) break;
+    words.push(word.replace(PIECE, (_, single, double, escaped) => single ?? double?.replace(/\\([$`"\\])/g, "$1") ?? escaped));
+  }
+  return words;
+}
+
+/**
+ * @param {HelmFlags} line
+ * @param {Form} form
+ * @param {FlagCard | undefined} card
+ * @returns {string[]} What was not read.
+ */
+function apply({ arguments: [, ...names], flags }, form, card) {
+  const valueOf = (/** @type {string} */ wanted) => flags.findLast(({ name }) => name === wanted)?.value;
+  const version = valueOf("version") ?? (valueOf("devel") === "true" ? ">0.0.0-0" : "");
+  const location = names.at(-1);
+  if (location) form.chart.enter({ location, repo: valueOf("repo") ?? "", version });
+
+  const files = flags.flatMap(({ name, value }) => (name === "values" ? value.split(",") : []));
+  for (const file of files) form.addSource({ location: file });
+
+  const parts = flags.flatMap(({ name, value }) => {
+    const [kind, known] = [...FLAG_KINDS].find(([, { flag }]) => flag === `--${name}`) ?? [];
+    if (!kind || UNREAD.includes(name)) return [];
+    if (known?.shape === "switch") return value === "true" ? { kind, text: "" } : [];
+    return { kind, text: value };
+  });
+  if (card && form.flags.cards.includes(card)) card.enter(parts.shift() ?? { kind: "set", text: "" });
+  for (const part of parts) form.addFlag(part);
+  return UNREAD.filter(valueOf).map((name) => `--${name} is not read here; use the valuesd command.`);
+}

@@ -1,0 +1,53 @@
+// What the result lists: the lines of the values, or the changes of a comparison.
+
+/**
+ * @typedef {object} Item
+ * @property {string} pointer
+ * @property {string} text As it is copied.
+ * @property {string} path A search looks here too.
+ * @property {Item} [parent] It stays in view beside a match.
+ * @property {boolean} isNotable Whether it stays when the list is narrowed.
+ * @property {boolean} [isCopied] Whether it is part of the whole sheet's text. The default is yes.
+ * @property {(query: string, columns: number) => HTMLElement} draw
+ * @property {(columns: number) => number} height In lines.
+ * @property {() => Node[]} details
+ */
+/**
+ * @typedef {object} Sheet
+ * @property {Item[]} items
+ * @property {(pointer: string) => Item | undefined} nearest
+ * @property {string} [summary] In place of the number of lines.
+ * @property {string} emptyText
+ * @property {string} [narrowing] What the box that narrows the list says, if there is one.
+ * @property {string} fileName
+ */
+
+/**
+ * @param {string} emptyText
+ * @returns {Sheet}
+ */
+export function emptySheet(emptyText) {
+  return { items: [], nearest: () => undefined, summary: "", emptyText, fileName: "values.yaml" };
+}
+
+/**
+ * The items that match, and those with the parents that say where they are.
+ * @param {Sheet} sheet
+ * @param {string} query In lower case.
+ * @param {boolean} isNarrowed
+ */
+export function filter({ items }, query, isNarrowed) {
+  const fits = (/** @type {Item} */ { text, path, isNotable }) =>
+    (isNotable || !isNarrowed) && (text.toLowerCase().includes(query) || path.toLowerCase().includes(query));
+  const matches = new Set(items.filter(fits));
+  const shown = new Set(matches);
+  for (const match of matches) {
+    for (let item = match.parent; item && !shown.has(item); item = item.parent) shown.add(item);
+  }
+  return { matches, shown: items.filter((item) => shown.has(item)) };
+}
+
+/** @param {Item[]} items */
+export function textOf(items) {
+  return items.flatMap(({ text, isCopied = true }) => (isCopied ? `${text}\n` : [])).join("");
+}
