@@ -1,17 +1,16 @@
 //! Whole processes, from start to exit.
 
-use std::process::Stdio;
-use std::time::Instant;
-
 use serde_json::json;
 
 use crate::support::{stdout, valuesd, write};
 use crate::tools::{helmfile_values, tool};
 use crate::workload::{FILES, Workload};
-use crate::{ROUNDS, Target, median, millis, report};
+use crate::{ROUNDS, Target, median_times, report};
 
 pub fn measure(workload: &Workload) {
-    let (folder, files, set) = (workload.folder.path(), FILES.join(","), workload.set(0));
+    let folder = workload.folder.path();
+    let files = FILES.join(",");
+    let set = workload.set(0);
     let mut ours = valuesd();
     ours.current_dir(folder).args(["merge", "-f", &files, "--set", &set]);
     workload.check("valuesd merge", &serde_yaml::from_str(&stdout(&mut ours)).unwrap(), 0);
@@ -29,15 +28,7 @@ pub fn measure(workload: &Workload) {
     yq.args(["eval-all", "--output-format=json", &expression]).args(FILES);
     workload.check("yq", &serde_json::from_str(&stdout(&mut yq)).unwrap(), 0);
 
-    let mut timed = [ours, helm, helmfile, yq].map(|command| (command, Vec::new()));
-    for _ in 0..ROUNDS * 5 {
-        for (command, samples) in &mut timed {
-            let started = Instant::now();
-            assert!(command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
-            samples.push(millis(started));
-        }
-    }
-    let [ours, helm, helmfile, yq] = timed.map(|(_, samples)| median(samples));
+    let [ours, helm, helmfile, yq] = median_times([ours, helm, helmfile, yq], ROUNDS * 5);
     for (peer, theirs, target) in [
         ("helm template", helm, Target::AtLeast(15.0)),
         ("helmfile print-env", helmfile, Target::None),
