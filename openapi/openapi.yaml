@@ -539,6 +539,13 @@ components:
 
         It implements `Serialize` in that same form.
       properties:
+        changed:
+          description: "With `lines=true` and a chart: the pointers at which the request adds to, changes or removes its defaults."
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         dependencies:
           description: "With a chart: each subchart, and why it is on or off."
           items:
@@ -610,6 +617,44 @@ components:
           type: string
       required:
         - status
+      type: object
+    HelmFlag:
+      properties:
+        name:
+          description: The long name, without dashes.
+          type: string
+        value:
+          description: A switch that stands alone has `true`.
+          type: string
+      required:
+        - name
+        - value
+      type: object
+    HelmFlags:
+      properties:
+        arguments:
+          description: The subcommand, and then its arguments.
+          items:
+            type: string
+          type: array
+        flags:
+          items:
+            $ref: "#/components/schemas/HelmFlag"
+          type: array
+      required:
+        - arguments
+        - flags
+      type: object
+    HelmWords:
+      additionalProperties: false
+      properties:
+        words:
+          description: The words after `helm`, as a shell passes them.
+          items:
+            type: string
+          type: array
+      required:
+        - words
       type: object
     ListRule:
       additionalProperties: false
@@ -1351,6 +1396,19 @@ components:
           type:
             - string
             - "null"
+      type: object
+    SourceText:
+      description: A file that a request reads.
+      properties:
+        name:
+          description: Its label in origins, warnings and errors.
+          type: string
+        text:
+          description: Its text, with a mask wherever a secret may stand.
+          type: string
+      required:
+        - name
+        - text
       type: object
     Values:
       description: The merged values, with sorted keys.
@@ -3019,6 +3077,29 @@ paths:
       security:
         - {}
       summary: Liveness
+  /helm-words:
+    post:
+      operationId: post_helm_words
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/HelmWords"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HelmFlags"
+          description: Both, in order
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+      summary: Tell the flags of a Helm command line from its arguments
   /merge:
     get:
       operationId: get_merge
@@ -4330,6 +4411,36 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: List what a project would deploy
+  /source:
+    post:
+      operationId: post_source
+      parameters:
+        - description: The file's label
+          in: query
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/MergeRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SourceText"
+          description: The file
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+      summary: Show a file that an origin, a warning or an error of this request names
   /version:
     get:
       operationId: version

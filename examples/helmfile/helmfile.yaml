@@ -11,6 +11,11 @@ environments:
         database:
           pool: 40
       - derived.yaml.gotmpl
+  staging:
+    values:
+      - defaults.yaml
+      - env/staging.yaml
+      - derived.yaml.gotmpl
 ---
 templates:
   app:

@@ -203,3 +203,23 @@ async fn a_server_masks_a_release_and_reads_only_its_namespaces() {
     service.merge(elsewhere).await.refused(403, "source_forbidden", "--kube-namespace");
     service.merge(json!({"reuseValues": "values.yaml"})).await.refused(400, "invalid_request", "takes helm://");
 }
+
+#[test]
+fn the_recipe_tells_a_deployed_release_from_git() {
+    let project = env!("CARGO_MANIFEST_DIR");
+    let recipes = std::fs::read_to_string(format!("{project}/docs/recipes.md")).unwrap();
+    let line = recipes.lines().find_map(|line| line.strip_prefix("valuesd ").filter(|line| line.contains("helm://")));
+    let releases = Releases::new("helm", "drift");
+    let recipe =
+        || releases.valuesd(&line.unwrap().replace("//apps/", "//drift/")).current_dir(project).output().unwrap();
+    stdout(
+        &mut releases
+            .valuesd(&format!("merge --helmfile {project}/examples/helmfile -e prod --release shop --out git.yaml")),
+    );
+    stdout(&mut releases.helm("install shop ./old -f git.yaml"));
+    assert_eq!(recipe().status.code(), Some(0));
+    stdout(&mut releases.helm("upgrade shop ./old --reuse-values --set replicas=9"));
+    let drifted = recipe();
+    let text = String::from_utf8(drifted.stdout).unwrap();
+    assert!(drifted.status.code() == Some(3) && text.contains("  replicas\n-   \"********\""), "{text}");
+}

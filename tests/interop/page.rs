@@ -166,7 +166,9 @@ async fn a_chart_gives_defaults_removals_and_violations() {
     browser.sees(ORIGINS, &["packed.tgz/values.yaml:1", "packed.tgz/values.yaml:3", "values.yaml:1"]).await;
     browser.press("#sources textarea", "\nport: http").await;
     browser.press("#sources textarea", "\nnotes: x").await;
-    browser.sees("#notes .where > *", &["values.yaml:2", "port", "type", "values.yaml:3", "notes", "unknown_key"]).await;
+    browser
+        .sees("#notes .where > *", &["values.yaml:2", "port", "type", "values.yaml:3", "notes", "unknown_key"])
+        .await;
     browser.click("#notes .error .place:not(.tinted)").await;
     browser.sees(SELECTED, &["port: http"]).await;
 }
@@ -193,7 +195,8 @@ async fn picked_files_are_decoded_or_refused_by_name() {
     write(&files.path().join("latin.yaml"), b"city: Z\xfcrich\n");
     let browser = open_cleared(&service).await;
     write(&files.path().join("marked.yaml"), "mark: \u{fffd}");
-    let paths = ["app.env", "wide.yaml", "marked.yaml", "latin.yaml"].map(|name| files.path().join(name).display().to_string());
+    let paths =
+        ["app.env", "wide.yaml", "marked.yaml", "latin.yaml"].map(|name| files.path().join(name).display().to_string());
     browser.press("#files", &paths.join("\n")).await;
     browser.sees(LINES, &["PORT: \"80\"", "city: Zürich", "mark: \u{fffd}"]).await;
     browser.sees("#file-fault", &["latin.yaml was not added: it is not UTF-8 or UTF-16 text; convert it"]).await;

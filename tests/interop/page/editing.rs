@@ -33,12 +33,15 @@ async fn a_helm_line_becomes_its_parts_and_the_list_narrows_to_its_changes() {
     let browser = open_cleared(&service).await;
     browser.click("#add-flag").await;
     paste(&browser, "helm upgrade --install shop ./shop \\\n  -f prod.yaml --set 'zone=b c' --atomic | less").await;
-    browser.sees("#chart input:first-child:not(.repo), #sources input, #flags input", &["./shop", "prod.yaml", "zone=b c"]).await;
+    browser
+        .sees("#chart input:first-child:not(.repo), #sources input, #flags input", &["./shop", "prod.yaml", "zone=b c"])
+        .await;
     browser.click("#add-flag").await;
     browser.press(FOCUS, &format!("--set-string n=9{ENTER}")).await;
     browser.sees("#flags input", &["zone=b c", "n=9"]).await;
     browser.click("#overridden").await;
-    let changed = ["added: 1", "args:", "  # args[1] was removed", "  # args[2] was removed", "\"n\": \"9\"", "zone: b c"];
+    let changed =
+        ["added: 1", "args:", "  # args[1] was removed", "  # args[2] was removed", "\"n\": \"9\"", "zone: b c"];
     browser.sees(LINES, &changed).await;
 }
 

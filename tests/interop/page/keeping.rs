@@ -61,7 +61,8 @@ async fn secrets_stay_masked_and_are_not_kept() {
     let config = json!({"version": 1, "sops-keys": [{"path": ".", "age-key-file": home.path().join("key.txt")}]});
     write(&home.path().join("config.yaml"), config.to_string());
     let mut command = Service::command();
-    let service = Service::run(command.arg("--root").arg(root.path()).arg("--config").arg(home.path().join("config.yaml")));
+    let service =
+        Service::run(command.arg("--root").arg(root.path()).arg("--config").arg(home.path().join("config.yaml")));
     let browser = open_cleared(&service).await;
     browser.click("#add-location").await;
     browser.press(FOCUS, &format!("sealed.yaml{ENTER}")).await;

@@ -1,6 +1,10 @@
 //! Entry points for the targets in `fuzz/`. They exist only in a build by `cargo fuzz`.
 
+mod projects;
+
 use std::collections::BTreeMap;
+
+pub use projects::{chart, helmfile, manifests};
 
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::dialect::Dialect;
@@ -15,10 +19,19 @@ use crate::{template, text, yaml};
 const DIALECTS: [Dialect; 3] = [Dialect::Helm4, Dialect::Helm3, Dialect::Helmfile];
 
 /// Small, so that runaway input ends quickly.
+fn limits() -> Limits {
+    Limits {
+        max_nodes: 20_000,
+        max_template_steps: 50_000,
+        max_template_memory: 4 << 20,
+        max_reply_bytes: 1 << 20,
+        max_total_bytes: 1 << 20,
+        ..Limits::default()
+    }
+}
+
 fn budget() -> Budget {
-    let mut limits = Limits { max_nodes: 20_000, max_template_steps: 50_000, ..Limits::default() };
-    (limits.max_template_memory, limits.max_reply_bytes, limits.max_total_bytes) = (4 << 20, 1 << 20, 1 << 20);
-    Budget::new(limits, MemoryPool::default())
+    Budget::new(limits(), MemoryPool::default())
 }
 
 fn sample() -> Node {
@@ -103,4 +116,25 @@ pub fn template(text: &str) {
     if let Ok(rendered) = Renderer::default().render(&input, &budget) {
         rendered.values(Dialect::Helmfile, &budget).ok();
     }
+}
+
+/// Any text is evaluated or fails, within the budget.
+pub fn hcl(text: &str) {
+    crate::hcl::evaluate(&[crate::hcl::Source { label: "fuzz", text, is_secret: false }], &budget()).ok();
+}
+
+/// Any text is plain, malformed or sealed, in each format.
+pub fn sops(text: &str) {
+    for name in ["a.yaml", "a.json", "a.env", "a.bin"] {
+        if let Ok(Some(sealed)) = crate::sops::Sealed::read(text, name, &budget()) {
+            sealed.recipients();
+            sealed.unopened().ok();
+            sealed.open_as(text.as_bytes(), &budget()).ok();
+        }
+    }
+}
+
+/// Any words are flags and arguments, or an error.
+pub fn helm_line(text: &str) {
+    crate::request::helm::Words::split(&text.split(' ').map(String::from).collect::<Vec<_>>()).ok();
 }

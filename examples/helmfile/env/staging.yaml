@@ -1,0 +1,3 @@
+domain: staging.example.com
+database:
+  host: db.staging.internal

@@ -1,0 +1,3 @@
+usePassword: false
+cluster:
+  slaveCount: 5
