@@ -2,7 +2,7 @@
 # valuesd explain --helmfile . -e prod --release shop replicas
 environments:
   prod:
-    missingFileHandler: Warn
+    missingFileHandler: Info
     values:
       - defaults.yaml
       - env/prod/*.yaml

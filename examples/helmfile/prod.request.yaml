@@ -2,7 +2,7 @@
 # Its paths start at the working directory, so run it from this folder.
 dialect: helmfile
 environment: prod
-missingFileHandler: Warn
+missingFileHandler: Info
 sources:
   - defaults.yaml
   - env/prod/*.yaml

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use crate::support::git::Repository;
 use crate::support::{Service, failure, stdout, valuesd, write};
 
-const HELMFILE: &str = "releases: [{name: shop, chart: r/c, values: ['../values/*.yaml']}]";
+const HELMFILE: &str = "environments: {default: {values: ['../values/*.yaml']}}
+---
+releases: [{name: shop, chart: r/c, values: [{{ toJson .Values }}]}]";
 
 fn diff(repository: &Repository, line: &str) -> Command {
     let mut command = valuesd();
@@ -25,7 +27,7 @@ fn changes(command: &mut Command) -> Value {
 #[test]
 fn the_base_is_read_without_touching_the_work_tree() {
     let repository =
-        Repository::new(&[("deploy/helmfile.yaml", HELMFILE), ("values/a.yaml", "a: 1"), ("values/gone.yaml", "g: 1")]);
+        Repository::new(&[("deploy/helmfile.yaml.gotmpl", HELMFILE), ("values/a.yaml", "a: 1"), ("values/gone.yaml", "g: 1")]);
     repository.git(&["tag", "--annotate", "--message=first", "v1"]);
     repository.git(&["rm", "values/gone.yaml"]);
     repository.commit(&[("values/a.yaml", "a: 2")]);
@@ -59,7 +61,7 @@ fn links_are_the_bases_own_and_ignored_files_are_shared() {
 #[test]
 fn a_project_that_is_new_adds_its_releases() {
     let repository = Repository::new(&[("values/a.yaml", "a: 1")]);
-    repository.commit(&[("deploy/helmfile.yaml", HELMFILE)]);
+    repository.commit(&[("deploy/helmfile.yaml.gotmpl", HELMFILE)]);
     assert!(stdout(&mut diff(&repository, "--helmfile deploy --base HEAD~1")).starts_with("1 release added."));
 }
 

@@ -85,7 +85,7 @@ async fn markup_stays_text_and_integers_keep_their_digits() {
     browser.click(".line").await;
     let (value, place) = (format!("\"{SCRIPT}\""), format!("{NAME}:1"));
     browser.sees(HISTORY, &["set by", "b.yaml:1", &value, "overrides", &place, "9007199254740993"]).await;
-    browser.sees("#notes .place", &[&format!("{NAME}:2"), "<i>"]).await;
+    browser.sees("#notes .place", &[&format!("{NAME}:2"), "<i>", &place, "<b>"]).await;
 
     browser.sees("main :is(script, img, b, i)", &[]).await;
     browser.sees("title", &["valuesd"]).await;
@@ -198,7 +198,7 @@ async fn picked_files_are_decoded_or_refused_by_name() {
     let paths =
         ["app.env", "wide.yaml", "marked.yaml", "latin.yaml"].map(|name| files.path().join(name).display().to_string());
     browser.press("#files", &paths.join("\n")).await;
-    browser.sees(LINES, &["PORT: \"80\"", "city: Zürich", "mark: \u{fffd}"]).await;
+    browser.sees(LINES, &["PORT: \"80\"", "city: Zürich", "mark: \"\u{fffd}\""]).await;
     browser.sees("#file-fault", &["latin.yaml was not added: it is not UTF-8 or UTF-16 text; convert it"]).await;
 }
 
