@@ -153,6 +153,10 @@ impl<'a> Entries<'a> {
         self.insert(key, Content::Text(Text::new(value)), mark)
     }
 
+    pub(super) fn can_inherit(&self, key: &str) -> bool {
+        self.env.contains_key(key)
+    }
+
     /// Gives a key that has no `=` its value from `env`.
     pub(super) fn inherit(&mut self, key: &str, mark: Mark) -> Result<()> {
         let Some(value) = self.env.get(key) else {

@@ -131,6 +131,14 @@ fn quotes_that_wrap_a_value_or_never_close_are_warned_of() {
 }
 
 #[test]
+fn a_word_after_a_closing_quote_is_dropped_as_by_compose_with_a_warning() {
+    let file = "K=\"a\"b\nZ=1";
+    assert_eq!(map(Dotenv, file).unwrap(), json!({"K": "a", "Z": "1"}));
+    assert_eq!(warnings(Dotenv, &[file])[0].code, WarningCode::StrayText);
+    assert_eq!(map(Dotenv, "K=\"a\nZ=\"b\n").unwrap_err().code(), ErrorCode::InvalidEnvFile);
+}
+
+#[test]
 fn a_value_that_is_lost_is_warned_of() {
     let codes = |dialect, files: &[&str]| warnings(dialect, files).iter().map(|found| found.code).collect::<Vec<_>>();
     assert_eq!(codes(Kudo, &["A=1\nA=2"]), [WarningCode::DuplicateKey]);

@@ -26,8 +26,11 @@ fn changes(command: &mut Command) -> Value {
 
 #[test]
 fn the_base_is_read_without_touching_the_work_tree() {
-    let repository =
-        Repository::new(&[("deploy/helmfile.yaml.gotmpl", HELMFILE), ("values/a.yaml", "a: 1"), ("values/gone.yaml", "g: 1")]);
+    let repository = Repository::new(&[
+        ("deploy/helmfile.yaml.gotmpl", HELMFILE),
+        ("values/a.yaml", "a: 1"),
+        ("values/gone.yaml", "g: 1"),
+    ]);
     repository.git(&["tag", "--annotate", "--message=first", "v1"]);
     repository.git(&["rm", "values/gone.yaml"]);
     repository.commit(&[("values/a.yaml", "a: 2")]);

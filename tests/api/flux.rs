@@ -398,3 +398,24 @@ metadata: {name: 'a${ID}', namespace: flux-system}
 spec: {path: more, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substitute: {ID: 'a${ID}'}}}";
     service.post("/releases", &request("top", endless)).await.refused(422, "limit_exceeded", "cycle");
 }
+
+#[tokio::test]
+async fn a_release_can_turn_the_charts_schema_off() {
+    let service = Service::start(&[]);
+    let computed = async |spec: &str| {
+        let text = format!(
+            "== top/a.yaml
+@HelmRelease apps/a
+spec: {{chart: {{spec: {{chart: ./app, sourceRef: {{kind: GitRepository, name: any}}}}}}, values: {{a: 1}}, {spec}}}
+== app/Chart.yaml
+{{apiVersion: v2, name: app, version: 1.0.0}}
+== app/values.schema.json
+{{\"required\": [\"b\"]}}"
+        );
+        let mut request = request("top", &text);
+        request["view"] = json!("computed");
+        service.merge(request).await
+    };
+    computed("").await.refused(422, "schema_violation", "schema violation");
+    assert_eq!(computed("upgrade: {disableSchemaValidation: true}").await.ok(), json!({"a": 1}));
+}

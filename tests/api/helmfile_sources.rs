@@ -145,3 +145,20 @@ fn programs_run_with_the_flag_and_otherwise_fail_only_the_releases_that_need_the
         assert_eq!(stdout(&mut get(release, &["--allow-exec"])), from);
     }
 }
+
+#[tokio::test]
+async fn a_release_or_the_defaults_can_turn_the_charts_schema_off() {
+    let service = Service::start(&[]);
+    let computed = async |defaults: &str, own: &str| {
+        let files = json!({
+            "helmfile.yaml": format!("helmDefaults: {{{defaults}}}\nreleases: [{{name: a, chart: ./app, {own}}}]"),
+            "app/Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}",
+            "app/values.yaml": "a: 1",
+            "app/values.schema.json": r#"{"required": ["b"]}"#,
+        });
+        service.merge(json!({"files": files, "helmfile": ".", "release": "a", "view": "computed"})).await
+    };
+    computed("", "").await.refused(422, "schema_violation", "schema violation");
+    assert_eq!(computed("skipSchemaValidation: true", "").await.ok(), json!({"a": 1}));
+    assert_eq!(computed("", "skipSchemaValidation: true").await.ok(), json!({"a": 1}));
+}

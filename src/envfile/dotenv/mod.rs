@@ -13,18 +13,27 @@ use expand::Expansion;
 
 const UNSET: &str = "this value names a variable that is not set, which expands to nothing; set it in env, give it a \
                      default as in ${NAME:-}, or write `$$` for a dollar sign";
+const AFTER_QUOTE: &str = "a value ends at its closing quote, and this word after it is dropped; move it inside the \
+                           quotes, or start a comment with ` #`";
 
 pub(super) fn read(text: &str, entries: &mut Entries) -> Result<()> {
     // Otherwise a multi-line value would depend on the system that saved the file.
     let text = if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n")) } else { Cow::Borrowed(text) };
     let mut scanner = Scanner { rest: &text, line: 1, column: 1, last_quote: Mark::NONE };
+    let mut latest_key = Mark::NONE;
     while scanner.find_statement() {
         let mark = scanner.mark();
         let key = scanner.key()?;
         if !scanner.separator() {
-            entries.inherit(key, mark)?;
+            // After a value of several lines, such a word more likely shows a quote that was never closed.
+            if mark.line == latest_key.line && !entries.can_inherit(key) {
+                entries.warn(WarningCode::StrayText, AFTER_QUOTE, None, mark)?;
+            } else {
+                entries.inherit(key, mark)?;
+            }
             continue;
         }
+        latest_key = mark;
         let value_mark = scanner.mark();
         let is_quoted = scanner.rest.starts_with(['"', '\'']);
         let value = scanner.value()?;

@@ -45,7 +45,11 @@ impl Flux<'_> {
         }
         fields::note_surprises(&values, &mut Vec::new(), &mut warnings);
         warnings.dedup();
-        Ok(Supply { layers: vec![values], warnings, ..Supply::default() })
+        let mut skips_schemas = false;
+        for action in ["install", "upgrade"].into_iter().filter_map(|name| object.at(&["spec", name])) {
+            skips_schemas |= fields::flag(action, "disableSchemaValidation")?;
+        }
+        Ok(Supply { layers: vec![values], warnings, skips_schemas, ..Supply::default() })
     }
 
     /// The text that one of `valuesFrom` names. `optional` excuses an absent key as well as an absent object.

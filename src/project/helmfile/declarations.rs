@@ -119,6 +119,7 @@ pub(super) struct HelmDefaults {
     pub kube_context: Option<Node>,
     pub devel: bool,
     pub skip_deps: bool,
+    pub skips_schemas: bool,
     pub args: Vec<Node>,
     /// Arguments that only some of helmfile's commands pass on.
     pub sync_args: Vec<Node>,
@@ -133,6 +134,7 @@ impl HelmDefaults {
                 "kubeContext" => defaults.kube_context = field.filled()?,
                 "devel" => defaults.devel = field.flag()?.unwrap_or_default(),
                 "skipDeps" => defaults.skip_deps = field.flag()?.unwrap_or_default(),
+                "skipSchemaValidation" => defaults.skips_schemas = field.flag()?.unwrap_or_default(),
                 "args" => defaults.args = field.list(Field::text)?,
                 "templateArgs" => defaults.template_args = field.list(Field::text)?,
                 "syncArgs" => defaults.sync_args = field.list(Field::text)?,

@@ -120,6 +120,7 @@ fn overlay(lower: &mut Spec, upper: Spec) {
     lower.ignores_missing_branch = lower.ignores_missing_branch.max(upper.ignores_missing_branch);
     lower.devel = lower.devel.max(upper.devel);
     lower.skip_deps = lower.skip_deps.max(upper.skip_deps);
+    lower.skips_schemas |= upper.skips_schemas;
     lower.installed.overlay(&upper.installed, |installed| *installed);
     lower.installed_template.overlay(&upper.installed_template, is_filled);
     lower.condition_template.overlay(&upper.condition_template, is_filled);

@@ -114,6 +114,7 @@ impl State {
         defaults.kube_context = upper.kube_context.or(defaults.kube_context.take());
         defaults.devel |= upper.devel;
         defaults.skip_deps |= upper.skip_deps;
+        defaults.skips_schemas |= upper.skips_schemas;
     }
 }
 

@@ -28,7 +28,8 @@ pub(super) fn supply(deployment: &Deployment, reader: &Reader<'_>) -> Result<Sup
     if let Some(fault) = &spec.fault {
         return Err(fault.clone());
     }
-    let mut supply = Supply::default();
+    let skips_schemas = spec.skips_schemas || helmfile.state.helm_defaults.skips_schemas;
+    let mut supply = Supply { skips_schemas, ..Supply::default() };
     let about_files = helmfile.warnings.iter().filter(|warning| warning.code != WarningCode::SurprisingScalar);
     supply.warnings.extend(about_files.chain(&spec.warnings).cloned());
     let mut supplier = Supplier { scope: Scope::new(reader, helmfile, declared), deployment, supply };

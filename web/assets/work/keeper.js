@@ -31,18 +31,22 @@ export class Keeper {
    */
   constructor(current, load) {
     this.#current = current;
-    addEventListener("popstate", () => load(this.recall()));
+    addEventListener("popstate", () => load(this.recall(false)));
     addEventListener("beforeunload", (event) => {
       if (!this.#save()) event.preventDefault();
     });
   }
 
-  /** The work of this place in the history, or else what the address says. */
-  recall() {
+  /**
+   * The work of this place in the history, or else what the address says.
+   * @param {boolean} isReload
+   */
+  recall(isReload = wasReloaded()) {
     clearTimeout(this.#timer);
-    // Entering the same address again makes a new place.
+    // A reload goes to the address from before the last save, and entering the same address again makes a new place.
     const last = /** @type {{address: string, entry: Entry} | undefined} */ (stored("last"));
-    const entry = /** @type {Entry | undefined} */ (history.state ?? (last?.address === location.href && last.entry));
+    const isLast = isReload || (history.state === null && last?.address === location.href);
+    const entry = /** @type {Entry | undefined} */ (isLast && last ? last.entry : history.state);
     this.#id = entry?.id ?? newId();
     if (entry?.format === FORMAT) return this.#whole.get(entry.id) ?? withFolder(entry.work);
     const { work, unused } = workOf(new URL(location.href));
@@ -88,6 +92,12 @@ export class Keeper {
     this.#savedFolder = folder;
     this.#isFolderKept = store("folder", kept) && kept?.unsent.length === folder?.unsent.length;
   }
+}
+
+function wasReloaded() {
+  return performance
+    .getEntriesByType("navigation")
+    .some((entry) => entry instanceof PerformanceNavigationTiming && entry.type === "reload");
 }
 
 /** @param {Work} work */
