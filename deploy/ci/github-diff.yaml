@@ -32,12 +32,12 @@ jobs:
           marker='<!-- valuesd diff -->'
           [ -f diff.md ] || echo "**The comparison failed.** See the job's log." > diff.md
           jq --raw-input --slurp --arg marker "$marker" '{body: ($marker + "\n" + .)}' diff.md > comment.json
-          own='map(select(.user.type == "Bot" and (.body | startswith($marker))))[0].id // empty'
           id='' page=1
           while [ -z "$id" ]; do
             api "$issues/$NUMBER/comments?per_page=100&page=$page" > page.json
             [ "$(jq length page.json)" -gt 0 ] || break
-            id=$(jq --arg marker "$marker" "$own" page.json)
+            id=$(jq --arg marker "$marker" \
+              'map(select(.user.type == "Bot" and (.body | startswith($marker))))[0].id // empty' page.json)
             page=$((page + 1))
           done
           if [ -n "$id" ]; then

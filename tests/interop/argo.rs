@@ -68,8 +68,8 @@ const CASES: [(&str, &str, &[&str]); 14] = [
     ),
     (
         "chart",
-        r"{parameters: [{name: 'l[1].x', value: 'true'}, {name: 'l[0].x'}, {name: 'a\.b', value: 'x\y'}, {name: kept, value: 'null'}]}",
-        &["--set=l[1].x=true", "--set=l[0].x=", r"--set=a\.b=x\y", "--set=kept=null"],
+        r"{parameters: [{name: 'l[1].x', value: 'true'}, {name: 'l[0].x', value: z}, {name: empty}, {name: 'a\.b', value: 'x\y'}, {name: kept, value: 'null'}]}",
+        &["--set=l[1].x=true", "--set=l[0].x=z", "--set=empty=", r"--set=a\.b=x\y", "--set=kept=null"],
     ),
     (
         "chart",

@@ -82,7 +82,8 @@ fn every_flag_in_helms_help_is_known_with_its_value() {
                     let mut pasted = valuesd();
                     pasted.current_dir(files.path()).args(["merge", "--", helm, command, name]).args(value);
                     let errors = String::from_utf8(pasted.args(["web", "shop"]).output().unwrap().stderr).unwrap();
-                    assert_eq!(errors.contains("the helm line"), name.ends_with("reuse-values"), "{name}: {errors}");
+                    let is_misplaced = name.ends_with("reuse-values") && command != "upgrade";
+                    assert_eq!(errors.contains("the helm line"), is_misplaced, "{name}: {errors}");
                 }
             }
         }

@@ -14,8 +14,8 @@ pub type Answer = Result<Value, String>;
 pub fn record(route: &str, request: &Value) -> Answer {
     let scratch = folder(&[]);
     let mut job = Job { fields: request.as_object().unwrap().clone(), folder: scratch.path() };
-    for (name, text) in job.map("files") {
-        write(&job.folder.join(name), text);
+    for (name, content) in job.fields.remove("files").unwrap_or(json!({})).as_object().unwrap() {
+        write(&job.folder.join(name), as_bytes(content));
     }
     let dialect = job.text("dialect");
     let answer = match (route, dialect.as_deref()) {
@@ -135,6 +135,13 @@ impl Job<'_> {
         let name = options.get("name").map_or_else(|| format!("source-{index}.yaml"), as_text);
         write(&self.folder.join(&name), options.get("content").map_or_else(|| source["values"].to_string(), as_text));
         name
+    }
+}
+
+fn as_bytes(content: &Value) -> Vec<u8> {
+    match content.get("base64") {
+        Some(encoded) => data_encoding::BASE64.decode(as_text(encoded).as_bytes()).unwrap(),
+        None => as_text(content).into_bytes(),
     }
 }
 

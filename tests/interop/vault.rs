@@ -145,10 +145,8 @@ impl Vault {
     }
 
     fn only_value(&self, reference: &str) {
-        self.write(
-            "helmfile.yaml",
-            &json!({"releases": [{"name": "app", "chart": "./probe", "values": [{"a": reference}]}]}).to_string(),
-        );
+        let release = json!({"name": "app", "chart": "./probe", "values": [{"a": reference}]});
+        self.write("helmfile.yaml", &format!("releases: [{release}]"));
     }
 }
 

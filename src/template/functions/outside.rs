@@ -63,8 +63,10 @@ fn fetch(run: &Run<'_>, reference: Str) -> Result<Traced> {
         Value::Dict(expanded) => expanded.get(run, KEY)?.unwrap_or_default(),
         _ => Traced::default(),
     };
+    // The secret's node must stay in reach, to tell whether it later goes into a key.
+    let lineage = found.trace.via_secret().map_or(Lineage::Computed, Lineage::Derived);
     match found.value {
-        Value::Str(_) => Ok(Traced { value: found.value, trace: Trace::of(Lineage::Computed, found.trace.taint) }),
+        Value::Str(_) => Ok(Traced { value: found.value, trace: Trace::of(lineage, found.trace.taint) }),
         other => Err(failed(format!("the secret must be a string, and it is {}", other.type_name()))),
     }
 }
