@@ -23,6 +23,7 @@ pub(super) struct Merge {
 }
 
 #[derive(Args)]
+#[command(mut_arg("watch", |flag| flag.hide(true)), mut_arg("interval", |flag| flag.hide(true)))]
 pub(super) struct Explain {
     /// Show the history of one key and all below it, as image.tag or /image/tag
     path: Option<String>,

@@ -40,7 +40,9 @@ struct Cli {
     command: Command,
 }
 
+// Deferred, since building every command's flags would take a tenth of a merge's time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Run the HTTP service
     Serve(serve::Serve),
@@ -49,7 +51,6 @@ enum Command {
     Merge(merge::Merge),
     /// Merge, and show who set each value
     #[command(after_help = examples::EXPLAIN)]
-    #[command(mut_arg("watch", |flag| flag.hide(true)), mut_arg("interval", |flag| flag.hide(true)))]
     Explain(merge::Explain),
     /// Merge, and print one value
     #[command(after_help = examples::GET)]

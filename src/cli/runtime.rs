@@ -4,6 +4,7 @@ use super::failure::{Failure, system_failure};
 use crate::budget::Limits;
 
 pub(super) fn on_this_thread<T>(command: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    super::system::grow_heap_in_large_steps();
     let runtime =
         tokio::runtime::Builder::new_current_thread().thread_stack_size(Limits::STACK_BYTES).enable_all().build();
     let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;

@@ -3,6 +3,10 @@
 
 use std::ffi::c_int;
 
+/// A larger block is mapped by itself, and goes back to the system as it is freed.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+const LARGE_BLOCK: c_int = 1 << 20;
+
 /// Whether whoever started the process set this signal to be ignored, as `nohup` does.
 pub(super) fn is_ignored(signal: c_int) -> bool {
     let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
@@ -19,14 +23,22 @@ pub(super) fn restore_default(signal: c_int) {
     unsafe { libc::signal(signal, libc::SIG_DFL) };
 }
 
+/// Spares a command's worker a system call for each page that its heap grows by. Call it before any other thread starts.
+pub(super) fn grow_heap_in_large_steps() {
+    // SAFETY: `mallopt` takes plain numbers, and no other thread is allocating.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 16 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BLOCK);
+    }
+}
+
 /// Makes the process's size follow what requests have reserved. Call it before any other thread starts.
 ///
 /// glibc gives each thread a heap of its own, and keeps what is freed there for that thread, so the process would
 /// grow to the sum of every worker's largest request.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(super) fn keep_memory_tight() -> std::io::Result<()> {
-    /// A larger block is mapped by itself, and goes back to the system as it is freed.
-    const LARGE_BLOCK: c_int = 1 << 20;
     /// So much may stay free at the heap's end, which spares small requests a system call.
     const SPARE: c_int = 16 << 20;
     const TRIM_INTERVAL: std::time::Duration = std::time::Duration::from_secs(10);

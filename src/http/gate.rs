@@ -134,7 +134,7 @@ fn check_host(app: &App, headers: &HeaderMap) -> Result<()> {
 mod tests {
     #[test]
     fn every_route_has_its_own_name_in_logs_and_metrics() {
-        let (_, spec) = crate::http::routes().split_for_parts();
+        let spec = <crate::http::routes::Described as utoipa::OpenApi>::openapi();
         spec.paths.paths.keys().for_each(|path| assert_eq!(super::route_of(path), path));
     }
 }

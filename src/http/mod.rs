@@ -16,6 +16,7 @@ mod probes;
 mod problem;
 mod releases;
 mod reply;
+mod routes;
 mod server;
 mod socket;
 mod source;
@@ -25,8 +26,6 @@ use std::sync::atomic::AtomicBool;
 
 use axum::Router;
 use tower_http::catch_panic::CatchPanicLayer;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 pub(crate) use auth::Tokens;
 pub(crate) use reply::{SECRETS_HEADER, WARNINGS_HEADER};
@@ -61,28 +60,10 @@ impl App {
     }
 }
 
-/// The routes and their description, from one declaration.
-fn routes() -> OpenApiRouter<Arc<App>> {
-    OpenApiRouter::with_openapi(openapi::base())
-        .routes(routes!(merge::post_merge, merge::get_merge))
-        .routes(routes!(merge::post_explain, merge::get_explain))
-        .routes(routes!(releases::post_releases, releases::get_releases))
-        .routes(routes!(diff::post_diff, diff::get_diff))
-        .routes(routes!(envfile::post_envfile))
-        .routes(routes!(source::post_source))
-        .routes(routes!(helm_words::post_helm_words))
-        .routes(routes!(probes::healthz))
-        .routes(routes!(probes::readyz))
-        .routes(routes!(probes::version))
-        .routes(routes!(metrics::metrics))
-        .routes(routes!(openapi::openapi_json))
-}
-
 fn router(app: &Arc<App>) -> Router {
-    let (router, _) = routes().split_for_parts();
     let no_route = "there is no such route; /openapi.json lists them";
     let no_method = "this route does not take this method; see the Allow header";
-    router
+    routes::api()
         .merge(page::routes())
         .fallback(async move || Error::new(ErrorCode::RouteNotFound, no_route))
         .method_not_allowed_fallback(async move || Error::new(ErrorCode::MethodNotAllowed, no_method))

@@ -7,13 +7,9 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use crate::present::Problem;
+use super::routes::Described;
 use crate::report::Result;
 use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest, Request, Shape, Spelling};
-
-#[derive(OpenApi)]
-#[openapi(info(title = "valuesd", license(name = "Apache-2.0")), components(schemas(Problem)))]
-struct Base;
 
 const ERRORS: [(&str, &str); 8] = [
     ("400", "Bad syntax, or an unknown field"),
@@ -26,10 +22,6 @@ const ERRORS: [(&str, &str); 8] = [
     ("504", "A fetch or the request took too long"),
 ];
 
-pub(super) fn base() -> utoipa::openapi::OpenApi {
-    Base::openapi()
-}
-
 /// This description
 #[utoipa::path(get, path = "/openapi.json", responses((status = 200, description = "OpenAPI 3.1", body = Object)))]
 pub(super) async fn openapi_json() -> Result<Response> {
@@ -38,7 +30,7 @@ pub(super) async fn openapi_json() -> Result<Response> {
 }
 
 fn spec() -> Value {
-    let mut spec = json!(super::routes().into_openapi());
+    let mut spec = json!(Described::openapi());
     spec["security"] = json!([{}, {"bearer": []}, {"basic": []}]);
     spec["components"]["securitySchemes"] = json!({
         "bearer": {"type": "http", "scheme": "bearer"},

@@ -126,7 +126,11 @@ impl<'a> Field<'a> {
 impl<'a> Fields<'a> {
     /// The decoded field. A side's replaces the shared one, which must still be sound.
     pub fn optional<T>(&self, name: &str, decode: impl Fn(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
-        self.given(name).try_fold(None, |_, field| decode(&field).map(Some))
+        let mut decoded = None;
+        for field in self.given(name) {
+            decoded = Some(decode(&field)?);
+        }
+        Ok(decoded)
     }
 
     /// The decoded list. A side's items follow the shared ones.

@@ -158,6 +158,9 @@ impl Loader {
 
     /// Fetches what a request names before it takes a worker. It stops at a failure that no option excuses.
     pub async fn fetch_ahead(&self, fetches: &[&Fetch]) {
+        if fetches.is_empty() {
+            return;
+        }
         // A pinned source can share an unpinned one's fetch, but not the reverse.
         for fetch in fetches.iter().filter(|fetch| fetch.pinned.is_none()) {
             self.outcome(fetch).ok();
@@ -228,7 +231,8 @@ impl Loader {
             let whole = Fetch { location: fetch.location.whole(), ..fetch.clone() };
             let in_turn = async {
                 let _slot = self.fetch_slots.acquire().await;
-                self.sources.remote.fetch(&whole, &self.budget).await
+                // Unboxed, this large future would be copied about by every request, whether it fetches or not.
+                Box::pin(self.sources.remote.fetch(&whole, &self.budget)).await
             };
             let fetched = self.budget.within(in_turn).await??;
             Ok(Arc::new(Tree::remote(&whole, fetched, Arc::clone(&self.record))))
