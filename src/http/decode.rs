@@ -75,7 +75,8 @@ impl Received {
         }
     }
 
-    pub async fn decode<R: Request>(self, resolver: &Resolver, budget: &Arc<Budget>) -> Result<R> {
+    /// A request takes kilobytes. Unboxed, each future that it passes through would hold a copy.
+    pub async fn decode<R: Request>(self, resolver: &Resolver, budget: &Arc<Budget>) -> Result<Box<R>> {
         let Self { form, payload, .. } = self;
         let effort = effort(&payload, &form);
         let decode = move |budget: &Arc<Budget>| match &payload {
@@ -83,7 +84,7 @@ impl Received {
             Payload::Json(bytes) => Draft::decode_json(bytes, &form, budget),
             Payload::Other { bytes, .. } => Draft::decode_unlabelled(bytes, &form, budget),
         };
-        let request = resolver.compute(effort, budget, decode).await?;
+        let request = resolver.compute(effort, budget, move |budget| decode(budget).map(Box::new)).await?;
         // The fold counts the inline values again, along with all the other sources.
         budget.recount();
         Ok(request)

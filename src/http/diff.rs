@@ -19,7 +19,7 @@ pub(super) async fn post_diff(State(app): State<Arc<App>>, request: Request) -> 
     let mut received = Received::read(request, &budget).await?;
     let reply = ReplyOptions::take_or(&mut received, &[("text", Output::Text), ("markdown", Output::Markdown)])?;
     let request = received.decode(&app.resolver, &budget).await?;
-    let compared = app.resolver.diff_then(request, None, &budget, move |diff, budget| {
+    let compared = app.resolver.diff_then(*request, None, &budget, move |diff, budget| {
         let warnings = diff.warnings().len();
         match reply.output {
             Output::Data(_) => reply.typed(&diff, warnings, budget),

@@ -25,7 +25,7 @@ pub(super) async fn post_envfile(State(app): State<Arc<App>>, request: Request) 
     let reply = ReplyOptions::take(&mut received, false)?;
     take_raw_body(&mut received)?;
     let request = received.decode(&app.resolver, &budget).await?;
-    app.resolver.envfile_then(request, &budget, move |resolved, budget| reply.resolved(&resolved, budget)).await
+    app.resolver.envfile_then(*request, &budget, move |resolved, budget| reply.resolved(&resolved, budget)).await
 }
 
 /// Makes a raw body the request's `envFile`.

@@ -19,7 +19,7 @@ pub(super) async fn post_releases(State(app): State<Arc<App>>, request: Request)
     let mut received = Received::read(request, &budget).await?;
     let options = ReplyOptions::take(&mut received, false)?;
     let request = received.decode(&app.resolver, &budget).await?;
-    let listed = app.resolver.releases_then(request, &budget, move |releases, budget| {
+    let listed = app.resolver.releases_then(*request, &budget, move |releases, budget| {
         options.typed(&releases, releases.warnings().len(), budget)
     });
     listed.await

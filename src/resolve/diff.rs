@@ -53,8 +53,9 @@ impl Resolver {
         let failing_codes = [take_failing_codes(&mut from), take_failing_codes(&mut to)].concat();
         let renderer = Renderer::with_fixed_chance();
         let prepare = async |side: Side, request, base| {
-            let (plan, loader) = self.prepare(request, base, budget).await.map_err(|error| side.claim(error))?;
-            Ok::<_, Error>((plan, loader.with_renderer(renderer.counterpart())))
+            let (plan, loader) =
+                self.prepare(Box::new(request), base, budget).await.map_err(|error| side.claim(error))?;
+            Ok::<_, Error>((*plan, loader.with_renderer(renderer.counterpart())))
         };
         let (from, to) = tokio::try_join!(prepare(Side::From, from, base), prepare(Side::To, to, None))?;
         let resolver = self.clone();

@@ -33,7 +33,7 @@ use crate::present::{self, Explanation, Masking, Releases};
 use crate::report::{Error, Result};
 use crate::request::{EnvFileRequest, MergeRequest, ReleasesRequest};
 use crate::source::secrets::Secrets;
-use crate::source::{Access, Cache, Disk, Fetch, Loader, Revision, Sources};
+use crate::source::{Access, Cache, Disk, Loader, Revision, Sources};
 use envfile::EnvFilePlan;
 use plan::MergePlan;
 use release::Resolution;
@@ -74,12 +74,12 @@ impl Resolver {
 
     /// Merges a request's sources and overrides.
     pub async fn merge(&self, request: MergeRequest) -> Result<Resolved> {
-        self.merge_then(request, &self.budget(), |resolved, _| Ok(resolved)).await
+        self.merge_then(request.into(), &self.budget(), |resolved, _| Ok(resolved)).await
     }
 
     /// As [`Self::merge`], with the origin of every value at or below a JSON Pointer. The empty pointer means all.
     pub async fn explain(&self, request: MergeRequest, pointer: &str) -> Result<Explanation> {
-        self.explain_then(request, pointer, &self.budget(), |explanation, _| Ok(explanation)).await
+        self.explain_then(request.into(), pointer, &self.budget(), |explanation, _| Ok(explanation)).await
     }
 
     /// Lists what a project would deploy.
@@ -127,7 +127,7 @@ impl Resolver {
     /// `finish` runs with the fold, so that writing the reply needs no second hand-over between threads.
     pub(crate) async fn merge_then<T: Send + 'static>(
         &self,
-        request: MergeRequest,
+        request: Box<MergeRequest>,
         budget: &Arc<Budget>,
         finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
@@ -140,7 +140,7 @@ impl Resolver {
 
     pub(crate) async fn explain_then<T: Send + 'static>(
         &self,
-        request: MergeRequest,
+        request: Box<MergeRequest>,
         pointer: &str,
         budget: &Arc<Budget>,
         finish: impl FnOnce(Explanation, &Arc<Budget>) -> Result<T> + Send + 'static,
@@ -158,7 +158,7 @@ impl Resolver {
     /// Gives the text of a file that the request reads. A request that fails has read files too, and its error names one.
     pub(crate) async fn source_then<T: Send + 'static>(
         &self,
-        request: MergeRequest,
+        request: Box<MergeRequest>,
         label: String,
         budget: &Arc<Budget>,
         finish: impl FnOnce(String, &Arc<Budget>) -> Result<T> + Send + 'static,
@@ -179,7 +179,7 @@ impl Resolver {
         finish: impl FnOnce(Releases, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let ReleasesRequest { merge, with_values, keep_going } = request;
-        self.resolve(merge, false, budget, move |resolution| {
+        self.resolve(merge.into(), false, budget, move |resolution| {
             let releases = resolution.list(with_values)?;
             match releases.failure().filter(|_| !keep_going) {
                 Some(error) => Err(error.map_detail(|detail| format!("{detail} (`keepGoing` lists the rest)"))),
@@ -197,13 +197,14 @@ impl Resolver {
     ) -> Result<T> {
         let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
         let plan = EnvFilePlan::new(request, budget)?;
-        let loader = self.loader(uploads, None, &plan.fetches(), budget).await;
+        let loader = self.loader(uploads, None, budget);
+        loader.fetch_ahead(&plan.fetches()).await;
         self.compute(Effort::Heavy, budget, move |budget| finish(plan.resolve(&loader)?, budget)).await
     }
 
     async fn resolve<T: Send + 'static>(
         &self,
-        request: MergeRequest,
+        request: Box<MergeRequest>,
         wants_origins: bool,
         budget: &Arc<Budget>,
         job: impl FnOnce(Resolution<'_>) -> Result<T> + Send + 'static,
@@ -220,28 +221,20 @@ impl Resolver {
 
     async fn prepare(
         &self,
-        request: MergeRequest,
+        request: Box<MergeRequest>,
         base: Option<Arc<Revision>>,
         budget: &Arc<Budget>,
-    ) -> Result<(MergePlan, Loader)> {
-        let mut plan = MergePlan::new(request, budget)?;
+    ) -> Result<(Box<MergePlan>, Box<Loader>)> {
+        let mut plan = Box::new(MergePlan::new(request, budget)?);
         let uploads =
             plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
         let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
-        let loader = self.loader(uploads, base, &plan.fetches(), budget).await.with_secrets(secrets);
+        let loader = Box::new(self.loader(uploads, base, budget).with_secrets(secrets));
+        loader.fetch_ahead(&plan.fetches()).await;
         Ok((plan, loader))
     }
 
-    /// What the request itself names is fetched here, so that no worker waits for it.
-    async fn loader(
-        &self,
-        uploads: MemoryFolder,
-        base: Option<Arc<Revision>>,
-        fetches: &[&Fetch],
-        budget: &Arc<Budget>,
-    ) -> Loader {
-        let loader = Loader::new(Arc::clone(&self.0.sources), uploads, base, Arc::clone(budget));
-        loader.fetch_ahead(fetches).await;
-        loader
+    fn loader(&self, uploads: MemoryFolder, base: Option<Arc<Revision>>, budget: &Arc<Budget>) -> Loader {
+        Loader::new(Arc::clone(&self.0.sources), uploads, base, Arc::clone(budget))
     }
 }

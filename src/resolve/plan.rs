@@ -157,7 +157,7 @@ impl PlannedSource {
 
 pub(super) struct MergePlan {
     /// The request, less its sources.
-    pub request: MergeRequest,
+    pub request: Box<MergeRequest>,
     pub project: Option<ProjectPlan>,
     pub sources: Vec<PlannedSource>,
     /// What `setFile` reads, by the location as written.
@@ -169,7 +169,7 @@ pub(super) struct MergePlan {
 }
 
 impl MergePlan {
-    pub fn new(mut request: MergeRequest, budget: &Budget) -> Result<Self> {
+    pub fn new(mut request: Box<MergeRequest>, budget: &Budget) -> Result<Self> {
         budget.check_source_count(request.sources.len() + request.state_values_file.len())?;
         let project = ProjectPlan::take(&mut request)?;
         let replaced = request.sources.iter().map(|source| source.replace.len()).sum::<usize>();
