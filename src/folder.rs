@@ -33,6 +33,9 @@ pub(crate) trait Folder: Send + Sync {
 
 /// Resolves `.`, `..` and doubled slashes by name alone. The empty path becomes `.`.
 pub(crate) fn clean(path: &str) -> String {
+    if !path.as_bytes().split(|byte| *byte == b'/').any(|part| matches!(part, b"" | b"." | b"..")) {
+        return path.to_owned();
+    }
     let absolute = path.starts_with('/');
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split('/') {

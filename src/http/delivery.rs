@@ -4,8 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{Request, State};
-use axum::middleware::Next;
+use axum::extract::Request;
 use axum::response::Response;
 use bytes::Bytes;
 use flate2::Compression;
@@ -36,42 +35,55 @@ impl AsRef<[u8]> for Reserved {
     }
 }
 
-pub(super) async fn deliver(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response> {
-    let takes_gzip = takes_gzip(request.headers());
-    let known_tags: Vec<String> = match *request.method() {
-        Method::POST => Vec::new(),
-        _ => items(request.headers(), IF_NONE_MATCH).map(String::from).collect(),
-    };
-    let (mut parts, body) = next.run(request).await.into_parts();
-    // The request's budget rides here, and covers the body until that has its own reservation.
-    let budget = parts.extensions.remove::<Arc<Budget>>();
-    let is_small = body.size_hint().lower() <= SMALL_BODY;
-    let is_compressed = takes_gzip && !is_small;
-    if !is_small {
-        parts.headers.append(VARY, HeaderValue::from_static("accept-encoding"));
+/// What a request says about how its reply may travel.
+pub(super) struct Delivery {
+    takes_gzip: bool,
+    known_tags: Vec<String>,
+}
+
+impl Delivery {
+    pub fn wanted_by(request: &Request) -> Self {
+        let known_tags = match *request.method() {
+            Method::POST => Vec::new(),
+            _ => items(request.headers(), IF_NONE_MATCH).map(String::from).collect(),
+        };
+        Self { takes_gzip: takes_gzip(request.headers()), known_tags }
     }
-    let is_known = parts.headers.get(ETAG).is_some_and(|tag| known_tags.iter().any(|known| fits(known, tag)));
-    if is_compressed {
-        weaken_etag(&mut parts.headers);
+
+    pub async fn prepare(self, response: Response, app: &App) -> Result<Response> {
+        let Self { takes_gzip, known_tags } = self;
+        let (mut parts, body) = response.into_parts();
+        // The request's budget rides here, and covers the body until that has its own reservation.
+        let budget = parts.extensions.remove::<Arc<Budget>>();
+        let is_small = body.size_hint().lower() <= SMALL_BODY;
+        let is_compressed = takes_gzip && !is_small;
+        if !is_small {
+            parts.headers.append(VARY, HeaderValue::from_static("accept-encoding"));
+        }
+        let is_known = parts.headers.get(ETAG).is_some_and(|tag| known_tags.iter().any(|known| fits(known, tag)));
+        if is_compressed {
+            weaken_etag(&mut parts.headers);
+        }
+        if is_known {
+            parts.status = StatusCode::NOT_MODIFIED;
+            parts.headers.remove(CONTENT_LENGTH);
+            return Ok(Response::from_parts(parts, Body::empty()));
+        }
+        if is_small {
+            return Ok(Response::from_parts(parts, body));
+        }
+        let mut bytes = body.collect().await.map_err(|_| Error::internal())?.to_bytes();
+        if is_compressed {
+            bytes = compress(bytes).await?;
+            parts.headers.remove(CONTENT_LENGTH);
+            parts.headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        }
+        let reservation = app.resolver.budget();
+        reservation.hold_memory(bytes.len());
+        drop(budget);
+        let reserved = Reserved { bytes, _reservation: reservation };
+        Ok(Response::from_parts(parts, Bytes::from_owner(reserved).into()))
     }
-    if is_known {
-        parts.status = StatusCode::NOT_MODIFIED;
-        return Ok(Response::from_parts(parts, Body::empty()));
-    }
-    if is_small {
-        return Ok(Response::from_parts(parts, body));
-    }
-    let mut bytes = body.collect().await.map_err(|_| Error::internal())?.to_bytes();
-    if is_compressed {
-        bytes = compress(bytes).await?;
-        parts.headers.remove(CONTENT_LENGTH);
-        parts.headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-    }
-    let reservation = app.resolver.budget();
-    reservation.hold_memory(bytes.len());
-    drop(budget);
-    let reserved = Reserved { bytes, _reservation: reservation };
-    Ok(Response::from_parts(parts, Bytes::from_owner(reserved).into()))
 }
 
 /// The items of a header that is a list.

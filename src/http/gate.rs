@@ -1,17 +1,20 @@
 //! What happens around every request: its id, the checks of host and token, the log line and the metrics.
 
 use std::net::IpAddr;
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::Body;
 use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
 use http::header::{CONNECTION, HOST, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use http::uri::Authority;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
 use tower::ServiceExt;
 
+use super::delivery::Delivery;
 use super::{App, auth, problem};
 use crate::report::{Error, ErrorCode, Result};
 
@@ -41,7 +44,7 @@ pub(super) async fn handle(app: &App, router: Router, request: Request<Body>) ->
     let admitted = check_host(app, request.headers())
         .and_then(|()| if is_open { Ok(()) } else { app.tokens.check(request.headers()) });
     let mut response = match admitted {
-        Ok(()) => router.oneshot(request).await.into_response(),
+        Ok(()) => answer(app, router, request).await.into_response(),
         Err(error) if error.code() == ErrorCode::Unauthorized => {
             ([(WWW_AUTHENTICATE, auth::challenges(request.headers()))], error).into_response()
         }
@@ -64,6 +67,17 @@ pub(super) async fn handle(app: &App, router: Router, request: Request<Body>) ->
         headers.insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
+}
+
+async fn answer(app: &App, router: Router, mut request: Request<Body>) -> Result<Response> {
+    // The headers depend on the body, which axum would drop too early. hyper drops it in the end.
+    if request.method() == Method::HEAD {
+        *request.method_mut() = Method::GET;
+    }
+    let delivery = Delivery::wanted_by(&request);
+    let outcome = AssertUnwindSafe(router.oneshot(request)).catch_unwind().await;
+    let Ok(response) = outcome.map_err(|_| Error::internal())?;
+    delivery.prepare(response, app).await
 }
 
 /// The whole reply, as it goes on the wire, to a request whose line and headers could not be read.

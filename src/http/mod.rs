@@ -25,7 +25,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use axum::Router;
-use tower_http::catch_panic::CatchPanicLayer;
 
 pub(crate) use auth::Tokens;
 pub(crate) use reply::{SECRETS_HEADER, WARNINGS_HEADER};
@@ -68,6 +67,4 @@ fn router(app: &Arc<App>) -> Router {
         .fallback(async move || Error::new(ErrorCode::RouteNotFound, no_route))
         .method_not_allowed_fallback(async move || Error::new(ErrorCode::MethodNotAllowed, no_method))
         .with_state(Arc::clone(app))
-        .layer(CatchPanicLayer::custom(problem::from_panic))
-        .layer(axum::middleware::from_fn_with_state(Arc::clone(app), delivery::deliver))
 }

@@ -1,7 +1,5 @@
 //! Errors become HTTP replies here, and nowhere else.
 
-use std::any::Any;
-
 use axum::response::{IntoResponse, Response};
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderValue, StatusCode};
@@ -26,8 +24,4 @@ impl IntoResponse for Error {
         response.extensions_mut().insert(code);
         response
     }
-}
-
-pub(super) fn from_panic(_: Box<dyn Any + Send>) -> Response {
-    Error::internal().into_response()
 }

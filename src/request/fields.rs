@@ -124,6 +124,12 @@ impl<'a> Field<'a> {
 }
 
 impl<'a> Fields<'a> {
+    /// Most fields are absent from most requests, and this is the cheapest way to learn that.
+    pub fn mentions(&self, name: &str) -> bool {
+        let has_key = |object: &Field<'_>| object.node.get(name).is_some();
+        has_key(&self.object) || self.shared.as_ref().is_some_and(has_key)
+    }
+
     /// The decoded field. A side's replaces the shared one, which must still be sound.
     pub fn optional<T>(&self, name: &str, decode: impl Fn(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
         let mut decoded = None;

@@ -149,7 +149,10 @@ macro_rules! table {
             fn from_fields(fields: &$crate::request::fields::Fields<'_>) -> $crate::report::Result<Self> {
                 Ok(Self {
                     $($part: <$part_type as $crate::request::table::Record>::from_fields(fields)?,)?
-                    $($field: $crate::request::slot::Slot::read(fields, $name)?,)*
+                    $($field: match fields.mentions($name) {
+                        true => $crate::request::slot::Slot::read(fields, $name)?,
+                        false => Default::default(),
+                    },)*
                 })
             }
         }

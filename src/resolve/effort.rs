@@ -80,7 +80,7 @@ fn weight(source: &PlannedSource, dialect: Dialect, most: usize, loader: &Loader
         }
     };
     // The same text may be in the cache from a file that was no template.
-    if [label, &name].iter().any(|name| crate::folder::clean(name).ends_with(super::layer::TEMPLATE_ENDING)) {
+    if [label, &name].iter().any(|name| name.contains(super::layer::TEMPLATE_ENDING)) {
         return None;
     }
     let document = loader.sources().cache.known_document(&blob, dialect)?;

@@ -197,7 +197,7 @@ impl Resolver {
     ) -> Result<T> {
         let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
         let plan = EnvFilePlan::new(request, budget)?;
-        let loader = self.loader(uploads, None, budget);
+        let loader = self.loader(uploads, None, Secrets::default(), budget);
         loader.fetch_ahead(&plan.fetches()).await;
         self.compute(Effort::Heavy, budget, move |budget| finish(plan.resolve(&loader)?, budget)).await
     }
@@ -229,12 +229,18 @@ impl Resolver {
         let uploads =
             plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
         let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone());
-        let loader = Box::new(self.loader(uploads, base, budget).with_secrets(secrets));
+        let loader = Box::new(self.loader(uploads, base, secrets, budget));
         loader.fetch_ahead(&plan.fetches()).await;
         Ok((plan, loader))
     }
 
-    fn loader(&self, uploads: MemoryFolder, base: Option<Arc<Revision>>, budget: &Arc<Budget>) -> Loader {
-        Loader::new(Arc::clone(&self.0.sources), uploads, base, Arc::clone(budget))
+    fn loader(
+        &self,
+        uploads: MemoryFolder,
+        base: Option<Arc<Revision>>,
+        secrets: Secrets,
+        budget: &Arc<Budget>,
+    ) -> Loader {
+        Loader::new(Arc::clone(&self.0.sources), uploads, base, secrets, Arc::clone(budget))
     }
 }

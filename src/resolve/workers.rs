@@ -92,7 +92,7 @@ mod tests {
         let all_started = Arc::new(Barrier::new(3 * SHORT_JOBS));
         let job = async |_| {
             let budget = resolver.budget();
-            let loader = resolver.loader(MemoryFolder::default(), None, &budget);
+            let loader = resolver.loader(MemoryFolder::default(), None, Default::default(), &budget);
             let all_started = Arc::clone(&all_started);
             resolver.compute(Effort::Heavy, &budget, move |_| loader.wait(all_started.wait())).await
         };

@@ -62,7 +62,13 @@ struct FetchKey {
 
 impl Loader {
     /// It must be made within a Tokio runtime. With a `base`, that stands in for the disk.
-    pub fn new(sources: Arc<Sources>, uploads: MemoryFolder, base: Option<Arc<Revision>>, budget: Arc<Budget>) -> Self {
+    pub fn new(
+        sources: Arc<Sources>,
+        uploads: MemoryFolder,
+        base: Option<Arc<Revision>>,
+        secrets: Secrets,
+        budget: Arc<Budget>,
+    ) -> Self {
         let record = Arc::<Record>::default();
         let folder = LocalFolder::new(uploads, sources.access.disk.clone(), sources.cache.clone()).at(base);
         Self {
@@ -71,17 +77,12 @@ impl Loader {
             runtime: Handle::current(),
             fetches: Mutex::default(),
             documents: Mutex::default(),
-            secrets: Secrets::default(),
+            secrets,
             renderer: Renderer::default(),
             record,
             sources,
             budget,
         }
-    }
-
-    #[must_use]
-    pub fn with_secrets(self, secrets: Secrets) -> Self {
-        Self { secrets, ..self }
     }
 
     #[must_use]
