@@ -29,6 +29,9 @@ pub(crate) struct RememberedJson {
     pub entry_ends: Box<[usize]>,
 }
 
+/// A map with more entries than this is searched by halves.
+const SCANNED_ENTRIES: usize = 12;
+
 /// The position of an entry, and the node that stands in for its own.
 type Patch = (usize, Node);
 type Editable<'a> = Either<&'a mut Vec<(Text, Node)>, &'a mut BTreeMap<Text, Node>>;
@@ -86,7 +89,12 @@ impl Map {
             return entries.get(key);
         }
         let (entries, patches) = self.sorted();
-        position(entries, key).ok().map(|found| patched(patches, found, &entries[found].1))
+        // Most maps are small, and unequal lengths settle most comparisons at once.
+        let found = match entries.len() {
+            ..=SCANNED_ENTRIES => entries.iter().position(|(held, _)| held.as_str() == key)?,
+            _ => position(entries, key).ok()?,
+        };
+        Some(patched(patches, found, &entries[found].1))
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
