@@ -90,6 +90,15 @@ components:
         chart:
           $ref: "#/components/schemas/ChartName"
           description: Its chart.
+        details:
+          additionalProperties:
+            type: string
+          description: |-
+            What else decides the chart, if it differs on the other side: a `digest`, a git `revision`, a `source`
+            whose URL is unknown or secret, a secret `version`, or the `loadedVersion`.
+          propertyNames:
+            type: string
+          type: object
         line:
           description: The line in that file, from 1.
           format: int32
@@ -361,7 +370,7 @@ components:
           type: boolean
         skipSecrets:
           default: false
-          description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+          description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
           type: boolean
         sources:
           default: []
@@ -840,7 +849,7 @@ components:
           type: boolean
         skipSecrets:
           default: false
-          description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+          description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
           type: boolean
         sources:
           default: []
@@ -1252,7 +1261,7 @@ components:
           type: boolean
         skipSecrets:
           default: false
-          description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+          description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
           type: boolean
         sources:
           default: []
@@ -1751,7 +1760,7 @@ paths:
           name: skipSecrets
           schema:
             default: false
-            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
             type: boolean
         - in: query
           name: stateValuesFile
@@ -1887,6 +1896,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Compare, with the request in the query
+      tags:
+        - diff
     post:
       operationId: post_diff
       parameters:
@@ -2057,7 +2068,7 @@ paths:
                   type: boolean
                 skipSecrets:
                   default: false
-                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
                   type: boolean
                 stateValuesFile:
                   description: "In order: locations, JSON objects or uploads"
@@ -2179,6 +2190,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Tell what changes from one request or project to another
+      tags:
+        - diff
   /envfile:
     post:
       description: A body that is labelled neither JSON nor multipart is the env-file itself, with the options in the query.
@@ -2426,6 +2439,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Turn env-files into a map, a ConfigMap or a Secret
+      tags:
+        - envfile
   /explain:
     get:
       operationId: get_explain
@@ -2648,7 +2663,7 @@ paths:
           name: skipSecrets
           schema:
             default: false
-            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
             type: boolean
         - in: query
           name: stateValuesFile
@@ -2776,6 +2791,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Explain, with the request in the query
+      tags:
+        - merge
     post:
       operationId: post_explain
       parameters:
@@ -2948,7 +2965,7 @@ paths:
                   type: boolean
                 skipSecrets:
                   default: false
-                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
                   type: boolean
                 stateValuesFile:
                   description: "In order: locations, JSON objects or uploads"
@@ -3064,6 +3081,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Merge, and tell who set each value
+      tags:
+        - merge
   /healthz:
     get:
       operationId: healthz
@@ -3077,6 +3096,8 @@ paths:
       security:
         - {}
       summary: Liveness
+      tags:
+        - probes
   /helm-words:
     post:
       operationId: post_helm_words
@@ -3100,6 +3121,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: The token is missing or wrong
       summary: Tell the flags of a Helm command line from its arguments
+      tags:
+        - helm_words
   /merge:
     get:
       operationId: get_merge
@@ -3317,7 +3340,7 @@ paths:
           name: skipSecrets
           schema:
             default: false
-            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
             type: boolean
         - in: query
           name: stateValuesFile
@@ -3445,6 +3468,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Merge, with the request in the query, as `helm install -f URL` sends it
+      tags:
+        - merge
     post:
       operationId: post_merge
       parameters:
@@ -3612,7 +3637,7 @@ paths:
                   type: boolean
                 skipSecrets:
                   default: false
-                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
                   type: boolean
                 stateValuesFile:
                   description: "In order: locations, JSON objects or uploads"
@@ -3728,6 +3753,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: Merge sources and overrides
+      tags:
+        - merge
   /metrics:
     get:
       operationId: metrics
@@ -3745,6 +3772,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: The token is missing or wrong
       summary: Prometheus metrics
+      tags:
+        - metrics
   /openapi.json:
     get:
       operationId: openapi_json
@@ -3762,6 +3791,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: The token is missing or wrong
       summary: This description
+      tags:
+        - openapi
   /readyz:
     get:
       operationId: readyz
@@ -3781,6 +3812,8 @@ paths:
       security:
         - {}
       summary: Readiness
+      tags:
+        - probes
   /releases:
     get:
       operationId: get_releases
@@ -3998,7 +4031,7 @@ paths:
           name: skipSecrets
           schema:
             default: false
-            description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+            description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
             type: boolean
         - in: query
           name: stateValuesFile
@@ -4129,6 +4162,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: List releases, with the request in the query
+      tags:
+        - releases
     post:
       operationId: post_releases
       parameters:
@@ -4294,7 +4329,7 @@ paths:
                   type: boolean
                 skipSecrets:
                   default: false
-                  description: In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+                  description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
                   type: boolean
                 stateValuesFile:
                   description: "In order: locations, JSON objects or uploads"
@@ -4411,6 +4446,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: A fetch or the request took too long
       summary: List what a project would deploy
+      tags:
+        - releases
   /source:
     post:
       operationId: post_source
@@ -4441,6 +4478,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: The token is missing or wrong
       summary: Show a file that an origin, a warning or an error of this request names
+      tags:
+        - source
   /version:
     get:
       operationId: version
@@ -4458,6 +4497,8 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: The token is missing or wrong
       summary: Version and features
+      tags:
+        - probes
 security:
   - {}
   - bearer: []

@@ -26,7 +26,8 @@ impl Matcher {
                 '?' => Token::One { ranges: Vec::new(), negated: true },
                 '\\' => only(letters.next()?),
                 '[' => {
-                    let (negated, mut ranges) = (letters.next_if_eq(&'^').is_some(), Vec::new());
+                    let negated = letters.next_if_eq(&'^').is_some();
+                    let mut ranges = Vec::new();
                     while ranges.is_empty() || letters.next_if_eq(&']').is_none() {
                         let low = class_member(&mut letters)?;
                         let high = if letters.next_if_eq(&'-').is_some() { class_member(&mut letters)? } else { low };
@@ -42,7 +43,9 @@ impl Matcher {
 
     pub fn matches(&self, name: &str) -> bool {
         // On a mismatch only the latest `*` needs to take more, which keeps this from being exponential.
-        let (mut tokens, mut rest, mut latest_run) = (self.0.as_slice(), name.chars(), None);
+        let mut tokens = self.0.as_slice();
+        let mut rest = name.chars();
+        let mut latest_run = None;
         loop {
             match (tokens.split_first(), rest.clone().next()) {
                 (None, None) => return true,

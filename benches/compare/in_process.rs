@@ -35,16 +35,20 @@ pub async fn measure(workload: &Workload) -> f64 {
     };
     let [mut plain, mut merged, mut explained] = [const { Vec::new() }; 3];
     for round in 0..ROUNDS as u64 * 60 {
-        let (first, second) = (2 * round, 2 * round + 1);
-        let (texts, started) = (fresh_texts(first), Instant::now());
+        let first = 2 * round;
+        let second = 2 * round + 1;
+        let texts = fresh_texts(first);
+        let started = Instant::now();
         let theirs = black_box(baseline(&texts, workload.key(), first));
         plain.push(millis(started));
 
-        let (to_merge, started) = (request(first), Instant::now());
+        let to_merge = request(first);
+        let started = Instant::now();
         let ours = resolver.merge(to_merge).await.unwrap().to_json().unwrap();
         merged.push(millis(started));
 
-        let (to_explain, started) = (request(second), Instant::now());
+        let to_explain = request(second);
+        let started = Instant::now();
         let explanation = serde_json::to_string(&resolver.explain(to_explain, "").await.unwrap()).unwrap();
         explained.push(millis(started));
 

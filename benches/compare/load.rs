@@ -49,7 +49,9 @@ impl Load {
     async fn connection(&self, started: Instant) -> (u32, Vec<u8>, u64) {
         let mut stream = TcpStream::connect(&self.address).await.unwrap();
         stream.set_nodelay(true).unwrap();
-        let (mut request, mut reply, mut replies) = (self.request.clone(), Vec::with_capacity(1 << 20), 0);
+        let mut request = self.request.clone();
+        let mut reply = Vec::with_capacity(1 << 20);
+        let mut replies = 0;
         loop {
             let number = NEXT.replace(NEXT.get() + 1);
             let digits = number.to_string();

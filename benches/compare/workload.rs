@@ -26,7 +26,8 @@ impl Workload {
             Some(charts) => ("kube-prometheus-stack".to_owned(), from_chart(&charts.join("kube-prometheus-stack"))),
             None => ("generated input".to_owned(), generated()),
         };
-        let (folder, key) = (folder(&[]), "prometheus.prometheusSpec.image.tag");
+        let folder = folder(&[]);
+        let key = "prometheus.prometheusSpec.image.tag";
         FILES.iter().zip(&texts).for_each(|(file, text)| write(&folder.path().join(file), text));
         let helms_answer =
             helm_values("helm", folder.path(), &["-f", &FILES.join(","), "--set", &format!("{key}=tag-0")]);
@@ -51,7 +52,8 @@ impl Workload {
 
 impl fmt::Display for Workload {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (input, reply) = (self.texts.iter().map(String::len).sum::<usize>(), self.helms_answer.to_string().len());
+        let input = self.texts.iter().map(String::len).sum::<usize>();
+        let reply = self.helms_answer.to_string().len();
         write!(
             out,
             "Workload: {}, {} kB in three files and one set, for {} kB of JSON",

@@ -152,7 +152,8 @@ impl Budget {
 
     /// Counts nodes that take no new memory: an alias, or a tree from the cache.
     pub fn shared_nodes(&self, count: usize) -> Result<()> {
-        let (total, limit) = (add(&self.nodes, count), self.limits.max_nodes);
+        let total = add(&self.nodes, count);
+        let limit = self.limits.max_nodes;
         if total > limit {
             return Err(over_count("the number of nodes, with aliases and padding expanded,", limit, "max-nodes"));
         }
@@ -189,7 +190,8 @@ impl Budget {
     }
 
     pub fn template_steps(&self, count: usize) -> Result<()> {
-        let (total, limit) = (add(&self.steps, count), self.limits.max_template_steps);
+        let total = add(&self.steps, count);
+        let limit = self.limits.max_template_steps;
         if total > limit {
             return Err(over_count("the number of template steps", limit, "max-template-steps"));
         }
@@ -289,8 +291,10 @@ mod tests {
 
     #[test]
     fn requests_share_one_pool_and_return_their_part() {
-        let (limits, pool) = (Limits { max_memory: 100, ..Limits::default() }, MemoryPool::default());
-        let (first, second) = (Budget::new(limits, pool.clone()), Budget::new(limits, pool.clone()));
+        let limits = Limits { max_memory: 100, ..Limits::default() };
+        let pool = MemoryPool::default();
+        let first = Budget::new(limits, pool.clone());
+        let second = Budget::new(limits, pool.clone());
         first.charge_memory(70).unwrap();
         assert_eq!(second.charge_memory(40).unwrap_err().code(), ErrorCode::Overloaded);
         assert_eq!(first.charge_memory(40).unwrap_err().code(), ErrorCode::LimitExceeded);
@@ -301,7 +305,8 @@ mod tests {
 
     #[test]
     fn under_pressure_one_large_request_and_the_small_ones_go_on() {
-        let (limits, pool) = (Limits { max_memory: 100 << 20, ..Limits::default() }, MemoryPool::default());
+        let limits = Limits { max_memory: 100 << 20, ..Limits::default() };
+        let pool = MemoryPool::default();
         let [first, second, small] = [(); 3].map(|()| Budget::new(limits, pool.clone()));
         [&first, &second, &first].iter().for_each(|budget| budget.charge_memory(30 << 20).unwrap());
         assert_eq!(second.charge_memory(1 << 20).unwrap_err().code(), ErrorCode::Overloaded);

@@ -64,7 +64,8 @@ impl<'c> Member<'c> {
     /// The copy that a declaration gets.
     pub fn copy_as(&self, name: &Text, behaviour: Behaviour, budget: &Budget) -> Result<Self> {
         budget.nodes(2 + 2 * self.subcharts.len() + self.chart.declared().len())?;
-        let (mut copy, mut declarations) = (self.clone(), self.declarations.borrow().clone());
+        let mut copy = self.clone();
+        let mut declarations = self.declarations.borrow().clone();
         if behaviour.copies_aliases_deeper {
             declarations.iter_mut().flatten().for_each(|one| *one = Rc::new(Declaration::clone(one)));
             copy.subcharts = self.subcharts.iter().map(|subchart| shared(subchart.borrow().clone())).collect();

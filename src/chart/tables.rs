@@ -111,7 +111,8 @@ impl<'a> Tables<'a> {
     fn tree_at(&self, table: TableId, depth: usize) -> Result<Node> {
         self.budget.check_depth(depth)?;
         let Table { shell, entries, lifted } = &self.tables[table.0];
-        let (mut node, mut entries) = (shell.clone(), entries.clone());
+        let mut node = shell.clone();
+        let mut entries = entries.clone();
         if !lifted.is_empty() {
             self.charge(entries.len())?;
         }

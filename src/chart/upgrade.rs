@@ -11,6 +11,7 @@ use crate::value::{Node, Step, Text, parse_path, pointer};
 
 /// The keys that a chart knows, and the values that the user gave it.
 pub(crate) struct ChartKeys {
+    pub version: String,
     user: Node,
     top: Outline,
 }
@@ -33,7 +34,11 @@ pub(super) struct Outline {
 
 impl Computed<'_> {
     pub fn keys(&self, user: &Node) -> ChartKeys {
-        ChartKeys { user: user.clone(), top: Outline::of(&self.top) }
+        ChartKeys {
+            version: self.top.chart.metadata.version.to_string(),
+            user: user.clone(),
+            top: Outline::of(&self.top),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::failure::Failure;
 use super::output;
 use crate::budget::Budget;
 use crate::folder::{EntryKind, Folder, MemoryFolder};
+use crate::project::helmfile::holds_helmfile;
 use crate::report::{ErrorCode, Result};
 use crate::request::{DiffRequest, MergeRequest, Source};
 use crate::source::{Cache, Disk, LocalFolder, Revision, glob};
@@ -95,8 +96,11 @@ fn presence(path: &str, is_helmfile: bool, files: &dyn Folder, budget: &Budget) 
     Ok(match files.kind(path, budget)? {
         None => Presence::Absent,
         Some(EntryKind::Directory) if is_helmfile => {
-            let has_helmfile = files.list(path, budget)?.iter().any(|entry| entry.name.starts_with("helmfile"));
-            if has_helmfile { Presence::Present } else { Presence::FolderWithoutHelmfile }
+            if holds_helmfile(path, files, budget)? {
+                Presence::Present
+            } else {
+                Presence::FolderWithoutHelmfile
+            }
         }
         Some(_) => Presence::Present,
     })

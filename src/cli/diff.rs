@@ -71,8 +71,11 @@ impl Diff {
         // A forgotten --base must not pass for "no changes".
         let names_sides = self.flags.given.iter().any(|flag| flag.side.is_some());
         if !names_sides && self.base.is_none() && !self.flags.common.has_request_file() {
-            return Err(Failure::usage("both sides are the same; give --base, or flags after --from and --to"));
+            return Err(Failure::usage(
+                "both sides are the same; give --base REVISION, or flags after --from and --to",
+            ));
         }
+        note_one_sided_flags(&request);
         self.out.refuse_as_source(request.from.sources.iter().chain(&request.to.sources), &budget)?;
         if !self.out.watch {
             read_pipes(&mut request, &budget)?;
@@ -103,6 +106,22 @@ impl Diff {
         let is_on_screen = self.out.is_stdout() && std::io::stdout().is_terminal();
         let warnings = if is_on_screen { Vec::new() } else { diff.warnings().to_vec() };
         Ok(Answer { text, warnings, has_secrets })
+    }
+}
+
+/// A flag that is typed last belongs to `--to`, and all that it changes would pass for the project's changes.
+fn note_one_sided_flags(DiffRequest { from, to, .. }: &DiffRequest) {
+    if [from, to].iter().any(|side| side.helmfile.is_none() && side.manifests.is_none()) {
+        return;
+    }
+    let flags = [
+        ("--release", from.release.is_some() != to.release.is_some()),
+        ("--selector", from.selector.is_empty() != to.selector.is_empty()),
+        ("--view", from.view.is_some() != to.view.is_some()),
+        ("--skip-secrets", from.skip_secrets != to.skip_secrets),
+    ];
+    for (flag, _) in flags.iter().filter(|(_, is_one_sided)| *is_one_sided) {
+        output::tell(&[format!("note: only one side has {flag}; before --from and --to, it holds for both")]);
     }
 }
 

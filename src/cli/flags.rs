@@ -115,6 +115,8 @@ impl<R: FromFlags> FromArgMatches for Flags<R> {
         for (_, spec, text) in uses {
             match spec.shape {
                 Shape::Side => side = Some(spec.name),
+                // It is of the whole diff, wherever it stands.
+                _ if spec.name == "keepGoing" => given.push(Given::new(spec.name, text)),
                 _ => given.push(Given { side, ..Given::new(spec.name, text) }),
             }
         }

@@ -125,7 +125,8 @@ impl<'a> Entries<'a> {
 
     /// To the real tools, a file whose lines end in CR alone is one line: one value, or one comment.
     fn note_lone_returns(&mut self, text: &str) -> Result<()> {
-        let (text, mark) = (text.trim(), Mark::new(1, 1));
+        let text = text.trim();
+        let mark = Mark::new(1, 1);
         let detail = "the lines end in CR alone, so the whole file is read as one line; save it with LF or CRLF";
         match !text.contains('\n') && text.contains('\r') {
             true if text.starts_with('#') => Err(invalid(detail).at(mark)),
@@ -136,7 +137,8 @@ impl<'a> Entries<'a> {
 
     fn store(&mut self, base_name: &str, bytes: &[u8]) -> Result<()> {
         if let Some(fault) = names::data_key_fault(base_name) {
-            let (name, rule) = (excerpt(base_name), fault.rule);
+            let name = excerpt(base_name);
+            let rule = fault.rule;
             return Err(invalid(format!(
                 "the file's name {name:?} becomes its key, but {rule}; rename the file, or give the source a name"
             )));

@@ -47,7 +47,8 @@ fn read_line(line: &str, mark: Mark, quotes: &mut QuoteWatch, entries: &mut Entr
 
 fn key_error(key: &str, has_value: bool, fault: &KeyFault, mark: Mark) -> Error {
     let (sound, rest) = key.split_at(fault.offset);
-    let (rule, blank) = (fault.rule, [' ', '\t']);
+    let rule = fault.rule;
+    let blank = [' ', '\t'];
     let detail = if sound == "export" && rest.starts_with(blank) && !rest.trim().is_empty() {
         return invalid("kubectl does not read `export`; remove the word, or use the dotenv dialect").at(mark);
     } else if let Some(detail) = invisible_start(rest) {

@@ -41,7 +41,8 @@ impl Entries<'_> {
         self.check_keys(kind)?;
         self.budget.charge_memory(2 * self.checked_size(kind)?)?;
 
-        let (mut data, mut binary_data) = (Vec::with_capacity(self.entries.len()), Vec::new());
+        let mut data = Vec::with_capacity(self.entries.len());
+        let mut binary_data = Vec::new();
         for Entry { key, content, mark, .. } in self.entries {
             let (field, text) = match (kind, content) {
                 (ManifestKind::ConfigMap, Content::Text(text)) => (&mut data, text),

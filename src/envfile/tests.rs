@@ -15,7 +15,8 @@ const DIALECTS: [EnvDialect; 3] = [Kubectl, Kudo, Dotenv];
 
 /// Reads files labelled `0.env`, `1.env` and so on, with the variable `GIVEN` in `env`.
 fn read<T>(dialect: EnvDialect, files: &[impl AsRef<[u8]>], finish: impl FnOnce(Entries) -> Result<T>) -> Result<T> {
-    let (env, budget) = (BTreeMap::from([("GIVEN".to_owned(), "given".to_owned())]), Budget::default());
+    let env = BTreeMap::from([("GIVEN".to_owned(), "given".to_owned())]);
+    let budget = Budget::default();
     let mut entries = Entries::new(dialect, &env, &budget);
     for (index, file) in files.iter().enumerate() {
         entries.add_env_file(&format!("{index}.env"), file.as_ref())?;
@@ -163,7 +164,8 @@ fn expansion_is_bounded() {
 
 #[test]
 fn entries_are_charged_to_the_budget() {
-    let (env, mut budget) = (BTreeMap::new(), Budget::default());
+    let env = BTreeMap::new();
+    let mut budget = Budget::default();
     budget.limits.max_nodes = 2;
     let error = Entries::new(Kubectl, &env, &budget).add_env_file("a.env", b"A=\nB=\nC=").unwrap_err();
     assert_eq!(error.code(), ErrorCode::LimitExceeded);

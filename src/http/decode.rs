@@ -123,7 +123,8 @@ async fn read_body(mut body: Body, budget: &Budget) -> Result<Bytes> {
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    let (mut chunks, mut length) = (Vec::new(), 0);
+    let mut chunks = Vec::new();
+    let mut length = 0;
     while !body.is_end_stream() {
         let frame = tokio::time::timeout(BODY_SILENCE.min(budget.time_left()), body.frame()).await;
         let frame = frame.map_err(|_| Error::new(ErrorCode::RequestTimeout, "the request's body came too slowly"))?;
@@ -149,7 +150,8 @@ async fn parse_multipart(label: &str, body: Bytes, budget: &Budget) -> Result<Fo
     while let Some(part) = parts.next_field().await.map_err(malformed)? {
         budget.nodes(1)?;
         tokio::task::consume_budget().await;
-        let (field, file_name) = (part.name().unwrap_or_default().to_owned(), part.file_name().map(str::to_owned));
+        let field = part.name().unwrap_or_default().to_owned();
+        let file_name = part.file_name().map(str::to_owned);
         let bytes = part.bytes().await.map_err(malformed)?;
         let not_text = |_| Error::invalid_request("a part without a file name must be UTF-8 text");
         let value = match file_name {

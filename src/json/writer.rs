@@ -28,7 +28,8 @@ pub(crate) fn write_document(value: &Value, out: &mut Output<'_>) -> Result<()> 
 
 /// Keeps the JSON of every map in a tree, for when the tree will be written many times.
 pub(crate) fn remember(value: &Value, budget: &Budget) -> Result<()> {
-    let (mut out, mut maps) = (Output::new(budget), Vec::new());
+    let mut out = Output::new(budget);
+    let mut maps = Vec::new();
     write_noting(value, &mut out, Some(&mut maps))?;
     // The copy drops the buffer's spare room.
     let json = bytes::Bytes::copy_from_slice(&out.finish()?);
@@ -54,7 +55,8 @@ fn write_noting(value: &Value, out: &mut Output<'_>, mut notes: Option<&mut Vec<
             out.push(&json.text[copied..]);
         }
         Value::Map(map) => {
-            let (start, mut entry_ends) = (out.len(), Vec::new());
+            let start = out.len();
+            let mut entry_ends = Vec::new();
             out.push("{");
             for (position, (key, node)) in map.iter().enumerate() {
                 if position > 0 {
@@ -165,12 +167,15 @@ mod tests {
         ) {
             let wide = |value: serde_json::Value| (0..12).map(|key| (format!("k\"é{key}"), value.clone())).collect();
             let mut expected: serde_json::Value = wide(wide(json!("old")));
-            let (original, remembered) = (expected.to_string(), from_yaml(&expected.to_string()).value);
+            let original = expected.to_string();
+            let remembered = from_yaml(&expected.to_string()).value;
             super::remember(&remembered, &Budget::default()).unwrap();
-            let (mut tree, mut earlier) = (remembered.clone(), vec![(remembered, original)]);
+            let mut tree = remembered.clone();
+            let mut earlier = vec![(remembered, original)];
             for (number, (outer, inner, is_kept)) in changes.into_iter().enumerate() {
                 let (outer, inner) = (format!("k\"é{outer}"), inner.map(|inner| format!("k\"é{inner}")));
-                let (node, value) = (tree.as_map_mut().unwrap().patch(&outer).unwrap(), Value::Int(number as i64));
+                let node = tree.as_map_mut().unwrap().patch(&outer).unwrap();
+                let value = Value::Int(number as i64);
                 match (node.value.as_map_mut(), inner) {
                     (Some(map), Some(inner)) => {
                         match map.patch(&inner) {

@@ -123,7 +123,8 @@ impl<'a> Statements<'a> {
     }
 
     fn list(&mut self) -> Result<Value> {
-        let (start, mut items) = (self.rest, Vec::new());
+        let start = self.rest;
+        let mut items = Vec::new();
         loop {
             let (text, Some(stop)) = self.until(&[',', '}']) else {
                 return Err(self.fault("this list lacks its closing }; write a { that starts text as \\{", start));

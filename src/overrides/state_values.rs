@@ -81,14 +81,16 @@ impl Setter<'_> {
 
     fn assign(&mut self, tree: &mut Node, name: &str, value: Value) -> Result<()> {
         let (path, has_stray_text) = parse_name(name)?;
-        let (budget, stamp) = (self.input.budget, self.input.stamp);
+        let budget = self.input.budget;
+        let stamp = self.input.stamp;
         budget.check_depth(path.len())?;
         budget.nodes(path.len())?;
         if has_stray_text {
             self.ignored("helmfile reads one index after a key, and discards the rest of that key", &path)?;
         }
         note_large_integer(&value, &path, &mut self.notes, budget)?;
-        let (mut node, mut is_new) = (tree, false);
+        let mut node = tree;
+        let mut is_new = false;
         for (depth, step) in path.iter().enumerate() {
             let is_last = depth + 1 == path.len();
             let fresh = || match path.get(depth + 1) {
@@ -138,7 +140,8 @@ impl Setter<'_> {
 ///
 /// helmfile takes brackets for spaces, and a word followed by a number for an index.
 fn parse_name(name: &str) -> Result<(Vec<Step>, bool)> {
-    let (mut path, mut has_stray_text) = (Vec::new(), false);
+    let mut path = Vec::new();
+    let mut has_stray_text = false;
     for part in dotted_parts(name) {
         let spaced = part.replace(['[', ']'], " ");
         let (word, rest) = spaced.trim_start().split_once(char::is_whitespace).unwrap_or_default();

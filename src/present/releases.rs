@@ -117,7 +117,7 @@ impl Releases {
 
 impl Release {
     fn new(release: &project::Release, outcome: Option<Result<Folded>>) -> Self {
-        let project::Release { name, namespace, kind, labels, source, line, chart } = release.clone();
+        let project::Release { name, namespace, kind, labels, source, line, chart, .. } = release.clone();
         let kind = kind.to_owned();
         let listed = Self {
             name,

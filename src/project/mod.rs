@@ -13,7 +13,7 @@ mod selector;
 use std::collections::BTreeMap;
 
 pub use release::ChartName;
-pub(crate) use release::{ChartLocation, ChartRepository, Release, Supply, release_id};
+pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, Supply, release_id};
 
 use crate::dialect::Dialect;
 use crate::report::{Error, Result};

@@ -22,6 +22,16 @@ pub(crate) struct Release {
     pub source: String,
     pub line: Option<u32>,
     pub chart: ChartName,
+    /// What decides the chart and is not in `chart`. Only a diff looks at it.
+    pub chart_details: BTreeMap<&'static str, ChartDetail>,
+    /// Whatever the project calls the cluster that it goes to. It may be empty.
+    pub cluster: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ChartDetail {
+    pub text: String,
+    pub is_secret: bool,
 }
 
 impl Release {

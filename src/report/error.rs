@@ -110,6 +110,11 @@ struct Parts {
 }
 
 impl Error {
+    /// Whether it is of the whole request, and cannot be laid on one release or one file of a project.
+    pub(crate) fn ends_request(&self) -> bool {
+        matches!(self.code(), ErrorCode::LimitExceeded | ErrorCode::Overloaded | ErrorCode::Internal)
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> ErrorCode {
         self.0.code

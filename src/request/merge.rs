@@ -196,10 +196,10 @@ table! {
             fn reveal(reveal: bool),
             Flag::switch(Subject::Secrets).only(&["explain", "diff"]);
 
-        /// In an explanation or a diff, a secret that cannot be read stays as written, masked, with a warning.
+        /// Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
         "skipSecrets" skip_secrets: bool,
             fn skip_secrets(skip: bool),
-            Flag::switch(Subject::Secrets).only(&["explain", "diff"]);
+            Flag::switch(Subject::Secrets).only(&["explain", "diff", "releases"]);
     }
 }
 

@@ -85,7 +85,11 @@ fn refuse_misplaced_fields(request: &MergeRequest, kind: Option<ProjectKind>) ->
     let manifests = (kind == Some(ProjectKind::Manifests), "`manifests`");
     let either = (kind.is_some(), "`helmfile` or `manifests`");
     let has_state_values = !request.state_values_set.is_empty() || !request.state_values_set_string.is_empty();
+    // Manifests have no use for these two, but a template among the request's own sources may.
+    let is_for_nothing = kind == Some(ProjectKind::Manifests) && request.sources.is_empty();
     let fields = [
+        ("environment", request.environment.is_some() && is_for_nothing, helmfile),
+        ("namespace", request.namespace.is_some() && is_for_nothing, helmfile),
         ("release", request.release.is_some(), either),
         ("selector", !request.selector.is_empty(), either),
         ("stateValuesFile", !request.state_values_file.is_empty(), helmfile),

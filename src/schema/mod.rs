@@ -146,6 +146,7 @@ fn bad_schema(error: &ValidationError<'_>) -> Error {
     if let Kind::Referencing(error) = error.kind() {
         return bad_reference(error);
     }
-    let (at, fault) = (excerpt(error.instance_path().as_str()), error.masked_with("the keyword's value"));
+    let at = excerpt(error.instance_path().as_str());
+    let fault = error.masked_with("the keyword's value");
     Error::invalid_source(shortened(format!("this is not a valid JSON Schema: at #{at}, {fault}")))
 }

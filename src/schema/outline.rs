@@ -55,7 +55,8 @@ impl Outline {
         let mut found = vec![(root, resolver, draft)];
         let mut indexes = HashMap::from([(ptr::from_ref(root), 0)]);
         let mut wanted = BTreeSet::new();
-        let (mut parts, mut targets) = (Vec::new(), HashSet::new());
+        let mut parts = Vec::new();
+        let mut targets = HashSet::new();
         while let Some((schema, resolver, draft)) = found.get(parts.len()).cloned() {
             budget.check_time()?;
             let mut part = Part::default();

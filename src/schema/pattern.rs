@@ -85,7 +85,8 @@ pub(super) fn is_well_formed(source: &str) -> bool {
 
 /// Respells a Go pattern for the regex crate. Go's classes are ASCII, and more of its punctuation is plain.
 pub(super) fn from_go(source: &str) -> String {
-    let (mut out, mut rest) = (String::new(), source);
+    let mut out = String::new();
+    let mut rest = source;
     while let Some(letter) = take(&mut rest) {
         match letter {
             '\\' if rest.starts_with('Q') => {
@@ -158,7 +159,9 @@ fn class(rest: &mut &str, out: &mut String) {
         out.push('^');
         *rest = after;
     }
-    let (mut is_first, mut can_start_range, mut ends_range) = (true, false, false);
+    let mut is_first = true;
+    let mut can_start_range = false;
+    let mut ends_range = false;
     while let Some(letter) = take(rest) {
         let named = rest.get(..rest.floor_char_boundary(10)).and_then(|near| near.find(":]"));
         let is_set = letter == '\\' && rest.starts_with(['d', 'D', 'w', 'W', 's', 'S', 'p', 'P']);

@@ -156,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_credential_covers_its_origin_and_prefix_alone() {
-        let (prefix, secret) = ("https://host/team".parse().unwrap(), Secret::Text(String::new()));
+        let prefix = "https://host/team".parse().unwrap();
+        let secret = Secret::Text(String::new());
         let credential = Credential { prefix, header: http::header::AUTHORIZATION, user: None, secret };
         let covers = |url: &str| credential.covers(&url.parse().unwrap());
         assert!(covers("https://host/team") && covers("https://HOST:443/team/a%2Fb.yaml?x=1"));

@@ -32,7 +32,8 @@ pub(crate) enum Disk {
 
 impl FileIdentity {
     fn of(status: &std::fs::Metadata) -> Self {
-        let (modified, changed) = ((status.mtime(), status.mtime_nsec()), (status.ctime(), status.ctime_nsec()));
+        let modified = (status.mtime(), status.mtime_nsec());
+        let changed = (status.ctime(), status.ctime_nsec());
         Self { device: status.dev(), inode: status.ino(), size: status.size(), modified, changed }
     }
 

@@ -38,7 +38,8 @@ impl<'a> Buffer<'a> {
     }
 
     pub fn repeat(&mut self, text: impl AsRef<[u8]>, count: usize) -> Result<()> {
-        let (start, length) = (self.bytes.len(), text.as_ref().len().saturating_mul(count));
+        let start = self.bytes.len();
+        let length = text.as_ref().len().saturating_mul(count);
         if length > 0 {
             self.reserve(length)?;
             self.bytes.extend_from_slice(text.as_ref());
@@ -69,7 +70,8 @@ impl<'a> Buffer<'a> {
     }
 
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        let (needed, held) = (self.bytes.len().saturating_add(more), self.bytes.capacity());
+        let needed = self.bytes.len().saturating_add(more);
+        let held = self.bytes.capacity();
         if needed <= held {
             return Ok(());
         }

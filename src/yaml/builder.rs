@@ -55,7 +55,8 @@ impl MapBuilder {
             if lost.key != winner.key || lost.merged_at.is_some() {
                 continue;
             }
-            let (line, mark) = (lost.node.mark.line, winner.merged_at.unwrap_or(winner.node.mark));
+            let line = lost.node.mark.line;
+            let mark = winner.merged_at.unwrap_or(winner.node.mark);
             let pointer = pointer(&[path, &[Step::Key(lost.key.clone())]].concat());
             if self.typing == Typing::Helmfile {
                 let detail =

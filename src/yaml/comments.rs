@@ -11,7 +11,9 @@ pub(super) struct Uncommented {
 
 pub(super) fn without_comment_lines(text: &str) -> Option<Uncommented> {
     let mut result = Uncommented { text: String::new(), emptied: Vec::new() };
-    let (mut start, mut copied, mut block_indent) = (0, 0, None);
+    let mut start = 0;
+    let mut copied = 0;
+    let mut block_indent = None;
     for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
         let line = &text.as_bytes()[start..end];
         let line = line.strip_suffix(b"\r").unwrap_or(line);

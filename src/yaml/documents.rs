@@ -122,7 +122,8 @@ fn whole_lines(text: &str) -> Cow<'_, str> {
 fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let text = input.text;
     let mut merged = Document::new(Node::new(Value::empty_map(), Mark::NONE));
-    let (mut start, mut first_line) = (0, 0);
+    let mut start = 0;
+    let mut first_line = 0;
     let line_starts = memchr::memmem::find_iter(text.as_bytes(), b"\n---").map(|newline| newline + 1);
     for separator in text.starts_with("---").then_some(0).into_iter().chain(line_starts).chain([text.len()]) {
         let line = text[separator..].split_inclusive('\n').next().unwrap_or_default();

@@ -234,7 +234,8 @@ impl Tree<'_> {
         let value = if is_map { self.map(parser, start, text_keys)? } else { self.list(parser, text_keys)? };
         // An inner anchor of the same name came later, and so it stays.
         if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
-            let (nodes, bytes) = (self.nodes - before.0 + 1, self.bytes - before.1);
+            let nodes = self.nodes - before.0 + 1;
+            let bytes = self.bytes - before.1;
             *slot = Some(Anchored { value: value.clone(), nodes, bytes, height: value.height(), spelling: None });
         }
         self.depth -= 1;
@@ -288,7 +289,8 @@ impl Tree<'_> {
                 builder.push(key, node);
             }
         }
-        let (budget, warnings) = (self.budget, &mut self.warnings);
+        let budget = self.budget;
+        let warnings = &mut self.warnings;
         Ok(Value::Map(builder.finish(&self.path, |warning| keep(warning, warnings, budget))?))
     }
 

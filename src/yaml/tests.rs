@@ -61,7 +61,8 @@ proptest! {
 #[test]
 fn a_very_long_key_reads_back() {
     let text = format!("? {}\n: [1]\n", "k".repeat(1500));
-    let (tree, budget) = (read(&text, Dialect::Helm4).unwrap().root.value, Budget::default());
+    let tree = read(&text, Dialect::Helm4).unwrap().root.value;
+    let budget = Budget::default();
     let mut out = Output::new(&budget);
     super::write(&tree, &mut out).unwrap();
     assert_eq!(read(std::str::from_utf8(&out.finish().unwrap()).unwrap(), Dialect::Helm4).unwrap().root.value, tree);

@@ -40,7 +40,8 @@ fn from_repository(url: &str, version: Option<&str>) -> Value {
 async fn a_repository_gives_the_highest_version_in_the_range_and_checks_its_digest() {
     let versions = ["1.2.0", "2.0.0-rc.1", "1.10.0", "0.9.0"].map(|one| entry(one, &format!("{one}/app.tgz")));
     let host = repository(format!("  app:\n{}{}", versions.concat(), entry("0.1.0", "0.2.0/app.tgz"))).await;
-    let (service, url) = (Service::open_to_loopback(&[]), host.at("/r"));
+    let service = Service::open_to_loopback(&[]);
+    let url = host.at("/r");
     for (range, chosen) in [(None, "1.10.0"), (Some("~1.2"), "1.2.0"), (Some(">=1.0.0-0"), "2.0.0-rc.1")] {
         let explained = service.post("/explain", &from_repository(&url, range)).await.ok();
         assert_eq!(explained["values"], json!({"version": chosen}));
@@ -75,14 +76,16 @@ async fn an_index_has_its_own_limit_and_counts_no_nodes() {
 async fn a_repositorys_credentials_stay_at_its_origin() {
     let elsewhere = repository(String::new()).await;
     let entries = entry("1.0.0", "1.0.0/app.tgz") + &entry("2.0.0", &elsewhere.at("/r/2.0.0/app.tgz"));
-    let (host, service) = (repository(format!("  app:\n{entries}")).await, Service::open_to_loopback(&[]));
+    let host = repository(format!("  app:\n{entries}")).await;
+    let service = Service::open_to_loopback(&[]);
     for version in ["1.0.0", "2.0.0"] {
         let mut request = from_repository(&host.at("/r").replace("://", "://ci:s3cret@"), Some(version));
         request["chart"]["headers"] = json!({"X-Key": "k"});
         let reply = service.post("/explain", &request).await;
         assert!(reply.ok()["values"]["version"] == version && !reply.text.contains("s3cret"), "{}", reply.text);
     }
-    let (own, other) = (&host.requests("/r/1.0.0/app.tgz")[0], &elsewhere.requests("/r/2.0.0/app.tgz")[0]);
+    let own = &host.requests("/r/1.0.0/app.tgz")[0];
+    let other = &elsewhere.requests("/r/2.0.0/app.tgz")[0];
     assert!(own["authorization"] == BASIC && own["x-key"] == "k");
     assert!(!other.contains_key("authorization") && !other.contains_key("x-key"));
 }
@@ -142,7 +145,8 @@ async fn a_token_service_gets_the_locations_password_but_no_headers_and_passes_t
 
 #[tokio::test]
 async fn a_chart_in_git_is_read_at_its_ref() {
-    let (app, db) = (manifest("app", "1.0.0", ""), manifest("db", "1.0.0", ""));
+    let app = manifest("app", "1.0.0", "");
+    let db = manifest("db", "1.0.0", "");
     let repository = Repository::new(&[]);
     let commit = repository.commit(&[
         ("Chart.yaml", &app),
@@ -151,7 +155,8 @@ async fn a_chart_in_git_is_read_at_its_ref() {
         ("charts/db/values.yaml", "size: 1"),
     ]);
     repository.commit(&[("values.yaml", "a: 2")]);
-    let (host, service) = (repository.serve().await, Service::open_to_loopback(&[]));
+    let host = repository.serve().await;
+    let service = Service::open_to_loopback(&[]);
     let at = |path: &str| location(&host, &format!("{path}?ref={commit}"));
     assert_eq!(service.merge(json!({"chart": at(".")})).await.ok(), json!({"a": 1, "db": {"global": {}, "size": 1}}));
     let explained = service.post("/explain", &json!({"chart": at("charts/db")})).await.ok();
@@ -178,7 +183,8 @@ async fn options_that_do_not_fit_a_chart_are_refused() {
 async fn only_a_registry_with_a_config_credential_gets_a_token_made_from_one() {
     let tokens = Upstream::start(Router::new().route("/token", get(r#"{"token": "t0ken"}"#))).await;
     let start = async |realm| Upstream::start(registry(packaged("2.0.0"), Some(realm))).await;
-    let (trusted, stranger) = (start(tokens.at("/token")).await, start(tokens.at("/token")).await);
+    let trusted = start(tokens.at("/token")).await;
+    let stranger = start(tokens.at("/token")).await;
     let moved = (StatusCode::FOUND, [("location", tokens.at("/token"))]);
     let detour = Upstream::start(Router::new().route("/token", get(moved))).await;
     let redirecting = start(detour.at("/token")).await;

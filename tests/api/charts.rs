@@ -52,7 +52,8 @@ async fn lists_and_replace_hold_against_the_defaults_in_both_views() {
         }),
     );
     let service = Service::start(&[]);
-    let (args, env) = (json!(["-a", "-b"]), json!([{"name": "A", "from": "z"}, {"name": "B"}, {"name": "C"}]));
+    let args = json!(["-a", "-b"]);
+    let env = json!([{"name": "A", "from": "z"}, {"name": "B"}, {"name": "C"}]);
     let explained = service.post("/explain", &request).await.ok();
     let computed = json!({"args": args, "env": env, "probe": {"exec": "run"}, "kept": {"a": 1, "b": 2}});
     assert_eq!(explained["values"], computed);
@@ -79,7 +80,8 @@ async fn a_default_item_without_the_merge_key_is_named() {
 async fn a_replacement_that_no_values_file_can_express_has_no_overrides_view() {
     let files = [("Chart.yaml", DEPENDS_ON_DB), ("values.yaml", "store: {limits: {cpu: 1}}\n"), DB];
     let own = json!({"values": {"store": {"limits": {"memory": 2}}}, "replace": ["store.limits"]});
-    let (service, mut request) = (Service::start(&[]), with_chart(&files, json!({"sources": [own]})));
+    let service = Service::start(&[]);
+    let mut request = with_chart(&files, json!({"sources": [own]}));
     assert_eq!(service.merge(request.clone()).await.ok()["store"]["limits"], json!({"memory": 2}));
     request["view"] = json!("overrides");
     let problem = service.merge(request).await.refused(422, "invalid_chart", "no values file");
@@ -105,7 +107,8 @@ async fn warnings_name_the_slip_and_spare_what_the_chart_knows() {
 secret: x\n# secrets: []\n";
     let own = "replicaCont: 2\nimage: b\npodLabels: {owners: c}\nsecrets: []\nunrelated: 1\n";
     let request = json!({"sources": [{"name": "own", "content": own}], "set": ["ports[0]=1", "hosts[0]=c"]});
-    let (service, mut request) = (Service::start(&[]), with_chart(&[("values.yaml", defaults)], request));
+    let service = Service::start(&[]);
+    let mut request = with_chart(&[("values.yaml", defaults)], request);
     let explained = service.post("/explain", &request).await.ok();
     let brief = |one: &Value| json!([one["code"], one["source"], one["line"], one["pointer"]]);
     let expected = json!([
@@ -140,7 +143,8 @@ async fn faults_in_a_chart_name_their_file_and_their_mend() {
 #[tokio::test]
 async fn archives_nest_and_damage_is_refused() {
     let service = Service::start(&[]);
-    let (top, inner) = (manifest("top", "1.0.0", ""), packaged("2.0.0"));
+    let top = manifest("top", "1.0.0", "");
+    let inner = packaged("2.0.0");
     let nested = archive(&[("top/Chart.yaml", top.as_bytes()), ("top/charts/app-2.0.0.tgz", &inner)]);
     let explained = service.post("/explain", &of_archive(&nested)).await.ok();
     assert_eq!(explained["values"], json!({"app": {"global": {}, "version": "2.0.0"}}));
@@ -229,7 +233,8 @@ async fn a_subchart_named_global_is_refused() {
 #[tokio::test]
 async fn a_list_rule_never_appends_the_padding_of_an_index() {
     let files = [("Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n"), ("values.yaml", "l: [a, b]")];
-    let (service, lists) = (Service::start(&[]), json!([{"path": "l", "merge": "append"}]));
+    let service = Service::start(&[]);
+    let lists = json!([{"path": "l", "merge": "append"}]);
     let set = async |text| service.merge(with_chart(&files, json!({"set": [text], "lists": lists}))).await;
     assert_eq!(set("l[0]=c").await.ok(), json!({"l": ["a", "b", "c"]}));
     set("l[1]=c").await.refused(422, "invalid_override", "padding");

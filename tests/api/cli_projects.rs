@@ -80,7 +80,8 @@ fn a_server_gives_the_same_values_origins_and_errors() {
 /// Passes requests on to a service, and keeps their bodies. As the first release, it refuses `workingDirectory`.
 async fn relay(service: &Service, is_first_release: bool) -> (Upstream, Arc<Mutex<String>>) {
     let bodies = Arc::new(Mutex::new(String::new()));
-    let (url, kept) = (service.url.clone(), Arc::clone(&bodies));
+    let url = service.url.clone();
+    let kept = Arc::clone(&bodies);
     let client = service.request(reqwest::Method::POST, "/").build_split().0;
     let pass_on = async move |uri: Uri, body: String| {
         kept.lock().unwrap().push_str(&body);
@@ -132,4 +133,16 @@ async fn a_server_of_the_first_release_still_takes_uploads() {
         assert_same(&files, ".", line, &server.at(""), true);
     }
     assert_eq!(failure(&mut command(&files, &format!("merge -f theirs.yaml --server {}", server.at("")))).0, 1);
+}
+
+#[test]
+fn a_note_names_the_variables_and_files_that_stay_here() {
+    let service = Service::start(&[]);
+    let helmfile =
+        "releases:\n- {name: a, chart: r/c, missingFileHandler: Info, values: [own.yaml, {k: '{{ env \"MODE\" }}'}]}";
+    let files = folder(&[("helmfile.yaml.gotmpl", helmfile), ("own.yaml", "a: 1"), (".gitignore", "own.yaml")]);
+    make_work_tree(&files);
+    let line = format!("releases --helmfile . --server {}", service.url);
+    let notes = String::from_utf8(command(&files, &line).env("MODE", "x").output().unwrap().stderr).unwrap();
+    assert!(notes.contains("--env sends them: MODE") && notes.contains("/own.yaml"), "{notes}");
 }

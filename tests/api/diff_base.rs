@@ -81,3 +81,20 @@ fn the_exit_status_tells_changes_from_failures() {
         assert!(status == code && message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_folder_of_helmfiles_is_a_project_whatever_their_names() {
+    let helmfile = |number| format!("releases: [{{name: a, chart: r/c, values: [{{k: {number}}}]}}]");
+    let repository = Repository::new(&[("deploy/prod.yaml", &helmfile(1))]);
+    write(&repository.path().join("deploy/prod.yaml"), helmfile(2));
+    write(&repository.path().join("deploy/helmfile-notes.md"), "notes");
+    assert_eq!(changes(&mut diff(&repository, "--helmfile deploy --base HEAD")), json!([["/k", 1, 2]]));
+}
+
+#[test]
+fn a_flag_that_only_the_last_side_gets_is_pointed_out() {
+    let repository = Repository::new(&[("helmfile.yaml", "releases: [{name: a, chart: r/c}, {name: b, chart: r/c}]")]);
+    let output = diff(&repository, "--helmfile . --base HEAD --to --release a --keep-going").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(String::from_utf8(output.stderr).unwrap().contains("only one side has --release"));
+}

@@ -9,7 +9,8 @@ const CURL: &str = "application/x-www-form-urlencoded";
 
 #[tokio::test]
 async fn raw_json_and_multipart_bodies_agree() {
-    let (service, text) = (Service::start(&[]), "A=1\nB=x=y\n");
+    let service = Service::start(&[]);
+    let text = "A=1\nB=x=y\n";
     let (form, parts) =
         multipart(&[("envFile", Some("app.env"), text.as_bytes()), ("kind", None, b"SECRET"), ("name", None, b"app")]);
     let secret =
@@ -41,7 +42,8 @@ async fn a_whole_file_is_stored_under_its_base_name() {
 
 #[tokio::test]
 async fn fields_that_do_not_go_together_are_refused() {
-    let (service, source) = (Service::start(&[]), json!({"content": "A=1", "name": "a"}));
+    let service = Service::start(&[]);
+    let source = json!({"content": "A=1", "name": "a"});
     for (request, cause) in [
         (json!({}), "exactly one"),
         (json!({"envFile": source, "file": source}), "exactly one"),

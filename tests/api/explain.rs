@@ -23,7 +23,8 @@ fn history(explanation: &Value, pointer: &str) -> Vec<String> {
 async fn an_explanation_has_the_winner_what_it_overrode_and_the_digests() {
     let service = Service::start(&[]);
     let request = json!({"sources": layers(&["image:\n  tag: 1.10\n"]), "set": ["image.tag=1.4.2"]});
-    let (explanation, merged) = (service.post("/explain", &request).await.ok(), service.merge(request).await);
+    let explanation = service.post("/explain", &request).await.ok();
+    let merged = service.merge(request).await;
     let digest = |text: &str| format!("sha256:{}", data_encoding::HEXLOWER.encode(&Sha256::digest(text)));
     let origins = json!([{"source": "set[0]", "flag": "--set image.tag=1.4.2", "value": "1.4.2"}, {"source": "0.yaml", "line": 2, "column": 3, "value": 1.1}]);
     assert_eq!(explanation["origins"], json!({"/image/tag": origins}));

@@ -102,7 +102,8 @@ async fn one_fetch_serves_paths_globs_and_templates_and_names_the_commit() {
 async fn a_moved_branch_is_seen_at_once_and_a_commit_is_fetched_once() {
     let repository = Repository::new(&[]);
     let commit = repository.commit(&[("v.yaml", "a: 1")]);
-    let ((host, packs), service) = (serve_counting(&repository).await, Service::open_to_loopback(&[]));
+    let (host, packs) = serve_counting(&repository).await;
+    let service = Service::open_to_loopback(&[]);
     for reply in join_all((0..12).map(|_| read(&service, &host, "v.yaml?ref=main"))).await {
         assert_eq!(reply.ok(), json!({"a": 1}));
     }
@@ -119,7 +120,8 @@ async fn a_moved_branch_is_seen_at_once_and_a_commit_is_fetched_once() {
 #[tokio::test]
 async fn within_the_ttl_the_host_is_not_asked() {
     let repository = Repository::new(&[("v.yaml", "a: 1")]);
-    let (host, service) = (repository.serve().await, Service::open_to_loopback(&["--cache-ttl", "1h"]));
+    let host = repository.serve().await;
+    let service = Service::open_to_loopback(&["--cache-ttl", "1h"]);
     read(&service, &host, "v.yaml").await.ok();
     repository.commit(&[("v.yaml", "a: 2")]);
     assert_eq!(read(&service, &host, "v.yaml").await.ok(), json!({"a": 1}));
@@ -133,7 +135,8 @@ async fn only_a_missing_file_can_be_skipped() {
     let module = format!("160000,{},module", repository.git(&["rev-parse", "HEAD"]));
     repository.git(&["update-index", "--add", "--cacheinfo", &module]);
     repository.git(&["commit", "--message=module"]);
-    let (host, service) = (repository.serve().await, Service::open_to_loopback(&[]));
+    let host = repository.serve().await;
+    let service = Service::open_to_loopback(&[]);
     for path in ["none.yaml", "env/*.json", "none/*.yaml", "env/v.yaml/below"] {
         let cause = if path.contains('*') { "no file matches" } else { "no such file" };
         read(&service, &host, path).await.refused(422, "source_not_found", cause);
@@ -162,7 +165,8 @@ async fn links_are_followed_within_the_repository_alone() {
         symlink(target, repository.path().join(link)).unwrap();
     }
     repository.commit(&[]);
-    let (host, service) = (repository.serve().await, Service::open_to_loopback(&[]));
+    let host = repository.serve().await;
+    let service = Service::open_to_loopback(&[]);
     for path in ["v.yaml", "env/v.yaml", "e*/*.yaml"] {
         assert_eq!(read(&service, &host, path).await.ok(), json!({"a": 1}));
     }
@@ -179,7 +183,8 @@ async fn only_the_wanted_refs_are_listed_and_a_long_list_is_refused() {
     let refs: String = (0..4000).map(|number| format!("{id} refs/tags/v{number}\n")).collect();
     let top = repository.git(&["rev-parse", "--absolute-git-dir"]);
     crate::support::write(&std::path::Path::new(&top).join("packed-refs"), refs);
-    let (host, service) = (repository.serve().await, Service::open_to_loopback(&["--max-git-bytes", "1MiB"]));
+    let host = repository.serve().await;
+    let service = Service::open_to_loopback(&["--max-git-bytes", "1MiB"]);
     for path in ["v.yaml", "v.yaml?ref=main", "v.yaml?ref=v3999", "v.yaml?ref=refs/tags/v3999"] {
         assert_eq!(read(&service, &host, path).await.ok(), json!({"a": 1}));
     }

@@ -18,6 +18,7 @@ mod cli_server;
 mod connections;
 mod diff;
 mod diff_base;
+mod diff_releases;
 mod envfile;
 mod explain;
 mod flux;

@@ -42,7 +42,8 @@ async fn logs_and_metrics_hold_nothing_of_a_request() {
 
 #[tokio::test]
 async fn a_reply_is_compressed_on_request() {
-    let (service, path) = (Service::start(&[]), "/merge?set=a[1000]=1");
+    let service = Service::start(&[]);
+    let path = "/merge?set=a[1000]=1";
     let response = service.request(Method::GET, path).header("accept-encoding", "gzip").send().await.unwrap();
     let mut text = String::new();
     flate2::read::GzDecoder::new(&response.bytes().await.unwrap()[..]).read_to_string(&mut text).unwrap();

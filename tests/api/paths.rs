@@ -16,7 +16,8 @@ async fn cache_bytes(service: &Service) -> usize {
 #[tokio::test]
 async fn nothing_outside_the_root_is_read() {
     let outer = folder(&[("outside.yaml", "a: s3cret"), ("root/in.yaml", "a: 1")]);
-    let (root, outside) = (outer.path().join("root"), outer.path().join("outside.yaml"));
+    let root = outer.path().join("root");
+    let outside = outer.path().join("outside.yaml");
     symlink("../outside.yaml", root.join("relative.yaml")).unwrap();
     symlink(&outside, root.join("absolute.yaml")).unwrap();
     symlink("..", root.join("up")).unwrap();

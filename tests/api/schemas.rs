@@ -25,12 +25,14 @@ async fn one_refusal_lists_every_violation_with_its_source_and_no_value() {
         "set": ["name=s3cret"],
         "schema": {"name": "own.yaml", "content": "required: [team]\nproperties:\n  name: {pattern: '^x'}\n"},
     });
-    let (service, mut request) = (Service::start(&[]), with_chart(&files, request));
+    let service = Service::start(&[]);
+    let mut request = with_chart(&files, request);
     let brief = |problem: Value| -> Value {
         let violations = problem["violations"].as_array().unwrap().iter();
         violations.map(|one| json!([one["pointer"], one["code"], one["source"], one["line"]])).collect()
     };
-    let (name, team) = (json!(["/name", "pattern", "set[0]", null]), json!(["/team", "required", "own.yaml", null]));
+    let name = json!(["/name", "pattern", "set[0]", null]);
+    let team = json!(["/team", "required", "own.yaml", null]);
     let reply = service.merge(request.clone()).await;
     assert!(!reply.text.contains("s3cret"), "{}", reply.text);
     let expected = json!([
@@ -107,7 +109,8 @@ async fn a_recursive_schema_follows_deep_values() {
 #[tokio::test]
 async fn a_large_pattern_is_matched_against_short_text_alone() {
     let service = Service::start(&[]);
-    let (pattern, long) = (format!("a{}c", "[ab]{1000}".repeat(20)), "ab".repeat(50_000));
+    let pattern = format!("a{}c", "[ab]{1000}".repeat(20));
+    let long = "ab".repeat(50_000);
     let by_value = json!({"additionalProperties": {"not": {"pattern": pattern}}});
     service.merge(checked(by_value.clone(), json!({"a": "ab"}))).await.ok();
     for (schema, values) in [

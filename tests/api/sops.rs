@@ -63,7 +63,8 @@ fn a_command_decrypts_and_masks_only_what_was_encrypted() {
 
 #[test]
 fn keys_are_found_where_sops_finds_them_and_a_wrong_one_names_the_recipient() {
-    let (key, other) = (Key::generate(), Key::generate());
+    let key = Key::generate();
+    let other = Key::generate();
     let files = folder(&[("s.yaml", &key.yaml(PLAIN))]);
     key.save(files.path(), "home/.config/sops/age/keys.txt");
     let merge = || command(files.path(), &other, &["merge", "-f", "s.yaml"]);
@@ -233,7 +234,8 @@ async fn no_digest_tells_one_secret_from_another() {
         ]);
         service.post("/explain", &json!({"sources": sources})).await
     };
-    let (one, other) = (explain("1.10").await, explain("1.20").await);
+    let one = explain("1.10").await;
+    let other = explain("1.20").await;
     assert_eq!(one.ok()["values"], json!({"a": MASK, "b": MASK, "C": MASK}));
     assert_eq!((&one.text, one.header("etag")), (&other.text, other.header("etag")));
     let pinned = json!({"sources": [{"content": "a: 1", "secret": true, "sha256": "0".repeat(64)}]});

@@ -11,7 +11,8 @@ fn bytes(bytes: &[u8]) -> Value {
 
 #[tokio::test]
 async fn files_as_people_save_them_give_the_clean_result() {
-    let (service, clean) = (Service::start(&[]), "a:\n  b: é\nc: |\n  x\n  y\nd: 1\n");
+    let service = Service::start(&[]);
+    let clean = "a:\n  b: é\nc: |\n  x\n  y\nd: 1\n";
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let utf16 = |order: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(order).collect::<Vec<u8>>();
     let tabbed_json = "{\n\t\"a\": {\n\t\t\"b\": \"é\"\n\t},\n\t\"c\": \"x\\ny\\n\",\n\t\"d\": 1\n}";

@@ -41,7 +41,8 @@ async fn urls_are_fetched_at_once_and_once_each_and_merge_in_order() {
 async fn the_first_failure_in_the_requests_order_is_reported() {
     let slow_and_bad = async || (tokio::time::sleep(Duration::from_millis(200)).await, "a: [").1;
     let routes = Router::new().route("/slow", get(slow_and_bad)).route("/denied", get(async || StatusCode::FORBIDDEN));
-    let (upstream, service) = (Upstream::start(routes).await, Service::open_to_loopback(&[]));
+    let upstream = Upstream::start(routes).await;
+    let service = Service::open_to_loopback(&[]);
     let reply = service.merge(json!({"sources": [upstream.at("/slow"), upstream.at("/denied")]})).await;
     assert_eq!(reply.refused(422, "invalid_source", "YAML")["source"], upstream.at("/slow"));
 }
@@ -82,7 +83,8 @@ async fn tls_needs_a_trusted_authority() {
 async fn a_callers_credentials_stay_with_their_origin_and_out_of_errors_and_logs() {
     let other = Upstream::start(values()).await;
     let routes = values().route("/near", redirect_to("/v.yaml".into())).route("/far", redirect_to(other.at("/v.yaml")));
-    let (upstream, service) = (Upstream::start(routes).await, Service::open_to_loopback(&[]));
+    let upstream = Upstream::start(routes).await;
+    let service = Service::open_to_loopback(&[]);
     let with_secrets = |path| {
         let url = upstream.at(path).replace("://", "://user:s3cret%2F@") + "?token=s3cret";
         json!({"sources": [{"url": url, "headers": {"X-Key": "s3cret"}}]})
@@ -90,7 +92,8 @@ async fn a_callers_credentials_stay_with_their_origin_and_out_of_errors_and_logs
     for path in ["/near", "/far"] {
         assert_eq!(service.merge(with_secrets(path)).await.ok(), json!({"a": 1}));
     }
-    let (near, far) = (&upstream.requests("/v.yaml")[0], &other.requests("/v.yaml")[0]);
+    let near = &upstream.requests("/v.yaml")[0];
+    let far = &other.requests("/v.yaml")[0];
     assert_eq!(
         (&near["authorization"], &near["x-key"]),
         (&"Basic dXNlcjpzM2NyZXQv".parse().unwrap(), &"s3cret".parse().unwrap())
@@ -107,7 +110,8 @@ async fn a_callers_credentials_stay_with_their_origin_and_out_of_errors_and_logs
 async fn the_configs_credentials_go_only_under_their_prefix() {
     let upstream = Upstream::start(values().route("/team/moved", redirect_to("/v.yaml".into()))).await;
     let files = folder(&[("token", "first\n")]);
-    let (config, token) = (files.path().join("config.yaml"), files.path().join("token"));
+    let config = files.path().join("config.yaml");
+    let token = files.path().join("token");
     crate::support::write(
         &config,
         json!({"credentials": [{"url": upstream.at("/team/"), "token-file": token}]}).to_string(),

@@ -55,7 +55,8 @@ async fn a_folder_an_archive_and_a_repository_give_helms_values() {
     let scratch = shop();
     let files = scratch.path().join("repo");
     let file = async move |name: axum::extract::Path<String>| std::fs::read(files.join(&*name)).unwrap();
-    let (host, service) = (Upstream::start(Router::new().route("/{name}", get(file))).await, serving(scratch.path()));
+    let host = Upstream::start(Router::new().route("/{name}", get(file))).await;
+    let service = serving(scratch.path());
     for (dialect, helm) in HELMS {
         let expected = rendered(helm, scratch.path(), &["shop", "--repo", &host.url, "--version", "^1"], "prod.yaml");
         assert_eq!((&expected["port"], &expected["cache"]["size"]), (&json!(5432), &json!(8)));
@@ -77,7 +78,8 @@ async fn a_registry_gives_helms_values_with_each_kind_of_sign_in() {
     let merge = async |chart: Value| service.post("/explain", &json!({"chart": chart, "sources": ["prod.yaml"]})).await;
     for auth in [Auth::Anonymous, Auth::Basic, Auth::Token] {
         let registry = Registry::start(auth).await;
-        let (open, (user, password)) = (format!("oci://{}/team", registry.host), LOGIN);
+        let open = format!("oci://{}/team", registry.host);
+        let (user, password) = LOGIN;
         for package in [PACKAGE, "shop-2.0.0.tgz"] {
             let login = ["--plain-http", "--username", user, "--password", password];
             stdout(tool("helm", scratch.path()).args(["push", &format!("repo/{package}"), &open]).args(login));

@@ -41,7 +41,8 @@ impl Cluster {
     fn start() -> Self {
         let key = rcgen::KeyPair::generate().unwrap();
         let tokens = format!("{ADMIN_TOKEN},admin,1,system:masters\n");
-        let (folder, port) = (folder(&[("tokens.csv", &tokens)]).keep(), free_port());
+        let folder = folder(&[("tokens.csv", &tokens)]).keep();
+        let port = free_port();
         write(&folder.join("accounts.key"), key.serialize_pem());
         write(&folder.join("accounts.pub"), key.public_key_pem());
         let authority = "req -x509 -newkey rsa:2048 -nodes -subj /CN=clients -keyout clients.key -out clients.crt";
@@ -63,7 +64,8 @@ impl Cluster {
     }
 
     fn kubeconfig(&self, name: &str, token: &str) -> PathBuf {
-        let (server, authority) = (format!("https://127.0.0.1:{}", self.port), self.folder.join("certs/apiserver.crt"));
+        let server = format!("https://127.0.0.1:{}", self.port);
+        let authority = self.folder.join("certs/apiserver.crt");
         let config = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": {"server": server, "certificate-authority": authority}}],

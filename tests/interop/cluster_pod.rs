@@ -71,7 +71,8 @@ impl Container {
     }
 
     pub async fn passes(&self, probe: &str) -> bool {
-        let (exec, get) = (&self.spec[probe]["exec"], &self.spec[probe]["httpGet"]);
+        let exec = &self.spec[probe]["exec"];
+        let get = &self.spec[probe]["httpGet"];
         if exec.is_object() {
             return self.command(items(&exec["command"])).output().unwrap().status.success();
         }

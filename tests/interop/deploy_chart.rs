@@ -68,14 +68,16 @@ async fn the_charts_container_starts_and_answers_its_probes() {
 
 #[tokio::test]
 async fn sources_are_denied_without_the_charts_role_and_work_with_it() {
-    let (namespace, team) = (Namespace::create("roles"), Namespace::create("team"));
+    let namespace = Namespace::create("roles");
+    let team = Namespace::create("team");
     team.put("ConfigMap", "app", &[("values.yaml", "replicas: 3")]);
     team.put("Secret", "db", &[("values.yaml", "password: hunter2")]);
     team.put("Secret", "other", &[("values.yaml", "password: hunter3")]);
     let readable = json!({"team": {"configMaps": ["*"], "secrets": ["db"]}, "roles": {"configMaps": ["app"]}});
     let values = |has_roles: bool| json!({"kubernetes": {"namespaces": readable, "createRoles": has_roles}});
     let container = install(&namespace, &values(false));
-    let (_process, token) = (container.start().await, token(&container));
+    let _process = container.start().await;
+    let token = token(&container);
     let merge = async |query: &str| get(&container, &format!("/merge?missingFileHandler=Info&{query}"), &token).await;
     merge("f=configmap://team/app").await.refused(502, "upstream_failed", "`get` on configmaps");
     merge("f=secret://team/db").await.refused(502, "upstream_failed", "`get` on secrets");

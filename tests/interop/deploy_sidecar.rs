@@ -17,7 +17,8 @@ async fn the_http_sidecar_answers_its_probes_and_the_applications_url() {
     let _process = sidecar.start().await;
     assert!(sidecar.passes("livenessProbe").await);
 
-    let (listen, url) = (sidecar.variable("VALUESD_LISTEN"), pod["containers"][0]["env"][0]["value"].as_str().unwrap());
+    let listen = sidecar.variable("VALUESD_LISTEN");
+    let url = pod["containers"][0]["env"][0]["value"].as_str().unwrap();
     assert!(listen.starts_with("127.0.0.1:"));
     let path = url.strip_prefix(&format!("http://{listen}")).unwrap();
     let reply = Reply::to(http_client().get(format!("http://127.0.0.1:{}{path}", sidecar.port))).await;

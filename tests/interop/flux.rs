@@ -163,7 +163,8 @@ spec:
 async fn a_chart_in_a_registry_is_found_by_each_kind_of_reference() {
     let registry = Registry::start(Auth::Basic).await;
     let scratch = tempfile::tempdir().unwrap();
-    let (team, (user, password)) = (format!("oci://{}/team", registry.host), LOGIN);
+    let team = format!("oci://{}/team", registry.host);
+    let (user, password) = LOGIN;
     for version in ["1.0.0", "1.1.0", "2.0.0"] {
         write(&scratch.path().join("shop/Chart.yaml"), manifest("shop", version, ""));
         write(&scratch.path().join("shop/values.yaml"), format!("chart: {version}"));

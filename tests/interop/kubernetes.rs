@@ -63,7 +63,8 @@ async fn no_failure_of_the_cluster_counts_as_missing_and_mended_credentials_need
         config.to_string()
     };
     let scratch = folder(&[]);
-    let (kubeconfig, stranger) = (scratch.path().join("kubeconfig"), scratch.path().join("stranger.crt"));
+    let kubeconfig = scratch.path().join("kubeconfig");
+    let stranger = scratch.path().join("stranger.crt");
     write(&stranger, rcgen::generate_simple_self_signed([]).unwrap().cert.pem());
     let failing =
         json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "false", "interactiveMode": "Never"});
@@ -90,7 +91,8 @@ async fn an_edit_shows_at_once_unless_there_is_a_cache_ttl() {
     let shop = Namespace::create("cached");
     let mut caching = Service::command();
     caching.env("KUBECONFIG", admin_kubeconfig()).args(["--kube-namespace=cached", "--cache-ttl=1h"]);
-    let (fresh, caching) = (serve(&admin_kubeconfig(), "cached"), Service::run(&mut caching));
+    let fresh = serve(&admin_kubeconfig(), "cached");
+    let caching = Service::run(&mut caching);
     for replicas in [1, 2] {
         shop.put("ConfigMap", "app", &[("values.yaml", &format!("replicas: {replicas}"))]);
         assert_eq!(fresh.get("/merge?f=configmap://cached/app").await.ok(), json!({"replicas": replicas}));
@@ -104,7 +106,8 @@ async fn watch_follows_an_edited_config_map_and_secret() {
     let shop = Namespace::create("watch");
     shop.put("ConfigMap", "app", &[("values.yaml", "replicas: 1")]);
     let scratch = folder(&[]);
-    let (out, log) = (scratch.path().join("values.yaml"), scratch.path().join("log"));
+    let out = scratch.path().join("values.yaml");
+    let log = scratch.path().join("log");
     let mut watch = valuesd();
     watch.args(["merge", "-f", "configmap://watch/app", "-f", r#"{"url": "secret://watch/db", "missing": "Info"}"#]);
     watch.args(["--watch", "--interval=50ms", "--out"]).arg(&out).env("KUBECONFIG", admin_kubeconfig());
@@ -151,7 +154,8 @@ fn a_command_writes_a_secrets_env_file_for_no_other_user() {
 
 #[tokio::test]
 async fn envfile_manifests_apply_and_read_back_byte_for_byte() {
-    let (shop, service) = (Namespace::create("envfile"), Service::start(&[]));
+    let shop = Namespace::create("envfile");
+    let service = Service::start(&[]);
     let values = ["yes", "007", "1e3", "~", "", " a ", "\"q\"", "a=b #c", "a: b", "\\n\t$X", "é😀\u{85}\u{2028}\u{7f}"];
     let entries: Vec<(String, &str)> = values.iter().enumerate().map(|(at, text)| (format!("K{at}"), *text)).collect();
     let env_file: String = entries.iter().map(|(key, text)| format!("{key}={text}\n")).collect();

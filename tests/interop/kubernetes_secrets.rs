@@ -29,7 +29,8 @@ const KEYS: [(&str, &str); 14] = [
 ];
 
 fn requests() -> Vec<Value> {
-    let (secret, at) = ("secret://masks/db", |key: &str| format!("secret://masks/db/{key}"));
+    let secret = "secret://masks/db";
+    let at = |key: &str| format!("secret://masks/db/{key}");
     let mut requests = Vec::new();
     for (key, _) in KEYS {
         let formats =

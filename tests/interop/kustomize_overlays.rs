@@ -168,7 +168,8 @@ spec:
                 "  values.yaml: |\n{first}    ---\n    lost: 1\n  other: |\n{other}  typed: '5'\n  quoted: \"'5'\"\n  list: '{{a,1}}'\n  pairs: a,z=1\n  line: \"true\\n\"\n"
             )
         };
-        let (plain, secret) = (data(), data());
+        let plain = data();
+        let secret = data();
         format!(
             "@ConfigMap {namespace}/{name}\ndata:\n{plain}---\n@Secret {namespace}/{name}\nstringData:\n{secret}---
 @HelmRelease {namespace}/{name}\nspec:\n  interval: 1h\n  chartRef: {{kind: OCIRepository, name: any}}\n  valuesFrom:\n{references}  values:\n{}",

@@ -83,7 +83,8 @@ async fn markup_stays_text_and_integers_keep_their_digits() {
     browser.press("#search", "<script>").await;
     browser.sees("mark", &["<script>"]).await;
     browser.click(".line").await;
-    let (value, place) = (format!("\"{SCRIPT}\""), format!("{NAME}:1"));
+    let value = format!("\"{SCRIPT}\"");
+    let place = format!("{NAME}:1");
     browser.sees(HISTORY, &["set by", "b.yaml:1", &value, "overrides", &place, "9007199254740993"]).await;
     browser.sees("#notes .place", &[&format!("{NAME}:2"), "<i>", &place, "<b>"]).await;
 
@@ -189,7 +190,8 @@ async fn an_error_leads_to_its_line_and_goes_when_it_is_mended() {
 
 #[tokio::test]
 async fn picked_files_are_decoded_or_refused_by_name() {
-    let (service, files) = (Service::start(&[]), folder(&[("app.env", "\u{feff}PORT=80\r\n")]));
+    let service = Service::start(&[]);
+    let files = folder(&[("app.env", "\u{feff}PORT=80\r\n")]);
     let wide: Vec<u8> = "\u{feff}city: Zürich\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     write(&files.path().join("wide.yaml"), wide);
     write(&files.path().join("latin.yaml"), b"city: Z\xfcrich\n");

@@ -31,7 +31,8 @@ pub struct Registry {
 
 impl Registry {
     pub async fn start(auth: Auth) -> Self {
-        let (home, host) = (folder(&[("htpasswd", HTPASSWD)]), format!("127.0.0.1:{}", free_port()));
+        let home = folder(&[("htpasswd", HTPASSWD)]);
+        let host = format!("127.0.0.1:{}", free_port());
         let storage = json!({"filesystem": {"rootdirectory": home.path().join("data")}});
         let mut config = json!({"version": "0.1", "storage": storage, "http": {"addr": host}});
         match auth {

@@ -26,7 +26,8 @@ struct Minio {
 
 impl Minio {
     async fn start() -> Self {
-        let (data, address) = (folder(&[]), format!("127.0.0.1:{}", free_port()));
+        let data = folder(&[]);
+        let address = format!("127.0.0.1:{}", free_port());
         let mut minio = tool("minio", data.path());
         minio.args(["server", "data", "--address", &address]).env("MINIO_UPDATE", "off").env("MINIO_BROWSER", "off");
         minio.env("MINIO_ROOT_USER", KEY_ID).env("MINIO_ROOT_PASSWORD", SECRET);
@@ -50,7 +51,8 @@ impl Minio {
     }
 
     async fn try_put(&self, path: &str, body: &str) -> Option<HeaderMap> {
-        let (url, body) = (format!("{}/{path}", self.url), body.to_owned());
+        let url = format!("{}/{path}", self.url);
+        let body = body.to_owned();
         let mut signed = http::Request::put(&url).body(HttpRequestBody::from(body.clone())).unwrap();
         let credential = AwsCredential { key_id: KEY_ID.into(), secret_key: SECRET.into(), token: None };
         AwsAuthorizer::new(&credential, "s3", "us-east-1").try_authorize(&mut signed, None).unwrap();
@@ -137,7 +139,8 @@ async fn a_roles_keys_come_from_the_credential_endpoint_once() {
     let keys =
         json!({"AccessKeyId": KEY_ID, "SecretAccessKey": SECRET, "Token": "", "Expiration": "2999-01-01T00:00:00Z"});
     let agent = Upstream::start(Router::new().route("/keys", get(async move || keys.to_string()))).await;
-    let (mut command, scratch) = (server(&[]), folder(&[("token", "pod")]));
+    let mut command = server(&[]);
+    let scratch = folder(&[("token", "pod")]);
     command.env("AWS_ENDPOINT_URL", &minio.url).env("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent.at("/keys"));
     let service = Service::run(command.env("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", scratch.path().join("token")));
     for _ in 0..2 {

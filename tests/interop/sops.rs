@@ -84,7 +84,8 @@ fn generated_files_give_the_values_of_sops() {
             1 => ("env", generator.env()),
             _ => ("yaml", generator.yaml()),
         };
-        let (name, decrypted) = (format!("secret.{ending}"), format!("plain.{ending}"));
+        let name = format!("secret.{ending}");
+        let decrypted = format!("plain.{ending}");
         home.encrypt(&name, &plain, generator.pick(&RULES));
         // With comments in odd places, sops can write a file that it cannot read.
         let printed = home.sops().args(["--decrypt", &name]).output().unwrap();

@@ -19,7 +19,8 @@ struct Host {
 
 impl Host {
     async fn start() -> Self {
-        let (keys, port) = (folder(&[]), free_port());
+        let keys = folder(&[]);
+        let port = free_port();
         for name in ["host", "client", "stranger"] {
             stdout(tool("ssh-keygen", keys.path()).args(["-q", "-t", "ed25519", "-N", "", "-f", name]));
         }
@@ -51,7 +52,9 @@ impl Host {
 
 #[tokio::test]
 async fn a_server_uses_only_the_keys_that_it_is_given() {
-    let (host, repository, other) = (Host::start().await, Repository::new(&[("v.yaml", "a: 1")]), Repository::new(&[]));
+    let host = Host::start().await;
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
+    let other = Repository::new(&[]);
     let source =
         |repository, query: &str| json!({"sources": [format!("git::{}@v.yaml?{query}", host.url(repository))]});
     let key = |name| format!("sshkey={}", data_encoding::BASE64.encode(&std::fs::read(host.file(name)).unwrap()));
@@ -78,9 +81,11 @@ async fn a_server_uses_only_the_keys_that_it_is_given() {
 
 #[tokio::test]
 async fn the_command_line_uses_the_users_own_ssh() {
-    let (host, repository) = (Host::start().await, Repository::new(&[("v.yaml", "a: 1")]));
+    let host = Host::start().await;
+    let repository = Repository::new(&[("v.yaml", "a: 1")]);
     let merge = |key| {
-        let (key, known) = (host.file(key), host.file("known hosts"));
+        let key = host.file(key);
+        let known = host.file("known hosts");
         let ssh = format!("ssh -4 -F /dev/null -o IdentitiesOnly=yes -i {key} -o 'UserKnownHostsFile=\"{known}\"'");
         let mut merge = valuesd();
         merge.env("GIT_SSH_COMMAND", ssh).args(["merge", "-f", &format!("git::{}@v.yaml", host.url(&repository))]);

@@ -34,6 +34,7 @@ pub fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
 
 /// The chart `app`, whose one default is its own version.
 pub fn packaged(version: &str) -> Vec<u8> {
-    let (manifest, values) = (manifest("app", version, ""), format!("version: {version}\n"));
+    let manifest = manifest("app", version, "");
+    let values = format!("version: {version}\n");
     archive(&[("app/Chart.yaml", manifest.as_bytes()), ("app/values.yaml", values.as_bytes())])
 }

@@ -31,7 +31,8 @@ impl Upstream {
         authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
         authority.distinguished_name.push(rcgen::DnType::CommonName, "test authority");
         let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
-        let (key, names) = (rcgen::KeyPair::generate().unwrap(), ["127.0.0.1".to_owned(), "localhost".to_owned()]);
+        let key = rcgen::KeyPair::generate().unwrap();
+        let names = ["127.0.0.1".to_owned(), "localhost".to_owned()];
         let certificate = rcgen::CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
         (Self::start_with_certificate(routes, &certificate, &key).await, authority.pem())
     }
@@ -77,7 +78,8 @@ impl Upstream {
         }));
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                let (routes, tls) = (routes.clone(), tls.clone());
+                let routes = routes.clone();
+                let tls = tls.clone();
                 tokio::spawn(async move {
                     match tls {
                         Some(tls) => serve(tls.accept(stream).await.ok()?, routes).await,

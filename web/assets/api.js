@@ -30,7 +30,7 @@
  * @property {boolean} [moved]
  * @property {boolean} [varies]
  */
-/** @typedef {Place & {release: string, chart: ChartName}} ReleaseSide */
+/** @typedef {Place & {release: string, chart: ChartName, details?: Record<string, string>}} ReleaseSide */
 /** @typedef {{release: string, change: ChangeKind, from?: ReleaseSide, to?: ReleaseSide}} ReleaseChange */
 /** @typedef {{release?: string, side: "from" | "to", error: Problem}} SideError */
 /** @typedef {{changes: Change[], releases?: ReleaseChange[], warnings?: Note[], errors?: SideError[]}} Diff */

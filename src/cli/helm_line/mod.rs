@@ -35,13 +35,13 @@ impl HelmLine {
         let program = program.filter(|name| name.starts_with("helm") && *name != "helmfile");
         let words = Words::split(&line[usize::from(program.is_some())..]);
         let words = words.map_err(|cause| format!("{cause}; valuesd's own flags go before the `--`"))?;
-        let plain: Vec<&str> = words.plain.iter().map(String::as_str).collect();
+        let plain: Vec<&str> = words.command().iter().map(String::as_str).collect();
         // The helm-secrets plugin decrypts the values files, as valuesd does anyway.
-        let behind_plugin = plain.strip_prefix(&["secrets"]);
-        if behind_plugin.is_some() && words.flags.iter().any(|(flag, _)| flag.ends_with("set-file")) {
+        let is_behind_plugin = plain.len() < words.plain.len();
+        if is_behind_plugin && words.flags.iter().any(|(flag, _)| flag.ends_with("set-file")) {
             return Err("leave `secrets` out, and write an encrypted file as --set-file KEY=secrets://FILE".to_owned());
         }
-        let chart = match *behind_plugin.unwrap_or(&plain) {
+        let chart = match plain[..] {
             ["install" | "template", chart] | ["install" | "template" | "upgrade", _, chart] => chart,
             ["install" | "template" | "upgrade", ..] => return Err("it needs a release's name and a chart".to_owned()),
             _ => return Err("it must be `helm install`, `helm upgrade` or `helm template`".to_owned()),
@@ -113,6 +113,7 @@ mod tests {
         for (line, cause) in [
             ("helm template shop . --reuse-values", "only for `helm upgrade`"),
             ("helm upgrade shop . --reset-then-reuse-values=T --kubeconfig other", "--kubeconfig"),
+            ("helm secrets upgrade shop . --reuse-values --kubeconfig other", "--kubeconfig"),
             ("helm install shop repo/shop --repository-config other.yaml", "--repository-config"),
             ("helm install shop . --set-new=hunter2", "--set-new is not"),
             ("helm install shop . -f", "--values needs a value"),

@@ -18,7 +18,7 @@ pub(super) fn field(words: &Words) -> Result<Option<Given>, String> {
         if !words.is_on(flag)? || words.is_on("reset-values")? {
             continue;
         }
-        let (true, [_, name, _]) = (words.is_upgrade(), &words.plain[..]) else {
+        let (true, [_, name, _]) = (words.is_upgrade(), words.command()) else {
             return Err(format!("--{flag} is only for `helm upgrade`, with a release's name"));
         };
         let namespace =

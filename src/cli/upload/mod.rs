@@ -5,6 +5,7 @@
 mod base;
 mod bundle;
 pub(super) mod first_release;
+mod gaps;
 mod project;
 mod work_tree;
 

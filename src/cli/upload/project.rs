@@ -24,6 +24,7 @@ pub(super) fn add(request: &mut MergeRequest, bundle: &mut Bundle<'_>) -> Result
     }
     if let Some(directory) = add_entry(request.helmfile.as_ref(), bundle)? {
         add_helmfile(&directory, bundle)?;
+        super::gaps::tell(request, bundle);
     }
     for (_, path) in request.local_sources.iter().filter_map(|source| source.split_once('=')) {
         if !Location::is_remote(path) {

@@ -118,7 +118,9 @@ fn split_name(text: &str) -> Option<(&str, &str)> {
 ///
 /// Compose does not count a brace that directly follows an opening one, so `{}` stays open.
 fn closing_brace(text: &str) -> Option<usize> {
-    let (mut open, mut last, mut counts) = (0_usize, None, true);
+    let mut open = 0_usize;
+    let mut last = None;
+    let mut counts = true;
     for (offset, byte) in text.bytes().enumerate().take_while(|&(_, byte)| byte != b'\n') {
         match byte {
             b'}' if counts && open == 0 => return Some(offset),

@@ -55,7 +55,8 @@ pub(super) fn call(name: &str, arguments: &[Item], budget: &Budget) -> Result<Op
             Item::map(merged)
         }
         ("zipmap", [keys, values]) => {
-            let (keys, values) = (keys.items()?, values.items()?);
+            let keys = keys.items()?;
+            let values = values.items()?;
             if keys.len() != values.len() {
                 return Err(invalid("the lists must have one length"));
             }

@@ -13,7 +13,8 @@ pub(super) fn call(name: &str, arguments: &[Item], _: &Budget) -> Result<Option<
     Ok(Some(match (name, arguments) {
         ("cidrnetmask", [prefix]) => Item::text(network(prefix)?.netmask().to_string()),
         ("cidrhost", [prefix, number]) => {
-            let (network, number) = (network(prefix)?, number.to_integer()?);
+            let network = network(prefix)?;
+            let number = number.to_integer()?;
             let offset = if number < 0 { number + size(network.prefix_len()) } else { number };
             Item::text(address(network, offset)?.to_string())
         }

@@ -45,7 +45,8 @@ fn range(mut bounds: Vec<BigDecimal>) -> Result<Item> {
     if bounds.len() == 1 {
         bounds.insert(0, BigDecimal::zero());
     }
-    let (mut next, end) = (bounds[0].clone(), &bounds[1]);
+    let mut next = bounds[0].clone();
+    let end = &bounds[1];
     let step = bounds.get(2).cloned().unwrap_or_else(|| BigDecimal::from(if next > *end { -1 } else { 1 }));
     if step.is_zero() || (next != *end && step.is_negative() != (next > *end)) {
         return Err(invalid("this step does not lead to the range's end"));

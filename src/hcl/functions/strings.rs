@@ -35,12 +35,14 @@ pub(super) fn call(name: &str, arguments: &[Item], budget: &Budget) -> Result<Op
         ("strrev", [text]) => Item::text(simple(text)?.chars().rev().collect::<String>()),
         ("substr", [text, offset, length]) => substring(&simple(text)?, offset.to_integer()?, length.to_integer()?),
         ("indent", [spaces, text]) => {
-            let (spaces, text) = (spaces.to_count()?, text.to_text()?);
+            let spaces = spaces.to_count()?;
+            let text = text.to_text()?;
             budget.template_memory(spaces.saturating_mul(1 + text.matches('\n').count()))?;
             Item::text(text.replace('\n', &format!("\n{}", " ".repeat(spaces))))
         }
         ("split", [separator, text]) => {
-            let (separator, text) = (separator.to_text()?, text.to_text()?);
+            let separator = separator.to_text()?;
+            let text = text.to_text()?;
             budget.template_memory(text.matches(&*separator).count() * ITEM_BYTES)?;
             Item::list(text.split(&*separator).filter(|part| !separator.is_empty() || !part.is_empty()).map(Item::text))
         }

@@ -117,7 +117,8 @@ impl Parser<'_> {
     }
 
     fn number(&mut self) -> Result<Form> {
-        let (start, mark) = (self.rest(), self.mark());
+        let start = self.rest();
+        let mark = self.mark();
         self.digits();
         for openings in [&["."][..], &["e", "e+", "e-", "E", "E+", "E-"]] {
             let rest = self.rest();

@@ -137,11 +137,12 @@ fn failure_rows(failure: &SideFailure) -> Block {
 }
 
 fn release_rows(change: &ReleaseChange) -> Block {
-    let row = |sign, Declaration { release, chart, source, line }: &Declaration| {
+    let row = |sign, Declaration { release, chart, details, source, line }: &Declaration| {
         let version = chart.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
         let repository = chart.repo.as_ref().map(|repository| format!(" from {repository}")).unwrap_or_default();
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        Row::new(sign, &format!("{release}: {}{version}{repository}", chart.name), &format!("{source}{line}"))
+        let details: String = details.iter().map(|(name, text)| format!(", {name} {text}")).collect();
+        Row::new(sign, &format!("{release}: {}{version}{repository}{details}", chart.name), &format!("{source}{line}"))
     };
     change.from.iter().map(|from| row('-', from)).chain(change.to.iter().map(|to| row('+', to))).collect()
 }

@@ -1,5 +1,6 @@
 //! What differs between two sides: their releases, their values and their warnings.
 
+mod declarations;
 mod layout;
 mod lines;
 mod lists;
@@ -10,6 +11,8 @@ mod trees;
 mod warnings;
 
 use std::fmt;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -112,6 +115,10 @@ pub struct Declaration {
     pub release: String,
     /// Its chart.
     pub chart: ChartName,
+    /// What else decides the chart, if it differs on the other side: a `digest`, a git `revision`, a `source`
+    /// whose URL is unknown or secret, a secret `version`, or the `loadedVersion`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub details: BTreeMap<String, String>,
     /// The file that declares it.
     pub source: String,
     /// The line in that file, from 1.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::trees::Trees;
-use super::{ChangeKind, Declaration, Diff, ReleaseChange, Side, SideFailure, warnings};
+use super::{Diff, Side, SideFailure, declarations, warnings};
 use crate::budget::Budget;
 use crate::fold::Folded;
 use crate::present::{KeyMasks, Masking, Problem};
@@ -50,7 +50,7 @@ impl Comparison<'_> {
             match pair {
                 (None, _) if from_hides => diff.add_failure(id.as_deref(), Side::From, &hidden()),
                 (_, None) if to_hides => diff.add_failure(id.as_deref(), Side::To, &hidden()),
-                _ => diff.releases.extend(release_change(pair)),
+                _ => diff.releases.extend(id.as_ref().and_then(|id| declarations::change(id, pair.0, pair.1))),
             }
             self.compare(pair, id.as_deref(), &mut diff)?;
         }
@@ -82,7 +82,9 @@ impl Comparison<'_> {
             return vec![(Some(from), Some(to))];
         }
         let mut unpaired = Unpaired { from: from.iter().collect(), to: to.iter().collect(), pairs: Vec::new() };
-        // Releases in several clusters can share a namespace and a name. Only their files and order tell them apart.
+        // Releases in several clusters can share a namespace and a name. Without a cluster's name, only their files
+        // and order tell them apart.
+        unpaired.pair_by(true, |release| (release.id(), release.kind, release.cluster.clone()));
         unpaired.pair_by(false, |release| (release.id(), release.kind, release.source.clone()));
         unpaired.pair_by(false, |release| (release.id(), release.kind));
         unpaired.pair_by(false, Release::id);
@@ -145,21 +147,4 @@ fn release_of<'e>((from, to): Pair<'e>) -> Option<&'e Release> {
 
 fn id_of(pair: Pair<'_>) -> Option<String> {
     release_of(pair).map(Release::id)
-}
-
-fn release_change(pair: Pair<'_>) -> Option<ReleaseChange> {
-    let declaration = |entry: Option<&Entry>| {
-        let release = entry?.release.as_ref()?;
-        let Release { chart, source, line, .. } = release.clone();
-        Some(Declaration { release: release.id(), chart, source, line })
-    };
-    let from = declaration(pair.0);
-    let to = declaration(pair.1);
-    let change = match (pair, &from, &to) {
-        ((None, _), ..) => ChangeKind::Added,
-        ((_, None), ..) => ChangeKind::Removed,
-        (_, Some(from), Some(to)) if from.chart != to.chart || from.release != to.release => ChangeKind::Changed,
-        _ => return None,
-    };
-    Some(ReleaseChange { release: id_of(pair)?, change, from, to })
 }

@@ -15,7 +15,7 @@ use super::{KeyMasks, Masking, Origin, Syntax, lookup};
 use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
 use crate::fold::Folded;
 use crate::json::Output;
-use crate::report::{Error, Result, Warning};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::source::{Digest, Loader, Reading};
 use crate::value::{Step, Value, parse_pointer, pointer};
 use crate::yaml;
@@ -105,7 +105,13 @@ impl Explanation {
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
         let shown = keys.value(&masking.shown(&root));
         let reader = history::Reader { masking, budget };
-        let origins = reader.origins(&root, focus)?;
+        let has_skipped = warnings.iter().any(|warning| warning.code == WarningCode::SecretSkipped);
+        let origins = reader.origins(&root, focus).map_err(|error| match error.code() {
+            ErrorCode::SourceNotFound if has_skipped => {
+                error.map_detail(|detail| format!("{detail} (a secret that was skipped may set it)"))
+            }
+            _ => error,
+        })?;
         let focus = &keys.path(focus);
         // A digest of the real values would let a reader check a guess at a secret.
         let digested = if loader.secrets().is_used() { &shown } else { &root.value };

@@ -183,5 +183,7 @@ fn release_of(application: &Object) -> Release {
         source: place.source.unwrap_or_default(),
         line: place.line,
         chart: ChartName::default(),
+        chart_details: Default::default(),
+        cluster: ["server", "name"].map(|key| application.text(&["spec", "destination", key])).concat(),
     }
 }

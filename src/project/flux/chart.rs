@@ -9,7 +9,7 @@ use crate::chart::Builder;
 use crate::folder;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, RepoPath, confine};
-use crate::project::{ChartLocation, ChartName};
+use crate::project::{ChartDetail, ChartLocation, ChartName};
 use crate::report::{Error, Result};
 use crate::source::secrets::Wanted;
 use crate::source::{Location, SourcePath};
@@ -22,6 +22,52 @@ struct Chart {
     repository: Option<Object>,
     /// Its name or path, its version and its `valuesFiles`. A source that is itself the chart has none.
     spec: Option<Node>,
+}
+
+impl Chart {
+    fn name(&self) -> ChartName {
+        let shown = |node: &Node| (!node.is_secret()).then(|| text_of(node));
+        let url = self.of_source(&["spec", "url"]).and_then(shown).as_deref().map(Location::label);
+        let version = self.version().and_then(shown);
+        if let Some(spec) = &self.spec {
+            let name = fields::at(spec, &["chart"]).and_then(shown).unwrap_or_default();
+            return ChartName { name, version, repo: url };
+        }
+        match url.as_deref().and_then(|url| url.rsplit_once('/')) {
+            Some((repo, name)) => ChartName { name: name.to_owned(), version, repo: Some(repo.to_owned()) },
+            None => ChartName { name: self.source.name.to_string(), version, repo: None },
+        }
+    }
+
+    /// What [`Self::name`] leaves out or hides.
+    fn details(&self) -> BTreeMap<&'static str, ChartDetail> {
+        let revisions = ["commit", "name", "semver", "tag", "branch"];
+        let revision = revisions.into_iter().find_map(|field| self.of_source(&["spec", "ref", field]));
+        let nodes = [
+            ("digest", self.of_source(&["spec", "ref", "digest"])),
+            ("revision", revision.filter(|_| self.source.kind == "GitRepository")),
+            ("source", self.of_source(&["spec", "url"]).filter(|url| url.is_secret())),
+            ("version", self.version().filter(|version| version.is_secret())),
+        ];
+        let detail = |node: &Node| ChartDetail { text: text_of(node), is_secret: node.is_secret() };
+        let mut details: BTreeMap<_, _> =
+            nodes.into_iter().filter_map(|(name, node)| Some((name, detail(node?)))).collect();
+        if self.repository.is_none() {
+            details.insert("source", ChartDetail { text: self.source.describe(), is_secret: false });
+        }
+        details
+    }
+
+    fn version(&self) -> Option<&Node> {
+        match &self.spec {
+            Some(spec) => fields::at(spec, &["version"]),
+            None => ["semver", "tag", "digest"].into_iter().find_map(|field| self.of_source(&["spec", "ref", field])),
+        }
+    }
+
+    fn of_source(&self, path: &[&str]) -> Option<&Node> {
+        self.repository.as_ref()?.at(path)
+    }
 }
 
 impl Flux<'_> {
@@ -48,30 +94,16 @@ impl Flux<'_> {
     }
 
     /// As much of it as can be told.
-    pub(super) fn chart_name(&self, release: &Applied) -> Result<ChartName> {
-        let chart = match self.find_chart(release) {
-            Ok(chart) => chart,
+    pub(super) fn chart_name(&self, release: &Applied) -> Result<(ChartName, BTreeMap<&'static str, ChartDetail>)> {
+        match self.find_chart(release) {
+            Ok(chart) => Ok((chart.name(), chart.details())),
             Err(error) => {
                 confine(error, self.kustomizer.reader.budget())?;
                 let name = [["spec", "chart", "spec", "chart"].as_slice(), &["spec", "chartRef", "name"]];
-                return Ok(ChartName {
-                    name: name.map(|path| release.object.text(path)).concat(),
-                    ..ChartName::default()
-                });
+                let name = name.map(|path| release.object.text(path)).concat();
+                Ok((ChartName { name, ..ChartName::default() }, BTreeMap::new()))
             }
-        };
-        let shown = |node: &Node| (!node.is_secret()).then(|| fields::written(node).into_owned());
-        let url = chart.repository.as_ref().and_then(|object| shown(object.at(&["spec", "url"])?));
-        let url = url.as_deref().map(Location::label);
-        if let Some(spec) = &chart.spec {
-            let field = |key| fields::at(spec, &[key]).and_then(shown);
-            return Ok(ChartName { name: field("chart").unwrap_or_default(), version: field("version"), repo: url });
         }
-        let version = chart.repository.as_ref().and_then(oci_version).and_then(shown);
-        Ok(match url.as_deref().and_then(|url| url.rsplit_once('/')) {
-            Some((repo, name)) => ChartName { name: name.to_owned(), version, repo: Some(repo.to_owned()) },
-            None => ChartName { name: chart.source.name.to_string(), version, repo: None },
-        })
     }
 
     pub(super) fn chart_location(&self, release: &Applied) -> Result<ChartLocation> {
@@ -156,10 +188,6 @@ fn oci_location(url: String, repository: &Object) -> Result<(String, Option<Stri
         (Some(range), None) => Ok((url, Some(text_of(range)))),
         (None, _) => Ok((format!("{url}:{}", given("tag").map_or("latest".to_owned(), text_of)), None)),
     }
-}
-
-fn oci_version(repository: &Object) -> Option<&Node> {
-    ["semver", "tag", "digest"].into_iter().find_map(|field| repository.at(&["spec", "ref", field]))
 }
 
 /// The repository's folder of which a chart in an artifact is a plain copy.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Flux;
 use super::inventory::{Applied, Key, Owner};
 use crate::project::objects::{Data, Entry};
-use crate::report::{Error, ErrorCode, Result, Warning};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::source::secrets::Wanted;
 use crate::value::Node;
 
@@ -58,6 +58,20 @@ impl Flux<'_> {
             advice
         };
         Ok(Found::Absent(Error::not_found(format!("{} is not among the manifests{advice}", key.describe()))))
+    }
+
+    /// Under `skipSecrets`, the warning that stands for a Secret that only the cluster has. Any other cause is an error.
+    pub(super) fn skip_secret(&self, key: &Key, cause: Error, reference: &Node) -> Result<Warning> {
+        if !self.kustomizer.reader.options.skip_secrets
+            || key.kind != "Secret"
+            || cause.code() != ErrorCode::SourceNotFound
+        {
+            return Err(cause);
+        }
+        let mut warning =
+            Warning::new(WarningCode::SecretSkipped, format!("what it sets is unknown: {}", cause.detail()));
+        warning.place = reference.place();
+        Ok(warning)
     }
 
     /// The value of one key, after the Kustomization that applies it has decrypted it and put variables in.

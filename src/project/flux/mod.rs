@@ -74,6 +74,7 @@ impl<'a> Flux<'a> {
         let place = object.place();
         let mut labels = self.substituted(applied, &["metadata", "labels"])?.object.labels();
         labels.extend(applied.owner.labels.clone());
+        let (chart, chart_details) = self.chart_name(applied)?;
         Ok(Release {
             name: object.name().to_owned(),
             namespace: object.namespace().to_owned(),
@@ -81,7 +82,9 @@ impl<'a> Flux<'a> {
             labels,
             source: place.source.unwrap_or_default(),
             line: place.line,
-            chart: self.chart_name(applied)?,
+            chart,
+            chart_details,
+            cluster: applied.owner.cluster.to_string(),
         })
     }
 }

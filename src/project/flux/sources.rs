@@ -8,8 +8,8 @@ use super::artifact::Generator;
 use super::inventory::{Applied, Key, Owner};
 use super::walk::Wait;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Memo, Object, RepoPath, git_location};
-use crate::report::{Error, Result};
+use crate::project::objects::{Memo, Object, RepoPath, git_location, unread_revision};
+use crate::report::{Error, Result, Warning, WarningCode};
 use crate::source::Location;
 
 /// Artifacts that are copied from artifacts.
@@ -74,6 +74,18 @@ impl Flux<'_> {
             }
             (None, _) => Err(advised(Error::not_found("it is not among the manifests"))),
         }
+    }
+
+    /// The files at hand stand for every revision, which is right for a branch and seldom for a tag or a commit.
+    pub(super) fn pinned_revision(&self, owner: &Arc<Owner>) -> Option<Warning> {
+        let key = owner.source.as_ref().filter(|key| key.kind == "GitRepository")?;
+        let source = &self.inventory.find(key, owner).ok()??.object;
+        let revision = ["commit", "semver", "tag"].into_iter().find_map(|field| source.at(&["spec", "ref", field]))?;
+        let url = source.text(&["spec", "url"]);
+        let is_at_hand = self.local_files(key).is_some() || self.kustomizer.reader.local_repository(url).is_some();
+        let mut warning = Warning::new(WarningCode::DiffersFromTool, unread_revision("Flux", revision));
+        warning.place = revision.place();
+        is_at_hand.then_some(warning)
     }
 
     fn git_files(&self, source: &Applied) -> Result<RepoPath> {

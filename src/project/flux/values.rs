@@ -44,6 +44,7 @@ impl Flux<'_> {
             reader.refuse_ciphertext(&values)?;
         }
         fields::note_surprises(&values, &mut Vec::new(), &mut warnings);
+        warnings.extend(self.pinned_revision(&release.owner));
         warnings.dedup();
         let mut skips_schemas = false;
         for action in ["install", "upgrade"].into_iter().filter_map(|name| object.at(&["spec", name])) {
@@ -71,7 +72,10 @@ impl Flux<'_> {
                 }
                 Ok(None)
             }
-            Found::Absent(cause) | Found::Unreadable(cause) => Err(cause),
+            Found::Absent(cause) | Found::Unreadable(cause) => {
+                warnings.push(self.skip_secret(&object, cause, reference)?);
+                Ok(None)
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Entry, confine};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
 use crate::source::secrets::Wanted;
-use crate::value::{Node, Text};
+use crate::value::{Node, Text, Value};
 
 pub(super) struct PostBuild {
     inline: BTreeMap<Text, Node>,
@@ -112,7 +112,7 @@ impl<'v, 'a> Variables<'v, 'a> {
     fn get_from_sources(&mut self, name: &str) -> Result<Option<Node>> {
         let is_cluster_read = self.flux.kustomizer.reader.options.cluster;
         let mut passed = Vec::new();
-        let mut needed = None;
+        let mut needed = Vec::new();
         let mut value = None;
         for (source, found) in self.post_build.sources.iter().zip(&self.found).rev() {
             match found {
@@ -126,15 +126,19 @@ impl<'v, 'a> Variables<'v, 'a> {
                 }
                 Found::Absent(cause) | Found::Unreadable(cause) => {
                     passed.push((source, cause));
-                    needed.get_or_insert_with(|| fields::placed(cause.clone(), &source.origin));
+                    needed.push((source, cause));
                 }
             }
             if value.is_some() {
                 break;
             }
         }
-        if let (None, Some(cause)) = (&value, needed) {
-            return Err(cause);
+        if let (None, [(last, _), ..]) = (&value, &needed[..]) {
+            for (source, cause) in &needed {
+                let cause = fields::placed(Error::clone(cause), &source.origin);
+                self.warnings.push(self.flux.skip_secret(&source.key, cause, &source.origin)?);
+            }
+            return Ok(Some(last.origin.sibling(Value::text(format!("${{{name}}}"))).into_secret()));
         }
         for (source, cause) in passed {
             let detail = format!("this is taken not to set ${{{}}}: {}", excerpt(name), cause.detail());

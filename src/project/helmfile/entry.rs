@@ -2,9 +2,11 @@
 
 use super::reader::Reader;
 use super::{known, parts};
-use crate::folder::EntryKind;
+use crate::budget::Budget;
+use crate::folder::{self, EntryKind, Folder};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
+use crate::text;
 
 const USUAL_NAMES: [&str; 3] = ["helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"];
 
@@ -61,7 +63,7 @@ impl Reader<'_> {
             if keys.is_empty() || !keys.iter().all(|key| known::is_among(known::TOP_LEVEL, key)) {
                 return Ok(Vec::new());
             }
-            if keys.iter().any(|key| matches!(*key, "releases" | "helmfiles" | "bases")) {
+            if keys.iter().any(|key| leads_to_releases(key)) {
                 found.push(path);
             }
         }
@@ -78,6 +80,26 @@ pub(super) fn working_folder(files: &[SourcePath], current: &SourcePath) -> Sour
 }
 
 /// Whether a name fits `*.y*ml` or `*.y*ml.gotmpl`.
+/// Whether [`Reader::entries`] would find a project in this folder, and not only other YAML.
+pub(crate) fn holds_helmfile(directory: &str, files: &dyn Folder, budget: &Budget) -> Result<bool> {
+    for entry in files.list(directory, budget)? {
+        if USUAL_NAMES.contains(&entry.name.as_str()) {
+            return Ok(true);
+        }
+        if entry.kind == EntryKind::File && is_yaml(&entry.name) {
+            let bytes = files.read(&folder::join(directory, &entry.name), budget)?;
+            if parts::top_keys(&text::decode(&bytes).unwrap_or_default()).any(leads_to_releases) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn leads_to_releases(key: &str) -> bool {
+    matches!(key, "releases" | "helmfiles" | "bases")
+}
+
 fn is_yaml(name: &str) -> bool {
     let name = name.strip_suffix(".gotmpl").unwrap_or(name);
     name.strip_suffix("ml").is_some_and(|stem| stem.contains(".y"))

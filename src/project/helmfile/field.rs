@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::budget::Budget;
+pub(super) use crate::project::objects::fields::fault;
 use crate::report::{Error, Result, Warning};
 use crate::value::{Node, Step, Value};
 
@@ -37,10 +38,6 @@ pub(super) struct Field<'a> {
 pub(super) struct Entry {
     pub node: Node,
     part_warnings: Arc<[Warning]>,
-}
-
-pub(super) fn fault(node: &Node, detail: impl Into<String>) -> Error {
-    Error::invalid_source(detail).with_place(node.place())
 }
 
 /// The text of a field that may be absent.

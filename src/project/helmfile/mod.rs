@@ -30,6 +30,9 @@ use self::deployment::Deployment;
 pub(super) use self::known::is_top_level_key;
 use self::reader::Reader;
 use self::walk::Found;
+#[cfg(feature = "cli")]
+pub(crate) use entry::holds_helmfile;
+
 use super::{ChartLocation, Options, Project, Release, Supply};
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::{Loader, SourcePath};
@@ -61,6 +64,22 @@ fn release(deployment: &Deployment, found: &Found) -> Release {
         source: place.source.unwrap_or_else(|| deployment.helmfile.path.label()),
         line: place.line,
         chart: chart::name(deployment, &found.repositories),
+        chart_details: Default::default(),
+        cluster: deployment.deployed.kube_context.clone(),
+    }
+}
+
+impl HelmfileProject<'_> {
+    /// A template that fails in `default` often lacks only the values of a real environment.
+    fn advise_environment(&self, error: Error) -> Error {
+        let others: Vec<&String> =
+            self.found.environments.iter().filter(|name| *name != self.reader.environment).collect();
+        if error.code() != ErrorCode::TemplateFailed || self.reader.environment != "default" || others.is_empty() {
+            return error;
+        }
+        error.map_detail(|detail| {
+            format!("{detail}; the environment is `default`, and the project also has {}", listed(others))
+        })
     }
 }
 
@@ -71,7 +90,8 @@ impl Project for HelmfileProject<'_> {
 
     fn supply(&self, index: usize) -> Result<Supply> {
         let deployment = &self.found.deployments[index];
-        supply::supply(deployment, &self.reader).map_err(|error| within(deployment, error))
+        let supplied = supply::supply(deployment, &self.reader).map_err(|error| within(deployment, error));
+        supplied.map_err(|error| self.advise_environment(error))
     }
 
     fn chart(&self, index: usize) -> Result<ChartLocation> {
@@ -118,9 +138,9 @@ fn reached_through<'a>(error: Error, chain: impl IntoIterator<Item = &'a Node>) 
     })
 }
 
-/// Whether an error is of the whole request, and not of one release or one helmfile.
+/// helmfile needs all its remote parts, so one that takes too long ends the request too.
 fn ends_request(error: &Error) -> bool {
-    matches!(error.code(), ErrorCode::LimitExceeded | ErrorCode::Timeout | ErrorCode::Overloaded)
+    error.ends_request() || error.code() == ErrorCode::Timeout
 }
 
 fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {

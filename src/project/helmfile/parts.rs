@@ -28,7 +28,12 @@ pub(super) fn top_keys(text: &str) -> impl Iterator<Item = &str> {
 /// Refuses what helmfile does, which looks at the lines before any template has run.
 pub(super) fn check_order(text: &str) -> Result<()> {
     if top_keys(text).next().is_none() {
-        return Err(Error::invalid_source("this is not a helmfile: no line starts with a key such as `releases:`"));
+        return Err(Error::invalid_source(match text.contains('\r') {
+            true => {
+                "this file's lines end in a lone CR, which helmfile does not take for a line break; save it with LF"
+            }
+            false => "this is not a helmfile: no line starts with a key such as `releases:`",
+        }));
     }
     let mut has_releases = false;
     let mut has_environments = false;

@@ -107,7 +107,8 @@ impl State {
         self.ignores_missing_branch = self.ignores_missing_branch.max(upper.ignores_missing_branch);
         self.lock_file = upper.lock_file.or(self.lock_file.take());
 
-        let (defaults, upper) = (&mut self.helm_defaults, upper.helm_defaults);
+        let defaults = &mut self.helm_defaults;
+        let upper = upper.helm_defaults;
         lists.apply(&mut defaults.args, upper.args);
         lists.apply(&mut defaults.sync_args, upper.sync_args);
         lists.apply(&mut defaults.template_args, upper.template_args);

@@ -163,6 +163,7 @@ fn refuse_other_kind(base: &Node, patch: &Node) -> Result<()> {
     if (is_scalar(base) && is_scalar(patch)) || base.value.kind() == patch.value.kind() {
         return Ok(());
     }
-    let (old, new) = (base.value.kind(), patch.value.kind());
+    let old = base.value.kind();
+    let new = patch.value.kind();
     Err(fault(patch, format!("kustomize cannot merge {new} into {old}; replace it with a JSON patch")))
 }

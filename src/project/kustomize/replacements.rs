@@ -60,7 +60,8 @@ impl Step<'_, '_> {
 
     fn source_value(&self, source: &Node) -> Result<Node> {
         let filter = KindFilter::read(source)?;
-        let (name, namespace) = (fields::text(source, "name")?, fields::text(source, "namespace")?);
+        let name = fields::text(source, "name")?;
+        let namespace = fields::text(source, "namespace")?;
         let is_source = |resource: &Resource| {
             resource.ids().any(|id| {
                 filter.matches_as(&resource.object, &id.kind)

@@ -17,13 +17,17 @@ pub(crate) use reader::Reader;
 pub(crate) use repositories::{git_location, identity as repository_identity};
 
 use crate::budget::Budget;
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, Result, excerpt};
+use crate::value::Node;
 
 /// Gives back a failure that may be laid on one object or source. One that ends the whole request is passed up.
 pub(crate) fn confine(error: Error, budget: &Budget) -> Result<Error> {
     budget.check_time()?;
-    match error.code() {
-        ErrorCode::LimitExceeded | ErrorCode::Overloaded | ErrorCode::Internal => Err(error),
-        _ => Ok(error),
-    }
+    if error.ends_request() { Err(error) } else { Ok(error) }
+}
+
+/// A warning's text. It names the revision, so that a diff shows it anew when that changes.
+pub(crate) fn unread_revision(tool: &str, revision: &Node) -> String {
+    let name = if revision.is_secret() { "this revision".to_owned() } else { excerpt(&fields::written(revision)) };
+    format!("{tool} reads {name}, and valuesd read the files at hand; check it out to be sure")
 }

@@ -16,6 +16,10 @@ impl Object {
         if object.kind().is_empty() {
             return Err(fault(&object.root, "this is not a Kubernetes object, since it has no `kind`"));
         }
+        if object.at(&["kind"]).is_some_and(|kind| crate::sops::is_ciphertext(&kind.value)) {
+            let detail = "this object's `kind` is encrypted too; give sops --encrypted-regex '^(data|stringData)$'";
+            return Err(fault(&object.root, detail));
+        }
         if object.at(&["metadata", "name"]).is_none_or(|name| fields::written(name).is_empty()) {
             return Err(fault(&object.root, format!("this {} has no `metadata.name`", excerpt(object.kind()))));
         }

@@ -34,7 +34,12 @@ impl Words {
     }
 
     pub fn is_upgrade(&self) -> bool {
-        self.plain.first().is_some_and(|command| command == "upgrade")
+        self.command().first().is_some_and(|command| command == "upgrade")
+    }
+
+    /// Helm's own subcommand and arguments, also behind the helm-secrets plugin.
+    pub fn command(&self) -> &[String] {
+        &self.plain[usize::from(self.plain.first().is_some_and(|word| word == "secrets"))..]
     }
 
     /// The last value of a flag, unless that is empty.

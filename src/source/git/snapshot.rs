@@ -121,7 +121,10 @@ fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, Entry>>> {
     for line in String::from_utf8_lossy(listing).split_terminator('\0') {
         let (facts, path) = line.split_once('\t')?;
         let mut facts = facts.split_ascii_whitespace();
-        let (mode, kind, id, size) = (facts.next()?, facts.next()?, facts.next()?, facts.next()?);
+        let mode = facts.next()?;
+        let kind = facts.next()?;
+        let id = facts.next()?;
+        let size = facts.next()?;
         let object = || Some(Object { id: id.to_owned(), size: size.parse().ok()? });
         let entry = match (kind, mode) {
             ("tree", _) => Entry::Directory,

@@ -63,7 +63,8 @@ pub(super) fn bucket_url(location: &S3Location, region: &str) -> Result<String> 
         Endpoint::Aws => None,
         Endpoint::Other(url) => Some(url.clone()),
     };
-    let (bucket, country) = (&location.bucket, if region.starts_with("cn-") { ".cn" } else { "" });
+    let bucket = &location.bucket;
+    let country = if region.starts_with("cn-") { ".cn" } else { "" };
     match custom {
         Some(url) => Ok(format!("{}/{bucket}", url.as_str().trim_end_matches('/'))),
         None if is_aws_region(region) => Ok(format!("https://s3.{region}.amazonaws.com{country}/{bucket}")),

@@ -92,7 +92,7 @@ impl Secrets {
     /// Turns the reason why a secret cannot be read into a warning, if the request allows that.
     fn skip(&self, reason: Error) -> Result<()> {
         if !self.may_skip {
-            return Err(reason);
+            return Err(reason.map_detail(|detail| format!("{detail} (`skipSecrets` explains or compares without it)")));
         }
         let mut warning = Warning::new(WarningCode::SecretSkipped, format!("left as written: {}", reason.detail()));
         warning.place = reason.place().clone();

@@ -87,7 +87,8 @@ impl Value {
     }
 
     fn incomparable(&self, other: &Self) -> Error {
-        let (a, b) = (self.type_name(), other.type_name());
+        let a = self.type_name();
+        let b = other.type_name();
         failed(format!("cannot compare {a} with {b}; convert both with int, float64 or toString"))
     }
 }

@@ -38,7 +38,8 @@ pub(in crate::template) fn from_yaml_as_json(run: &Run<'_>, text: &[u8]) -> Resu
 /// Go's JSON reader takes half of a surrogate pair, and each byte that is not UTF-8, for U+FFFD.
 fn mend_unicode(json: &[u8]) -> String {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let (high, low) = (r"\\u[dD][89abAB][[:xdigit:]]{2}", r"\\u[dD][c-fC-F][[:xdigit:]]{2}");
+        let high = r"\\u[dD][89abAB][[:xdigit:]]{2}";
+        let low = r"\\u[dD][c-fC-F][[:xdigit:]]{2}";
         Regex::new(&format!(r"(\\\\|{high}{low})|{high}|{low}")).expect("the pattern is valid")
     });
     let mend = |found: &Captures<'_>| found.get(1).map_or("\u{fffd}", |whole| whole.as_str()).to_owned();

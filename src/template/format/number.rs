@@ -32,7 +32,8 @@ pub(super) fn integer(number: i128, is_unsigned: bool, mut spec: Spec, out: &mut
     if spec.precision == Some(0) && number == 0 {
         return unfilled.pad("", out);
     }
-    let (magnitude, sign) = (number.unsigned_abs(), sign(number < 0, spec));
+    let magnitude = number.unsigned_abs();
+    let sign = sign(number < 0, spec);
     let (digits, prefix) = match spec.verb {
         'b' => (format!("{magnitude:b}"), "0b"),
         'o' | 'O' => (format!("{magnitude:o}"), "0"),
@@ -73,7 +74,8 @@ pub(super) fn float(number: f64, spec: Spec, out: &mut Buffer<'_>) -> Result<()>
         return Spec { zero: false, ..spec }.pad([sign, name].concat(), out);
     }
     out.run.steps(spec.precision.unwrap_or(0).min(MOST_DIGITS) / 4)?;
-    let (magnitude, verb) = (number.abs(), spec.verb.to_ascii_lowercase());
+    let magnitude = number.abs();
+    let verb = spec.verb.to_ascii_lowercase();
     let precision = spec.precision.map(|precision| precision.min(MOST_DIGITS));
     let (mut digits, exponent) = match verb {
         'b' => binary(magnitude),
@@ -131,7 +133,8 @@ fn general(magnitude: f64, precision: Option<usize>) -> (String, String) {
 
 /// The integer and the power of two whose product is `magnitude`.
 fn decompose(magnitude: f64) -> (u64, i32) {
-    let (fraction, exponent) = (magnitude.to_bits() & ((1 << 52) - 1), (magnitude.to_bits() >> 52) as i32);
+    let fraction = magnitude.to_bits() & ((1 << 52) - 1);
+    let exponent = (magnitude.to_bits() >> 52) as i32;
     if exponent == 0 { (fraction, -1074) } else { (fraction | 1 << 52, exponent - 1075) }
 }
 

@@ -31,7 +31,9 @@ fn merge_sort(mut entries: Vec<(Str, Traced)>) -> Vec<(Str, Traced)> {
 
 fn precedes(a: &[u8], b: &[u8]) -> bool {
     // What the shared start ends in: digits, and among them one that is not zero.
-    let (mut follows_digit, mut follows_nonzero, mut shared) = (false, false, 0);
+    let mut follows_digit = false;
+    let mut follows_nonzero = false;
+    let mut shared = 0;
     for ((x, x_bytes), (y, y_bytes)) in unicode::pieces(a).zip(unicode::pieces(b)) {
         if x_bytes == y_bytes {
             follows_digit = is_digit(x);

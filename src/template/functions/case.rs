@@ -47,7 +47,9 @@ fn is_connector(letter: char) -> bool {
 fn pascal_case(text: &[u8], out: &mut Buffer<'_>) -> Result<()> {
     out.run.steps(text.len() / 2)?;
     let mut letters = unicode::chars(text).peekable();
-    let (mut has_word, mut starts_word, mut is_in_capitals) = (false, true, false);
+    let mut has_word = false;
+    let mut starts_word = true;
+    let mut is_in_capitals = false;
     while let Some(letter) = letters.next() {
         if is_connector(letter) {
             starts_word = true;
@@ -99,7 +101,8 @@ fn first_word(text: &str) -> Option<(Class, &str)> {
     let first = text.chars().next()?;
     let kind = class(first);
     let continues = |letter| class(letter) == kind || (kind == Class::Punctuation && unicode::is_punctuation(letter));
-    let (is_small, mut rest) = (|letter| class(letter) == Class::Small, text.trim_start_matches(continues));
+    let is_small = |letter| class(letter) == Class::Small;
+    let mut rest = text.trim_start_matches(continues);
     if kind == Class::Capital && rest.starts_with(is_small) {
         rest = match text.floor_char_boundary(text.len() - rest.len() - 1) {
             0 => rest.trim_start_matches(is_small),
@@ -113,7 +116,8 @@ fn first_word(text: &str) -> Option<(Class, &str)> {
 /// `http_2xx`, or else the word before it, as in `server2`.
 fn separate(mut text: &str, connector: char, out: &mut Buffer<'_>) -> Result<()> {
     out.run.steps(text.len())?;
-    let (mut before, mut is_in_numbered_word) = (Class::Connector, false);
+    let mut before = Class::Connector;
+    let mut is_in_numbered_word = false;
     while let Some((kind, word)) = first_word(text) {
         text = &text[word.len()..];
         let precedes_small = text.starts_with(|letter| class(letter) == Class::Small);

@@ -132,7 +132,8 @@ fn format_in_zone(run: &Run<'_>, layout: &[u8], time: &Value, zone: &[u8]) -> Re
 
 /// Down to a multiple of `unit` since the zero time, after adding `bias`.
 fn align(time: &Time, unit: i64, bias: i64) -> Result<Time> {
-    let (unit, bias) = (i128::from(unit.max(1)), i128::from(bias.max(0)));
+    let unit = i128::from(unit.max(1));
+    let bias = i128::from(bias.max(0));
     time.plus(bias - (time.unix_nanos() - Time::ZERO.unix_nanos() + bias).rem_euclid(unit))
 }
 

@@ -97,7 +97,8 @@ fn base64_symbols(text: &[u8]) -> Symbols {
 fn base32_symbols(text: &[u8]) -> Symbols {
     let mut text: Vec<u8> = text.iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
     let count = text.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7')).count();
-    let (partial, tail) = (count % 8, &text[count..]);
+    let partial = count % 8;
+    let tail = &text[count..];
     match tail {
         [] if partial == 0 => {}
         [] => return Err(count - partial),

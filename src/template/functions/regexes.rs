@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex_syntax::ast;
 
 use super::{Table, pattern};
 use crate::report::Result;
@@ -17,6 +18,7 @@ use crate::template::{failed, unicode};
 
 /// A pattern is tried in ever more memory, each paid for first.
 const PROGRAM_SIZES: [usize; 4] = [16 << 10, 128 << 10, 1 << 20, 8 << 20];
+const DEEPEST: u32 = 100;
 const SYNTAX_BYTES_PER_BYTE: usize = 256;
 const UNICODE_CLASS_BYTES: usize = 32 << 10;
 
@@ -92,14 +94,19 @@ fn build(run: &Run<'_>, text: &str) -> Result<Option<Regex>> {
         run.allocate(4 * size)?;
         run.budget.check_time()?;
         match with_parser_stack(|| {
-            RegexBuilder::new(text).size_limit(size).dfa_size_limit(size).nest_limit(100).build()
+            RegexBuilder::new(text).size_limit(size).dfa_size_limit(size).nest_limit(DEEPEST).build()
         }) {
             Err(regex::Error::CompiledTooBig(_)) => {}
-            Err(regex::Error::Syntax(message)) if message.contains("maximum number of nested") => break,
+            Err(_) if is_too_deep(text) => break,
             built => return Ok(built.ok()),
         }
     }
     Err(failed("the pattern is too large or too deeply nested"))
+}
+
+fn is_too_deep(text: &str) -> bool {
+    let error = with_parser_stack(|| ast::parse::ParserBuilder::new().nest_limit(DEEPEST).build().parse(text).err());
+    error.is_some_and(|error| matches!(error.kind(), ast::ErrorKind::NestLimitExceeded(_)))
 }
 
 fn span(found: &Captures<'_>) -> Range<usize> {
@@ -178,7 +185,8 @@ fn reference(text: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 fn split(run: &Run<'_>, pattern: Str, text: Str, most: i64) -> Result<List> {
-    let (is_blank, pattern) = (pattern.is_empty(), must_compile(run, pattern)?);
+    let is_blank = pattern.is_empty();
+    let pattern = must_compile(run, pattern)?;
     let most = most.try_into().unwrap_or(usize::MAX);
     if most == 0 {
         return Ok(List::nil(Element::Str));

@@ -136,8 +136,13 @@ fn join(run: &Run<'_>, parts: Dict) -> Result<Str> {
             other => Err(failed(format!("{key} must be a string, and it is {}", other.type_name()))),
         }
     };
-    let (scheme, opaque, query, fragment) = (part("scheme")?, part("opaque")?, part("query")?, part("fragment")?);
-    let (user, host, path) = (part("userinfo")?, part("host")?, part("path")?);
+    let scheme = part("scheme")?;
+    let opaque = part("opaque")?;
+    let query = part("query")?;
+    let fragment = part("fragment")?;
+    let user = part("userinfo")?;
+    let host = part("host")?;
+    let path = part("path")?;
     let mark = |mark, part: &Str| if part.is_empty() { "" } else { mark };
     run.build(|out| {
         out.push(&scheme)?;

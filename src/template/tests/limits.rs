@@ -123,7 +123,8 @@ fn deep_and_cyclic_data_is_freed() {
             self.0.as_bytes()
         }
     }
-    let (file, mut folder) = (Arc::<str>::from("text"), MemoryFolder::default());
+    let file = Arc::<str>::from("text");
+    let mut folder = MemoryFolder::default();
     folder.insert("env/file", Bytes::from_owner(Owner(Arc::clone(&file))));
     let text = format!(
         "{CYCLE}{{{{ $l := list (readFile `file`) }}}}{{{{ range 50000 }}}}{{{{ $l = list $l }}}}{{{{ end }}}}{{{{ $_ := set $d `l` $l }}}}"

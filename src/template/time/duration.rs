@@ -7,12 +7,15 @@ pub(in crate::template) const HOUR: i64 = 60 * MINUTE;
 
 pub(in crate::template) fn format(nanos: i64) -> String {
     let decimal = |number: u64, places: u32| {
-        let (unit, width) = (10_u64.pow(places), places as usize);
+        let unit = 10_u64.pow(places);
+        let width = places as usize;
         let fraction = format!(".{:0width$}", number % unit);
         format!("{}{}", number / unit, fraction.trim_end_matches('0').trim_end_matches('.'))
     };
-    let (sign, length) = (if nanos < 0 { "-" } else { "" }, nanos.unsigned_abs());
-    let (minutes, seconds) = (length / MINUTE as u64, decimal(length % MINUTE as u64, 9));
+    let sign = if nanos < 0 { "-" } else { "" };
+    let length = nanos.unsigned_abs();
+    let minutes = length / MINUTE as u64;
+    let seconds = decimal(length % MINUTE as u64, 9);
     match (length, minutes) {
         (1..1_000, _) => format!("{nanos}ns"),
         (1_000..1_000_000, _) => format!("{sign}{}µs", decimal(length, 3)),
@@ -29,7 +32,8 @@ pub(in crate::template) fn parse(text: &[u8]) -> Option<i64> {
     if rest == "0" {
         return Some(0);
     }
-    let (is_numeric, mut total) = (|letter: char| letter.is_ascii_digit() || letter == '.', 0_u64);
+    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let mut total = 0_u64;
     loop {
         let (number, after) = rest.split_at(rest.find(|letter| !is_numeric(letter))?);
         let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
@@ -66,6 +70,7 @@ pub(in crate::template) fn round(nanos: i64, unit: i64) -> i64 {
     if unit <= 0 {
         return nanos;
     }
-    let (nanos, unit) = (i128::from(nanos), i128::from(unit));
+    let nanos = i128::from(nanos);
+    let unit = i128::from(unit);
     ((nanos + nanos.signum() * (unit / 2)) / unit * unit).clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }

@@ -26,7 +26,8 @@ struct Reading<'a> {
 
 impl Time {
     pub fn parse(layout: &[u8], text: &[u8]) -> Option<Self> {
-        let (mut reading, mut items) = (Reading { rest: text, ..Reading::default() }, layout::items(layout).peekable());
+        let mut reading = Reading { rest: text, ..Reading::default() };
+        let mut items = layout::items(layout).peekable();
         while let Some(item) = items.next() {
             reading.item(item)?;
             match item {

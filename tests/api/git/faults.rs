@@ -21,7 +21,8 @@ use crate::support::{Process, Service, Upstream, eventually, folder, stdout, val
 
 /// A service with a folder of its own for temporary files.
 fn with_scratch(flags: &[&str]) -> (Service, TempDir) {
-    let (mut command, scratch) = (Service::command(), folder(&[]));
+    let mut command = Service::command();
+    let scratch = folder(&[]);
     (Service::run(command.args(["--allow-private", "127.0.0.1"]).args(flags).env("TMPDIR", scratch.path())), scratch)
 }
 
@@ -96,7 +97,8 @@ async fn a_stopped_command_takes_its_git_and_its_files_along() {
 
 #[cfg(target_os = "linux")]
 async fn stop_a_command_with(signal: Signal) {
-    let (host, scratch) = (Upstream::start(Router::new().fallback(std::future::pending::<()>)).await, folder(&[]));
+    let host = Upstream::start(Router::new().fallback(std::future::pending::<()>)).await;
+    let scratch = folder(&[]);
     let source = location(&host, &format!("v.yaml?ref={}", "1".repeat(40)));
     let mut merge = Process::start(valuesd().args(["merge", "-f", &source]).env("TMPDIR", scratch.path()));
     eventually("git asks", async || !host.requests("/repo.git/info/refs").is_empty()).await;
@@ -111,9 +113,11 @@ async fn stop_a_command_with(signal: Signal) {
 async fn a_busy_host_and_a_broken_pack_are_tried_again() {
     let repository = Repository::new(&[("v.yaml", "a: 1")]);
     let flaky = || {
-        let (requests, packs) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
+        let requests = Arc::new(AtomicUsize::new(0));
+        let packs = Arc::new(AtomicUsize::new(0));
         repository.routes().layer(from_fn(move |request: Request, next: Next| {
-            let (is_busy, packs) = (matches!(requests.fetch_add(1, SeqCst), 0 | 2), Arc::clone(&packs));
+            let is_busy = matches!(requests.fetch_add(1, SeqCst), 0 | 2);
+            let packs = Arc::clone(&packs);
             async move {
                 if is_busy {
                     return StatusCode::SERVICE_UNAVAILABLE.into_response();
@@ -159,7 +163,8 @@ async fn oversized_commits_are_refused_quickly_and_leave_nothing() {
         tree = repository.git(&["hash-object", "-w", "-t", "tree", "tree"]);
     }
     repository.git(&["branch", "trees", &repository.git(&["commit-tree", "-m", "trees", &tree])]);
-    let (host, (service, scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
+    let host = repository.serve().await;
+    let (service, scratch) = with_scratch(&["--max-git-bytes", "1MiB"]);
     for branch in ["noise", "zeros", "trees"] {
         read(&service, &host, &format!("v.yaml?ref={branch}")).await.refused(422, "limit_exceeded", "--max-git-bytes");
         assert_eq!(entries(&scratch), 0);
@@ -176,7 +181,8 @@ async fn oversized_commits_are_refused_quickly_and_leave_nothing() {
 async fn kept_commits_are_bounded_and_removed_on_exit() {
     let repository = Repository::new(&[]);
     write(&repository.path().join("large"), noise(800 << 10));
-    let (host, (mut service, scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
+    let host = repository.serve().await;
+    let (mut service, scratch) = with_scratch(&["--max-git-bytes", "1MiB"]);
     assert_eq!(entries(&scratch), 0);
     for number in 0..4 {
         repository.commit(&[("v.yaml", &format!("a: {number}"))]);
@@ -217,7 +223,8 @@ async fn a_commit_whose_files_were_removed_or_damaged_is_fetched_again() {
 #[tokio::test]
 async fn what_a_killed_service_left_is_removed_by_the_next() {
     let repository = Repository::new(&[("v.yaml", "a: 1")]);
-    let (host, (service, scratch)) = (repository.serve().await, with_scratch(&[]));
+    let host = repository.serve().await;
+    let (service, scratch) = with_scratch(&[]);
     read(&service, &host, "v.yaml").await.ok();
     std::fs::create_dir(scratch.path().join("another program's")).unwrap();
     for entry in std::fs::read_dir(scratch.path()).unwrap() {
@@ -238,7 +245,8 @@ async fn one_request_cannot_hold_more_commits_than_the_disk_allows() {
     let repository = Repository::new(&[]);
     write(&repository.path().join("large"), noise(800 << 10));
     let ids: Vec<_> = (0..8).map(|number| repository.commit(&[("v.yaml", &format!("a: {number}"))])).collect();
-    let (host, (service, _scratch)) = (repository.serve().await, with_scratch(&["--max-git-bytes", "1MiB"]));
+    let host = repository.serve().await;
+    let (service, _scratch) = with_scratch(&["--max-git-bytes", "1MiB"]);
     let sources: Vec<_> = ids.iter().map(|id| location(&host, &format!("v.yaml?ref={id}"))).collect();
     service.merge(json!({"sources": sources})).await.refused(503, "overloaded", "--max-git-bytes");
     assert_eq!(read(&service, &host, "v.yaml").await.ok(), json!({"a": 7}));

@@ -45,7 +45,8 @@ async fn redirect_to(origin: String) -> Upstream {
 async fn credentials_come_from_the_url_the_headers_or_the_config_and_are_not_shared() {
     let repository = Repository::new(&[]);
     let path = format!("v.yaml?ref={}", repository.commit(&[("v.yaml", "a: 1")]));
-    let (host, service) = (serve_private(&repository).await, Service::open_to_loopback(&["--log-level", "debug"]));
+    let host = serve_private(&repository).await;
+    let service = Service::open_to_loopback(&["--log-level", "debug"]);
     let with_user = |user: &str| location(&host, &path).replace("://", &format!("://{user}@"));
     let with_header = json!({"url": location(&host, &path), "headers": {"Authorization": BASIC}});
     for source in [json!(with_user("ci:s3cret")), with_header] {
@@ -81,12 +82,14 @@ async fn a_redirect_is_followed_without_the_credentials() {
 #[tokio::test]
 async fn the_egress_policy_covers_names_redirects_and_ssh() {
     let repository = Repository::new(&[("v.yaml", "a: 1")]);
-    let (host, closed) = (repository.serve().await, Service::start(&[]));
+    let host = repository.serve().await;
+    let closed = Service::start(&[]);
     for origin in ["http://127.0.0.1", "http://localhost", "ssh://git@127.0.0.1", "ssh://localhost", "ssh://0x7f.1"] {
         let reply = read_optional(&closed, format!("git::{origin}:{}/repo.git@v.yaml", host.port)).await;
         reply.refused(403, "source_forbidden", "--allow-private");
     }
-    let (former, by_name) = (redirect_to(host.url.clone()).await, Service::start(&["--allow-private", "localhost"]));
+    let former = redirect_to(host.url.clone()).await;
+    let by_name = Service::start(&["--allow-private", "localhost"]);
     let reply = read_optional(&by_name, location(&former, "v.yaml").replace("127.0.0.1", "localhost")).await;
     reply.refused(403, "source_forbidden", "127.0.0.1 has a private address");
     assert!(host.requests("/repo.git/info/refs").is_empty());
@@ -118,7 +121,8 @@ async fn the_users_helpers_and_files_are_for_the_command_line_alone() {
     let host = serve_private(&repository).await;
     let stored = host.url.replace("://", "://ci:s3cret@") + "\n";
     let home = folder(&[(".gitconfig", "[credential]\nhelper = store\n"), (".git-credentials", &stored)]);
-    let (on_disk, scratch) = (format!("git::file://{}@v.yaml", repository.path().display()), folder(&[]));
+    let on_disk = format!("git::file://{}@v.yaml", repository.path().display());
+    let scratch = folder(&[]);
     for source in [&location(&host, "v.yaml"), &on_disk] {
         let mut merge = valuesd();
         merge.env("HOME", home.path()).env("TMPDIR", scratch.path()).env("GIT_OBJECT_DIRECTORY", home.path());

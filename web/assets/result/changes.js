@@ -47,7 +47,7 @@ export function changesSheet(diff, sides) {
 function releaseItem(release, changes, sides) {
   /** @type {(sign: string, side: ReleaseSide | undefined) => Line[]} */
   const lineOf = (sign, side) =>
-    side ? [{ sign, text: `${side.release}: ${side.chart.name} ${side.chart.version ?? ""}`, place: side }] : [];
+    side ? [{ sign, text: `${side.release}: ${side.chart.name} ${side.chart.version ?? ""}${detailsOf(side)}`, place: side }] : [];
   const lines = changes.flatMap(({ from, to }) => [...lineOf("-", from), ...lineOf("+", to)]);
   const steps = () =>
     lines.map(({ sign, text, place = {} }) => {
@@ -116,4 +116,9 @@ function item(kind, title, lines, sides) {
       return element("div", "change", heading, ...shown.map((line) => drawLine(line, query, columns)));
     },
   };
+}
+
+/** @param {{details?: Record<string, string>}} side */
+function detailsOf({ details = {} }) {
+  return Object.entries(details).map(([name, text]) => `, ${name} ${text}`).join("");
 }

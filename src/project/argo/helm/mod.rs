@@ -15,6 +15,7 @@ use super::files::{Files, Package};
 use super::{Context, source_overrides};
 use crate::chart::Builder;
 use crate::project::objects::fields::{self, fault};
+use crate::project::objects::unread_revision;
 use crate::project::{ChartLocation, Supply};
 use crate::report::{Result, Warning, WarningCode, excerpt};
 use crate::value::{Document, Node, parse_pointer};
@@ -114,9 +115,7 @@ impl Build<'_, '_> {
         let revision = fields::as_text(node)?;
         let is_pinned = is_commit(revision) || is_version(revision);
         if is_pinned && self.context.local_repository(fields::required(source, "repoURL")?).is_some() {
-            let detail =
-                "Argo CD reads this tag or commit, and valuesd read the files at hand; check it out to be sure";
-            self.warn(WarningCode::DiffersFromTool, node, detail);
+            self.warn(WarningCode::DiffersFromTool, node, &unread_revision("Argo CD", node));
         }
         Ok(())
     }

@@ -1,0 +1,116 @@
+//! `/diff`: changes to a release itself, which no value shows.
+
+use serde_json::{Value, json};
+
+use crate::support::Service;
+use crate::support::charts::manifest;
+use crate::support::manifests::request;
+
+async fn compare(from: Value, to: Value) -> Value {
+    Service::start(&[]).post("/diff", &json!({"from": from, "to": to})).await.ok()
+}
+
+/// The same manifests, with `@@` standing for one word on each side.
+async fn compare_manifests(text: &str, old: &str, new: &str) -> Value {
+    compare(request("top", &text.replace("@@", old)), request("top", &text.replace("@@", new))).await
+}
+
+fn details(diff: &Value) -> [&Value; 2] {
+    ["from", "to"].map(|side| &diff["releases"][0][side]["details"])
+}
+
+#[tokio::test]
+async fn a_new_digest_under_the_same_tag_is_a_change() {
+    let text = "== top/a.yaml
+@HelmRelease apps/a
+spec: {chartRef: {kind: OCIRepository, name: app}}
+---
+@OCIRepository apps/app
+spec: {url: 'oci://registry.invalid/app', ref: {tag: 1.0.0, digest: 'sha256:@@'}}";
+    let diff = compare_manifests(text, "aa", "bb").await;
+    assert_eq!(details(&diff), [&json!({"digest": "sha256:aa"}), &json!({"digest": "sha256:bb"})]);
+    assert_eq!(compare_manifests(text, "aa", "aa").await["releases"], json!([]));
+}
+
+#[tokio::test]
+async fn another_source_is_a_change_even_if_the_manifests_lack_it() {
+    let text = "== top/a.yaml
+@HelmRelease apps/a
+spec: {chart: {spec: {chart: app, sourceRef: {kind: HelmRepository, name: @@}}}}";
+    let diff = compare_manifests(text, "old", "new").await;
+    assert_eq!(details(&diff)[1], &json!({"source": "HelmRepository apps/new"}));
+}
+
+#[tokio::test]
+async fn a_secret_version_that_changes_is_masked() {
+    let text = "== top/a.yaml
+@Kustomization flux-system/apps
+spec: {path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substituteFrom: [{kind: Secret, name: s}]}}
+---
+@Secret flux-system/s
+stringData: {V: @@}
+== apps/a.yaml
+@HelmRelease apps/a
+spec: {chart: {spec: {chart: app, version: '${V}', sourceRef: {kind: HelmRepository, name: charts}}}}";
+    let diff = compare_manifests(text, "1.0.7", "2.0.7").await;
+    assert_eq!(details(&diff), [&json!({"version": "********"}); 2]);
+    assert!(!diff.to_string().contains(".0.7"));
+}
+
+#[tokio::test]
+async fn promoting_a_tag_of_the_repository_at_hand_is_warned_of() {
+    let text = "== top/a.yaml
+@GitRepository flux-system/flux-system
+spec: {url: 'https://git.invalid/fleet', ref: {tag: @@}}
+---
+@Kustomization flux-system/apps
+spec: {path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}}
+== apps/a.yaml
+@HelmRelease apps/a
+spec: {values: {a: 1}}";
+    let warning = &compare_manifests(text, "v1.0.0", "v2.0.0").await["warnings"][0];
+    assert_eq!(warning["code"], "differs_from_tool");
+    assert!(warning["detail"].as_str().unwrap().contains("v2.0.0"), "{warning}");
+    assert_eq!(compare_manifests(text, "v1.0.0", "v1.0.0").await["warnings"], json!([]));
+}
+
+#[tokio::test]
+async fn namesakes_pair_by_their_clusters() {
+    let side = |first: &str, second: &str| {
+        let release =
+            |context, number| json!({"name": "a", "chart": "r/c", "kubeContext": context, "values": [{"k": number}]});
+        let helmfile = format!("releases: {}", json!([release(first, 1), release(second, 2)]));
+        json!({"helmfile": ".", "files": {"helmfile.yaml": helmfile}})
+    };
+    let diff = compare(side("east", "west"), side("west", "east")).await;
+    assert_eq!(diff["changes"].as_array().unwrap().len(), 2, "{diff}");
+}
+
+#[tokio::test]
+async fn the_computed_view_compares_the_versions_that_it_loads() {
+    let side = |version| {
+        let files = json!({"helmfile.yaml": "releases: [{name: a, chart: ./app}]", "app/Chart.yaml": manifest("app", version, "")});
+        json!({"helmfile": ".", "view": "computed", "files": files})
+    };
+    let diff = compare(side("1.0.0"), side("1.1.0")).await;
+    assert_eq!(details(&diff)[1], &json!({"loadedVersion": "1.1.0"}));
+}
+
+#[tokio::test]
+async fn a_secret_that_only_the_cluster_has_can_be_skipped() {
+    let text = "== top/a.yaml
+@Kustomization flux-system/apps
+spec: {path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substituteFrom: [{kind: Secret, name: s}]}}
+== apps/a.yaml
+@HelmRelease apps/a
+spec: {valuesFrom: [{kind: Secret, name: own}], values: {host: '${HOST}', size: @@}}";
+    let side = |size, skips| {
+        let mut side = request("top", &text.replace("@@", size));
+        side["skipSecrets"] = json!(skips);
+        side
+    };
+    let diff = compare(side("1", true), side("2", true)).await;
+    assert_eq!((diff["changes"].as_array().unwrap().len(), &diff["changes"][0]["key"]), (1, &json!("size")));
+    assert_eq!(diff["warnings"][0]["code"], "secret_skipped");
+    Service::start(&[]).post("/explain", &side("1", false)).await.refused(422, "source_not_found", "Secret");
+}
