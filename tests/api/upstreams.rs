@@ -172,15 +172,29 @@ async fn a_client_that_leaves_cancels_its_fetch() {
 #[tokio::test]
 async fn a_fetch_without_descriptors_is_an_overload() {
     use rustix::process::{Pid, Resource, Rlimit, prlimit};
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
     let host = Upstream::start(Router::new()).await;
     let service = Service::open_to_loopback(&["--client-timeout", "10m"]);
-    // This connection carries the later requests too.
-    service.merge(json!({"sources": []})).await.ok();
+    // The service could not accept another connection, and a client's pool may open one.
+    let mut connection = service.connect().await;
+    let mut merge = async |sources: serde_json::Value| {
+        let body = json!({"sources": sources}).to_string();
+        let head = "POST /merge HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json";
+        let request = format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        connection.write_all(request.as_bytes()).await.unwrap();
+        let mut reply = Vec::new();
+        while !reply.trim_ascii_end().ends_with(b"}") {
+            assert!(connection.read_buf(&mut reply).await.unwrap() > 0);
+        }
+        String::from_utf8(reply).unwrap()
+    };
+    assert!(merge(json!([])).await.starts_with("HTTP/1.1 200"));
     let none = Rlimit { current: Some(0), maximum: Some(0) };
     prlimit(Some(Pid::from_child(&service.process.0)), Resource::Nofile, none).unwrap();
     let repository = format!("git::{}/repo.git@v.yaml", host.url);
     for source in [host.at("/v"), format!("{repository}?ref={}", "1".repeat(40)), repository] {
-        service.merge(json!({"sources": [source]})).await.refused(503, "overloaded", "file descriptors");
+        let reply = merge(json!([source])).await;
+        assert!(reply.starts_with("HTTP/1.1 503") && reply.contains("file descriptors"), "{reply}");
     }
 }
