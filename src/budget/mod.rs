@@ -157,7 +157,7 @@ impl Budget {
         if total > limit {
             return Err(over_count("the number of nodes, with aliases and padding expanded,", limit, "max-nodes"));
         }
-        self.check_time_at_intervals(total, count)
+        self.take_turn_at_intervals(total, count)
     }
 
     /// Counts nodes that are about to be made.
@@ -195,7 +195,7 @@ impl Budget {
         if total > limit {
             return Err(over_count("the number of template steps", limit, "max-template-steps"));
         }
-        self.check_time_at_intervals(total, count)
+        self.take_turn_at_intervals(total, count)
     }
 
     pub fn template_memory(&self, bytes: usize) -> Result<()> {
@@ -210,8 +210,8 @@ impl Budget {
         self.limits.request_timeout.saturating_sub(self.started.elapsed())
     }
 
-    /// Fails once the deadline has passed or the caller has left. On a worker, a long job waits its turn here.
-    pub fn check_time(&self) -> Result<()> {
+    /// Pauses a long job on a worker until its turn comes. Fails once the deadline has passed or the caller has left.
+    pub fn take_turn(&self) -> Result<()> {
         self.check_deadline()?;
         turns::wait_for_turn(|| self.check_pause())
     }
@@ -261,8 +261,8 @@ impl Budget {
         self.holds_last_quarter.fetch_or(is_chosen, Relaxed) || is_chosen
     }
 
-    fn check_time_at_intervals(&self, total: usize, added: usize) -> Result<()> {
-        if total % CLOCK_INTERVAL < added { self.check_time() } else { Ok(()) }
+    fn take_turn_at_intervals(&self, total: usize, added: usize) -> Result<()> {
+        if total % CLOCK_INTERVAL < added { self.take_turn() } else { Ok(()) }
     }
 }
 

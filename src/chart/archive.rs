@@ -58,7 +58,7 @@ fn unpack_with(packed: &[u8], keep: Keep, budget: &Budget) -> Result<MemoryFolde
         let mut entry = entry.map_err(damaged)?;
         let size = usize::try_from(entry.size()).unwrap_or(usize::MAX);
         budget.shared_bytes(size.saturating_add((HEADER_BYTES - allowed.get()) as usize))?;
-        budget.check_time()?;
+        budget.take_turn()?;
         allowed.set(entry.size());
         let kind = entry.header().entry_type();
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();

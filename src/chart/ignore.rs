@@ -43,7 +43,7 @@ impl Ignore {
             return Err(invalid(format!("a path in the chart is longer than {LONGEST} bytes; shorten it")));
         }
         for rule in &self.0 {
-            budget.check_time()?;
+            budget.take_turn()?;
             if rule.matches(path, kind) != rule.negated {
                 return Ok(true);
             }

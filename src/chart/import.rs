@@ -15,7 +15,7 @@ impl Member<'_> {
     /// Rewrites the defaults of each chart that has an enabled dependency, from the bottom up. Imports or
     /// none, they then hold all of its subcharts' defaults too, which changes what a null can delete.
     pub fn import(&mut self, behaviour: Behaviour, budget: &Budget) -> Result<()> {
-        budget.check_time()?;
+        budget.take_turn()?;
         self.subcharts.iter().try_for_each(|subchart| subchart.borrow_mut().import(behaviour, budget))?;
         if let Some(declared) = &*self.declarations.borrow() {
             let defaults = with_imports(&self.instance(budget)?, declared, Coalescer::new(behaviour, budget));

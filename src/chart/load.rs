@@ -143,7 +143,7 @@ impl<'a> Loader<'a> {
     }
 
     fn has(&self, path: &str, kind: EntryKind) -> Result<bool> {
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         if self.hides(path, kind)? {
             return Ok(false);
         }

@@ -133,7 +133,7 @@ impl<'c> Member<'c> {
         let present = self.subcharts.clone();
         let mut copies = Vec::new();
         for declaration in declared {
-            budget.check_time()?;
+            budget.take_turn()?;
             let name = declaration.name();
             let range = declaration.dependency.range.as_ref();
             let range = range.filter(|range| !(behaviour.limits_ranges && range.is_oversized()));

@@ -52,7 +52,7 @@ impl Candidates {
     }
 
     pub fn likely_for(&self, path: &[Step], given: &Node, budget: &Budget) -> Result<Vec<String>> {
-        budget.check_time()?;
+        budget.take_turn()?;
         let without_default = describe(path, given, "");
         let dead = self.old.get(&pointer(path)).unwrap_or(&without_default);
         // The type of a secret is not told.
@@ -80,7 +80,7 @@ fn describe_chart(
     let lines: Vec<&str> = text.lines().collect();
     let mut pending = vec![(path.clone(), &chart.own_defaults)];
     while let Some((own_path, node)) = pending.pop() {
-        budget.check_time()?;
+        budget.take_turn()?;
         for (key, child) in node.value.as_map().into_iter().flat_map(|map| map.iter()) {
             pending.push(([&own_path[..], &[Step::Key(key.clone())]].concat(), child));
         }

@@ -125,7 +125,7 @@ impl<'a> Tables<'a> {
 
     /// Pays for one copy of a map with this many entries.
     pub fn charge(&self, entries: usize) -> Result<()> {
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         self.budget.charge_memory(NODE_BYTES + entries * size_of::<(Text, Node)>())
     }
 

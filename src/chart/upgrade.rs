@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
     /// Of a dead map it names the keys that the old chart knew, or else the map. Reading has bounded the depth.
     fn below(&mut self, user: &'a Node, is_in_dead: bool) -> Result<()> {
         for (key, node) in user.value.as_map().into_iter().flat_map(|map| map.iter()) {
-            self.budget.check_time()?;
+            self.budget.take_turn()?;
             self.path.push(Step::Key(key.clone()));
             // A null only takes a default away, and that is gone too.
             if !node.value.is_null() && self.old.knows(&self.path) {

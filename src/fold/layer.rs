@@ -37,7 +37,7 @@ impl<'a> Fold<'a> {
     fn merge_layer(&mut self, layer: &Layer<'_, 'a>) -> Result<()> {
         let later_wins = self.settings.strategy == MergeStrategy::Override;
         let list_rules = self.settings.list_rules;
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         self.layers += 1;
         let placed = place(self.ranked(layer)?, layer.at, self.budget)?;
         self.budget.charge_merge(self.nodes, layer.document.nodes)?;

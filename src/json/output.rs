@@ -53,7 +53,7 @@ impl<'a> Output<'a> {
     fn make_room(&mut self, wanted: usize) -> Result<()> {
         let room = wanted.max(4096).min(self.budget.limits.max_reply_bytes);
         self.budget.charge_memory(room - self.charged)?;
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         self.bytes.reserve_exact(room - self.bytes.len());
         self.charged = room;
         Ok(())

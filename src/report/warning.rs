@@ -115,6 +115,11 @@ impl Warning {
         self
     }
 
+    pub(crate) fn with_place(mut self, place: Place) -> Self {
+        self.place = place;
+        self
+    }
+
     pub(crate) fn at(mut self, mark: Mark) -> Self {
         self.place.set_mark(mark);
         self

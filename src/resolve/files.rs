@@ -86,7 +86,7 @@ impl<'a> Files<'a> {
             self.loader.secrets().conceal(&file.label);
         }
         if let Some(digest) = source.sha256 {
-            budget.check_time()?;
+            budget.take_turn()?;
             digest.verify(&file.blob.bytes).map_err(|error| match is_secret {
                 true => error.map_detail(|_| "this secret source does not have the required digest".to_owned()),
                 false => error,

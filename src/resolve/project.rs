@@ -48,7 +48,7 @@ impl Resolution<'_> {
     pub fn fold_releases(self, project: &dyn Project, indexes: &[usize]) -> Result<Vec<Result<Folded>>> {
         let fold = |index: &usize| self.fold_release(project, *index).map_err(|error| self.key_masks().error(error));
         let outcomes = parallel::map(indexes, fold)?;
-        self.loader.budget().check_time()?;
+        self.loader.budget().take_turn()?;
         let mut errors = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
         match errors.find(|error| error.code() == ErrorCode::Overloaded) {
             Some(error) => Err(error.clone()),
@@ -57,7 +57,7 @@ impl Resolution<'_> {
     }
 
     fn fold_release(self, project: &dyn Project, index: usize) -> Result<Folded> {
-        self.loader.budget().check_time()?;
+        self.loader.budget().take_turn()?;
         let supply = project.supply(index)?;
         let needs_chart = self.plan.request.view == Some(View::Computed) && self.plan.chart.is_none();
         self.fold(supply, needs_chart.then(|| project.chart(index)).transpose()?)

@@ -109,6 +109,6 @@ impl Walk<'_> {
             let detail = format!("the schema nests more than {DEEPEST} subschemas and references; flatten it");
             return Err(Error::new(ErrorCode::LimitExceeded, detail));
         }
-        if self.checks.is_multiple_of(CLOCK_INTERVAL) { self.budget.check_time() } else { Ok(()) }
+        if self.checks.is_multiple_of(CLOCK_INTERVAL) { self.budget.take_turn() } else { Ok(()) }
     }
 }

@@ -58,7 +58,7 @@ impl Outline {
         let mut parts = Vec::new();
         let mut targets = HashSet::new();
         while let Some((schema, resolver, draft)) = found.get(parts.len()).cloned() {
-            budget.check_time()?;
+            budget.take_turn()?;
             let mut part = Part::default();
             let mut index_of = |target: (_, _, _)| {
                 *indexes.entry(ptr::from_ref::<Json>(target.0)).or_insert_with(|| {
@@ -98,7 +98,7 @@ impl Outline {
                 }
                 part.weigh(keyword, value);
                 for (name, child) in subschemas(keyword, value) {
-                    budget.check_time()?;
+                    budget.take_turn()?;
                     let inner = resolver.in_subresource(draft.create_resource_ref(child)).map_err(refuse)?;
                     part.add(keyword, name, index_of((child, inner, draft)));
                 }

@@ -29,7 +29,7 @@ impl Patterns {
             return Ok(());
         }
         for size in [USUAL, LARGEST] {
-            budget.check_time()?;
+            budget.take_turn()?;
             budget.charge_memory(size)?;
             if let Ok(regex) = RegexBuilder::new(&from_go(source)).size_limit(size).dfa_size_limit(size).build() {
                 self.0.insert(source.to_owned(), regex);

@@ -52,7 +52,7 @@ impl AgeKeys {
         let mut parts = Vec::new();
         for group in &metadata.groups {
             for recipient in group {
-                budget.check_time()?;
+                budget.take_turn()?;
                 if let Some(part) = self.unwrap(recipient) {
                     parts.push(part);
                     break;

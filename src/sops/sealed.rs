@@ -109,7 +109,7 @@ impl Sealed {
         }
         let mut opened = Opened::new(self.format);
         for leaf in &self.leaves {
-            budget.check_time()?;
+            budget.take_turn()?;
             let Some(ciphertext) = self.ciphertext(leaf)? else {
                 if !self.metadata.mac_only_encrypted && !leaf.path.is_empty() {
                     mac.update(mac_text(&leaf.value).as_bytes());

@@ -126,7 +126,16 @@ pub(super) fn take_from_url(url: &mut Url) -> Option<HeaderValue> {
 }
 
 pub(crate) fn basic(user: &[u8], password: &[u8]) -> Option<HeaderValue> {
-    sensitive(&format!("Basic {}", BASE64.encode(&[user, b":", password].concat())))
+    sensitive(&basic_text(user, password))
+}
+
+/// A login that a project names, as a source's `headers`.
+pub(crate) fn login_headers(user: &str, password: &str) -> BTreeMap<String, String> {
+    BTreeMap::from([("authorization".to_owned(), basic_text(user.as_bytes(), password.as_bytes()))])
+}
+
+fn basic_text(user: &[u8], password: &[u8]) -> String {
+    format!("Basic {}", BASE64.encode(&[user, b":", password].concat()))
 }
 
 /// Checks a source's `headers`.

@@ -32,13 +32,13 @@ fn expand(pattern: &str, files: &dyn Folder, budget: &Budget) -> Result<Vec<Stri
         }
         let matcher = Matcher::parse(part).ok_or_else(malformed)?;
         for directory in std::mem::take(&mut found) {
-            budget.check_time()?;
+            budget.take_turn()?;
             let entries = match files.list(&folder::clean(&directory), budget) {
                 Err(error) if error.code() == ErrorCode::SourceNotFound => continue,
                 entries => entries?,
             };
             for entry in entries.iter().filter(|entry| is_last || entry.kind == EntryKind::Directory) {
-                budget.check_time()?;
+                budget.take_turn()?;
                 if entry.name.len() <= LONGEST && matcher.matches(&entry.name) {
                     budget.charge_memory(directory.len() + entry.name.len())?;
                     found.push(folder::join(&directory, &entry.name));

@@ -30,7 +30,7 @@ use std::time::Duration;
 
 pub(crate) use blob::{Blob, Digest};
 pub(crate) use cache::Cache;
-pub(crate) use credentials::SshSettings;
+pub(crate) use credentials::{SshSettings, login_headers};
 pub(crate) use disk::Disk;
 pub(crate) use fetched::Fetched;
 #[cfg(feature = "kubernetes")]

@@ -102,7 +102,7 @@ pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
             let detail = "this file has too many \\' escapes, or unquoted colons before , ] or }; write a plain ', and quote the others";
             return Err(Error::invalid_source(detail).at(error.position.mark));
         }
-        budget.check_time()?;
+        budget.take_turn()?;
     }
 }
 
@@ -137,7 +137,7 @@ fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
             continue;
         }
         let piece = &text[start..separator];
-        budget.check_time()?;
+        budget.take_turn()?;
 
         let mut document = as_map(read(Input { text: piece, first_line, ..input }, budget)?)?;
         let mut merger = Merger::new(MergeStyle::LAYER);

@@ -83,7 +83,7 @@ impl Review<'_, '_, '_> {
     }
 
     fn unknown(&mut self, key: &str, node: &Node, level: &Level<'_>, is_loaded: bool) -> Result<()> {
-        self.findings.budget.check_time()?;
+        self.findings.budget.take_turn()?;
         let is_helms_own = level.chart.is_some() && [GLOBAL, TAGS].contains(&key);
         if is_helms_own || matches!(&self.path[..], [.., Step::Key(parent), _] if is_free_form(parent)) {
             return Ok(());

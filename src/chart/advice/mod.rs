@@ -23,7 +23,7 @@ impl Computed<'_> {
         keys::review(self, user, &mut findings)?;
         lost::review(self, user, &mut findings)?;
         for (path, chart) in self.top.with_descendants() {
-            budget.check_time()?;
+            budget.take_turn()?;
             dependencies::review(self, &path, chart, &mut findings)?;
             imports::review(self, user, &path, chart, &mut findings)?;
         }

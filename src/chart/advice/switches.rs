@@ -92,7 +92,7 @@ fn check_tags(computed: &Computed<'_>, user: &Node, findings: &mut Findings<'_>)
         charts.extend(&chart.subcharts);
     }
     for (tag, flag) in own.iter().filter(|(_, flag)| matches!(flag.value, Value::Bool(_))) {
-        findings.budget.check_time()?;
+        findings.budget.take_turn()?;
         let path = [Step::Key(TAGS.into()), Step::Key(tag.clone())];
         if carried.contains(tag.as_str()) || computed.top.defaults.find(&path).is_some() {
             continue;

@@ -74,7 +74,7 @@ impl Listing<'_> {
         }
         self.open.push(real);
         self.budget.check_depth(self.open.len())?;
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         for name in names(directory, is_in_work_tree).map_err(|error| error.in_source(directory))? {
             self.budget.nodes(1)?;
             let path = folder::join(directory, &name);

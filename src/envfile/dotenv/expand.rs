@@ -39,7 +39,7 @@ impl Expansion {
         match (reference.operator, value) {
             (Operator::Default(text), None) | (Operator::Alternative(text), Some(_)) => {
                 // Each level scans its text again.
-                entries.budget.check_time()?;
+                entries.budget.take_turn()?;
                 self.push_template(text, depth + 1, entries)?;
             }
             (_, Some(value)) => {

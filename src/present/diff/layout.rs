@@ -184,7 +184,7 @@ fn value_lines(value: &Value, budget: &Budget) -> Result<Vec<String>> {
     let is_one_line = value.is_leaf() && !value.as_str().is_some_and(|text| text.trim_end().contains('\n'));
     // The writer's buffer is given back at once, and there may be very many of these.
     let text = write(value, if is_one_line { Syntax::Json } else { Syntax::Yaml }, &budget.detached())?;
-    budget.check_time()?;
+    budget.take_turn()?;
     Ok(String::from_utf8_lossy(&text).split_terminator('\n').map(str::to_owned).collect())
 }
 

@@ -33,7 +33,7 @@ impl Diff {
         let sections = self.sections(budget)?;
         let mut page = Page::default();
         for cut in CUTS {
-            budget.check_time()?;
+            budget.take_turn()?;
             page = Page { text: format!("**{}**\n", self.summary()), ..Page::default() };
             sections.iter().for_each(|section| page.add(section, cut));
             if page.left_out == 0 {

@@ -65,7 +65,7 @@ impl<'a> Trees<'a> {
     }
 
     fn maps(&mut self, from: &Map, to: &Map) -> Result<()> {
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         let mut keys: Vec<&Text> = from.iter().chain(to.iter()).map(|(key, _)| key).collect();
         keys.sort();
         keys.dedup();

@@ -184,7 +184,7 @@ impl<'n> Walk<'n> {
         let same = |a: &Write<'_>, b: &Write<'_>| a.writer == b.writer && a.origin.is_same_write(&b.origin);
         writes.dedup_by(|a, b| same(a, b));
         writes.retain(|write| !same(write, &first));
-        reader.budget.check_time()?;
+        reader.budget.take_turn()?;
         reader.budget.charge_memory((1 + writes.len()) * (2 * NODE_BYTES + self.pointer.len()))?;
         let history = [first].into_iter().chain(writes).map(|write| write.origin);
         self.origins.insert(self.pointer.clone(), history.collect());

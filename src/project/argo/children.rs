@@ -36,7 +36,7 @@ pub(super) fn of_directory(source: &Source, context: &Context<'_>) -> Result<Vec
     };
     let mut objects = Vec::new();
     for (path, kind) in &entries {
-        budget.check_time()?;
+        budget.take_turn()?;
         if *kind == EntryKind::File && is_wanted(path) {
             objects.push(of_file(&files, path, context));
         }

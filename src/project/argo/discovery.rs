@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::application::{Source, Tool};
 use super::{Context, GROUP, children, set};
 use crate::project::objects::fields;
-use crate::project::objects::{Object, confine};
+use crate::project::objects::{Object, stop_if_fatal};
 use crate::project::{ChartName, Release};
 use crate::report::{Error, Result};
 
@@ -28,7 +28,7 @@ pub(super) fn find_all(objects: &[Object], context: &mut Context<'_>) -> Result<
         context.budget().check_depth(steps)?;
         let mut is_news = false;
         for object in &found.next {
-            context.budget().check_time()?;
+            context.budget().take_turn()?;
             is_news |= context.installation.learn(object);
         }
         if is_news && !found.seen.is_empty() {
@@ -44,7 +44,7 @@ impl Found {
     fn step(&mut self, context: &Context<'_>) -> Result<()> {
         let mut applications = Vec::new();
         for object in std::mem::take(&mut self.next) {
-            context.budget().check_time()?;
+            context.budget().take_turn()?;
             if object.is(GROUP, "Application") && self.is_new(&object) {
                 applications.push(object);
             } else if object.is(GROUP, "ApplicationSet") && self.is_new(&object) {
@@ -95,7 +95,7 @@ impl Found {
     }
 
     fn add(&mut self, application: &Object, sources: Vec<Source>, context: &Context<'_>) -> Result<()> {
-        context.budget().check_time()?;
+        context.budget().take_turn()?;
         let mut charts = Vec::new();
         for source in sources {
             let children = match source.tool(context) {
@@ -127,7 +127,8 @@ impl Found {
     }
 
     fn fail(&mut self, error: Error, object: &Object, context: &Context<'_>) -> Result<()> {
-        let error = fields::placed(confine(error, context.budget())?, &object.root);
+        stop_if_fatal(&error, context.budget())?;
+        let error = fields::placed(error, &object.root);
         self.failures.push(error.map_detail(|detail| format!("{}: {detail}", object.describe())));
         Ok(())
     }

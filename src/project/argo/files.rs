@@ -117,7 +117,7 @@ impl Files {
 
     /// All that lies below a folder, each folder before its contents.
     pub fn walk(&self, path: &str, budget: &Budget) -> Result<Vec<(String, EntryKind)>> {
-        budget.check_time()?;
+        budget.take_turn()?;
         budget.check_depth(path.split('/').count())?;
         let mut found = Vec::new();
         for entry in self.list(path, budget)? {

@@ -72,7 +72,7 @@ struct Glob<'a> {
 
 impl Glob<'_> {
     fn below(&self, path: &str, parts: &[&str]) -> Result<Vec<String>> {
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         let Some((part, rest)) = parts.split_first() else {
             self.budget.charge_memory(path.len() + size_of::<String>())?;
             return Ok(vec![path.to_owned()]);

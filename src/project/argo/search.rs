@@ -4,7 +4,7 @@ use super::GROUP;
 use super::children::SKIP_MARKER;
 use crate::folder::{DirEntry, EntryKind};
 use crate::project::kustomize::{self, Kustomizer};
-use crate::project::objects::{Object, RepoPath, confine, fields};
+use crate::project::objects::{Object, RepoPath, fields, stop_if_fatal};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
 
@@ -64,7 +64,7 @@ impl Search<'_, '_> {
 
     fn entries(&self, folder: &SourcePath, depth: usize) -> Result<Vec<DirEntry>> {
         let budget = self.kustomizer.reader.budget();
-        budget.check_time()?;
+        budget.take_turn()?;
         budget.check_depth(depth)?;
         if folder.kind(budget)? != Some(EntryKind::Directory) {
             return Ok(Vec::new());
@@ -130,7 +130,10 @@ impl Search<'_, '_> {
                 self.finds.has_flux |= objects.iter().any(|object| object.group().ends_with(FLUX_GROUPS));
                 self.finds.objects.extend(objects);
             }
-            Err(error) => self.finds.failures.push(confine(error, self.kustomizer.reader.budget())?),
+            Err(error) => {
+                stop_if_fatal(&error, self.kustomizer.reader.budget())?;
+                self.finds.failures.push(error);
+            }
         }
         Ok(())
     }

@@ -8,11 +8,11 @@ use super::{Flux, SOURCES};
 use crate::chart::Builder;
 use crate::folder;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, RepoPath, confine};
+use crate::project::objects::{Object, RepoPath, stop_if_fatal};
 use crate::project::{ChartDetail, ChartLocation, ChartName};
 use crate::report::{Error, Result};
 use crate::source::secrets::Wanted;
-use crate::source::{Location, SourcePath};
+use crate::source::{Location, SourcePath, login_headers};
 use crate::value::Node;
 
 /// What a release says of its chart, with a HelmChart followed.
@@ -98,7 +98,7 @@ impl Flux<'_> {
         match self.find_chart(release) {
             Ok(chart) => Ok((chart.name(), chart.details())),
             Err(error) => {
-                confine(error, self.kustomizer.reader.budget())?;
+                stop_if_fatal(&error, self.kustomizer.reader.budget())?;
                 let name = [["spec", "chart", "spec", "chart"].as_slice(), &["spec", "chartRef", "name"]];
                 let name = name.map(|path| release.object.text(path)).concat();
                 Ok((ChartName { name, ..ChartName::default() }, BTreeMap::new()))
@@ -163,9 +163,8 @@ impl Flux<'_> {
             let node = self.entry(&held, key, Wanted::Text, 0, &mut Vec::new()).ok()??;
             fields::as_text(&node).ok().map(str::to_owned)
         };
-        let pair = read("username").zip(read("password")).map(|(user, password)| format!("{user}:{password}"));
-        let header = pair.map(|pair| format!("Basic {}", data_encoding::BASE64.encode(pair.as_bytes())));
-        Ok(header.map(|header| ("Authorization".to_owned(), header)).into_iter().collect())
+        let login = read("username").zip(read("password"));
+        Ok(login.map(|(user, password)| login_headers(&user, &password)).unwrap_or_default())
     }
 }
 

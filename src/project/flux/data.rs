@@ -68,10 +68,8 @@ impl Flux<'_> {
         {
             return Err(cause);
         }
-        let mut warning =
-            Warning::new(WarningCode::SecretSkipped, format!("what it sets is unknown: {}", cause.detail()));
-        warning.place = reference.place();
-        Ok(warning)
+        Ok(Warning::new(WarningCode::SecretSkipped, format!("what it sets is unknown: {}", cause.detail()))
+            .with_place(reference.place()))
     }
 
     /// The value of one key, after the Kustomization that applies it has decrypted it and put variables in.

@@ -83,8 +83,8 @@ impl Flux<'_> {
         let revision = ["commit", "semver", "tag"].into_iter().find_map(|field| source.at(&["spec", "ref", field]))?;
         let url = source.text(&["spec", "url"]);
         let is_at_hand = self.local_files(key).is_some() || self.kustomizer.reader.local_repository(url).is_some();
-        let mut warning = Warning::new(WarningCode::DiffersFromTool, unread_revision("Flux", revision));
-        warning.place = revision.place();
+        let warning =
+            Warning::new(WarningCode::DiffersFromTool, unread_revision("Flux", revision)).with_place(revision.place());
         is_at_hand.then_some(warning)
     }
 

@@ -7,7 +7,7 @@ use super::inventory::{Applied, holds_dollar};
 use super::variables::{Variable, Variables};
 use crate::budget::Budget;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, confine};
+use crate::project::objects::{Object, stop_if_fatal};
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
 use crate::value::{Draft, Node, SecretKeys, Stamp, Text, Value};
 use crate::yaml::{self, Cursor, Holder, Placement};
@@ -111,7 +111,10 @@ impl Substitution<'_, '_> {
         match &node.value {
             Value::Text(text) if text.contains('$') => match self.scalar(node, text, cursor, lead) {
                 Ok(substituted) => changed = substituted,
-                Err(error) => changed.doubt(fields::placed(confine(error, self.budget)?, node)),
+                Err(error) => {
+                    stop_if_fatal(&error, self.budget)?;
+                    changed.doubt(fields::placed(error, node));
+                }
             },
             Value::List(items) if holds_dollar(node) => {
                 // The dashes of a map's list stand below its key, and those of a list's list further in.
@@ -128,7 +131,10 @@ impl Substitution<'_, '_> {
                         self.node(child, Cursor { column: indent + key.chars().count() + quotes, indent }, "k: ")?;
                     match self.key(key, child) {
                         Ok(key) => entries.push((key, value)),
-                        Err(error) => changed.doubt(fields::placed(confine(error, self.budget)?, child)),
+                        Err(error) => {
+                            stop_if_fatal(&error, self.budget)?;
+                            changed.doubt(fields::placed(error, child));
+                        }
                     }
                 }
                 changed.value = Value::Map(entries.into_iter().collect());

@@ -8,7 +8,7 @@ use super::Flux;
 use super::data::Found;
 use super::inventory::{Applied, Key, Owner};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Entry, confine};
+use crate::project::objects::{Entry, stop_if_fatal};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
 use crate::source::secrets::Wanted;
 use crate::value::{Node, Text, Value};
@@ -69,8 +69,13 @@ impl<'v, 'a> Variables<'v, 'a> {
         let Some(post_build) = &owner.post_build else { return Ok(None) };
         let mut found = Vec::new();
         for source in &post_build.sources {
-            let unreadable = |error| confine(error, flux.kustomizer.reader.budget()).map(Found::Unreadable);
-            found.push(flux.find_data(&source.key, owner).or_else(unreadable)?);
+            found.push(match flux.find_data(&source.key, owner) {
+                Ok(found) => found,
+                Err(error) => {
+                    stop_if_fatal(&error, flux.kustomizer.reader.budget())?;
+                    Found::Unreadable(error)
+                }
+            });
         }
         let may_have_variables = |(source, found): (&Source, &Found)| match found {
             Found::Data(held) => !held.data.0.is_empty(),
@@ -103,7 +108,10 @@ impl<'v, 'a> Variables<'v, 'a> {
         Ok(match known {
             Ok(Some(node)) => Variable::Set(node),
             Ok(None) => Variable::Unset,
-            Err(error) => Variable::Unknown(confine(error, self.flux.kustomizer.reader.budget())?),
+            Err(error) => {
+                stop_if_fatal(&error, self.flux.kustomizer.reader.budget())?;
+                Variable::Unknown(error)
+            }
         })
     }
 
@@ -160,7 +168,5 @@ fn check_identifiers<'n>(mut variables: impl Iterator<Item = (&'n Text, &'n Node
 }
 
 pub(super) fn skipped(detail: String, origin: &Node) -> Warning {
-    let mut warning = Warning::new(WarningCode::SourceSkipped, detail);
-    warning.place = origin.place();
-    warning
+    Warning::new(WarningCode::SourceSkipped, detail).with_place(origin.place())
 }

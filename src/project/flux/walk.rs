@@ -9,7 +9,7 @@ use super::inventory::{Applied, Owner, holds_dollar};
 use super::{Flux, KUSTOMIZATIONS, RELEASES, Start};
 use crate::budget::parallel;
 use crate::project::objects::fields::fault;
-use crate::project::objects::{Object, RepoPath, confine};
+use crate::project::objects::{Object, RepoPath, stop_if_fatal};
 use crate::report::{Error, ErrorCode, Result};
 use crate::value::Text;
 
@@ -24,7 +24,7 @@ pub(super) enum Wait {
     /// what one leads to may define the next.
     Repository(Text),
     /// Such a repository, for a path that the one at hand does not have.
-    UnlikelyRepository(Text),
+    RepositoryWithoutPath(Text),
     Variables,
     OtherSource,
 }
@@ -107,7 +107,7 @@ impl Flux<'_> {
         let source = self.substituted(applied, &["spec", "sourceRef"])?.object.at(&["spec", "sourceRef"]).cloned();
         let key = source.and_then(|source| applied.referent(&source).ok());
         Ok(match key.map_or(Wait::Nothing, |key| self.wait_for_source(&key, 0)) {
-            Wait::Repository(name) if !self.has_folder_of(applied)? => Wait::UnlikelyRepository(name),
+            Wait::Repository(name) if !self.has_folder_of(applied)? => Wait::RepositoryWithoutPath(name),
             wait => wait,
         })
     }
@@ -145,7 +145,7 @@ impl Flux<'_> {
                 Ok((objects, owner)) => self.admit(objects, &owner, waiting),
                 Err(error) => {
                     let object = &kustomization.object;
-                    let error = confine(error, self.kustomizer.reader.budget())?;
+                    stop_if_fatal(&error, self.kustomizer.reader.budget())?;
                     let place = Some(error.place()).filter(|place| place.source.is_some()).cloned();
                     let error = error.map_detail(|detail| format!("{} cannot be built: {detail}", object.describe()));
                     self.failures.push(error.with_place(place.unwrap_or_else(|| object.place())));

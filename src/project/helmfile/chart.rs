@@ -10,7 +10,7 @@ use super::reader::Reader;
 use crate::chart::Builder;
 use crate::project::{ChartLocation, ChartName, ChartRepository};
 use crate::report::{Result, excerpt};
-use crate::source::{Location, SourcePath};
+use crate::source::{Location, SourcePath, login_headers};
 use crate::value::Node;
 
 /// What `--devel` stands for.
@@ -136,6 +136,5 @@ fn credentials(repository: &Repository, reader: &Reader<'_>) -> BTreeMap<String,
     if username.is_empty() || password.is_empty() {
         return BTreeMap::new();
     }
-    let encoded = data_encoding::BASE64.encode(format!("{username}:{password}").as_bytes());
-    BTreeMap::from([("authorization".to_owned(), format!("Basic {encoded}"))])
+    login_headers(&username, &password)
 }

@@ -64,9 +64,7 @@ impl Reader<'_> {
             }
             (_, "Warn") => {
                 let detail = format!("there is no file at {label}, so it is left out");
-                let mut warning = Warning::new(WarningCode::SourceSkipped, detail);
-                warning.place = named.place();
-                warnings.push(warning);
+                warnings.push(Warning::new(WarningCode::SourceSkipped, detail).with_place(named.place()));
             }
             (_, "Info" | "Debug") => {}
             (Some(other), _) => return Err(fault(other, "`missingFileHandler` is Error, Warn, Info or Debug")),

@@ -55,7 +55,5 @@ pub(super) fn pass_release_field(key: &str, field: Field<'_>) -> Result<Option<W
         return Err(unknown(key, field, RELEASE));
     }
     let detail = format!("helmfile 1.5 has no field `{}` and refuses it; it is taken to change no value", excerpt(key));
-    let mut warning = Warning::new(WarningCode::UnknownKey, detail);
-    warning.place = field.node.place();
-    Ok(Some(warning))
+    Ok(Some(Warning::new(WarningCode::UnknownKey, detail).with_place(field.node.place())))
 }

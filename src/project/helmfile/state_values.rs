@@ -151,9 +151,7 @@ impl Loading<'_> {
     ) -> Result<Node> {
         if let Some(first) = spec.defaults.first() {
             let detail = "helmfile documents an environment's `defaults`, and 1.5 refuses it; use top-level `values`";
-            let mut warning = Warning::new(WarningCode::UnknownKey, detail);
-            warning.place = first.node.place();
-            self.warnings.push(warning);
+            self.warnings.push(Warning::new(WarningCode::UnknownKey, detail).with_place(first.node.place()));
         }
         let missing = Missing { handler: spec.missing_file_handler.as_ref(), ignores_branch: false };
         self.values(&spec.defaults, context, directory, missing)

@@ -126,7 +126,7 @@ impl Walk<'_> {
     }
 
     fn check_bounds(&mut self, visit: &Visit) -> Result<()> {
-        self.loading.reader.budget().check_time()?;
+        self.loading.reader.budget().take_turn()?;
         if self.visits.contains(visit) {
             return Err(Error::invalid_source("this helmfile includes itself, in a cycle of `helmfiles`"));
         }

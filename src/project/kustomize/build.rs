@@ -105,7 +105,7 @@ impl<'a> Kustomizer<'a> {
     fn run(&self, folder: &RepoPath, settings: &Node, outer: &[RepoPath], build: &mut Build) -> Result<()> {
         let budget = self.reader.budget();
         budget.nodes(PASS_COST)?;
-        budget.check_time()?;
+        budget.take_turn()?;
         let chain = [outer, std::slice::from_ref(folder)].concat();
         Step { kustomizer: self, budget, build, folder, chain }.run(settings)
     }

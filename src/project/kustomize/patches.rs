@@ -8,7 +8,7 @@ use super::selector::Selector;
 use super::{json_patch, merge_patch, scalars};
 use crate::budget::Budget;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, confine, embedded};
+use crate::project::objects::{Object, embedded, stop_if_fatal};
 use crate::report::Result;
 use crate::value::{Node, Quoting, Value};
 
@@ -30,8 +30,9 @@ impl Patch {
     fn read(text: &Node, budget: &Budget) -> Result<Self> {
         let as_merge = match embedded::documents(text, budget).and_then(|documents| Object::all_in(&documents)) {
             Ok(objects) => return Ok(Self::Merge(objects.into())),
-            Err(error) => confine(error, budget)?,
+            Err(error) => error,
         };
+        stop_if_fatal(&as_merge, budget)?;
         let operations = embedded::first(text, budget).ok().filter(|root| root.value.as_list().is_some());
         operations.map(Self::Json).ok_or(as_merge)
     }
@@ -40,7 +41,7 @@ impl Patch {
 impl Step<'_, '_> {
     /// An entry of `patches`, or the settings of a PatchTransformer.
     pub fn patch(&mut self, entry: &Node) -> Result<()> {
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         let target = fields::at(entry, &["target"]);
         let objects = match self.read_patch(entry, "patch", true)? {
             Patch::Json(operations) => return self.apply_operations(entry, &operations, true),

@@ -8,7 +8,7 @@ use super::scalars::{self, is_scalar};
 use super::selector::Selector;
 use crate::dialect::Typing;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{confine, embedded};
+use crate::project::objects::{embedded, stop_if_fatal};
 use crate::report::Result;
 use crate::value::{Node, Quoting, Value};
 use crate::yaml;
@@ -80,9 +80,10 @@ impl Step<'_, '_> {
                 value.clone()
             }
             Ok(_) => return Err(fault(source, format!("{} has no such field, or it is empty", object.describe()))),
-            Err(doubt) => {
+            Err(error) => {
+                stop_if_fatal(&error, self.budget)?;
                 let mut unknown = source.sibling(Value::text(""));
-                unknown.doubt(confine(doubt, self.budget)?);
+                unknown.doubt(error);
                 return Ok(unknown);
             }
         };
@@ -99,7 +100,7 @@ impl Step<'_, '_> {
     }
 
     fn replacement_targets(&self, target: &Node) -> Result<Vec<usize>> {
-        self.budget.check_time()?;
+        self.budget.take_turn()?;
         let select = target.get("select").ok_or_else(|| fault(target, "this needs `select`"))?;
         let select = Selector::read(select, self.budget)?;
         let rejects = fields::list(target, "reject")?.iter().map(|reject| Selector::read(reject, self.budget));

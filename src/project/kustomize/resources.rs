@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::budget::Budget;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, confine};
+use crate::project::objects::{Object, stop_if_fatal};
 use crate::report::Result;
 use crate::value::{Node, Text};
 
@@ -205,7 +205,10 @@ impl Resources {
         let last_edit = std::mem::replace(&mut resource.last_edit, Edit::Other);
         match change(&mut resource, &last_edit) {
             Ok(edit) => resource.last_edit = edit,
-            Err(error) => resource.object.root.doubt(confine(error, budget)?),
+            Err(error) => {
+                stop_if_fatal(&error, budget)?;
+                resource.object.root.doubt(error);
+            }
         }
         if !resource.object.root.value.is_null() {
             self.index(&resource.object, position);

@@ -58,7 +58,7 @@ impl Pattern {
 
 /// `origin` is the setting that holds the pattern.
 pub(super) fn regex(pattern: &str, origin: &Node, budget: &Budget) -> Result<Regex> {
-    budget.check_time()?;
+    budget.take_turn()?;
     let built = RegexBuilder::new(pattern).size_limit(LARGEST_REGEX).build();
     built.map_err(|_| fault(origin, "kustomize takes this as a regular expression, and it is not a valid one"))
 }

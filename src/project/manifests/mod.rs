@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
-use super::objects::{Reader, confine};
+use super::objects::{Reader, stop_if_fatal};
 use super::selector::Selectors;
 use super::{ChartLocation, Options, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
@@ -50,8 +50,9 @@ fn read_entry<'a>(entry: &SourcePath, kustomizer: &Arc<Kustomizer<'a>>) -> Resul
     let start = start(entry, &kustomizer.reader)?;
     let error = match Flux::read(start, Arc::clone(kustomizer)) {
         Ok(flux) => return Ok((flux, Vec::new())),
-        Err(error) => confine(error, kustomizer.reader.budget())?,
+        Err(error) => error,
     };
+    stop_if_fatal(&error, kustomizer.reader.budget())?;
     // A folder that cannot be applied as a whole may still be one of an Argo CD repository.
     let finds = argo::search(&entry.join("."), kustomizer)?.ok_or(error)?;
     Ok((Flux::read(Start::Objects(finds.objects), Arc::clone(kustomizer))?, finds.failures))

@@ -134,8 +134,8 @@ pub(crate) fn note_surprises(node: &Node, path: &mut Vec<Step>, warnings: &mut V
     let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
     if let Some(detail) = yaml::surprise_in(key.unwrap_or_default(), node) {
         let code = WarningCode::SurprisingScalar;
-        let mut warning = Warning::new(code, if node.is_secret() { code.summary().to_owned() } else { detail });
-        warning.place = node.place();
+        let warning = Warning::new(code, if node.is_secret() { code.summary().to_owned() } else { detail })
+            .with_place(node.place());
         warnings.push(warning.at_pointer(pointer(path)));
     }
     for (step, child) in node.value.children() {

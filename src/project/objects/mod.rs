@@ -20,10 +20,10 @@ use crate::budget::Budget;
 use crate::report::{Error, Result, excerpt};
 use crate::value::Node;
 
-/// Gives back a failure that may be laid on one object or source. One that ends the whole request is passed up.
-pub(crate) fn confine(error: Error, budget: &Budget) -> Result<Error> {
-    budget.check_time()?;
-    if error.ends_request() { Err(error) } else { Ok(error) }
+/// Fails if an error is of the whole request. Any other concerns one object or source, and the work goes on.
+pub(crate) fn stop_if_fatal(error: &Error, budget: &Budget) -> Result<()> {
+    budget.take_turn()?;
+    if error.ends_request() { Err(error.clone()) } else { Ok(()) }
 }
 
 /// A warning's text. It names the revision, so that a diff shows it anew when that changes.

@@ -120,7 +120,7 @@ impl Scanner<'_> {
     fn read(&mut self, longest: usize) -> Result<Token> {
         self.events += 1;
         if self.events.is_multiple_of(CLOCK_INTERVAL) {
-            self.budget.check_time()?;
+            self.budget.take_turn()?;
         }
         let event = self.parser.next().map_err(|error| malformed(&error.problem).at(error.position.mark))?;
         let token = match event.kind {

@@ -52,7 +52,7 @@ impl Reader {
         let bytes = self.runtime.block_on(async {
             let mut read = std::pin::pin!(self.read(&mut open, object, budget));
             loop {
-                budget.check_time()?;
+                budget.take_turn()?;
                 if let Ok(outcome) = tokio::time::timeout(CLOCK_INTERVAL, &mut read).await {
                     return outcome;
                 }

@@ -115,7 +115,7 @@ impl Commit {
 
     /// A file as a checkout would write it, through the user's filters and with the user's line endings.
     pub fn contents(&self, path: &Path, id: &str, budget: &Budget) -> Result<Bytes> {
-        budget.check_time()?;
+        budget.take_turn()?;
         // Most files have not changed, and their id shows that in less time than git takes to start.
         let limit = budget.limits.max_source_bytes as u64;
         let is_small = path.symlink_metadata().is_ok_and(|status| status.is_file() && status.len() <= limit);

@@ -29,7 +29,7 @@ impl From<Error> for Failure {
 impl Loader {
     /// The value of `BACKEND://…`. It is stamped if it has a line in a file.
     pub(super) fn look_up(&self, target: &str, from: &SourcePath) -> Result<Node, Failure> {
-        self.budget().check_time()?;
+        self.budget().take_turn()?;
         let reference = Reference::parse(target)?;
         let found = match reference.backend.as_str() {
             "echo" => echo(&reference)?,

@@ -114,7 +114,7 @@ impl Expansion<'_> {
             Ok(found) => Ok(Some(secret_in_place_of(node, found.value.clone()).with_via(&found))),
             Err(Failure::Broken(error)) => Err(located(error)),
             Err(Failure::Unreadable(error)) => {
-                self.loader.budget().check_time()?;
+                self.loader.budget().take_turn()?;
                 secrets.skip(located(error))?;
                 Ok(Some(secret_in_place_of(node, Value::text(text))))
             }

@@ -94,8 +94,8 @@ impl Secrets {
         if !self.may_skip {
             return Err(reason.map_detail(|detail| format!("{detail} (`skipSecrets` explains or compares without it)")));
         }
-        let mut warning = Warning::new(WarningCode::SecretSkipped, format!("left as written: {}", reason.detail()));
-        warning.place = reason.place().clone();
+        let warning = Warning::new(WarningCode::SecretSkipped, format!("left as written: {}", reason.detail()))
+            .with_place(reason.place().clone());
         lock(&self.warnings).insert(warning.to_string(), warning);
         Ok(())
     }

@@ -92,7 +92,7 @@ fn compile(run: &Run<'_>, text: Str) -> Result<Option<Rc<Pattern>>> {
 fn build(run: &Run<'_>, text: &str) -> Result<Option<Regex>> {
     for size in PROGRAM_SIZES {
         run.allocate(4 * size)?;
-        run.budget.check_time()?;
+        run.budget.take_turn()?;
         match with_parser_stack(|| {
             RegexBuilder::new(text).size_limit(size).dfa_size_limit(size).nest_limit(DEEPEST).build()
         }) {
@@ -128,7 +128,7 @@ impl Pattern {
         run.allocate(self.size.saturating_mul(self.names.len().saturating_sub(16)).saturating_mul(32))?;
         let splits_character = |span: Range<usize>| span.is_empty() && matches!(text.get(span.start), Some(0x80..0xc0));
         // Each search may read to the end of the text, which only the clock can tell.
-        let pay = |found| run.steps(1 + self.names.len()).and_then(|()| run.budget.check_time()).map(|()| found);
+        let pay = |found| run.steps(1 + self.names.len()).and_then(|()| run.budget.take_turn()).map(|()| found);
         Ok(self.regex.captures_iter(text).filter(move |found| !splits_character(span(found))).map(pay))
     }
 

@@ -102,8 +102,7 @@ impl Build<'_, '_> {
     }
 
     fn warn(&mut self, code: WarningCode, node: &Node, detail: &str) {
-        let mut warning = Warning::new(code, detail);
-        warning.place = node.place();
+        let warning = Warning::new(code, detail).with_place(node.place());
         if !self.supply.warnings.contains(&warning) {
             self.supply.warnings.push(warning);
         }

@@ -83,7 +83,7 @@ impl Build<'_, '_> {
     }
 
     pub(super) fn target(&mut self, entry: &Node) -> Result<Target> {
-        self.context.budget().check_time()?;
+        self.context.budget().take_turn()?;
         let written = fields::as_text(entry)?;
         if let Some((lender, rest)) = self.lender(entry, written)? {
             self.note_pinned(&lender)?;

@@ -79,7 +79,7 @@ impl Set<'_, '_> {
         let pathspec = Loose::pathspec(&pattern, item)?;
         let mut found = Vec::new();
         for (path, kind) in files.walk(&start, budget)? {
-            budget.check_time()?;
+            budget.take_turn()?;
             if kind == EntryKind::File && pathspec.matches(&path) {
                 found.push(path);
             }

@@ -15,7 +15,7 @@ use self::render::Style;
 use super::application::is_blank;
 use super::{Context, GROUP};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, confine};
+use crate::project::objects::{Object, stop_if_fatal};
 use crate::report::{Error, Place, Result};
 use crate::value::{Node, Value};
 
@@ -46,7 +46,10 @@ pub(super) fn generate(object: &Object, context: &Context<'_>) -> Result<Vec<Out
     for generator in fields::list(set.spec, "generators")? {
         match set.run(generator) {
             Ok(made) => outcomes.extend(made),
-            Err(error) => outcomes.push(Outcome::Failure(confine(error, context.budget())?)),
+            Err(error) => {
+                stop_if_fatal(&error, context.budget())?;
+                outcomes.push(Outcome::Failure(error));
+            }
         }
     }
     Ok(without_repeats(outcomes))
@@ -69,7 +72,10 @@ impl<'s, 'a> Set<'s, 'a> {
             for parameters in self.selected(kind, settings, generator, 0)? {
                 outcomes.push(match self.application(&template, &parameters) {
                     Ok(application) => Outcome::Application(application),
-                    Err(error) => self.broken(&template, &parameters, confine(error, self.context.budget())?),
+                    Err(error) => {
+                        stop_if_fatal(&error, self.context.budget())?;
+                        self.broken(&template, &parameters, error)
+                    }
                 });
             }
         }

@@ -3,7 +3,7 @@
 use super::Set;
 use crate::dialect::Typing;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{confine, embedded};
+use crate::project::objects::{embedded, stop_if_fatal};
 use crate::report::{Error, Mark, Result};
 use crate::template::{Data, Input, MissingKey, Rendered, Text};
 use crate::value::{Document, Draft, Node, Stamp, Value};
@@ -90,8 +90,9 @@ impl Set<'_, '_> {
             Ok(document) => indented(&document.root, node),
             // It is an error only for whoever reads the string as YAML.
             Err(error) => {
+                stop_if_fatal(&error, budget)?;
                 let mut unreadable = node.sibling(Value::Null);
-                unreadable.doubt(self.with_hint(confine(error, budget)?, &rendered));
+                unreadable.doubt(self.with_hint(error, &rendered));
                 unreadable
             }
         };

@@ -53,7 +53,7 @@ fn inflate(compressed: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     let mut decoder = MultiGzDecoder::new(compressed);
     let mut json = Vec::new();
     loop {
-        budget.check_time()?;
+        budget.take_turn()?;
         // A growing vector may take twice what it holds.
         budget.charge_memory(2 * STEP_BYTES)?;
         if decoder.by_ref().take(STEP_BYTES as u64).read_to_end(&mut json).map_err(|_| damaged())? == 0 {
