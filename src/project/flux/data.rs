@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Flux;
 use super::inventory::{Applied, Key, Owner};
-use crate::project::objects::{Data, Entry};
+use crate::project::objects::{Data, DataValue};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::source::secrets::Wanted;
 use crate::value::Node;
@@ -88,6 +88,6 @@ impl Flux<'_> {
         let data = applied.decrypted_data.get_or_init(decrypt).as_ref().map_err(Error::clone)?;
         let Some(entry) = data.0.get(key) else { return Ok(None) };
         let node = self.substituted_entry(applied, key, entry.node.clone(), depth, warnings)?;
-        self.decrypted_entry(applied, &Entry { node, ..*entry }, wanted).map(Some)
+        self.decrypted_entry(applied, &DataValue { node, ..*entry }, wanted).map(Some)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Flux;
 use super::inventory::Applied;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Entry, Object};
+use crate::project::objects::{DataValue, Object};
 use crate::report::Result;
 use crate::sops::is_ciphertext;
 use crate::source::secrets::Wanted;
@@ -22,7 +22,7 @@ impl Flux<'_> {
     }
 
     /// The text of one key of an object that is decrypted already. A Secret's may be encrypted by itself.
-    pub(super) fn decrypted_entry(&self, applied: &Applied, entry: &Entry, wanted: Wanted) -> Result<Node> {
+    pub(super) fn decrypted_entry(&self, applied: &Applied, entry: &DataValue, wanted: Wanted) -> Result<Node> {
         let reader = &self.kustomizer.reader;
         if is_skipped(&entry.node) {
             return Ok(entry.node.clone());

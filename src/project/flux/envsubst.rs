@@ -42,7 +42,9 @@ fn malformed() -> Error {
 
 impl Parser<'_, '_, '_> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// Reads from `${` to its `}`.

@@ -119,7 +119,9 @@ fn overlay(lower: &mut Node, upper: &Node) {
             for (key, node) in above.iter() {
                 match below.get_mut(key) {
                     Some(held) => overlay(held, node),
-                    None => drop(below.insert(key.clone(), node.clone())),
+                    None => {
+                        below.insert(key.clone(), node.clone());
+                    }
                 }
             }
             if !is_again {

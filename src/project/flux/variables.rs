@@ -8,7 +8,7 @@ use super::Flux;
 use super::data::Found;
 use super::inventory::{Applied, Key, Owner};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Entry, stop_if_fatal};
+use crate::project::objects::{DataValue, stop_if_fatal};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
 use crate::source::secrets::Wanted;
 use crate::value::{Node, Text, Value};
@@ -101,7 +101,7 @@ impl<'v, 'a> Variables<'v, 'a> {
 
     pub fn get(&mut self, name: &str) -> Result<Variable> {
         let value = match self.post_build.inline.get(name) {
-            Some(node) => Entry { node: node.clone(), is_base64: false }.decode().map(Some),
+            Some(node) => DataValue { node: node.clone(), is_base64: false }.decode().map(Some),
             None => self.get_from_sources(name),
         };
         let known = value.and_then(|value| value.as_ref().map_or(Ok(()), fields::check_one).map(|()| value));

@@ -104,11 +104,7 @@ impl Operation<'_> {
             let index = self.index(key, items.len())?;
             return Ok(items.remove(index));
         }
-        let removed = parent.value.as_map_mut().and_then(|map| map.remove(key)).ok_or_else(|| self.absent())?;
-        let mut null = self.node.sibling(Value::Null);
-        null.shadow(removed.clone());
-        parent.record_removal(key.clone(), null);
-        Ok(removed)
+        fields::remove_by_patch(parent, key, self.node).ok_or_else(|| self.absent())
     }
 
     /// The map or list that holds the last step of a path, and that step.

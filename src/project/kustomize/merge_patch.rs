@@ -75,10 +75,8 @@ impl Patcher {
                 self.merge(held, change)?;
             } else if let Some(node) = self.replacement(map.get(key), change)? {
                 map.set(key, node);
-            } else if let Some(removed) = map.remove(key) {
-                let mut null = change.sibling(Value::Null);
-                null.shadow(removed);
-                merged.record_removal(key.clone(), null);
+            } else {
+                fields::remove_by_patch(merged, key, change);
             }
         }
         Ok(())
@@ -115,15 +113,16 @@ fn scalar(held: Option<&Node>, patch: &Node) -> Node {
 fn tidied(node: &Node, patch: Option<&Node>, previous: Option<&Node>) -> Option<Node> {
     let map = node.value.as_map()?;
     let mut copy: Option<Node> = None;
-    for (key, listed) in previous.unwrap_or(node).value.as_map()?.iter() {
-        let Some(child) = (if previous.is_some() { map.get(key) } else { Some(listed) }) else { continue };
+    for (key, _) in previous.unwrap_or(node).value.as_map()?.iter() {
+        let Some(child) = map.get(key) else { continue };
         let mention = patch.and_then(|patch| patch.get(key));
         if mention.is_none() && is_unwritten(child) {
             copy.get_or_insert_with(|| node.clone()).value.as_map_mut()?.remove(key);
             continue;
         }
         let requoted = if mention.is_none() { quoted(child) } else { None };
-        if let Some(changed) = requoted.or_else(|| tidied(child, mention, previous.and(Some(listed)))) {
+        let previous_mention = previous.and_then(|previous| previous.get(key));
+        if let Some(changed) = requoted.or_else(|| tidied(child, mention, previous_mention)) {
             copy.get_or_insert_with(|| node.clone()).value.as_map_mut()?.insert(key.clone(), changed);
         }
     }

@@ -9,7 +9,6 @@ mod field_specs;
 mod generators;
 mod images;
 mod json_patch;
-mod labels;
 mod merge_patch;
 mod names;
 mod patches;

@@ -2,11 +2,10 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::labels::LabelSelector;
 use super::resources::{Id, Resource, Resources};
 use crate::budget::Budget;
-use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{LabelSelector, Object};
 use crate::report::Result;
 use crate::value::Node;
 
@@ -71,8 +70,8 @@ impl Selector {
             kind: Pattern::read(node, "kind", budget)?,
             name: Pattern::read(node, "name", budget)?,
             namespace: Pattern::read(node, "namespace", budget)?,
-            labels: LabelSelector::read(node, "labelSelector")?,
-            annotations: LabelSelector::read(node, "annotationSelector")?,
+            labels: LabelSelector::from_text(node, "labelSelector")?,
+            annotations: LabelSelector::from_text(node, "annotationSelector")?,
         })
     }
 

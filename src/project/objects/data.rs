@@ -14,11 +14,11 @@ use crate::value::{Node, Text, Value};
 const CIPHERTEXT: &str = "ENC[AES256_GCM,";
 
 #[derive(Debug, Default)]
-pub(crate) struct Data(pub BTreeMap<Text, Entry>);
+pub(crate) struct Data(pub BTreeMap<Text, DataValue>);
 
 /// One key's value as the manifest has it.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct DataValue {
     pub node: Node,
     pub is_base64: bool,
 }
@@ -33,7 +33,7 @@ impl Reader<'_> {
         for &(section, is_base64) in sections {
             for (key, node) in fields::entries(&object.root, section)? {
                 let node = if is_secret { node.clone().into_secret() } else { node.clone() };
-                data.0.insert(key.clone(), Entry { node, is_base64 });
+                data.0.insert(key.clone(), DataValue { node, is_base64 });
             }
         }
         Ok(data)
@@ -49,7 +49,7 @@ impl Reader<'_> {
             let mut data = Data::default();
             for key in keys {
                 let node = self.content(&folder.join(&key.name).into())?;
-                data.0.insert(key.name.into(), Entry { node, is_base64: false });
+                data.0.insert(key.name.into(), DataValue { node, is_base64: false });
             }
             Ok(Arc::new(data))
         })
@@ -63,11 +63,11 @@ impl Reader<'_> {
 
 impl Data {
     pub fn text(&self, key: &str) -> Result<Option<Node>> {
-        self.0.get(key).map(Entry::decode).transpose()
+        self.0.get(key).map(DataValue::decode).transpose()
     }
 }
 
-impl Entry {
+impl DataValue {
     /// The string that a controller reads from the cluster.
     pub fn decode(&self) -> Result<Node> {
         refuse_ciphertext(&self.node)?;

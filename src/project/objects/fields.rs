@@ -106,6 +106,15 @@ pub(crate) fn remove(root: &mut Node, path: &[&str]) -> Option<Node> {
     parent.value.as_map_mut()?.remove(last)
 }
 
+/// Takes a key out of a map on behalf of a patch. The map remembers the old value, and that `cause` removed it.
+pub(crate) fn remove_by_patch(map: &mut Node, key: &Text, cause: &Node) -> Option<Node> {
+    let removed = map.value.as_map_mut()?.remove(key)?;
+    let mut null = cause.sibling(Value::Null);
+    null.shadow(removed.clone());
+    map.record_removal(key.clone(), null);
+    Some(removed)
+}
+
 /// A copy in which `change` has replaced some leaves, or nothing if it replaced none. The rest stays shared.
 pub(crate) fn with_leaves(node: &Node, change: &mut impl FnMut(&Node) -> Option<Node>) -> Option<Node> {
     let mut copy: Option<Node> = None;

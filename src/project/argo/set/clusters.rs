@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Set;
 use super::parameters::of_strings;
-use super::selector::Selector;
-use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{LabelSelector, Object};
 use crate::report::Result;
 use crate::value::{Node, Stamp, Value};
 
@@ -15,7 +14,8 @@ const OWN_SERVER: &str = "https://kubernetes.default.svc";
 
 impl Set<'_, '_> {
     pub(super) fn clusters(&self, settings: &Node) -> Result<Vec<Node>> {
-        let selector = fields::at(settings, &["selector"]).map(Selector::read).transpose()?.unwrap_or_default();
+        let selector =
+            fields::at(settings, &["selector"]).map(LabelSelector::from_fields).transpose()?.unwrap_or_default();
         let is_registered = |secret: &&Object| self.context.is_own_namespace(secret.namespace()) != Some(false);
         let secrets: Vec<&Object> = self.context.installation.clusters.iter().filter(is_registered).collect();
         if secrets.is_empty() && !selector.is_empty() {
@@ -26,7 +26,7 @@ impl Set<'_, '_> {
         let mut by_name = BTreeMap::new();
         for secret in secrets {
             let labels = secret.known(&["metadata", "labels"])?;
-            if selector.matches(|key| labels?.get(key)?.value.as_str()) {
+            if selector.matches(labels) {
                 let cluster = self.cluster(secret)?;
                 let name = fields::text(&cluster, "name")?.unwrap_or_default().to_owned();
                 if by_name.insert(name, cluster.clone()).is_some_and(|namesake| namesake != cluster) {

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Set;
 use super::parameters::as_decoded;
 use super::render::Style;
-use super::selector::Selector;
 use crate::json::{self, Output};
-use crate::project::objects::embedded;
 use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{LabelSelector, embedded};
 use crate::report::{ErrorCode, Result, excerpt};
 use crate::template::MissingKey;
 use crate::value::{MergeStyle, Merger, Node, Value};
@@ -44,13 +43,12 @@ impl Set<'_, '_> {
                 return Err(fault(settings, detail));
             }
         };
-        let Some(selector) = fields::at(item, &["selector"]).map(Selector::read).transpose()? else {
+        let Some(selector) = fields::at(item, &["selector"]).map(LabelSelector::from_fields).transpose()? else {
             return Ok(generated);
         };
         let mut kept = Vec::new();
         for parameters in generated {
-            let flat = self.flattened(&parameters)?;
-            if selector.matches(|key| flat.get(key)?.value.as_str()) {
+            if selector.matches(Some(&self.flattened(&parameters)?)) {
                 kept.push(parameters);
             }
         }
@@ -106,7 +104,11 @@ impl Set<'_, '_> {
         let mut rendered = values.clone();
         for (key, node) in values.value.as_map().into_iter().flat_map(|map| map.iter()) {
             match strict.render_text(node, outer) {
-                Ok(text) => drop(rendered.value.as_map_mut().map(|map| map.insert(key.clone(), text))),
+                Ok(text) => {
+                    if let Some(map) = rendered.value.as_map_mut() {
+                        map.insert(key.clone(), text);
+                    }
+                }
                 Err(error) if error.code() == ErrorCode::TemplateFailed => {}
                 Err(error) => return Err(error),
             }

@@ -6,7 +6,6 @@ mod git;
 mod parameters;
 mod patch;
 mod render;
-mod selector;
 
 use std::collections::HashMap;
 
@@ -136,7 +135,9 @@ fn fill_in(own: &mut Node, base: &Node) {
                 match map.get_mut(key) {
                     Some(held) if key == "valuesObject" && !held.value.is_null() => {}
                     Some(held) => fill_in(held, default),
-                    None => drop(map.insert(key.clone(), default.clone())),
+                    None => {
+                        map.insert(key.clone(), default.clone());
+                    }
                 }
             }
         }

@@ -12,18 +12,14 @@ use crate::value::{Node, Value};
 impl Set<'_, '_> {
     /// Parameters from a tree whose leaves are all text, or whose numbers have passed [`as_decoded`].
     pub(super) fn in_style(&self, tree: Node) -> Result<Node> {
-        if self.style != Style::Plain {
-            return Ok(tree);
-        }
-        let flat = self.flattened(&tree)?.into_iter().map(|(key, node)| (key.into(), node));
-        Ok(tree.sibling(Value::Map(flat.collect())))
+        if self.style == Style::Plain { self.flattened(&tree) } else { Ok(tree) }
     }
 
-    /// Each scalar as text, by its path with dots.
-    pub(super) fn flattened(&self, tree: &Node) -> Result<BTreeMap<String, Node>> {
+    /// A map of each scalar as text, by its path with dots.
+    pub(super) fn flattened(&self, tree: &Node) -> Result<Node> {
         let mut flat = BTreeMap::new();
         self.flatten(tree, "", &mut flat)?;
-        Ok(flat)
+        Ok(tree.sibling(Value::Map(flat.into_iter().map(|(path, text)| (path.into(), text)).collect())))
     }
 
     fn flatten(&self, node: &Node, path: &str, flat: &mut BTreeMap<String, Node>) -> Result<()> {
@@ -35,7 +31,10 @@ impl Set<'_, '_> {
                 .iter()
                 .enumerate()
                 .try_for_each(|(index, item)| self.flatten(item, &below(&index.to_string()), flat)),
-            _ => self.printed(node).map(|text| drop(flat.insert(path.to_owned(), text))),
+            _ => {
+                flat.insert(path.to_owned(), self.printed(node)?);
+                Ok(())
+            }
         }
     }
 

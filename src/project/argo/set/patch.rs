@@ -28,14 +28,16 @@ pub(super) fn apply(application: &mut Node, patch: &Node) -> Result<()> {
 
 /// Maps merge, a null deletes, and all else replaces.
 pub(in crate::project::argo) fn merge_patch(old: &mut Node, patch: &Node) {
-    let (Some(map), Some(entries)) = (old.value.as_map_mut(), patch.value.as_map()) else {
+    let (Some(_), Some(changes)) = (old.value.as_map(), patch.value.as_map()) else {
         return old.replace_with(without_nulls(patch));
     };
-    for (key, node) in entries.iter() {
-        match map.get_mut(key) {
-            _ if node.value.is_null() => drop(map.remove(key)),
-            Some(held) => merge_patch(held, node),
-            None => drop(map.insert(key.clone(), without_nulls(node))),
+    for (key, change) in changes.iter() {
+        if change.value.is_null() {
+            fields::remove_by_patch(old, key, change);
+        } else if let Some(held) = old.value.as_map_mut().and_then(|map| map.get_mut(key)) {
+            merge_patch(held, change);
+        } else {
+            fields::set(old, &[key], without_nulls(change));
         }
     }
 }

@@ -1,10 +1,11 @@
-//! Kubernetes' label selectors: `app=shop,tier!=db,env in (prod,qa),!legacy`.
+//! Kubernetes' label selectors, in their two spellings.
 
-use crate::project::objects::fields::{self, fault};
+use super::fields::{self, fault};
 use crate::report::Result;
 use crate::value::Node;
 
-pub(super) struct LabelSelector(Vec<Requirement>);
+#[derive(Default)]
+pub(crate) struct LabelSelector(Vec<Requirement>);
 
 struct Requirement {
     key: String,
@@ -20,7 +21,21 @@ enum Test {
 }
 
 impl LabelSelector {
-    pub fn read(node: &Node, key: &str) -> Result<Self> {
+    /// Reads `matchLabels` and `matchExpressions`.
+    pub fn from_fields(node: &Node) -> Result<Self> {
+        let mut requirements = Vec::new();
+        for (key, value) in fields::entries(node, "matchLabels")? {
+            let test = Test::OneOf(vec![fields::as_text(value)?.to_owned()]);
+            requirements.push(Requirement { key: key.to_string(), test, is_negated: false });
+        }
+        for expression in fields::list(node, "matchExpressions")? {
+            requirements.push(Requirement::from_expression(expression)?);
+        }
+        Ok(Self(requirements))
+    }
+
+    /// Reads a field such as `app=shop,tier!=db,env in (prod,qa),!legacy`.
+    pub fn from_text(node: &Node, key: &str) -> Result<Self> {
         let text = fields::text(node, key)?.unwrap_or_default();
         Self::parse(text)
             .ok_or_else(|| fault(node, format!("`{key}` is malformed; write it as in a=b,c!=d,e in (f,g)")))
@@ -59,6 +74,24 @@ impl LabelSelector {
 }
 
 impl Requirement {
+    fn from_expression(expression: &Node) -> Result<Self> {
+        let mut values = Vec::new();
+        for value in fields::list(expression, "values")? {
+            values.push(fields::as_text(value)?.to_owned());
+        }
+        let operator = fields::required(expression, "operator")?;
+        let test = match operator {
+            "In" | "NotIn" if !values.is_empty() => Test::OneOf(values),
+            "Exists" | "DoesNotExist" if values.is_empty() => Test::Exists,
+            _ => {
+                let detail = "the operator is In or NotIn with `values`, or Exists or DoesNotExist without";
+                return Err(fault(expression, detail));
+            }
+        };
+        let key = fields::required(expression, "key")?.to_owned();
+        Ok(Self { key, test, is_negated: matches!(operator, "NotIn" | "DoesNotExist") })
+    }
+
     fn parse(text: &str) -> Option<Self> {
         if let Some(key) = text.strip_prefix('!') {
             return Some(Self { key: word(key).filter(|key| !key.is_empty())?, test: Test::Exists, is_negated: true });
@@ -104,6 +137,19 @@ fn word(text: &str) -> Option<String> {
 mod tests {
     use super::*;
     use crate::testing::from_yaml;
+
+    #[test]
+    fn both_spellings_select_alike() {
+        let selector = from_yaml(
+            "{text: 'app=shop,tier notin (db),!old', matchLabels: {app: shop}, matchExpressions: \
+            [{key: tier, operator: NotIn, values: [db]}, {key: old, operator: DoesNotExist}]}",
+        );
+        for selector in [LabelSelector::from_fields(&selector), LabelSelector::from_text(&selector, "text")] {
+            let selector = selector.unwrap();
+            let labels = ["{app: shop}", "{app: shop, tier: db}", "{app: shop, old: a}", "{tier: web}"];
+            assert_eq!(labels.map(|labels| selector.matches(Some(&from_yaml(labels)))), [true, false, false, false]);
+        }
+    }
 
     #[test]
     fn selectors_follow_kubernetes() {
