@@ -1507,6 +1507,11 @@ components:
         - dependency_mismatch
         - dead_override
         - stray_text
+        - unknown_field
+        - unset_variable
+        - passed_over
+        - needs_cluster
+        - mac_mismatch
       type: string
     YamlLine:
       properties:

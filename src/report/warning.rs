@@ -44,6 +44,16 @@ pub enum WarningCode {
     DeadOverride,
     /// Spaces, a note or a flag stay in a value or a key.
     StrayText,
+    /// A manifest has a field near its values that its schema lacks.
+    UnknownField,
+    /// Nothing sets a Flux variable, so it becomes empty.
+    UnsetVariable,
+    /// Something that holds or makes releases or values was not read, or a patch matches nothing.
+    PassedOver,
+    /// The cluster may change the answer.
+    NeedsCluster,
+    /// A SOPS file was changed after it was encrypted, and Flux takes it all the same.
+    MacMismatch,
 }
 
 impl WarningCode {
@@ -81,6 +91,11 @@ impl WarningCode {
             Self::DependencyMismatch => "this dependency does not do what it declares; `explain` says why",
             Self::DeadOverride => "the new chart no longer has this key; move or remove it",
             Self::StrayText => "spaces, a note, a quote or a flag stay in this value or its key; remove them",
+            Self::UnknownField => "this field does not exist, and has no effect; check its spelling and its place",
+            Self::UnsetVariable => "nothing sets a variable here, so Flux makes it empty; set it, or write $${",
+            Self::PassedOver => "this was passed over, so the answer lacks what it would give",
+            Self::NeedsCluster => "the cluster may change this answer",
+            Self::MacMismatch => "this SOPS file was changed after it was encrypted; edit it with `sops edit`",
         }
     }
 }
