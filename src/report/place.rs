@@ -24,6 +24,12 @@ impl Mark {
         Self::new(text.matches('\n').count() + 1, last_line.chars().count() + 1)
     }
 
+    /// The same column, this many lines further down.
+    #[must_use]
+    pub fn lower_by(self, lines: u32) -> Self {
+        Self { line: self.line.saturating_add(lines), ..self }
+    }
+
     pub fn line(self) -> Option<u32> {
         (self.line > 0).then_some(self.line)
     }

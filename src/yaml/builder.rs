@@ -11,6 +11,14 @@ struct Entry {
     merged_at: Option<Mark>,
 }
 
+/// What becomes of a key that one map has twice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repeats {
+    LastWins,
+    FirstWins,
+    Refused,
+}
+
 pub(super) struct MapBuilder {
     typing: Typing,
     /// The program that refuses repeats.
@@ -47,9 +55,36 @@ impl MapBuilder {
         Ok(self.entries.len() - before)
     }
 
+    /// Makes one map of those that are written under this key.
+    pub fn join_maps_named(&mut self, key: &str) {
+        let is_named = |entry: &mut Entry| entry.key == key && entry.merged_at.is_none();
+        let mut named = self.entries.extract_if(.., is_named).collect::<Vec<_>>().into_iter();
+        let Some(mut first) = named.next() else { return };
+        for later in named {
+            match (first.node.value.as_map_mut(), later.node.value.as_map()) {
+                (Some(joined), Some(more)) => {
+                    for (key, node) in more.iter() {
+                        joined.insert(key.clone(), node.clone());
+                    }
+                }
+                (None, Some(_)) => first = later,
+                (_, None) => {}
+            }
+        }
+        self.entries.push(first);
+    }
+
     /// `warn` is told of each value that a repeat loses.
-    pub fn finish(mut self, path: &[Step], mut warn: impl FnMut(Warning) -> Result<()>) -> Result<Map> {
+    pub fn finish(
+        mut self,
+        path: &[Step],
+        repeats: Repeats,
+        mut warn: impl FnMut(Warning) -> Result<()>,
+    ) -> Result<Map> {
         self.entries.sort_by(|a, b| a.key.cmp(&b.key));
+        if repeats == Repeats::FirstWins {
+            self.entries.dedup_by(|later, first| later.key == first.key && first.merged_at.is_none());
+        }
         for pair in self.entries.windows(2) {
             let [lost, winner] = pair else { continue };
             if lost.key != winner.key || lost.merged_at.is_some() {
@@ -58,7 +93,7 @@ impl MapBuilder {
             let line = lost.node.mark.line;
             let mark = winner.merged_at.unwrap_or(winner.node.mark);
             let pointer = pointer(&[path, &[Step::Key(lost.key.clone())]].concat());
-            if self.typing == Typing::Helmfile {
+            if repeats == Repeats::Refused {
                 let detail =
                     format!("{} refuses a repeated key, and this one is on line {line} too; remove one", self.tool);
                 return Err(Error::invalid_source(detail).at(mark).at_pointer(pointer));

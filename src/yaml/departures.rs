@@ -23,9 +23,12 @@ pub(super) fn encoding_warning(bytes: &[u8], dialect: Dialect) -> Option<Warning
     Some(Warning::new(WarningCode::DiffersFromTool, detail).at(Mark::new(1, 1)))
 }
 
-pub(super) fn last_line_warning(text: &str) -> Option<Warning> {
+pub(super) fn last_line_warning(text: &str, first_line: u32) -> Option<Warning> {
     let line = text.rsplit('\n').next().filter(|line| !line.is_empty() && line.len().is_multiple_of(LINE_BUFFER))?;
     let detail =
         "Helm 4.2 loses this line, which ends the file at a multiple of 4,096 bytes; add a line break after it";
-    Some(Warning::new(WarningCode::DiffersFromTool, detail).at(Mark::after(&text[..text.len() - line.len()])))
+    Some(
+        Warning::new(WarningCode::DiffersFromTool, detail)
+            .at(Mark::after(&text[..text.len() - line.len()]).lower_by(first_line)),
+    )
 }

@@ -8,7 +8,7 @@ pub(super) const UNQUOTED_TEMPLATE: &str =
 
 /// `first_line` is the number of lines in the file before `text`.
 pub(super) fn explain(error: &SyntaxError, text: &str, first_line: u32) -> Error {
-    let shift = |mark: Mark| Mark { line: mark.line.saturating_add(first_line), ..mark };
+    let shift = |mark: Mark| mark.lower_by(first_line);
     let line = line_at(text, error.position.offset);
     let opening_line = error.context.as_ref().map(|(_, position)| line_at(text, position.offset));
     let indentation = &line[..line.len() - line.trim_start().len()];

@@ -23,14 +23,19 @@ pub(crate) fn read_file(bytes: &[u8], dialect: Dialect, budget: &Budget) -> Resu
 
 /// Reads a values file as the dialect does. The root is always a map.
 pub(crate) fn read_values(text: &str, dialect: Dialect, budget: &Budget) -> Result<Document> {
+    read_values_at(text, 0, dialect, budget)
+}
+
+/// As [`read_values`], for a text within a file. `first_line` is the number of the file's lines before it.
+pub(crate) fn read_values_at(text: &str, first_line: u32, dialect: Dialect, budget: &Budget) -> Result<Document> {
     let rules = dialect.rules();
     crate::text::refuse_html(text)?;
-    let input = Input::new(text, rules.typing);
+    let input = Input { first_line, ..Input::new(text, rules.typing) };
     let mut document = match rules.documents {
         Documents::FirstOnly => as_map(read(input, budget)?)?,
         Documents::Merged => {
             let mut merged = merge_pieces(Input { text: &whole_lines(text), ..input }, budget)?;
-            merged.warnings.extend(departures::last_line_warning(text));
+            merged.warnings.extend(departures::last_line_warning(text, first_line));
             merged
         }
     };
@@ -76,7 +81,7 @@ fn as_map(mut document: Document) -> Result<Document> {
 }
 
 pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
-    let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text))?;
+    let mut text = Respelled::new(input.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input.text), input.first_line)?;
     let nodes_before = budget.nodes_counted();
     if let Some(Uncommented { text: shorter, emptied }) = &without_comment_lines(text.text()) {
         budget.charge_memory(size_of_val(emptied.as_slice()))?;
@@ -100,7 +105,7 @@ pub(super) fn read(input: Input<'_>, budget: &Budget) -> Result<Document> {
         read_again += text.text().len();
         if read_again > MOST_READ_AGAIN {
             let detail = "this file has too many \\' escapes, or unquoted colons before , ] or }; write a plain ', and quote the others";
-            return Err(Error::invalid_source(detail).at(error.position.mark));
+            return Err(Error::invalid_source(detail).at(error.position.mark.lower_by(input.first_line)));
         }
         budget.take_turn()?;
     }
@@ -123,14 +128,14 @@ fn merge_pieces(input: Input<'_>, budget: &Budget) -> Result<Document> {
     let text = input.text;
     let mut merged = Document::new(Node::new(Value::empty_map(), Mark::NONE));
     let mut start = 0;
-    let mut first_line = 0;
+    let mut first_line = input.first_line;
     let line_starts = memchr::memmem::find_iter(text.as_bytes(), b"\n---").map(|newline| newline + 1);
     for separator in text.starts_with("---").then_some(0).into_iter().chain(line_starts).chain([text.len()]) {
         let line = text[separator..].split_inclusive('\n').next().unwrap_or_default();
         let after_dashes = line.get(3..).unwrap_or_default().trim();
         if !after_dashes.is_empty() && !after_dashes.starts_with('#') {
             let detail = "Helm 4 takes only a comment after --- at the start of a line; move the rest to a new line";
-            return Err(Error::invalid_source(detail).at(Mark::after(&text[..separator])));
+            return Err(Error::invalid_source(detail).at(Mark::after(&text[..separator]).lower_by(input.first_line)));
         }
         // A separator with nothing before it stays, as the first line of the next piece.
         if separator == start {

@@ -31,11 +31,18 @@ impl Holder {
         Self { stamp, placement: Placement::Shifted(Mark::NONE) }
     }
 
+    /// The reader counts the file's lines, so that its messages can name them.
+    fn input<'a>(&'a self, text: &'a str, typing: Typing) -> Input<'a> {
+        let first_line = match self.placement {
+            Placement::Shifted(offset) => offset.line,
+            Placement::Fixed(_) => 0,
+        };
+        Input { first_line, holder: Some(self), ..Input::new(text, typing) }
+    }
+
     fn place(&self, mark: Mark) -> Mark {
         match self.placement {
-            Placement::Shifted(offset) => {
-                Mark { line: mark.line.saturating_add(offset.line), column: mark.column.saturating_add(offset.column) }
-            }
+            Placement::Shifted(offset) => Mark { column: mark.column.saturating_add(offset.column), ..mark },
             Placement::Fixed(fixed) => fixed,
         }
     }
@@ -50,25 +57,34 @@ impl Holder {
         node
     }
 
-    fn place_error(&self, error: Error) -> Error {
-        let place = error.place();
-        let mark = Mark { line: place.line.unwrap_or(1), column: place.column.unwrap_or(1) };
-        error.at(self.place(mark))
+    fn read(&self, input: Input<'_>, budget: &Budget) -> Result<Node> {
+        let place_error = |error: Error| {
+            let line = error.place().line.unwrap_or(input.first_line.saturating_add(1));
+            let column = error.place().column.unwrap_or(1);
+            error.at(self.place(Mark { line, column }))
+        };
+        Ok(read(input, budget).map_err(place_error)?.root)
+    }
+
+    fn read_stream(&self, input: Input<'_>, budget: &Budget) -> Result<Vec<Node>> {
+        crate::text::refuse_html(input.text)?;
+        Ok(self.read(Input { is_stream: true, ..input }, budget)?.value.nodes().cloned().collect())
     }
 }
 
 /// Reads every document. kubectl types them as [`Typing::Helm`] does, and kustomize as [`Typing::Helmfile`].
 pub(crate) fn read_manifests(text: &str, typing: Typing, holder: &Holder, budget: &Budget) -> Result<Vec<Node>> {
-    crate::text::refuse_html(text)?;
-    let input = Input { is_stream: true, holder: Some(holder), ..Input::new(text, typing) };
-    let stream = read(input, budget).map_err(|error| holder.place_error(error))?;
-    Ok(stream.root.value.nodes().cloned().collect())
+    holder.read_stream(holder.input(text, typing), budget)
+}
+
+/// Reads every document as kustomize reads a merge patch.
+pub(crate) fn read_patches(text: &str, holder: &Holder, budget: &Budget) -> Result<Vec<Node>> {
+    holder.read_stream(Input { is_patch: true, ..holder.input(text, Typing::Helmfile) }, budget)
 }
 
 /// Reads the first document as Helm types it, whatever its top level is.
 pub(crate) fn read_held(text: &str, holder: &Holder, budget: &Budget) -> Result<Node> {
-    let input = Input { holder: Some(holder), ..Input::new(text, Typing::Helm) };
-    Ok(read(input, budget).map_err(|error| holder.place_error(error))?.root)
+    holder.read(holder.input(text, Typing::Helm), budget)
 }
 
 /// What a text without quotes stands for.

@@ -17,10 +17,10 @@ mod tests;
 mod timestamp;
 mod writer;
 
-pub(crate) use documents::{read_any, read_file, read_first, read_stream, read_values};
+pub(crate) use documents::{read_any, read_file, read_first, read_stream, read_values, read_values_at};
 pub(crate) use events::{Kind, Parser};
 pub(crate) use go_style::{Cursor, is_written_plain, suits_block, write_as_go};
-pub(crate) use manifests::{Holder, Placement, plain_value, read_held, read_manifests, surprise_in};
+pub(crate) use manifests::{Holder, Placement, plain_value, read_held, read_manifests, read_patches, surprise_in};
 pub(crate) use writer::{Line, write, write_lines};
 
 /// Whether go-yaml reads this text, without quotes, as a string under every typing.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::builder::MapBuilder;
+use super::builder::{MapBuilder, Repeats};
 use super::diagnosis::UNQUOTED_TEMPLATE;
 use super::events::{Event, Kind, Parser, Position, Scalar, Style, SyntaxError};
 use super::manifests::{self, Holder};
@@ -48,6 +48,8 @@ pub(super) struct Input<'a> {
     pub is_stream: bool,
     /// For a manifest: what stamps each node, which then keeps its spelling.
     pub holder: Option<&'a Holder>,
+    /// For kustomize: the text is a merge patch.
+    pub is_patch: bool,
 }
 
 impl<'a> Input<'a> {
@@ -61,6 +63,7 @@ impl<'a> Input<'a> {
             is_values_file: true,
             is_stream: false,
             holder: None,
+            is_patch: false,
         }
     }
 
@@ -289,9 +292,31 @@ impl Tree<'_> {
                 builder.push(key, node);
             }
         }
+        let repeats = self.repeats();
+        if self.input.is_for_kustomize() && self.is_at(&["metadata"]) {
+            builder.join_maps_named("annotations");
+        }
         let budget = self.budget;
         let warnings = &mut self.warnings;
-        Ok(Value::Map(builder.finish(&self.path, |warning| keep(warning, warnings, budget))?))
+        Ok(Value::Map(builder.finish(&self.path, repeats, |warning| keep(warning, warnings, budget))?))
+    }
+
+    /// Kustomize refuses a repeated key only when it writes an object out. By then it has written the annotations
+    /// anew, and a merge patch has given the first of each key outside its lists.
+    fn repeats(&self) -> Repeats {
+        let is_in_list = || self.path.iter().any(|step| matches!(step, Step::Index(_)));
+        match self.input.typing {
+            Typing::Helm | Typing::Verbatim => Repeats::LastWins,
+            Typing::Helmfile if !self.input.is_for_kustomize() => Repeats::Refused,
+            Typing::Helmfile if self.is_at(&["metadata", "annotations"]) => Repeats::LastWins,
+            Typing::Helmfile if self.input.is_patch && !is_in_list() => Repeats::FirstWins,
+            Typing::Helmfile => Repeats::Refused,
+        }
+    }
+
+    fn is_at(&self, keys: &[&str]) -> bool {
+        let is_key = |(step, key): (&Step, &&str)| matches!(step, Step::Key(own) if own == key);
+        self.path.len() == keys.len() && self.path.iter().zip(keys).all(is_key)
     }
 
     /// The key's text, or `None` where the tool drops the entry.
@@ -435,7 +460,7 @@ impl Tree<'_> {
     }
 
     fn shift(&self, mut position: Position) -> Position {
-        position.mark.line = position.mark.line.saturating_add(self.input.first_line);
+        position.mark = position.mark.lower_by(self.input.first_line);
         position
     }
 

@@ -18,12 +18,13 @@ const FOR_MARK: &str = "\u{fdd1}";
 pub(super) struct Respelled<'a>(Cow<'a, str>);
 
 impl<'a> Respelled<'a> {
-    pub fn new(text: &'a str) -> Result<Self> {
+    /// `first_line` is the number of the file's lines before `text`.
+    pub fn new(text: &'a str, first_line: u32) -> Result<Self> {
         match memchr::memmem::find(text.as_bytes(), BYTE_ORDER_MARK.as_bytes()) {
             None => Ok(Self(text.into())),
             Some(at) if has_stand_in(text) => {
                 Err(Error::invalid_source("there is a byte-order mark within the text; remove it")
-                    .at(Mark::after(&text[..at])))
+                    .at(Mark::after(&text[..at]).lower_by(first_line)))
             }
             Some(_) => Ok(Self(text.replace(BYTE_ORDER_MARK, FOR_MARK).into())),
         }

@@ -28,7 +28,7 @@ struct Allowed {
 
 impl Patch {
     fn read(text: &Node, budget: &Budget) -> Result<Self> {
-        let as_merge = match embedded::documents(text, budget).and_then(|documents| Object::all_in(&documents)) {
+        let as_merge = match embedded::patches(text, budget).and_then(|documents| Object::all_in(&documents)) {
             Ok(objects) => return Ok(Self::Merge(objects.into())),
             Err(error) => error,
         };

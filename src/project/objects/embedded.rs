@@ -28,6 +28,11 @@ pub(crate) fn documents(text: &Node, budget: &Budget) -> Result<Vec<Node>> {
     traced(text, &|text, holder| yaml::read_manifests(text, Typing::Helmfile, holder, budget))
 }
 
+/// Every document, as kustomize reads a merge patch.
+pub(crate) fn patches(text: &Node, budget: &Budget) -> Result<Vec<Node>> {
+    traced(text, &|text, holder| yaml::read_patches(text, holder, budget))
+}
+
 type Read<'a> = dyn Fn(&str, &Holder) -> Result<Vec<Node>> + 'a;
 
 fn traced(text: &Node, read: &Read<'_>) -> Result<Vec<Node>> {

@@ -36,7 +36,8 @@ fn read(text: &Node, dialect: Dialect, budget: &Budget) -> Result<Document> {
     if let Some(draft) = text.spelling().draft.as_ref().filter(|draft| draft.node.value.is_null()) {
         fields::check_one(&draft.node)?;
     }
-    let parsed = yaml::read_values(fields::as_text(text)?, dialect, budget).map_err(|error| {
+    let first_line = text.spelling().offset.map_or(0, |offset| offset.line);
+    let parsed = yaml::read_values_at(fields::as_text(text)?, first_line, dialect, budget).map_err(|error| {
         let place = place_in_file(error.place(), text);
         match (error.place().line, text.spelling().offset) {
             (Some(line), None) => error.map_detail(|detail| format!("{detail} (line {line} of this string)")),
@@ -52,6 +53,9 @@ fn read(text: &Node, dialect: Dialect, budget: &Budget) -> Result<Document> {
     };
     let mut document = Document { root, pieces: Vec::new(), ..parsed };
     for warning in &mut document.warnings {
+        if warning.code == WarningCode::DuplicateKey && text.spelling().offset.is_none() {
+            warning.detail += " (that line is counted within this string)";
+        }
         let path = warning.place.pointer.as_deref().and_then(parse_pointer);
         warning.place = match path.and_then(|path| document.root.find(&path)) {
             Some(node) if text.spelling().offset.is_none() => {
@@ -71,9 +75,7 @@ fn stamped(parsed: &Node, text: &Node, stamp: &Stamp) -> Node {
 /// Only a `|` block has the lines of its file.
 fn mark_in_file(mark: Mark, text: &Node) -> Mark {
     match text.spelling().offset {
-        Some(offset) if mark.line > 0 => {
-            Mark { line: mark.line.saturating_add(offset.line), column: mark.column.saturating_add(offset.column) }
-        }
+        Some(offset) if mark.line > 0 => Mark { column: mark.column.saturating_add(offset.column), ..mark },
         _ => text.mark,
     }
 }
