@@ -6,17 +6,16 @@ use std::time::Duration;
 use bytes::Bytes;
 use clap::Args;
 use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::failure::Failure;
 use super::output::{self, Answer};
-use super::upload::first_release::{self, Upload};
 use crate::budget::Limits;
 use crate::http::{SECRETS_HEADER, Tokens, WARNINGS_HEADER};
 use crate::present::{Diff, Explanation, Problem, Releases, Syntax, read_reply};
 use crate::report::{Error, ErrorCode, Result, Warning};
-use crate::request::{DiffRequest, EnvFileRequest, FailOn, MergeRequest, ReleasesRequest};
+use crate::request::{DiffRequest, EnvFileRequest, FailOn, MergeRequest, Record, ReleasesRequest};
 use crate::source::http::{client_builder, describe, is_loopback};
 
 /// How long a server gets to repeat a refusal that needs no work.
@@ -99,8 +98,10 @@ impl Client {
     /// `/merge` only counts its warnings, so their text takes a second request.
     pub async fn merge(&self, request: &MergeRequest, pointer: &str, syntax: Syntax) -> Result<Answer> {
         let mut query = vec![output_parameter(syntax)];
-        query.extend(Some(("pointer", pointer)).filter(|_| !pointer.is_empty()));
-        let Reply { text, count, has_secrets } = self.post_upload("merge", &query, request).await?;
+        if !pointer.is_empty() {
+            query.push(("pointer", pointer));
+        }
+        let Reply { text, count, has_secrets } = self.post("merge", &query, request).await?;
         let mut warnings = Vec::new();
         if count > 0 {
             match self.explain(request, "").await {
@@ -115,7 +116,7 @@ impl Client {
     }
 
     pub async fn explain(&self, request: &MergeRequest, pointer: &str) -> Result<Explanation> {
-        Explanation::from_json(&self.post_upload("explain", &[("pointer", pointer)], request).await?.text, self.limits)
+        Explanation::from_json(&self.post("explain", &[("pointer", pointer)], request).await?.text, self.limits)
     }
 
     pub async fn releases(&self, request: &ReleasesRequest) -> Result<Releases> {
@@ -126,31 +127,17 @@ impl Client {
         Diff::from_json(&self.post("diff", &[], &request).await?.text, self.limits)
     }
 
-    /// `/envfile` lists its warnings only when they fail a request. The first release has no `failOn`.
+    /// `/envfile` lists its warnings only when they fail a request.
     pub async fn envfile(&self, request: &EnvFileRequest, syntax: Syntax) -> Result<Answer> {
-        let Reply { text, count, has_secrets } =
-            self.post_upload("envfile", &[output_parameter(syntax)], request).await?;
+        let Reply { text, count, has_secrets } = self.post("envfile", &[output_parameter(syntax)], request).await?;
         let mut warnings = Vec::new();
-        let strict = EnvFileRequest { strict: true, ..request.clone() };
-        for failing in [strict.clone(), strict.fail_on(FailOn::All)] {
-            if warnings.len() < count
-                && let Err(refusal) = self.post_upload("envfile", &[], &failing).await
-                && refusal.code() == ErrorCode::StrictViolation
-            {
-                let as_warning = |violation| serde_json::from_value(serde_json::to_value(violation).ok()?).ok();
-                warnings = refusal.violations().iter().filter_map(as_warning).collect::<Vec<Warning>>();
-            }
+        if count > 0
+            && let Err(refusal) = self.post("envfile", &[], &request.clone().fail_on(FailOn::All)).await
+        {
+            let as_warning = |violation| serde_json::from_value(serde_json::to_value(violation).ok()?).ok();
+            warnings = refusal.violations().iter().filter_map(as_warning).collect::<Vec<Warning>>();
         }
         Ok(Answer { text, warnings, has_secrets })
-    }
-
-    async fn post_upload(&self, route: &str, query: &[(&str, &str)], request: &impl Upload) -> Result<Reply> {
-        match self.post(route, query, request).await {
-            Err(error) if first_release::is_refusal(&error) => {
-                self.post(route, query, &request.clone().for_first_release()).await
-            }
-            outcome => outcome,
-        }
     }
 
     async fn post(&self, route: &str, query: &[(&str, &str)], request: &impl Serialize) -> Result<Reply> {
@@ -171,12 +158,44 @@ impl Client {
                 reply.ok().filter(|reply| !reply.status().is_success()).ok_or_else(|| self.failed(&error))?
             }
         };
-        self.read(response).await
+        match self.read(response).await {
+            Err(error) => Err(self.blame_age(error, route).await),
+            reply => reply,
+        }
+    }
+
+    /// A server that lacks the route or a field of this command's request is older than the command.
+    async fn blame_age(&self, error: Error, route: &str) -> Error {
+        #[derive(Deserialize)]
+        struct Version {
+            fields: Vec<String>,
+        }
+        if !matches!(error.code(), ErrorCode::InvalidRequest | ErrorCode::RouteNotFound) {
+            return error;
+        }
+        let ask = async {
+            let reply = self.authorised(self.http.get(self.url("version", &[]))).ok()?.send().await.ok()?;
+            serde_json::from_slice::<Version>(&reply.bytes().await.ok()?).ok()
+        };
+        let Some(version) = ask.await else { return error };
+        let refused = error.place().pointer.as_deref().and_then(|pointer| pointer.rsplit('/').next());
+        let is_new = |field: &str| {
+            MergeRequest::names().any(|name| name == field) && !version.fields.iter().any(|name| name == field)
+        };
+        let lacking = match refused {
+            Some(field) if is_new(field) => format!("the field `{field}`"),
+            _ if error.code() == ErrorCode::RouteNotFound => format!("/{route}"),
+            _ => return error,
+        };
+        let detail = format!("the server is too old to know {lacking}; upgrade it, or leave out --server");
+        Error::upstream(detail).in_source("--server")
     }
 
     async fn check_ready(&self) -> Result<()> {
         let response = self.http.get(self.url("readyz", &[])).send().await.map_err(|error| self.failed(&error))?;
-        self.read(response).await.map(drop)
+        let status = response.status();
+        let body = response.bytes().await.map_err(|error| self.failed(&error))?;
+        if status.is_success() { Ok(()) } else { Err(refusal(status, &body)) }
     }
 
     fn authorised(&self, request: reqwest::RequestBuilder) -> Result<reqwest::RequestBuilder> {
@@ -196,11 +215,10 @@ impl Client {
 
     async fn read(&self, response: reqwest::Response) -> Result<Reply> {
         let status = response.status();
-        let is_probe = response.url().path().ends_with("/readyz");
         let warnings = response.headers().get(WARNINGS_HEADER).and_then(|count| count.to_str().ok()?.parse().ok());
         let has_secrets = response.headers().contains_key(SECRETS_HEADER);
         let body = response.bytes().await.map_err(|error| self.failed(&error))?;
-        match warnings.or(is_probe.then_some(0)) {
+        match warnings {
             Some(count) if status.is_success() => Ok(Reply { text: body, count, has_secrets }),
             // A sign-in page also comes with a 200, and must not be printed as if it were values.
             _ => Err(refusal(status, &body)),

@@ -69,7 +69,7 @@ impl Diff {
         let mut request = self.flags.request()?;
         let budget = self.flags.common.budget();
         // A forgotten --base must not pass for "no changes".
-        let names_sides = self.flags.given.iter().any(|flag| flag.side.is_some());
+        let names_sides = self.flags.uses.iter().any(|flag| flag.side.is_some());
         if !names_sides && self.base.is_none() && !self.flags.common.has_request_file() {
             return Err(Failure::usage(
                 "both sides are the same; give --base REVISION, or flags after --from and --to",

@@ -4,11 +4,10 @@ use clap::{Args, Command};
 
 use super::common::{Backend, CommonFlags};
 use super::failure::Failure;
+use super::flag_use::{FlagUse, texts};
 use super::flags::{Flags, FromFlags};
 use super::format::DataFormat;
-use super::given::{Given, texts};
 use super::output::{Answer, OutFlags};
-use crate::envfile::ManifestKind;
 use crate::request::{EnvFileRequest, Source};
 
 #[derive(Args)]
@@ -31,10 +30,7 @@ impl EnvFile {
             }
             (Backend::Server(server), request) => {
                 let (client, uploads) = &**server;
-                let (request, reads_secret) = uploads.for_envfile(request)?;
-                let answer = client.envfile(&request, self.output.into()).await?;
-                let has_secrets = answer.has_secrets || reads_secret || request.kind == Some(ManifestKind::Secret);
-                Ok(Answer { has_secrets, ..answer })
+                Ok(client.envfile(&uploads.for_envfile(request)?, self.output.into()).await?)
             }
         };
         self.out.deliver(resolve).await
@@ -55,8 +51,8 @@ impl FromFlags for EnvFileRequest {
             .mut_arg("file", |file| file.conflicts_with("envFile"))
     }
 
-    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
-        common.add_variables(texts(given, "env"), &mut self.env);
+    fn finish(&mut self, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
+        common.add_variables(texts(uses, "env"), &mut self.env);
         let sources = self.env_file.iter().flatten().chain(&self.file);
         common.add_stdin(sources.filter_map(Source::as_path), &mut self.files)
     }

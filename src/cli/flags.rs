@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::common::CommonFlags;
 use super::failure::Failure;
-use super::given::Given;
+use super::flag_use::FlagUse;
 use super::helm_line::HelmLine;
 use super::output;
 use crate::request::{Flag, FormValue, Request, Shape, Spec, Spelling};
@@ -25,13 +25,13 @@ pub(super) trait FromFlags: Request {
     fn relate(command: Command) -> Command;
 
     /// Completes the decoded request, as with variables and standard input.
-    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure>;
+    fn finish(&mut self, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure>;
 }
 
 /// The flags of a command that makes a request.
 pub(super) struct Flags<R> {
     /// In the order of the command line.
-    pub given: Vec<Given>,
+    pub uses: Vec<FlagUse>,
     pub common: CommonFlags,
     /// A single word after `--`. It is no helm line, but may be a command's own argument.
     pub lone_word: Option<String>,
@@ -44,9 +44,9 @@ impl<R: FromFlags> Flags<R> {
         if self.lone_word.is_some() {
             return Err(Failure::usage("after `--` comes a whole `helm install`, `upgrade` or `template` line"));
         }
-        let given = &self.given;
+        let uses = &self.uses;
         let mut form = Vec::new();
-        for Given { side, name, text } in given {
+        for FlagUse { side, name, text } in uses {
             // A variable's flag may lack its value, and outranks the request's own, so `finish` adds it.
             let is_decoded = |spec: &&Spec| spec.name == *name && spec.shape != Shape::Map(Spelling::Text);
             let Some(spec) = R::fields().find(is_decoded) else { continue };
@@ -56,7 +56,7 @@ impl<R: FromFlags> Flags<R> {
             form.extend(texts.into_iter().map(|text| (name.clone(), FormValue::Text(text))));
         }
         let mut request: R = self.common.decode(&form)?;
-        request.finish(given, &self.common)?;
+        request.finish(uses, &self.common)?;
         Ok(request)
     }
 
@@ -102,22 +102,21 @@ impl<R: FromFlags> Args for Flags<R> {
 
 impl<R: FromFlags> FromArgMatches for Flags<R> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut uses = Vec::new();
+        let mut placed = Vec::new();
         for spec in Self::specs() {
             let Ok(Some(texts)) = matches.try_get_many::<String>(spec.name) else { continue };
             let positions = matches.indices_of(spec.name).into_iter().flatten();
-            uses.extend(positions.zip(texts).map(|(position, text)| (position, spec, text)));
+            placed.extend(positions.zip(texts).map(|(position, text)| (position, spec, text)));
         }
-        uses.sort_by_key(|(position, ..)| *position);
+        placed.sort_by_key(|(position, ..)| *position);
 
-        let mut given = Vec::new();
+        let mut uses = Vec::new();
         let mut side = None;
-        for (_, spec, text) in uses {
+        for (_, spec, text) in placed {
             match spec.shape {
                 Shape::Side => side = Some(spec.name),
-                // It is of the whole diff, wherever it stands.
-                _ if spec.name == "keepGoing" => given.push(Given::new(spec.name, text)),
-                _ => given.push(Given { side, ..Given::new(spec.name, text) }),
+                _ if spec.is_per_side => uses.push(FlagUse { side, ..FlagUse::new(spec.name, text) }),
+                _ => uses.push(FlagUse::new(spec.name, text)),
             }
         }
 
@@ -127,12 +126,14 @@ impl<R: FromFlags> FromArgMatches for Flags<R> {
         let lone_word = if words.len() == 1 { words.pop() } else { None };
         if !words.is_empty() {
             let refused = |cause| clap::Error::raw(ErrorKind::InvalidValue, format!("the helm line: {cause}"));
-            let line = HelmLine::read(&words, given).map_err(refused)?;
-            output::tell(line.caveat.map(|caveat| format!("note: {caveat}")).as_slice());
+            let line = HelmLine::read(&words, uses).map_err(refused)?;
+            if let Some(caveat) = line.caveat {
+                output::tell(&[format!("note: {caveat}")]);
+            }
             common.ca_file.extend(line.ca_file);
-            given = line.given;
+            uses = line.uses;
         }
-        Ok(Self { given, common, lone_word, request: PhantomData })
+        Ok(Self { uses, common, lone_word, request: PhantomData })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

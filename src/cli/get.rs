@@ -41,7 +41,7 @@ impl Get {
             }
             (Backend::Server(server), request) => {
                 let (client, uploads) = &**server;
-                let answer = client.merge(&uploads.for_merge(request)?.0, &pointer, Syntax::Json).await?;
+                let answer = client.merge(&uploads.for_merge(request)?, &pointer, Syntax::Json).await?;
                 Ok(Answer { text: self.write(&present::read_values(&answer.text)?)?, ..answer })
             }
         };

@@ -51,9 +51,7 @@ impl Merge {
             }
             (Backend::Server(server), request) => {
                 let (client, uploads) = &**server;
-                let (request, reads_secret) = uploads.for_merge(request)?;
-                let answer = client.merge(&request, "", self.output.into()).await?;
-                Ok(Answer { has_secrets: answer.has_secrets || reads_secret, ..answer })
+                Ok(client.merge(&uploads.for_merge(request)?, "", self.output.into()).await?)
             }
         };
         self.out.deliver(resolve).await
@@ -73,7 +71,7 @@ impl Explain {
                 Backend::InProcess(resolver) => resolver.explain(request, &focus).await?,
                 Backend::Server(server) => {
                     let (client, uploads) = &**server;
-                    client.explain(&uploads.for_merge(request)?.0, &focus).await?
+                    client.explain(&uploads.for_merge(request)?, &focus).await?
                 }
             };
             let budget = explanation.own_budget();

@@ -6,8 +6,8 @@ use clap::{Arg, ArgGroup, Command};
 
 use super::common::CommonFlags;
 use super::failure::Failure;
+use super::flag_use::{FlagUse, texts};
 use super::flags::{FromFlags, HELM_LINE};
-use super::given::{Given, texts};
 use super::stdin::STDIN;
 use crate::dialect::Dialect;
 use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, Source, Spec, Subject};
@@ -29,8 +29,8 @@ impl FromFlags for MergeRequest {
             .mut_arg("version", |flag| flag.requires("someChart"))
     }
 
-    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
-        let last = |name| texts(given, name).last();
+    fn finish(&mut self, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
+        let last = |name| texts(uses, name).last();
         if let (Some(repository), Some(name)) = (last("repo"), last("chart")) {
             self.chart = Some(Source::repository(repository, name));
         }
@@ -43,9 +43,9 @@ impl FromFlags for MergeRequest {
             self.chart = self.chart.take().map(|chart| chart.version(version));
         }
         if self.helmfile.is_none() && self.manifests.is_none() {
-            state_values_as_set(self, given, common)?;
+            state_values_as_set(self, uses, common)?;
         }
-        common.add_variables(texts(given, "env"), &mut self.env);
+        common.add_variables(texts(uses, "env"), &mut self.env);
 
         let set_files = self.set_file_locations(&common.budget());
         let paths = self
@@ -73,8 +73,8 @@ fn in_added_repository(chart: &str, has_version: bool, common: &CommonFlags) -> 
 }
 
 /// Without a helmfile, the state values flags are other names for two `set` kinds, and make helmfile the default dialect.
-fn state_values_as_set(request: &mut MergeRequest, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
-    let is_given = |name| texts(given, name).next().is_some();
+fn state_values_as_set(request: &mut MergeRequest, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
+    let is_given = |name| texts(uses, name).next().is_some();
     if (is_given("stateValuesSet") && is_given("set")) || (is_given("stateValuesSetString") && is_given("setString")) {
         return Err(Failure::usage(
             "without --helmfile, --state-values-set is another name for --set; use one of them",
@@ -98,8 +98,8 @@ impl FromFlags for ReleasesRequest {
         MergeRequest::relate(command)
     }
 
-    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
-        self.merge.finish(given, common)
+    fn finish(&mut self, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
+        self.merge.finish(uses, common)
     }
 }
 
@@ -110,9 +110,9 @@ impl FromFlags for DiffRequest {
         MergeRequest::relate(command)
     }
 
-    fn finish(&mut self, given: &[Given], common: &CommonFlags) -> Result<(), Failure> {
+    fn finish(&mut self, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
         let own =
-            |name| given.iter().filter(|flag| flag.side.is_none_or(|side| side == name)).cloned().collect::<Vec<_>>();
+            |name| uses.iter().filter(|flag| flag.side.is_none_or(|side| side == name)).cloned().collect::<Vec<_>>();
         self.from.finish(&own("from"), common)?;
         // Standard input can be read only once.
         if let Some(content) = self.from.files.get(STDIN) {
@@ -134,13 +134,13 @@ mod tests {
     #[test]
     fn from_and_to_start_a_sides_flags() {
         let line = "diff --chart redis --repo https://host -f a.yaml --server https://host --env A=1 \
-            --from --version 12 --strict -f b.yaml --to --dialect helm3 --env A=2 --version 23 --from -e prod";
+            --from --version 12 --strict -f b.yaml --to --dialect helm3 --env A=2 --version 23 --from -e prod --keep-going";
         let command = Flags::<DiffRequest>::augment_args(Command::new("diff"));
         let flags = Flags::<DiffRequest>::from_arg_matches(&command.get_matches_from(line.split(' '))).unwrap();
         let chart = |version| json!({"repo": "https://host", "name": "redis", "version": version});
         let from = json!({"chart": chart("12"), "sources": [{"path": "a.yaml"}, {"path": "b.yaml"}],
             "env": {"A": "1"}, "strict": true, "environment": "prod"});
         let to = json!({"chart": chart("23"), "sources": [{"path": "a.yaml"}], "env": {"A": "2"}, "dialect": "helm3"});
-        assert_eq!(json!(flags.request().unwrap()), json!({"from": from, "to": to}));
+        assert_eq!(json!(flags.request().unwrap()), json!({"from": from, "to": to, "keepGoing": true}));
     }
 }

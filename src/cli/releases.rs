@@ -72,7 +72,7 @@ async fn list(backend: &Backend<'_>, request: ReleasesRequest) -> Result<(presen
         }
         Backend::Server(server) => {
             let (client, uploads) = &**server;
-            let request = ReleasesRequest { merge: uploads.for_merge(request.merge)?.0, ..request };
+            let request = ReleasesRequest { merge: uploads.for_merge(request.merge)?, ..request };
             // A reply does not say which of its values are secret.
             Ok((client.releases(&request).await?, request.with_values))
         }

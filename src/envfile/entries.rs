@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, hash_map};
 
 use foldhash::HashMap;
 
-use super::{EnvDialect, dotenv, invalid, kubectl, names};
+use super::dialect::EnvDialect;
+use super::error::invalid;
 use crate::budget::{Budget, NODE_BYTES, over_size};
-use crate::report::{Error, ErrorCode, Mark, Result, Warning, WarningCode, excerpt};
-use crate::text;
+use crate::report::{Error, Mark, Result, Warning, WarningCode};
 use crate::value::{Map, Node, Step, Text, Value, pointer};
 
 /// An entry, its slot in the index and its node in the result.
@@ -17,17 +17,17 @@ const FIRST_CAPACITY: usize = 112;
 
 /// Gathers one or several files, in order.
 pub(crate) struct Entries<'a> {
-    dialect: EnvDialect,
+    pub(super) dialect: EnvDialect,
     env: &'a BTreeMap<String, String>,
     pub(super) budget: &'a Budget,
     pub(super) labels: Vec<Text>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<KeyValue>,
     positions: HashMap<Text, usize>,
     warnings: Vec<Warning>,
     expanded_bytes: usize,
 }
 
-pub(super) struct Entry {
+pub(super) struct KeyValue {
     pub key: Text,
     pub content: Content,
     pub mark: Mark,
@@ -37,7 +37,7 @@ pub(super) struct Entry {
     used: bool,
 }
 
-impl Entry {
+impl KeyValue {
     /// The key, unless it may be the last line of wrapped base64, as `R0g==` is. That must stay out of messages.
     fn nameable_key(&self) -> Option<&str> {
         let value = self.content.as_bytes();
@@ -78,17 +78,6 @@ impl<'a> Entries<'a> {
         }
     }
 
-    pub fn add_env_file(&mut self, label: &str, bytes: &[u8]) -> Result<()> {
-        self.labels.push(Text::new(label));
-        self.read(bytes).map_err(|error| error.invalid_as(ErrorCode::InvalidEnvFile).in_source(label))
-    }
-
-    /// Stores a file byte for byte under its base name, as `kubectl create --from-file` does.
-    pub fn add_whole_file(&mut self, label: &str, base_name: &str, bytes: &[u8]) -> Result<()> {
-        self.labels.push(Text::new(label));
-        self.store(base_name, bytes).map_err(|error| error.in_source(label))
-    }
-
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         std::mem::take(&mut self.warnings)
     }
@@ -96,7 +85,7 @@ impl<'a> Entries<'a> {
     /// A flat map of strings.
     pub fn into_map(self) -> Result<Node> {
         let mut nodes = Vec::with_capacity(self.entries.len());
-        for Entry { key, content, mark, file, .. } in self.entries {
+        for KeyValue { key, content, mark, file, .. } in self.entries {
             let Content::Text(text) = content else {
                 let detail = "this file is not UTF-8, so a map of strings cannot hold it; \
                               set kind to ConfigMap or Secret, or save it as UTF-8";
@@ -105,50 +94,6 @@ impl<'a> Entries<'a> {
             nodes.push((key, Node::new(Value::Text(text), mark)));
         }
         Ok(sorted_map(nodes))
-    }
-
-    fn read(&mut self, bytes: &[u8]) -> Result<()> {
-        // The decoded text, and the keys and values that are cut from it.
-        self.budget.charge_memory(bytes.len().saturating_mul(3))?;
-        let text = text::decode(bytes)?;
-        text::refuse_html(&text)?;
-        // SOPS leaves the keys readable, so its ciphertext would otherwise pass for the values.
-        if let Some(at) = text.find("\nsops_mac=ENC[") {
-            return Err(invalid("this file is encrypted with SOPS; decrypt it first").at(Mark::after(&text[..=at])));
-        }
-        self.note_lone_returns(&text)?;
-        match self.dialect {
-            EnvDialect::Kubectl | EnvDialect::Kudo => kubectl::read(&text, self),
-            EnvDialect::Dotenv => dotenv::read(&text, self),
-        }
-    }
-
-    /// To the real tools, a file whose lines end in CR alone is one line: one value, or one comment.
-    fn note_lone_returns(&mut self, text: &str) -> Result<()> {
-        let text = text.trim();
-        let mark = Mark::new(1, 1);
-        let detail = "the lines end in CR alone, so the whole file is read as one line; save it with LF or CRLF";
-        match !text.contains('\n') && text.contains('\r') {
-            true if text.starts_with('#') => Err(invalid(detail).at(mark)),
-            true => self.warn(WarningCode::SurprisingScalar, detail, None, mark),
-            false => Ok(()),
-        }
-    }
-
-    fn store(&mut self, base_name: &str, bytes: &[u8]) -> Result<()> {
-        if let Some(fault) = names::data_key_fault(base_name) {
-            let name = excerpt(base_name);
-            let rule = fault.rule;
-            return Err(invalid(format!(
-                "the file's name {name:?} becomes its key, but {rule}; rename the file, or give the source a name"
-            )));
-        }
-        self.budget.charge_memory(bytes.len())?;
-        let content = match str::from_utf8(bytes) {
-            Ok(text) => Content::Text(Text::new(text)),
-            Err(_) => Content::Binary(bytes.into()),
-        };
-        self.insert(base_name, content, Mark::NONE)
     }
 
     pub(super) fn set(&mut self, key: &str, value: &str, mark: Mark) -> Result<()> {
@@ -210,10 +155,10 @@ impl<'a> Entries<'a> {
         Ok(())
     }
 
-    fn insert(&mut self, key: &str, content: Content, mark: Mark) -> Result<()> {
+    pub(super) fn insert(&mut self, key: &str, content: Content, mark: Mark) -> Result<()> {
         self.budget.shared_nodes(1)?;
         self.make_room()?;
-        let entry = Entry { key: Text::new(key), content, mark, file: self.labels.len() - 1, used: false };
+        let entry = KeyValue { key: Text::new(key), content, mark, file: self.labels.len() - 1, used: false };
         match self.positions.entry(entry.key.clone()) {
             hash_map::Entry::Vacant(slot) => {
                 slot.insert(self.entries.len());
@@ -238,7 +183,7 @@ impl<'a> Entries<'a> {
         Ok(())
     }
 
-    fn repeat(&mut self, position: usize, later: Entry) -> Result<()> {
+    fn repeat(&mut self, position: usize, later: KeyValue) -> Result<()> {
         let earlier = &self.entries[position];
         if self.dialect == EnvDialect::Kubectl {
             return Err(self.repeat_error(earlier, &later));
@@ -253,7 +198,7 @@ impl<'a> Entries<'a> {
         Ok(())
     }
 
-    fn repeat_error(&self, earlier: &Entry, later: &Entry) -> Error {
+    fn repeat_error(&self, earlier: &KeyValue, later: &KeyValue) -> Error {
         let subject = later.nameable_key().map_or_else(|| "this key".into(), |key| format!("the key {key}"));
         let line = earlier.mark.line().map(|line| format!(" on line {line}")).unwrap_or_default();
         let file =

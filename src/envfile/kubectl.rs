@@ -1,8 +1,10 @@
 //! kubectl's env-file: one `KEY=value` a line, where everything after the first `=` is the value.
 
+use super::entries::Entries;
+use super::error::invalid;
 use super::names::{KeyFault, invisible_start, variable_name_fault};
 use super::quotes::QuoteWatch;
-use super::{Entries, invalid, stray};
+use super::stray;
 use crate::report::{Error, ErrorCode, Mark, Result, WarningCode};
 
 pub(super) fn read(text: &str, entries: &mut Entries) -> Result<()> {
@@ -22,7 +24,8 @@ pub(super) fn read(text: &str, entries: &mut Entries) -> Result<()> {
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
-        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        let line = &text[start..end];
+        start = end + 1;
         line.strip_suffix('\r').unwrap_or(line)
     })
 }

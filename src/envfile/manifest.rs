@@ -4,8 +4,9 @@ use data_encoding::BASE64;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::entries::{Content, Entries, Entry, sorted_map};
-use super::{check_names, invalid, names};
+use super::entries::{Content, Entries, KeyValue, sorted_map};
+use super::error::invalid;
+use super::names::{self, check_names};
 use crate::report::{Mark, Result};
 use crate::value::{Node, Text, Value};
 
@@ -43,7 +44,7 @@ impl Entries<'_> {
 
         let mut data = Vec::with_capacity(self.entries.len());
         let mut binary_data = Vec::new();
-        for Entry { key, content, mark, .. } in self.entries {
+        for KeyValue { key, content, mark, .. } in self.entries {
             let (field, text) = match (kind, content) {
                 (ManifestKind::ConfigMap, Content::Text(text)) => (&mut data, text),
                 (ManifestKind::ConfigMap, content) => (&mut binary_data, base64(&content)),
@@ -74,7 +75,7 @@ impl Entries<'_> {
     }
 
     fn checked_size(&self, kind: ManifestKind) -> Result<usize> {
-        let size = |entry: &Entry| entry.content.as_bytes().len();
+        let size = |entry: &KeyValue| entry.content.as_bytes().len();
         let total = self.entries.iter().map(size).sum();
         if total > MOST_DATA_BYTES
             && let Some(largest) = self.entries.iter().max_by_key(|entry| size(entry))

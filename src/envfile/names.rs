@@ -1,6 +1,6 @@
 //! Kubernetes' rules for keys and for the names of objects.
 
-use super::invalid;
+use super::error::invalid;
 use crate::report::{Result, excerpt};
 
 const LONGEST_KEY: usize = 253;

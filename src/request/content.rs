@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::fields::Field;
 use super::item::{Components, Item, Spelling, reference};
-use super::slot::Entry;
+use super::slot::MapValue;
 use crate::report::Result;
 use crate::value::{Text, Value};
 
@@ -78,6 +78,6 @@ impl Item for Content {
     }
 }
 
-impl Entry for Content {
-    type Given = Vec<u8>;
+impl MapValue for Content {
+    type Input = Vec<u8>;
 }

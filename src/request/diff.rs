@@ -48,14 +48,23 @@ impl DiffRequest {
 
 const fn side(name: &'static str, doc: &'static str) -> Spec {
     let flag = Flag::switch(Subject::Sides).help("Start this side's own flags");
-    Spec { name, doc, shape: Shape::Side, flag: Some(flag), choices: Vec::new, describe: reference::<MergeRequest> }
+    Spec {
+        name,
+        doc,
+        shape: Shape::Side,
+        flag: Some(flag),
+        is_per_side: false,
+        choices: Vec::new,
+        describe: reference::<MergeRequest>,
+    }
 }
 
 impl Record for DiffRequest {
     fn fields() -> impl Iterator<Item = &'static Spec> + Clone {
         const OWN: &[Spec] = &[
             Spec::of::<bool>("keepGoing", "Lists what could not be read beside the changes, in place of failing.")
-                .with_flag(Flag::switch(Subject::Project)),
+                .with_flag(Flag::switch(Subject::Project))
+                .for_whole_request(),
             side("from", "The old side's own fields."),
             side("to", "The new side's own fields."),
         ];

@@ -28,15 +28,16 @@ impl<'a> Draft<'a> {
     /// Decodes a body as YAML. One that is sound JSON is read as that, since go-yaml lacks some of JSON's escapes.
     pub fn decode_unlabelled<R: Request>(body: &[u8], form: &[(String, FormValue)], budget: &Budget) -> Result<R> {
         let text = text::decode(body).map_err(as_bad_request)?;
-        let as_json = text.trim_start().starts_with('{').then(|| Self::decode_json(body, form, budget));
-        let as_json = match as_json {
-            Some(Err(error)) if error.code() == ErrorCode::InvalidRequest => Some(error),
-            Some(outcome) => return outcome,
-            None => None,
-        };
+        let mut json_error = None;
+        if text.trim_start().starts_with('{') {
+            match Self::decode_json(body, form, budget) {
+                Err(error) if error.code() == ErrorCode::InvalidRequest => json_error = Some(error),
+                outcome => return outcome,
+            }
+        }
         budget.recount();
         // A pointer shows that the JSON was sound and a field was at fault, which says more than YAML's complaint.
-        let about_a_field = as_json.filter(|error| error.place().pointer.is_some());
+        let about_a_field = json_error.filter(|error| error.place().pointer.is_some());
         let as_yaml = Draft::from_yaml(&text, budget).and_then(|draft| draft.decode(form, budget));
         as_yaml.map_err(|error| about_a_field.unwrap_or(error))
     }

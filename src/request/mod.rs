@@ -1,4 +1,11 @@
 //! The requests, and their four spellings: JSON, YAML, a form and a query.
+//!
+//! [`MergeRequest`] names sources, overrides, a chart or a project. [`ReleasesRequest`] and [`DiffRequest`] are built
+//! on it, and [`EnvFileRequest`] stands alone. A [`Source`] is one thing to read.
+//!
+//! Each request declares its fields once, in a table. A row is a [`Spec`], from which come the decoder, the
+//! command's [`Flag`], the OpenAPI schema and the library's builder. Every spelling is first read into a [`Draft`],
+//! a plain tree, so one decoder serves them all.
 
 mod body;
 mod choices;

@@ -25,9 +25,9 @@ pub(crate) enum Shape {
 pub(crate) trait Slot: Default {
     const SHAPE: Shape;
     /// What a builder puts in.
-    type Given;
+    type Input;
 
-    fn put(&mut self, given: Self::Given);
+    fn put(&mut self, input: Self::Input);
 
     fn read(fields: &Fields<'_>, name: &str) -> Result<Self>;
 
@@ -49,10 +49,10 @@ impl Defaulted for bool {}
 
 impl<T: Defaulted> Slot for T {
     const SHAPE: Shape = Shape::One(T::SPELLING);
-    type Given = T;
+    type Input = T;
 
-    fn put(&mut self, given: T) {
-        *self = given;
+    fn put(&mut self, input: T) {
+        *self = input;
     }
 
     fn read(fields: &Fields<'_>, name: &str) -> Result<Self> {
@@ -80,10 +80,10 @@ impl<T: Defaulted> Slot for T {
 
 impl<T: Item> Slot for Option<T> {
     const SHAPE: Shape = Shape::One(T::SPELLING);
-    type Given = T;
+    type Input = T;
 
-    fn put(&mut self, given: T) {
-        *self = Some(given);
+    fn put(&mut self, input: T) {
+        *self = Some(input);
     }
 
     fn read(fields: &Fields<'_>, name: &str) -> Result<Self> {
@@ -112,10 +112,10 @@ impl<T: Item> Slot for Option<T> {
 
 impl<T: Item> Slot for Vec<T> {
     const SHAPE: Shape = Shape::List(T::SPELLING);
-    type Given = T;
+    type Input = T;
 
-    fn put(&mut self, given: T) {
-        self.push(given);
+    fn put(&mut self, input: T) {
+        self.push(input);
     }
 
     fn read(fields: &Fields<'_>, name: &str) -> Result<Self> {
@@ -138,10 +138,10 @@ impl<T: Item> Slot for Vec<T> {
 /// A list that may be written as its only item.
 impl<T: Item> Slot for Option<Vec<T>> {
     const SHAPE: Shape = Shape::List(T::SPELLING);
-    type Given = T;
+    type Input = T;
 
-    fn put(&mut self, given: T) {
-        self.get_or_insert_default().push(given);
+    fn put(&mut self, input: T) {
+        self.get_or_insert_default().push(input);
     }
 
     fn read(fields: &Fields<'_>, name: &str) -> Result<Self> {
@@ -166,20 +166,20 @@ impl<T: Item> Slot for Option<Vec<T>> {
 }
 
 /// An item that a map can hold.
-pub(crate) trait Entry: Item {
+pub(crate) trait MapValue: Item {
     /// What a builder takes for it.
-    type Given: Into<Self>;
+    type Input: Into<Self>;
 }
 
-impl Entry for String {
-    type Given = Self;
+impl MapValue for String {
+    type Input = Self;
 }
 
-impl<T: Entry> Slot for BTreeMap<String, T> {
+impl<T: MapValue> Slot for BTreeMap<String, T> {
     const SHAPE: Shape = Shape::Map(T::SPELLING);
-    type Given = (String, T::Given);
+    type Input = (String, T::Input);
 
-    fn put(&mut self, (name, value): Self::Given) {
+    fn put(&mut self, (name, value): Self::Input) {
         self.insert(name, value.into());
     }
 

@@ -16,6 +16,8 @@ pub(crate) struct Spec {
     pub doc: &'static str,
     pub shape: Shape,
     pub flag: Option<Flag>,
+    /// Whether each side of a diff may have its own. Otherwise it holds for the whole request, wherever it stands.
+    pub is_per_side: bool,
     /// The words that it takes, if it is a choice.
     pub choices: fn() -> Vec<&'static str>,
     pub describe: fn(&mut Components) -> Json,
@@ -23,11 +25,15 @@ pub(crate) struct Spec {
 
 impl Spec {
     pub const fn of<T: Slot>(name: &'static str, doc: &'static str) -> Self {
-        Self { name, doc, shape: T::SHAPE, flag: None, choices: T::choices, describe: T::describe }
+        Self { name, doc, shape: T::SHAPE, flag: None, is_per_side: true, choices: T::choices, describe: T::describe }
     }
 
     pub const fn with_flag(self, flag: Flag) -> Self {
         Self { flag: Some(flag), ..self }
+    }
+
+    pub const fn for_whole_request(self) -> Self {
+        Self { is_per_side: false, ..self }
     }
 
     /// Its JSON Schema.

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use axum::Router;
 use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
+use axum::routing::{get, post};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -77,18 +78,14 @@ fn a_server_gives_the_same_values_origins_and_errors() {
     same("clusters", "releases --manifests prod/*.yaml --repository-root ..", true);
 }
 
-/// Passes requests on to a service, and keeps their bodies. As the first release, it refuses `workingDirectory`.
-async fn relay(service: &Service, is_first_release: bool) -> (Upstream, Arc<Mutex<String>>) {
+/// Passes requests on to a service, and keeps their bodies.
+async fn relay(service: &Service) -> (Upstream, Arc<Mutex<String>>) {
     let bodies = Arc::new(Mutex::new(String::new()));
     let url = service.url.clone();
     let kept = Arc::clone(&bodies);
     let client = service.request(reqwest::Method::POST, "/").build_split().0;
     let pass_on = async move |uri: Uri, body: String| {
         kept.lock().unwrap().push_str(&body);
-        if is_first_release && serde_json::from_str::<Value>(&body).unwrap().get("workingDirectory").is_some() {
-            let problem = json!({"title": "", "status": 400, "code": "invalid_request", "detail": "", "pointer": "/workingDirectory"});
-            return (StatusCode::BAD_REQUEST, problem.to_string()).into_response();
-        }
         let reply = client.post(format!("{url}{uri}")).body(body).header("content-type", "application/json");
         let reply = reply.send().await.unwrap();
         (reply.status(), reply.headers().clone(), reply.bytes().await.unwrap()).into_response()
@@ -99,7 +96,7 @@ async fn relay(service: &Service, is_first_release: bool) -> (Upstream, Arc<Mute
 #[tokio::test(flavor = "multi_thread")]
 async fn what_git_ignores_stays_here() {
     let service = Service::start(&[]);
-    let (server, bodies) = relay(&service, false).await;
+    let (server, bodies) = relay(&service).await;
     let files = project();
     write(&files.path().join("env/mine.local.yaml"), "password: hunter2\n");
     std::os::unix::fs::symlink("..", files.path().join("deploy/loop")).unwrap();
@@ -119,20 +116,28 @@ async fn what_git_ignores_stays_here() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_server_of_the_first_release_still_takes_uploads() {
-    let root = folder(&[("theirs.yaml", "from: server")]);
-    let service = Service::on_root(root.path());
-    let (server, _) = relay(&service, true).await;
+async fn a_server_that_is_too_old_is_named_as_the_cause() {
+    let problem = |status: StatusCode, code: &str, pointer: Value| {
+        let problem = json!({"title": "", "status": status.as_u16(), "code": code, "detail": "", "pointer": pointer});
+        (status, problem.to_string())
+    };
+    let old = Router::new()
+        .route("/version", get(async || json!({"fields": ["sources", "files"]}).to_string()))
+        .route(
+            "/merge",
+            post(async move || problem(StatusCode::BAD_REQUEST, "invalid_request", json!("/workingDirectory"))),
+        )
+        .fallback(async move || problem(StatusCode::NOT_FOUND, "route_not_found", Value::Null));
+    let server = Upstream::start(old).await;
     let files = project();
-    write(&files.path().join("a.env"), "A=1\n");
-    for line in [
-        "explain -f env/*e.yaml -f deploy/../env/base.yaml --set-file a=notes/a.txt",
-        "merge -f theirs.yaml -f none/* --missing-file-handler Info",
-        "envfile a.env",
+    for (line, path, cause) in [
+        ("merge -f env/base.yaml", "", "too old to know the field `workingDirectory`"),
+        ("releases --helmfile deploy", "", "too old to know /releases"),
+        ("merge -f env/base.yaml", "/merge", "give --server without a route"),
     ] {
-        assert_same(&files, ".", line, &server.at(""), true);
+        let (status, errors) = failure(&mut command(&files, &format!("{line} --server {}", server.at(path))));
+        assert!(status == 1 && errors.contains(cause), "{errors}");
     }
-    assert_eq!(failure(&mut command(&files, &format!("merge -f theirs.yaml --server {}", server.at("")))).0, 1);
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod reuse;
 
 use std::path::{Path, PathBuf};
 
-use super::given::{Given, texts};
+use super::flag_use::{FlagUse, texts};
 use crate::request::helm::Words;
 use chart::ChartFlags;
 
@@ -23,17 +23,17 @@ const VALUE_FLAGS: [(&str, &str); 6] = [
 
 pub(super) struct HelmLine {
     /// The line's flags, and then the command's own, which thus win.
-    pub given: Vec<Given>,
+    pub uses: Vec<FlagUse>,
     pub ca_file: Option<PathBuf>,
     /// What the user should know of the answer.
     pub caveat: Option<&'static str>,
 }
 
 impl HelmLine {
-    pub fn read(line: &[String], own: Vec<Given>) -> Result<Self, String> {
+    pub fn read(line: &[String], own: Vec<FlagUse>) -> Result<Self, String> {
         let program = line.first().and_then(|word| Path::new(word).file_name()?.to_str());
         let program = program.filter(|name| name.starts_with("helm") && *name != "helmfile");
-        let words = Words::split(&line[usize::from(program.is_some())..]);
+        let words = Words::split(if program.is_some() { &line[1..] } else { line });
         let words = words.map_err(|cause| format!("{cause}; valuesd's own flags go before the `--`"))?;
         let plain: Vec<&str> = words.command().iter().map(String::as_str).collect();
         // The helm-secrets plugin decrypts the values files, as valuesd does anyway.
@@ -47,17 +47,18 @@ impl HelmLine {
             _ => return Err("it must be `helm install`, `helm upgrade` or `helm template`".to_owned()),
         };
 
-        let mut given = Vec::new();
+        let mut uses = Vec::new();
         for (flag, value) in &words.flags {
-            let field = VALUE_FLAGS.iter().find(|(known, _)| known == flag);
-            given.extend(field.map(|(_, field)| Given::new(field, value)));
+            if let Some((_, field)) = VALUE_FLAGS.iter().find(|(known, _)| known == flag) {
+                uses.push(FlagUse::new(field, value));
+            }
         }
         let is_own = |name: &str| own.iter().any(|flag| flag.side.is_none() && flag.name == name);
         let names_release = is_own("reuseValues") || is_own("resetThenReuseValues");
         if !names_release {
-            given.extend(reuse::field(&words)?);
+            uses.extend(reuse::field(&words)?);
         }
-        let keeps_all = words.is_upgrade() && given.is_empty() && !names_release && !words.is_on("reset-values")?;
+        let keeps_all = words.is_upgrade() && uses.is_empty() && !names_release && !words.is_on("reset-values")?;
         let caveat = keeps_all.then_some(reuse::CAVEAT);
 
         let dialect = program.is_some_and(|name| name.starts_with("helm3")).then_some("helm3");
@@ -72,10 +73,14 @@ impl HelmLine {
             singles.extend([("chart", Some(chart)), ("repo", repo), ("version", version)]);
         }
         for (name, value) in singles {
-            given.extend(value.filter(|_| !is_own(name)).map(|value| Given::new(name, value)));
+            if let Some(value) = value
+                && !is_own(name)
+            {
+                uses.push(FlagUse::new(name, value));
+            }
         }
-        given.extend(own);
-        Ok(Self { given, ca_file: words.value("ca-file").map(PathBuf::from), caveat })
+        uses.extend(own);
+        Ok(Self { uses, ca_file: words.value("ca-file").map(PathBuf::from), caveat })
     }
 }
 
@@ -85,7 +90,7 @@ mod tests {
 
     fn read(line: &str) -> Result<String, String> {
         let line = HelmLine::read(&line.split(' ').map(String::from).collect::<Vec<_>>(), Vec::new())?;
-        Ok(line.given.iter().map(|flag| format!("{}:{}", flag.name, flag.text)).collect::<Vec<_>>().join(" "))
+        Ok(line.uses.iter().map(|flag| format!("{}:{}", flag.name, flag.text)).collect::<Vec<_>>().join(" "))
     }
 
     #[test]

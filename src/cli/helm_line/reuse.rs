@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::cli::given::Given;
+use crate::cli::flag_use::FlagUse;
 use crate::request::helm::Words;
 use crate::source::KubeContext;
 
@@ -13,7 +13,7 @@ pub(super) const CAVEAT: &str = "an upgrade that gives no values keeps those of 
     this answer is for a new one, and --reset-then-reuse-values reads them";
 
 /// The field that stands for the line's wish to reuse values, if it has one.
-pub(super) fn field(words: &Words) -> Result<Option<Given>, String> {
+pub(super) fn field(words: &Words) -> Result<Option<FlagUse>, String> {
     for (flag, field) in FLAGS {
         if !words.is_on(flag)? || words.is_on("reset-values")? {
             continue;
@@ -25,7 +25,7 @@ pub(super) fn field(words: &Words) -> Result<Option<Given>, String> {
             namespace(words).map_err(|cause| format!("--{flag} reads the deployed release, but {cause}"))?;
         let missing = if words.is_on("install")? { "Info" } else { "Error" };
         let source = json!({"url": format!("helm://{namespace}/{name}"), "missing": missing});
-        return Ok(Some(Given::new(field, source.to_string())));
+        return Ok(Some(FlagUse::new(field, source.to_string())));
     }
     Ok(None)
 }

@@ -7,10 +7,10 @@ use http::header::AUTHORIZATION;
 use serde_yaml::{Mapping, Value};
 use url::Url;
 
+use super::config_fields::{Fields, fields, known_key, scalar};
 use super::config_secrets::{KEY_FIELDS, VAULT_FIELDS, key_binding, vault_binding};
 use crate::budget::Budget;
 use crate::dialect::Typing;
-use crate::report::nearest;
 use crate::source::SshSettings;
 use crate::source::http::{Credential, Secret};
 use crate::source::secrets::{KeyBinding, VaultBinding};
@@ -18,9 +18,6 @@ use crate::source::secrets::{KeyBinding, VaultBinding};
 /// A file without `version` is of version 1.
 const VERSION: &str = "1";
 const CREDENTIAL_KEYS: [&str; 7] = ["url", "header", "token", "token-file", "username", "password", "password-file"];
-
-/// An entry of one of the lists.
-pub(super) type Fields = BTreeMap<&'static str, String>;
 
 #[derive(Default)]
 pub(super) struct ConfigFile {
@@ -96,36 +93,10 @@ fn parse(path: &Path) -> Result<Mapping, String> {
     }
 }
 
-fn known_key<'a>(key: &Value, known: &[&'a str]) -> Result<&'a str, String> {
-    let key = scalar(key).unwrap_or_default();
-    let unknown = || {
-        format!("unknown key `{key}`; the nearest is `{}`", nearest(&key, known.iter().copied()).unwrap_or_default())
-    };
-    known.iter().copied().find(|name| *name == key).ok_or_else(unknown)
-}
-
-fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(number) => Some(number.to_string()),
-        Value::Bool(flag) => Some(flag.to_string()),
-        _ => None,
-    }
-}
-
 fn ssh_key(url: &str, entry: &Value) -> Result<(Url, PathBuf), String> {
     let file = entry["key-file"].as_str().filter(|_| entry.as_mapping().is_some_and(|keys| keys.len() == 2));
     let file = file.ok_or("an ssh url takes key-file, and nothing else")?;
     SshSettings::key(url, file.into())
-}
-
-fn fields(entry: &Value, known: &[&'static str]) -> Result<Fields, String> {
-    let mut fields = Fields::new();
-    for (key, value) in entry.as_mapping().ok_or("must be a map")? {
-        let key = known_key(key, known)?;
-        fields.insert(key, value.as_str().ok_or_else(|| format!("{key} must be a string; quote it"))?.to_owned());
-    }
-    Ok(fields)
 }
 
 fn credential(mut fields: Fields) -> Result<Credential, String> {

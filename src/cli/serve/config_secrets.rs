@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::config_file::Fields;
+use super::config_fields::Fields;
 use crate::source::http::Secret;
 use crate::source::secrets::{KeyBinding, Scope, VaultBinding};
 

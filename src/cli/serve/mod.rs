@@ -1,5 +1,6 @@
 //! `valuesd serve`.
 
+mod config_fields;
 mod config_file;
 mod config_secrets;
 mod logging;

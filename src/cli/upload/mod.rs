@@ -1,10 +1,10 @@
 //! Makes a request with local paths one that a server can answer, by putting the files into it.
 //!
+//! [`Uploads`] holds a command's settings, and fills one [`Bundle`] of files for each request or side of a diff.
 //! The paths stay as the user wrote them. `workingDirectory` makes them mean the uploads, and nothing of the server's.
 
 mod base;
 mod bundle;
-pub(super) mod first_release;
 mod gaps;
 mod project;
 mod work_tree;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 use crate::budget::{Budget, Limits, MemoryPool};
 use crate::report::Result;
 use crate::request::{Content, DiffRequest, EnvFileRequest, MergeRequest, Source};
-use crate::source::{Disk, Location, Revision};
+use crate::source::{Disk, Revision};
 use bundle::Bundle;
 
 /// How a command uploads.
@@ -27,8 +27,7 @@ pub(super) struct Uploads<'a> {
 }
 
 impl Uploads<'_> {
-    /// Also tells whether the request names a Secret, which a server of the first release does not say.
-    pub fn for_merge(&self, request: MergeRequest) -> Result<(MergeRequest, bool)> {
+    pub fn for_merge(&self, request: MergeRequest) -> Result<MergeRequest> {
         self.for_side(request, None)
     }
 
@@ -36,17 +35,16 @@ impl Uploads<'_> {
     pub fn for_diff(&self, request: DiffRequest, base: Option<Arc<Revision>>) -> Result<DiffRequest> {
         let limits = Limits { max_request_bytes: self.limits.max_request_bytes / 2, ..self.limits };
         let half = Self { extra: self.extra, disk: self.disk.clone(), limits };
-        let (from, _) = half.for_side(request.from, base)?;
-        let (to, _) = half.for_side(request.to, None)?;
+        let from = half.for_side(request.from, base)?;
+        let to = half.for_side(request.to, None)?;
         Ok(DiffRequest { from, to, ..request })
     }
 
-    fn for_side(&self, mut request: MergeRequest, base: Option<Arc<Revision>>) -> Result<(MergeRequest, bool)> {
+    fn for_side(&self, mut request: MergeRequest, base: Option<Arc<Revision>>) -> Result<MergeRequest> {
         let budget = Budget::new(self.limits, MemoryPool::default());
         let set_files: Vec<Source> = request.set_file_locations(&budget).into_iter().map(Source::location).collect();
-        let has_secrets = request.sources.iter().chain(&set_files).any(is_secret);
         if request.working_directory.is_some() {
-            return Ok((request, has_secrets));
+            return Ok(request);
         }
         let mut bundle = self.bundle(&request.files, base, &budget)?;
         for source in request.sources.iter().chain(&request.schema).chain(&set_files) {
@@ -58,21 +56,20 @@ impl Uploads<'_> {
         project::add(&mut request, &mut bundle)?;
         request.working_directory = Some(bundle.directory);
         request.files = bundle.files;
-        Ok((request, has_secrets))
+        Ok(request)
     }
 
-    pub fn for_envfile(&self, mut request: EnvFileRequest) -> Result<(EnvFileRequest, bool)> {
+    pub fn for_envfile(&self, mut request: EnvFileRequest) -> Result<EnvFileRequest> {
         let budget = Budget::new(self.limits, MemoryPool::default());
         let mut sources = request.env_file.iter().flatten().chain(&request.file);
-        let has_secrets = sources.clone().any(is_secret);
         if request.working_directory.is_some() {
-            return Ok((request, has_secrets));
+            return Ok(request);
         }
         let mut bundle = self.bundle(&request.files, None, &budget)?;
         sources.try_for_each(|source| bundle.add_source(source))?;
         request.working_directory = Some(bundle.directory);
         request.files = bundle.files;
-        Ok((request, has_secrets))
+        Ok(request)
     }
 
     fn bundle<'b>(
@@ -85,8 +82,4 @@ impl Uploads<'_> {
         self.extra.iter().try_for_each(|pattern| bundle.add_matches(pattern))?;
         Ok(bundle)
     }
-}
-
-fn is_secret(source: &Source) -> bool {
-    source.as_url().is_some_and(|url| Location::parse(url).is_ok_and(|location| location.is_secret()))
 }

@@ -1,6 +1,7 @@
 //! `$NAME`, `${NAME}`, and `${NAME-…}` with each of `-`, `+` and `?`, with and without a colon.
 
-use crate::envfile::{Entries, invalid};
+use crate::envfile::entries::Entries;
+use crate::envfile::error::invalid;
 use crate::report::{Error, Result, excerpt};
 
 /// A value with its variables filled in.
@@ -22,8 +23,8 @@ impl Expansion {
         let mut rest = template;
         while let Some((plain, after_dollar)) = rest.split_once('$') {
             self.text.push_str(plain);
-            let reference;
-            (reference, rest) = Reference::parse(after_dollar)?;
+            let (reference, after) = Reference::parse(after_dollar)?;
+            rest = after;
             match reference {
                 Some(reference) => self.push_reference(&reference, depth, entries)?,
                 None => self.text.push('$'),
@@ -124,9 +125,12 @@ fn closing_brace(text: &str) -> Option<usize> {
     for (offset, byte) in text.bytes().enumerate().take_while(|&(_, byte)| byte != b'\n') {
         match byte {
             b'}' if counts && open == 0 => return Some(offset),
-            b'}' => (open, last) = (open - usize::from(counts), Some(offset)),
-            b'{' => open += usize::from(counts),
+            b'}' if counts => open -= 1,
+            b'{' if counts => open += 1,
             _ => {}
+        }
+        if byte == b'}' {
+            last = Some(offset);
         }
         counts = !(counts && byte == b'{');
     }

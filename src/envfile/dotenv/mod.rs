@@ -5,9 +5,11 @@ mod expand;
 
 use std::borrow::Cow;
 
+use super::entries::Entries;
+use super::error::invalid;
 use super::names::invisible_start;
 use super::quotes::closing_quote;
-use super::{Entries, invalid, stray};
+use super::stray;
 use crate::report::{Error, Mark, Result, WarningCode};
 use expand::Expansion;
 

@@ -39,7 +39,10 @@ impl Words {
 
     /// Helm's own subcommand and arguments, also behind the helm-secrets plugin.
     pub fn command(&self) -> &[String] {
-        &self.plain[usize::from(self.plain.first().is_some_and(|word| word == "secrets"))..]
+        match self.plain.split_first() {
+            Some((first, rest)) if first == "secrets" => rest,
+            _ => &self.plain,
+        }
     }
 
     /// The last value of a flag, unless that is empty.

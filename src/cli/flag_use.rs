@@ -2,7 +2,7 @@
 
 /// One use of a flag.
 #[derive(Clone)]
-pub(super) struct Given {
+pub(super) struct FlagUse {
     /// The `--from` or `--to` that it follows.
     pub side: Option<&'static str>,
     /// The field's name.
@@ -10,13 +10,13 @@ pub(super) struct Given {
     pub text: String,
 }
 
-impl Given {
+impl FlagUse {
     pub fn new(name: &'static str, text: impl Into<String>) -> Self {
         Self { side: None, name, text: text.into() }
     }
 }
 
 /// The values of one flag, in order.
-pub(super) fn texts<'a>(given: &'a [Given], name: &'a str) -> impl Iterator<Item = &'a str> {
-    given.iter().filter(move |flag| flag.name == name).map(|flag| flag.text.as_str())
+pub(super) fn texts<'a>(uses: &'a [FlagUse], name: &'a str) -> impl Iterator<Item = &'a str> {
+    uses.iter().filter(move |flag| flag.name == name).map(|flag| flag.text.as_str())
 }
