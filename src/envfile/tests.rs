@@ -7,7 +7,7 @@ use super::EnvDialect::{Dotenv, Kubectl, Kudo};
 use super::ManifestKind::{ConfigMap, Secret};
 use super::*;
 use crate::budget::Budget;
-use crate::report::{Error, ErrorCode, Mark, Result, Warning, WarningCode};
+use crate::report::{ErrorCode, Mark, Result, Warning, WarningCode};
 use crate::testing::seeded;
 use crate::value::Node;
 

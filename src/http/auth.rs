@@ -1,3 +1,5 @@
+//! Who may call the service.
+
 use std::path::{Path, PathBuf};
 
 use data_encoding::BASE64;
@@ -79,6 +81,9 @@ fn shown_token(headers: &HeaderMap) -> Option<Vec<u8>> {
     if scheme.eq_ignore_ascii_case("bearer") {
         return Some(value.trim().into());
     }
-    let pair = BASE64.decode(value.trim().as_bytes()).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))?;
+    if !scheme.eq_ignore_ascii_case("basic") {
+        return None;
+    }
+    let pair = BASE64.decode(value.trim().as_bytes()).ok()?;
     pair.splitn(2, |byte| *byte == b':').nth(1).map(<[u8]>::to_vec)
 }

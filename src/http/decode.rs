@@ -7,11 +7,12 @@ use axum::body::Body;
 use bytes::Bytes;
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use http::request::Parts;
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, LengthLimitError};
 use hyper::body::Body as _;
 use percent_encoding::percent_decode_str;
 
-use crate::budget::{Budget, over_size};
+use super::body_limit::too_large;
+use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Draft, FormValue, Request};
 use crate::resolve::{Effort, Resolver};
@@ -52,8 +53,10 @@ impl Received {
         let label = parts.headers.get(CONTENT_TYPE).and_then(|label| label.to_str().ok()).unwrap_or_default();
         let media_type = label.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
         let payload = if parts.method != http::Method::POST {
-            let has_body = || Error::invalid_request("a GET takes its fields from the query; use POST to send a body");
-            bytes.is_empty().then_some(Payload::Fields).ok_or_else(has_body)?
+            if !bytes.is_empty() {
+                return Err(Error::invalid_request("a GET takes its fields from the query; use POST to send a body"));
+            }
+            Payload::Fields
         } else if media_type == "application/json" || media_type.ends_with("+json") {
             Payload::Json(bytes)
         } else if media_type == "multipart/form-data" {
@@ -117,23 +120,17 @@ fn parse_query(query: &str) -> Result<Form> {
 }
 
 async fn read_body(mut body: Body, budget: &Budget) -> Result<Bytes> {
-    let limit = budget.limits.max_request_bytes;
-    let too_large =
-        || Error::new(ErrorCode::RequestTooLarge, over_size("the request's body", limit, "max-request-bytes").detail());
-    if body.size_hint().lower() > limit as u64 {
-        return Err(too_large());
-    }
+    let unreadable = |error: axum::Error| match error.into_inner().is::<LengthLimitError>() {
+        true => too_large(budget.limits.max_request_bytes),
+        false => Error::invalid_request("the request's body broke off"),
+    };
     let mut chunks = Vec::new();
-    let mut length = 0;
     while !body.is_end_stream() {
         let frame = tokio::time::timeout(BODY_SILENCE.min(budget.time_left()), body.frame()).await;
         let frame = frame.map_err(|_| Error::new(ErrorCode::RequestTimeout, "the request's body came too slowly"))?;
-        let frame = frame.transpose().map_err(|_| Error::invalid_request("the request's body broke off"))?;
-        let Some(Ok(chunk)) = frame.map(hyper::body::Frame::into_data) else { break };
-        length += chunk.len();
-        if length > limit {
-            return Err(too_large());
-        }
+        let Some(frame) = frame else { break };
+        // Only trailers are no data, and they come last.
+        let Ok(chunk) = frame.map_err(unreadable)?.into_data() else { break };
         // The body, the strings that it decodes to, and the decoder's scratch.
         budget.charge_memory(3 * chunk.len() + 2 * size_of::<Bytes>())?;
         chunks.push(chunk);

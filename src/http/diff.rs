@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Request, State};
 use axum::response::Response;
 
-use super::App;
+use super::app::App;
 use super::decode::Received;
 use super::reply::{Output, ReplyOptions};
 use crate::present::Diff;

@@ -1,10 +1,12 @@
+//! `/envfile`.
+
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::response::Response;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::decode::{Payload, Received};
 use super::reply::ReplyOptions;
 use crate::report::{Error, Result};
@@ -34,7 +36,8 @@ fn take_raw_body(received: &mut Received) -> Result<()> {
     let bytes = bytes.clone();
     let is_one_line = *is_url_encoded && !bytes.is_empty() && !bytes.contains(&b'\n');
     // With its line breaks gone, a file that starts with a comment is all comment.
-    if is_one_line && bytes.iter().filter(|byte| **byte == b'=').count() > usize::from(!bytes.starts_with(b"#")) {
+    let most_signs = if bytes.starts_with(b"#") { 0 } else { 1 };
+    if is_one_line && bytes.iter().filter(|byte| **byte == b'=').count() > most_signs {
         return Err(Error::invalid_request(
             "this body has several = and no line break, as when `curl -d @file` strips them; use --data-binary, \
             or label a body that really is one line as text/plain",

@@ -7,7 +7,7 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::decode::{Payload, Received};
 use crate::report::{Error, Result};
 use crate::request::helm::Words;

@@ -6,7 +6,7 @@ use axum::extract::{Request, State};
 use axum::response::Response;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::decode::Received;
 use super::reply::{Output, ReplyOptions};
 use crate::present::{Explanation, Syntax, parse_focus};

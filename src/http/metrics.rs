@@ -1,10 +1,6 @@
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use axum::extract::State;
-use axum::response::IntoResponse;
-use http::header::CONTENT_TYPE;
 use prometheus_client::encoding::EncodeLabelSet;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -12,10 +8,9 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use super::App;
-use crate::report::{Error, ErrorCode};
+use crate::report::{Error, ErrorCode, Result};
 
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+pub(super) const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// Every label comes from a fixed set.
 pub(super) struct Metrics {
@@ -76,6 +71,16 @@ impl Metrics {
         InFlight(&self.in_flight)
     }
 
+    /// All the metrics as text, given the bytes that requests have reserved and that the cache holds.
+    pub fn encode(&self, reserved: u64, cached: u64) -> Result<String> {
+        self.reserved.set(reserved as i64);
+        self.cached.set(cached as i64);
+        self.dropped_lines.inner().store(crate::log::dropped_lines(), Ordering::Relaxed);
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry).map_err(|_| Error::internal())?;
+        Ok(text)
+    }
+
     pub fn record(&self, route: &'static str, status: u16, code: Option<ErrorCode>, elapsed: Duration) {
         self.requests.get_or_create(&Outcome { route, status }).inc();
         self.durations.get_or_create(&[("route", route)]).observe(elapsed.as_secs_f64());
@@ -83,18 +88,4 @@ impl Metrics {
             self.errors.get_or_create(&[("code", code.to_string())]).inc();
         }
     }
-}
-
-/// Prometheus metrics
-#[utoipa::path(get, path = "/metrics", responses(
-    (status = 200, description = "The metrics", body = String, content_type = "application/openmetrics-text"),
-))]
-pub(super) async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse, Error> {
-    let (reserved, cached) = app.resolver.memory_in_use();
-    app.metrics.reserved.set(reserved as i64);
-    app.metrics.cached.set(cached as i64);
-    app.metrics.dropped_lines.inner().store(crate::log::dropped_lines(), Ordering::Relaxed);
-    let mut text = String::new();
-    prometheus_client::encoding::text::encode(&mut text, &app.metrics.registry).map_err(|_| Error::internal())?;
-    Ok(([(CONTENT_TYPE, OPEN_METRICS)], text))
 }

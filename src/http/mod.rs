@@ -1,6 +1,13 @@
 //! The HTTP door: decode a request, call the resolver, present the result or the error.
+//!
+//! [`serve`] listens as [`Listening`] says, and gives each client a [`Connection`](connection::Connection). Every
+//! request passes through the layers of [`stack`], one of which checks the [`Tokens`], and then reaches a handler in
+//! [`routes`]. A handler reads it as [`Received`](decode::Received), asks the resolver in the shared
+//! [`App`](app::App), and answers in the form that [`ReplyOptions`](reply::ReplyOptions) name.
 
+mod app;
 mod auth;
+mod body_limit;
 mod connection;
 mod decode;
 mod delivery;
@@ -16,55 +23,14 @@ mod probes;
 mod problem;
 mod releases;
 mod reply;
+mod request_id;
 mod routes;
 mod server;
 mod socket;
 mod source;
-
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
-use axum::Router;
+mod stack;
+mod unparsed;
 
 pub(crate) use auth::Tokens;
 pub(crate) use reply::{SECRETS_HEADER, WARNINGS_HEADER};
 pub(crate) use server::{Listening, serve};
-
-use crate::report::{Error, ErrorCode};
-use crate::resolve::Resolver;
-
-/// What every handler shares.
-pub(crate) struct App {
-    resolver: Resolver,
-    tokens: Tokens,
-    /// Without tokens, a loopback listener answers only to loopback names, which defeats DNS rebinding.
-    loopback_hosts_only: bool,
-    draining: AtomicBool,
-    /// A new connection is waiting for another to close.
-    is_crowded: AtomicBool,
-    metrics: metrics::Metrics,
-}
-
-impl App {
-    fn new(resolver: Resolver, tokens: Tokens, is_loopback: bool) -> Self {
-        let loopback_hosts_only = is_loopback && !tokens.are_required();
-        Self {
-            resolver,
-            tokens,
-            loopback_hosts_only,
-            draining: AtomicBool::new(false),
-            is_crowded: AtomicBool::new(false),
-            metrics: metrics::Metrics::new(),
-        }
-    }
-}
-
-fn router(app: &Arc<App>) -> Router {
-    let no_route = "there is no such route; /openapi.json lists them";
-    let no_method = "this route does not take this method; see the Allow header";
-    routes::api()
-        .merge(page::routes())
-        .fallback(async move || Error::new(ErrorCode::RouteNotFound, no_route))
-        .method_not_allowed_fallback(async move || Error::new(ErrorCode::MethodNotAllowed, no_method))
-        .with_state(Arc::clone(app))
-}

@@ -1,14 +1,9 @@
 //! The OpenAPI file. The handlers declare their JSON; the other spellings, the headers and the errors
 //! are the same for all of them, and are added here from the decoder's own table of fields.
 
-use std::sync::LazyLock;
-
-use axum::response::Response;
 use serde_json::{Value, json};
-use utoipa::OpenApi;
+use utoipa::openapi::OpenApi;
 
-use super::routes::Described;
-use crate::report::Result;
 use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest, Request, Shape, Spelling};
 
 const ERRORS: [(&str, &str); 8] = [
@@ -22,15 +17,8 @@ const ERRORS: [(&str, &str); 8] = [
     ("504", "A fetch or the request took too long"),
 ];
 
-/// This description
-#[utoipa::path(get, path = "/openapi.json", responses((status = 200, description = "OpenAPI 3.1", body = Object)))]
-pub(super) async fn openapi_json() -> Result<Response> {
-    static SPEC: LazyLock<Value> = LazyLock::new(spec);
-    super::probes::json(&*SPEC)
-}
-
-fn spec() -> Value {
-    let mut spec = json!(Described::openapi());
+pub(super) fn spec(declared: &OpenApi) -> Value {
+    let mut spec = json!(declared);
     spec["security"] = json!([{}, {"bearer": []}, {"basic": []}]);
     spec["components"]["securitySchemes"] = json!({
         "bearer": {"type": "http", "scheme": "bearer"},
@@ -130,23 +118,4 @@ fn complete(operation: &mut Value, path: &str, is_get: bool, form: &serde_json::
         parameters.extend(form.iter().map(|(name, schema)| query(name, schema)));
     }
     operation["parameters"] = json!(parameters);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::budget::Budget;
-    use crate::present::{Syntax, write};
-
-    #[test]
-    fn the_openapi_file_is_current() {
-        let budget = Budget::default();
-        let tree = crate::json::read(&spec().to_string(), &budget).unwrap().root.value;
-        let current = write(&tree, Syntax::Yaml, &budget).unwrap();
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.yaml");
-        if std::env::var_os("UPDATE_OPENAPI").is_some() {
-            std::fs::write(path, &current).unwrap();
-        }
-        assert!(std::fs::read(path).unwrap() == current, "run `UPDATE_OPENAPI=1 cargo test openapi`");
-    }
 }

@@ -1,3 +1,5 @@
+//! What the service tells of itself: its health, its version and its metrics.
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -7,7 +9,8 @@ use http::header::CONTENT_TYPE;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
+use super::metrics::OPEN_METRICS;
 use crate::dialect::Dialect;
 use crate::present::Problem;
 use crate::report::{Error, ErrorCode, Result};
@@ -82,4 +85,13 @@ pub(super) async fn version() -> Result<Response> {
         name: env!("CARGO_PKG_NAME"),
         version: env!("CARGO_PKG_VERSION"),
     })
+}
+
+/// Prometheus metrics
+#[utoipa::path(get, path = "/metrics", tag = "metrics", responses(
+    (status = 200, description = "The metrics", body = String, content_type = "application/openmetrics-text"),
+))]
+pub(super) async fn metrics(State(app): State<Arc<App>>) -> Result<Response> {
+    let (reserved, cached) = app.resolver.memory_in_use();
+    Ok(([(CONTENT_TYPE, OPEN_METRICS)], app.metrics.encode(reserved as u64, cached)?).into_response())
 }

@@ -10,7 +10,7 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde::Serialize;
 
 use super::decode::Received;
-use super::delivery::{items, weighted};
+use super::delivery::items;
 use crate::budget::Budget;
 use crate::present::{self, Syntax};
 use crate::report::{Error, Result};
@@ -105,4 +105,12 @@ fn accepted(headers: &HeaderMap) -> Syntax {
     });
     let (syntax, _) = offers.fold((Syntax::Json, 0.0), |best, next| if next.1 > best.1 { next } else { best });
     syntax
+}
+
+/// Takes apart an item such as `text/yaml;q=0.5`.
+fn weighted(item: &str) -> (&str, f32) {
+    let mut parts = item.split(';').map(str::trim);
+    let name = parts.next().unwrap_or_default();
+    let weight = parts.find_map(|part| part.strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok());
+    (name, weight.unwrap_or(1.0))
 }

@@ -12,8 +12,10 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
+use super::app::App;
+use super::auth::Tokens;
 use super::connection::{Connection, LAST_CALL, Order};
-use super::{App, Tokens};
+use super::routes;
 use crate::resolve::Resolver;
 
 /// How often idle connections are asked to close, while a new one waits.
@@ -83,7 +85,7 @@ impl Connections {
     fn new(app: &Arc<App>, listening: Listening) -> Self {
         Self {
             app: Arc::clone(app),
-            router: super::router(app),
+            router: routes::router(app),
             client_timeout: listening.client_timeout,
             slots: Arc::new(Semaphore::new(listening.max_connections.min(Semaphore::MAX_PERMITS))),
             orders: watch::Sender::new(Order::CloseIfIdle),

@@ -1,4 +1,7 @@
 //! A client's socket, which knows whether its connection is between requests.
+//!
+//! hyper may write to it only in answer to a request that reached the service. Its own reply to one that it cannot
+//! parse has no body, and there is no hook for another. So that write fails, and the connection sends a problem.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -6,7 +9,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use http::StatusCode;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::TcpStream;
 use tokio_io_timeout::TimeoutStream;
@@ -44,9 +46,8 @@ impl Progress {
 pub(super) struct Socket<'a> {
     stream: Pin<Box<TimeoutStream<TcpStream>>>,
     progress: &'a Progress,
-    /// hyper answers a request that it cannot parse with an empty reply, and has no hook for another. That reply is
-    /// held back, and this is its status.
-    pub unparsed: Option<StatusCode>,
+    /// hyper has tried to refuse a request that it could not parse.
+    pub has_unparsed_request: bool,
 }
 
 impl<'a> Socket<'a> {
@@ -54,22 +55,15 @@ impl<'a> Socket<'a> {
         stream.set_nodelay(true).ok();
         let mut stream = TimeoutStream::new(stream);
         stream.set_write_timeout(Some(write_timeout));
-        Self { stream: Box::pin(stream), progress, unparsed: None }
+        Self { stream: Box::pin(stream), progress, has_unparsed_request: false }
     }
 
     /// Closing with unread input resets the connection, and the client would lose the reply. So it is read first.
-    pub async fn close_after(mut self, last_words: &[u8]) -> io::Result<()> {
-        self.stream.write_all(last_words).await?;
-        self.stream.shutdown().await?;
+    pub async fn close_after(mut self, last_reply: &[u8]) -> io::Result<()> {
+        self.stream.write_all(last_reply).await?;
+        self.stream.shutdown().await.ok();
         tokio::time::timeout(LINGER, tokio::io::copy(&mut self.stream, &mut tokio::io::sink())).await??;
         Ok(())
-    }
-
-    /// Between requests, only hyper itself writes.
-    fn status_of_own_reply(&self, bytes: &[u8]) -> Option<StatusCode> {
-        let Phase::Idle(_) = self.progress.state().phase else { return None };
-        let status = bytes.strip_prefix(b"HTTP/1.")?.split(|byte| *byte == b' ').nth(1)?;
-        StatusCode::from_bytes(status).ok()
     }
 }
 
@@ -89,9 +83,9 @@ impl AsyncWrite for Socket<'_> {
         task: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        if let Some(status) = slices.first().and_then(|head| self.status_of_own_reply(head)) {
-            self.unparsed = Some(status);
-            return Poll::Ready(Ok(slices.iter().map(|slice| slice.len()).sum()));
+        if let Phase::Idle(_) = self.progress.state().phase {
+            self.has_unparsed_request = true;
+            return Poll::Ready(Err(io::Error::other("there is no request to answer")));
         }
         self.stream.as_mut().poll_write_vectored(task, slices)
     }
@@ -110,8 +104,7 @@ impl AsyncWrite for Socket<'_> {
         Poll::Ready(Ok(()))
     }
 
-    /// The connection's owner closes it.
-    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
+    fn poll_shutdown(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.stream.as_mut().poll_shutdown(task)
     }
 }

@@ -7,7 +7,7 @@ use axum::response::Response;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::decode::Received;
 use super::reply::ReplyOptions;
 use crate::report::{Error, Result};

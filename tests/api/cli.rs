@@ -169,3 +169,18 @@ fn a_helm_line_is_pasted_after_two_hyphens() {
         assert!(status == 2 && errors.contains(cause), "{line}: {errors}");
     }
 }
+
+#[test]
+fn an_environment_or_a_namespace_beside_manifests_is_refused_unless_a_source_may_use_it() {
+    let release =
+        "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\nspec: {values: {a: 1}}";
+    let files = folder(&[("release.yaml", release), ("b.gotmpl", "b: {{ .Environment.Name }}-{{ .Namespace }}")]);
+    for (flag, field) in [("-e prod", "`environment` needs `helmfile`"), ("-n apps", "`namespace` needs `helmfile`")] {
+        for verb in ["merge", "releases"] {
+            let (status, errors) = failure(&mut command(&files, &format!("{verb} --manifests release.yaml {flag}")));
+            assert!(status == 2 && errors.contains(field), "{errors}");
+        }
+    }
+    let line = "merge --manifests release.yaml -e prod -n apps -f b.gotmpl";
+    assert_eq!(stdout(&mut command(&files, line)), "a: 1\nb: prod-apps\n");
+}

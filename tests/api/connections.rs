@@ -101,3 +101,40 @@ async fn a_client_that_sends_all_before_it_reads_gets_its_refusal() {
     let stream = send(&service, &format!("POST /merge HTTP/1.1\r\nContent-Length: {}\r\n\r\n{body}", body.len())).await;
     assert!(rest(stream).await.contains("request_too_large"));
 }
+
+#[tokio::test]
+async fn a_body_of_undeclared_length_has_the_same_limit() {
+    let service = Service::start(&["--max-request-bytes", "1KiB"]);
+    for (length, outcome) in [(1024, "200 OK"), (1025, "request_too_large")] {
+        let head = "POST /merge HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked";
+        let body = format!("{length:x}\r\n{:length$}\r\n0\r\n\r\n", "{}");
+        assert!(rest(send(&service, &format!("{head}\r\n\r\n{body}")).await).await.contains(outcome));
+    }
+}
+
+#[tokio::test]
+async fn head_gives_the_headers_of_get_and_no_body() {
+    let service = Service::start(&[]);
+    for (path, header, expected) in [
+        ("/merge?set=a=1", "Accept: */*", "content-length: 8"),
+        ("/merge?set=a[1000]=1", "Accept-Encoding: gzip", "content-encoding: gzip"),
+        ("/merge?set=a=1", "If-None-Match: *", "304 Not Modified"),
+        ("/merge?set=a", "Accept: */*", "422 Unprocessable"),
+        ("/envfile", "Accept: */*", "allow: POST"),
+        ("/", "Accept: */*", "content-security-policy"),
+    ] {
+        let ask = async |method| {
+            let request =
+                format!("{method} {path} HTTP/1.1\r\nConnection: close\r\nX-Request-Id: a\r\n{header}\r\n\r\n");
+            let mut reply = Vec::new();
+            send(&service, &request).await.read_to_end(&mut reply).await.unwrap();
+            let reply = String::from_utf8_lossy(&reply);
+            let (head, body) = reply.split_once("\r\n\r\n").unwrap();
+            let lines: Vec<_> = head.lines().filter(|line| !line.starts_with("date:")).collect();
+            (lines.join("\n"), body.to_owned())
+        };
+        let (headers, _) = ask("GET").await;
+        assert!(headers.contains(expected), "{headers}");
+        assert_eq!(ask("HEAD").await, (headers, String::new()));
+    }
+}

@@ -80,6 +80,22 @@ async fn a_compressed_reply_has_a_weak_tag_and_a_304_has_the_headers_of_its_200(
     }
 }
 
+#[tokio::test]
+async fn an_error_keeps_its_status_when_no_encoding_is_taken() {
+    let service = Service::start(&[]);
+    let request = service.request(Method::GET, "/merge?set=a").header("accept-encoding", "identity;q=0");
+    Reply::to(request).await.refused(422, "invalid_override", "no value");
+}
+
+#[tokio::test]
+async fn an_id_that_is_not_plain_is_replaced() {
+    let service = Service::start(&[]);
+    for id in ["", "a b", "a\"", &"x".repeat(65)] {
+        let reply = Reply::to(service.request(Method::GET, "/absent").header("x-request-id", id)).await;
+        assert!(reply.header("x-request-id").len() == 16 && reply.header("x-content-type-options") == "nosniff");
+    }
+}
+
 /// More lines than the pipe and the queue hold together.
 async fn flood_the_log(service: &Service) {
     let id = "x".repeat(64);
