@@ -2,8 +2,8 @@
 //!
 //! As in Helm, only the top chart is built. Its dependencies come with whatever their own `charts/` holds.
 
-use super::load::Loader;
-use super::lock::{Entry, Lock};
+use super::load::ChartFolder;
+use super::lock::{Lock, Requirement};
 use super::{Chart, invalid};
 use crate::budget::Budget;
 use crate::folder::{EntryKind, Folder};
@@ -33,7 +33,7 @@ pub(crate) struct Need {
 }
 
 pub(crate) struct Build<'a> {
-    loader: Loader<'a>,
+    files: ChartFolder<'a>,
     builder: Builder,
     chart: Chart,
 }
@@ -62,8 +62,8 @@ impl<'a> Build<'a> {
         builder: Builder,
         budget: &'a Budget,
     ) -> Result<Self> {
-        let loader = Loader::of_folder(folder, path, label, budget)?;
-        Ok(Self { chart: loader.chart("", 1)?, loader, builder })
+        let files = ChartFolder::open(folder, path, label, budget)?;
+        Ok(Self { chart: files.chart("", 1)?, files, builder })
     }
 
     /// What must be loaded and [added](Self::add). The archives that those outdate are dropped.
@@ -92,7 +92,7 @@ impl<'a> Build<'a> {
             return Err(need.fault(&format!("{detail}; correct one of them, and run `helm dependency update`")));
         }
         let archive = format!("charts/{name}-{version}.tgz");
-        if self.builder != Builder::Flux && self.loader.hides_subchart(&archive, EntryKind::File)? {
+        if self.builder != Builder::Flux && self.files.hides_subchart(&archive, EntryKind::File)? {
             return Err(hidden(&need.name, &need.place, &archive));
         }
         if !subchart.is_archive {
@@ -112,24 +112,24 @@ impl<'a> Build<'a> {
     /// Every dependency that has a repository.
     fn wanted(&self) -> Result<Vec<Need>> {
         let metadata = &self.chart.metadata;
-        let declared = self.chart.declared().iter().map(|dependency| Entry::from_tree(&dependency.written));
+        let declared = self.chart.declared().iter().map(|dependency| Requirement::from_tree(&dependency.written));
         let declared = declared.collect::<Result<Vec<_>>>().map_err(|error| error.in_source(&metadata.declared_in))?;
-        self.loader.budget.check_source_count(declared.len())?;
+        self.files.budget.check_source_count(declared.len())?;
         let lock = self.lock()?;
         // helmfile renews the digest of a lock that has relative paths, and Flux never reads it.
         if let Some(lock) = lock.as_ref().filter(|_| self.builder == Builder::Helm) {
             lock.check(&declared, metadata)?;
         }
         let mut wanted = Vec::new();
-        for (index, (entry, dependency)) in declared.iter().zip(self.chart.declared()).enumerate() {
+        for (index, (requirement, dependency)) in declared.iter().zip(self.chart.declared()).enumerate() {
             let mut place = Place { source: Some(metadata.declared_in.clone()), ..Place::default() };
             place.set_mark(dependency.written.mark);
-            if entry.repository.is_empty() {
-                self.check_vendored(&entry.name, &place)?;
+            if requirement.repository.is_empty() {
+                self.check_vendored(&requirement.name, &place)?;
                 continue;
             }
-            let Entry { name, version, repository, .. } =
-                lock.as_ref().map_or(Ok(entry), |lock| lock.entry(metadata, index))?.clone();
+            let locked = lock.as_ref().map(|lock| lock.locked(metadata, index)).transpose()?;
+            let Requirement { name, version, repository, .. } = locked.unwrap_or(requirement).clone();
             let version = if version.is_empty() && self.builder == Builder::Flux { "*".to_owned() } else { version };
             let no_range = || fault(&name, &place, "needs a `version` that is a version or a range, such as ^1.2");
             let range = Range::parse(&version).filter(|_| !version.is_empty()).ok_or_else(no_range)?;
@@ -139,11 +139,11 @@ impl<'a> Build<'a> {
     }
 
     fn lock(&self) -> Result<Option<Lock>> {
-        let file = match self.loader.file("requirements.lock")? {
-            None => self.loader.file("Chart.lock")?,
+        let file = match self.files.file("requirements.lock")? {
+            None => self.files.file("Chart.lock")?,
             older => older,
         };
-        file.map_or(Ok(None), |file| Lock::read(&file, self.loader.budget))
+        file.map_or(Ok(None), |file| Lock::read(&file, self.files.budget))
     }
 
     /// A dependency without a repository must be in `charts/`.
@@ -151,7 +151,7 @@ impl<'a> Build<'a> {
         if self.chart.holds(name) {
             return Ok(());
         }
-        Err(match self.loader.hidden_subchart(name)? {
+        Err(match self.files.hidden_subchart(name)? {
             Some(path) => hidden(name, place, &path),
             None => fault(name, place, "is not in charts/, and has no `repository` for `helm dependency build`"),
         })
@@ -173,8 +173,9 @@ impl Chart {
     pub(super) fn is_copy_of(&self, other: &Self) -> bool {
         let text = |file: &Option<super::File>| file.as_ref().map(|file| file.bytes.clone());
         let declarations = |chart: &Self| {
-            let entries = chart.declared().iter().map(|dependency| Entry::from_tree(&dependency.written).ok());
-            entries.collect::<Vec<_>>()
+            let requirements =
+                chart.declared().iter().map(|dependency| Requirement::from_tree(&dependency.written).ok());
+            requirements.collect::<Vec<_>>()
         };
         let has_copies = |one: &Self, another: &Self| {
             one.subcharts.iter().all(|own| another.subcharts.iter().any(|theirs| own.is_copy_of(theirs)))

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use super::coalesce::{Coalescer, Nulls};
-use super::family::{Declaration, Member};
 use super::metadata::Import;
 use super::tables::TableId;
+use super::working::{Declaration, WorkingChart};
 use super::{Behaviour, Instance, check_size};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
 use crate::value::{Node, Value};
 
-impl Member<'_> {
+impl WorkingChart<'_> {
     /// Rewrites the defaults of each chart that has an enabled dependency, from the bottom up. Imports or
     /// none, they then hold all of its subcharts' defaults too, which changes what a null can delete.
     pub fn import(&mut self, behaviour: Behaviour, budget: &Budget) -> Result<()> {
@@ -38,7 +38,11 @@ fn with_imports(chart: &Instance<'_>, declared: &[Rc<Declaration<'_>>], mut coal
     let own = coalescer.tables.add(chart.defaults.sibling(Value::empty_map()))?;
     coalescer.chart(chart, own, Nulls::Keep)?;
     let imported = coalescer.tables.add(Node::default())?;
-    for declaration in declared.iter().filter(|one| !one.has_imported.replace(true)) {
+    for declaration in declared {
+        if declaration.has_imported.get() {
+            continue;
+        }
+        declaration.has_imported.set(true);
         for import in &declaration.dependency.imports {
             if let Some(placed) = place(&mut coalescer, own, declaration.name(), import)? {
                 // An earlier import beats a later one.
@@ -66,7 +70,10 @@ fn place(coalescer: &mut Coalescer<'_>, values: TableId, subchart: &str, import:
     if tables.entries(table).is_empty() {
         table = tables.shallow_copy(table)?;
     }
-    for key in import.parent.rsplit('.').filter(|_| import.parent != ".") {
+    if import.parent == "." {
+        return Ok(Some(table));
+    }
+    for key in import.parent.rsplit('.') {
         let shell = tables.shell(table).sibling(Value::Null);
         let wrapper = tables.add(shell)?;
         tables.link(wrapper, key.into(), table);

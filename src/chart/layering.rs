@@ -65,7 +65,8 @@ impl<'c> Prepared<'c> {
             let is_flag =
                 |path: &Vec<Step>| computed.values.find(path).is_some_and(|node| matches!(node.value, Value::Bool(_)));
             let (flags, others): (Vec<_>, Vec<_>) = surplus(user, &computed, layering).into_iter().partition(is_flag);
-            if !add_nulls(&mut file, &flags) && !add_nulls(&mut file, &others) {
+            let has_changed = add_nulls(&mut file, &flags) || add_nulls(&mut file, &others);
+            if !has_changed {
                 break;
             }
             computed = self.as_helm(&file)?;
@@ -105,7 +106,9 @@ impl<'c> Prepared<'c> {
             layering.lists.check(default, &mut path).map_err(|error| in_defaults(error, top, &path))?;
             let mut merged = default.clone();
             let mut merger = Merger::new(MergeStyle::LAYER);
-            (merger.list_rules, merger.replace, merger.path) = (layering.lists, &replace, path);
+            merger.list_rules = layering.lists;
+            merger.replace = &replace;
+            merger.path = path;
             merger.merge(&mut merged, own)?;
             delete_nulled(&mut merged, default);
             // The list is the user's, wherever its items come from.
@@ -122,7 +125,8 @@ fn in_defaults(error: Error, mut chart: &Instance<'_>, mut path: &[Step]) -> Err
         && let [Step::Key(name), rest @ ..] = path
         && let Some(subchart) = chart.subchart(name)
     {
-        (chart, path) = (subchart, rest);
+        chart = subchart;
+        path = rest;
     }
     match (&chart.chart.values, chart.own_defaults.find(path)) {
         (Some(file), Some(_)) => error.in_source(&file.label),
@@ -136,7 +140,11 @@ fn delete_nulled(merged: &mut Node, default: &Node) {
         let Some(above) = merged.value.child(&step).filter(|above| *above != below) else { continue };
         match step {
             Step::Key(_) if above.value.is_null() => remove(merged, &[step]),
-            step => find_mut(merged, &[step]).into_iter().for_each(|above| delete_nulled(above, below)),
+            step => {
+                if let Some(above) = find_mut(merged, &[step]) {
+                    delete_nulled(above, below);
+                }
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ const CHART_NODES: usize = 500;
 impl Chart {
     /// Loads the chart in the directory `path`. The labels of its files start with `label`.
     pub fn from_folder(folder: &dyn Folder, path: &str, label: &str, budget: &Budget) -> Result<Self> {
-        Loader::of_folder(folder, path, label, budget)?.chart("", 1)
+        ChartFolder::open(folder, path, label, budget)?.chart("", 1)
     }
 
     /// Loads the chart in a `.tgz`.
@@ -27,12 +27,12 @@ impl Chart {
 fn unpacked(packed: &[u8], label: &str, depth: usize, budget: &Budget) -> Result<Chart> {
     let folder =
         archive::unpack(packed, budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(label))?;
-    let loader = Loader { folder: &folder, root: "", label, ignore: Ignore::default(), budget };
-    Ok(Chart { is_archive: true, ..loader.chart("", depth)? })
+    let files = ChartFolder { folder: &folder, root: "", label, ignore: Ignore::default(), budget };
+    Ok(Chart { is_archive: true, ..files.chart("", depth)? })
 }
 
-/// Its methods take paths relative to `root`.
-pub(super) struct Loader<'a> {
+/// A chart's files as Helm sees them, without those that `.helmignore` hides. Paths are relative to `root`.
+pub(super) struct ChartFolder<'a> {
     folder: &'a dyn Folder,
     root: &'a str,
     label: &'a str,
@@ -41,14 +41,14 @@ pub(super) struct Loader<'a> {
     pub budget: &'a Budget,
 }
 
-impl<'a> Loader<'a> {
-    pub fn of_folder(folder: &'a dyn Folder, root: &'a str, label: &'a str, budget: &'a Budget) -> Result<Self> {
-        let mut loader = Self { folder, root, label, ignore: Ignore::default(), budget };
-        if let Some(file) = loader.file(".helmignore")? {
+impl<'a> ChartFolder<'a> {
+    pub fn open(folder: &'a dyn Folder, root: &'a str, label: &'a str, budget: &'a Budget) -> Result<Self> {
+        let mut files = Self { folder, root, label, ignore: Ignore::default(), budget };
+        if let Some(file) = files.file(".helmignore")? {
             let rules = text::decode(&file.bytes).and_then(|text| Ignore::parse(&text, budget));
-            loader.ignore = rules.map_err(|error| error.in_source(&file.label))?;
+            files.ignore = rules.map_err(|error| error.in_source(&file.label))?;
         }
-        Ok(loader)
+        Ok(files)
     }
 
     /// Whether `.helmignore` hides `charts/`, or this entry of it.
@@ -78,8 +78,10 @@ impl<'a> Loader<'a> {
         let schema = schema?;
         let mut subcharts = Vec::new();
         for (path, entry) in self.entries(&join(directory, "charts"))? {
+            if is_skipped(&entry.name) || !self.holds_a_file(&path, entry.kind, depth)? {
+                continue;
+            }
             match entry.kind {
-                _ if is_skipped(&entry.name) || !self.holds_a_file(&path, entry.kind, depth)? => {}
                 EntryKind::Directory => subcharts.push(self.chart(&path, depth + 1)?),
                 EntryKind::File => {
                     let file = if path.ends_with(".tgz") { self.file(&path)? } else { None };

@@ -14,13 +14,13 @@ use crate::version::Version;
 pub(super) struct Lock {
     label: String,
     digest: String,
-    entries: Vec<Entry>,
+    entries: Vec<Requirement>,
 }
 
 /// A dependency, declared or locked. The fields are in the order in which Helm writes them for a lock's digest.
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) struct Entry {
+pub(super) struct Requirement {
     pub name: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub version: String,
@@ -37,7 +37,7 @@ pub(super) struct Entry {
     alias: String,
 }
 
-impl Entry {
+impl Requirement {
     pub fn from_tree(item: &Node) -> Result<Self> {
         let text = |name| text_field(item, name).map(String::from);
         let list = |name| list_field(item, name).map(Option::unwrap_or_default);
@@ -63,28 +63,33 @@ impl Lock {
     /// A file that is empty is no lock.
     pub fn read(file: &File, budget: &Budget) -> Result<Option<Self>> {
         let root = parse(file, budget)?;
-        let read = || {
-            let items = list_field(&root, "dependencies")?.unwrap_or_default();
-            let entries = items.iter().map(Entry::from_tree).collect::<Result<_>>()?;
-            Ok(Self { label: file.label.clone(), digest: text_field(&root, "digest")?.into(), entries })
-        };
-        let is_empty = root.value.as_map().is_none_or(|map| map.is_empty());
-        (!is_empty).then(read).transpose().map_err(|error: Error| error.in_source(&file.label))
+        if root.value.as_map().is_none_or(|map| map.is_empty()) {
+            return Ok(None);
+        }
+        Self::from_tree(&root, &file.label).map(Some).map_err(|error| error.in_source(&file.label))
+    }
+
+    fn from_tree(root: &Node, label: &str) -> Result<Self> {
+        let items = list_field(root, "dependencies")?.unwrap_or_default();
+        let entries = items.iter().map(Requirement::from_tree).collect::<Result<_>>()?;
+        Ok(Self { label: label.to_owned(), digest: text_field(root, "digest")?.into(), entries })
     }
 
     /// What is locked for the dependency at this position.
-    pub fn entry(&self, metadata: &Metadata, index: usize) -> Result<&Entry> {
+    pub fn locked(&self, metadata: &Metadata, index: usize) -> Result<&Requirement> {
         let declared = &metadata.dependencies.as_deref().unwrap_or_default()[index];
-        // Helm has locked ranges as they were written, at times.
-        let fits = |entry: &&Entry| {
-            let mut versions = declared.range.iter().zip(Version::parse(&entry.version));
-            entry.name == declared.name && versions.all(|(range, version)| range.contains(&version))
+        let is_in_range = |entry: &Requirement| match (&declared.range, Version::parse(&entry.version)) {
+            (Some(range), Some(version)) => range.contains(&version),
+            // Helm has locked ranges as they were written, at times.
+            _ => true,
         };
-        self.entries.get(index).into_iter().chain(&self.entries).find(fits).ok_or_else(|| self.outdated())
+        let fits = |entry: &&Requirement| entry.name == declared.name && is_in_range(entry);
+        let at_same_position = self.entries.get(index).filter(fits);
+        at_same_position.or_else(|| self.entries.iter().find(fits)).ok_or_else(|| self.outdated())
     }
 
     /// Helm builds nothing from a lock that was made for other declarations.
-    pub fn check(&self, declared: &[Entry], metadata: &Metadata) -> Result<()> {
+    pub fn check(&self, declared: &[Requirement], metadata: &Metadata) -> Result<()> {
         let mut with_urls = declared.to_vec();
         for (declared, locked) in with_urls.iter_mut().zip(&self.entries) {
             if repository_alias(&declared.repository).is_some() {
@@ -93,7 +98,7 @@ impl Lock {
         }
         #[derive(Serialize)]
         struct InHelm2<'a> {
-            dependencies: &'a [Entry],
+            dependencies: &'a [Requirement],
         }
         let is_current = self.digest == digest_of(&[&with_urls, &self.entries])?
             || (metadata.is_first_version() && self.digest == digest_of(&InHelm2 { dependencies: declared })?);

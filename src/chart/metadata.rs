@@ -10,6 +10,9 @@ use crate::value::{Node, Text, Value};
 use crate::version::{Range, Version};
 use crate::{text, yaml};
 
+/// Helm prints whatever it finds, so an import without `parent` really does go to this key.
+pub(super) const ABSENT_PATH: &str = "<nil>";
+
 #[derive(Debug)]
 pub(super) struct Metadata {
     pub api_version: Text,
@@ -52,14 +55,13 @@ impl Metadata {
             let mut older = parse(file, budget)?;
             let keys = older.value.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, _)| key);
             let key = keys.filter(|key| key.eq_ignore_ascii_case("dependencies")).last().cloned();
-            let listed = key.as_ref().and_then(|key| older.value.as_map_mut()?.get_mut(key));
+            let Some(key) = key else { return Ok(metadata) };
+            let listed = older.value.as_map_mut().and_then(|map| map.get_mut(&key));
             if let Some(items) = listed.and_then(|node| node.value.as_list_mut()) {
                 inherit_fields(items, list_field(&root, "dependencies")?.unwrap_or_default());
             }
-            if key.is_some() {
-                metadata.dependencies = dependencies(&older).map_err(|error| error.in_source(&file.label))?;
-                metadata.declared_in.clone_from(&file.label);
-            }
+            metadata.dependencies = dependencies(&older).map_err(|error| error.in_source(&file.label))?;
+            metadata.declared_in.clone_from(&file.label);
         }
         Ok(metadata)
     }
@@ -128,8 +130,7 @@ impl Dependency {
 
 impl Import {
     fn from_tree(item: &Node) -> Option<Self> {
-        // Helm prints whatever it finds, so an item without `parent` really does import to the key `<nil>`.
-        let path = |key| item.get(key).and_then(|node| printed(&node.value)).unwrap_or_else(|| "<nil>".to_owned());
+        let path = |key| item.get(key).and_then(|node| printed(&node.value)).unwrap_or_else(|| ABSENT_PATH.to_owned());
         match &item.value {
             Value::Text(name) => {
                 Some(Self { child: format!("exports.{name}"), parent: ".".to_owned(), mark: item.mark })

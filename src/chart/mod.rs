@@ -1,12 +1,17 @@
 //! Helm charts: from a chart's files and the user's values to the `.Values` that its templates see.
 //!
-//! As in Helm, that takes three steps: [select] the subcharts, [import] their values, and [coalesce].
+//! A [`Chart`] holds the files of a chart and of its subcharts. It comes from an archive, or from a folder, for which
+//! a [`Build`] says which dependencies must be fetched. [`Chart::prepare`] reads the defaults, once, and gives a
+//! [`Prepared`] chart. That turns any user's values into [`Computed`] ones, in Helm's three steps: [select] the
+//! subcharts, [import] their values, and [coalesce].
+//!
+//! Besides the values, a [`Computed`] gives the warnings that only a chart can give ([advice]), each [`Subchart`] with
+//! what turned it on or off, and the [`ChartKeys`] by which a diff finds the keys that an upgrade has dropped.
 
 mod advice;
 mod archive;
 mod build;
 mod coalesce;
-mod family;
 mod history;
 mod ignore;
 mod import;
@@ -16,12 +21,14 @@ mod load;
 mod lock;
 mod metadata;
 mod nulls;
+mod outline;
 mod reuse;
 mod select;
 mod subcharts;
 mod successor;
 mod tables;
 mod upgrade;
+mod working;
 
 use bytes::Bytes;
 
@@ -211,11 +218,11 @@ impl<'c> Instance<'c> {
 impl<'c> Prepared<'c> {
     /// Exactly what Helm does with one values file.
     fn as_helm(&self, file: &Node) -> Result<Computed<'c>> {
-        let mut family = family::Member::new(&self.top);
+        let mut working = working::WorkingChart::new(&self.top);
         let mut choices = select::Choices::default();
-        family.select(file, &[], &mut choices, self.behaviour, self.budget)?;
-        family.import(self.behaviour, self.budget)?;
-        let top = family.instance(self.budget)?;
+        working.select(file, &[], &mut choices, self.behaviour, self.budget)?;
+        working.import(self.behaviour, self.budget)?;
+        let top = working.instance(self.budget)?;
         let values = coalesce::coalesce(&top, file, self.behaviour, self.budget)?;
         if !top.subcharts.is_empty() {
             check_size(&values, self.budget)?;
@@ -249,7 +256,8 @@ fn check_size(root: &Node, budget: &Budget) -> Result<()> {
             walk(child, depth + 1, left, budget)
         })
     }
-    walk(root, 1, &mut { budget.limits.max_nodes }, budget)
+    let mut left = budget.limits.max_nodes;
+    walk(root, 1, &mut left, budget)
 }
 
 fn invalid(detail: impl Into<String>) -> Error {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::coalesce::coalesce;
-use super::family::{Declaration, Member, shared};
 use super::metadata::Dependency;
+use super::working::{Declaration, WorkingChart, shared};
 use super::{Behaviour, TAGS, invalid, steps};
 use crate::budget::Budget;
 use crate::report::Result;
@@ -68,7 +68,8 @@ impl<'c> Choice<'c> {
             undecided += 1;
         }
         let by_tag = |tag: &Text| decider(Switch::Tag(tag.clone()), values.get(TAGS)?.get(tag));
-        let decider = dependency.tags.iter().rev().filter_map(by_tag).max_by_key(Decider::is_on);
+        let tags: Vec<Decider> = dependency.tags.iter().filter_map(by_tag).collect();
+        let decider = tags.iter().find(|tag| tag.is_on()).or(tags.first()).cloned();
         Self { dependency, values: values.clone(), decider, undecided }
     }
 
@@ -88,7 +89,7 @@ impl<'c> Choices<'c> {
     }
 }
 
-impl<'c> Member<'c> {
+impl<'c> WorkingChart<'c> {
     /// `section` is the path of the chart's values. At every depth Helm lays the chart's defaults under the top
     /// chart's `values`, not under that section, which is how a subchart's own `tags` come to count.
     pub fn select(
@@ -143,7 +144,9 @@ impl<'c> Member<'c> {
             declaration.is_renamed.set(true);
             let mut fitting = present.iter().filter(|subchart| fits(&subchart.borrow()));
             if let Some(found) = fitting.next() {
-                fitting.try_for_each(|other| self.refuse_rivals(&found.borrow(), &other.borrow()))?;
+                for other in fitting {
+                    self.refuse_rivals(&found.borrow(), &other.borrow())?;
+                }
                 copies.push(shared(found.borrow().copy_as(declaration.name(), behaviour, budget)?));
             }
             self.subcharts.retain(|subchart| !fits(&subchart.borrow()));

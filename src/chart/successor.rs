@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::upgrade::Outline;
+use super::outline::Outline;
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Result, excerpt};
 use crate::value::{Node, Step, pointer};

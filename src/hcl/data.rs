@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use bigdecimal::{BigDecimal, ToPrimitive};
 
-use super::{fatal, invalid};
-use crate::report::{Mark, Result};
+use super::failure::{fatal, invalid};
+use crate::report::{Error, Mark, Result};
 use crate::value::{Node, Stamp, Value};
 
 /// What one item weighs, besides its text.
@@ -88,9 +88,8 @@ impl Item {
         Data::Map(Rc::new(entries)).into()
     }
 
-    /// Other data from the same place.
-    pub fn beside(&self, other: Self) -> Self {
-        Self { origin: self.origin, is_secret: self.is_secret, ..other }
+    pub fn in_place_of(self, other: &Self) -> Self {
+        Self { origin: other.origin, is_secret: other.is_secret, ..self }
     }
 
     pub fn weight(&self) -> usize {
@@ -130,8 +129,8 @@ impl Item {
         }
     }
 
-    pub fn is_not<T>(&self, wanted: &str) -> Result<T> {
-        Err(invalid(format!("{wanted} is needed here, and this is {}", self.kind())))
+    pub fn wrong_type(&self, wanted: &str) -> Error {
+        invalid(format!("{wanted} is needed here, and this is {}", self.kind()))
     }
 
     pub fn to_text(&self) -> Result<Rc<str>> {
@@ -142,7 +141,7 @@ impl Item {
                 Err(fatal("printing a fraction that does not end is not implemented; round it first"))
             }
             Data::Number(number) => Ok(number.to_plain_string().into()),
-            _ => self.is_not("a string"),
+            _ => Err(self.wrong_type("a string")),
         }
     }
 
@@ -150,7 +149,7 @@ impl Item {
         match &self.data {
             Data::Number(number) => Ok(Rc::clone(number)),
             Data::Text(text) => parse_number(text)?.to_number(),
-            _ => self.is_not("a number"),
+            _ => Err(self.wrong_type("a number")),
         }
     }
 
@@ -168,19 +167,19 @@ impl Item {
             Data::Bool(flag) => Ok(*flag),
             Data::Text(text) if matches!(&**text, "true" | "1") => Ok(true),
             Data::Text(text) if matches!(&**text, "false" | "0") => Ok(false),
-            _ => self.is_not("a boolean"),
+            _ => Err(self.wrong_type("a boolean")),
         }
     }
 
     pub fn items(&self) -> Result<&[Self]> {
         match &self.data {
             Data::List(items) | Data::Set(items) => Ok(items),
-            _ => self.is_not("a list"),
+            _ => Err(self.wrong_type("a list")),
         }
     }
 
     pub fn entries(&self) -> Result<&Entries> {
-        if let Data::Map(entries) = &self.data { Ok(entries) } else { self.is_not("an object") }
+        if let Data::Map(entries) = &self.data { Ok(entries) } else { Err(self.wrong_type("an object")) }
     }
 
     pub fn from_value(value: &Value) -> Result<Self> {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::data::{Data, Entries, ITEM_BYTES, Item};
+use super::failure::{caught, fatal, invalid};
 use super::scope::Scope;
 use super::syntax::{Access, Expression, Form, Loop, Operator, Piece};
 use super::unify::unified;
-use super::{STACK_MARGIN, STACK_SEGMENT, caught, fatal, functions, invalid, operators};
+use super::{functions, operators, stack};
 use crate::budget::over_size;
 use crate::report::{Mark, Result, excerpt};
 
@@ -17,13 +18,18 @@ impl<'a> Scope<'a> {
     pub fn evaluate(&mut self, expression: &'a Expression) -> Result<Item> {
         self.budget.template_steps(1)?;
         self.depth += 1;
-        let outcome = match self.depth > DEEPEST {
-            true => Err(fatal(format!("definitions depend on one another more than {DEEPEST} deep"))),
-            false => stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, || self.form(&expression.form)),
-        };
+        let outcome = stack::with_room(|| self.within_limits(&expression.form));
         self.depth -= 1;
-        let outcome = outcome.and_then(|item| self.check_size(item.weight(), item.height()).map(|()| item));
         outcome.map_err(|error| if error.place().line.is_some() { error } else { error.at(expression.mark) })
+    }
+
+    fn within_limits(&mut self, form: &'a Form) -> Result<Item> {
+        if self.depth > DEEPEST {
+            return Err(fatal(format!("definitions depend on one another more than {DEEPEST} deep")));
+        }
+        let item = self.form(form)?;
+        self.check_size(item.weight(), item.height())?;
+        Ok(item)
     }
 
     fn check_size(&self, weight: usize, height: usize) -> Result<()> {
@@ -225,7 +231,7 @@ fn index(collection: &Item, key: &Item) -> Result<Item> {
     let found = match &collection.data {
         Data::Map(entries) => entries.get(&*key.to_text()?),
         Data::List(items) => items.get(key.to_count()?),
-        _ => return collection.is_not("an object or a list"),
+        _ => return Err(collection.wrong_type("an object or a list")),
     };
     found.cloned().ok_or_else(|| invalid("there is nothing at this key or index"))
 }

@@ -1,26 +1,24 @@
 //! helmfile's HCL values files: `values` blocks that all the files share, and a `locals` block for each.
+//!
+//! [`evaluate`] takes each file as a [`Source`], and parses it into a [`syntax::File`]. A [`scope::Scope`] over all of
+//! them evaluates each definition once, to an [`Item`](data::Item): an HCL value that knows the line of its key. The
+//! items then become an ordinary stamped tree.
 
 mod data;
 mod eval;
+mod failure;
 mod functions;
 mod operators;
 mod scope;
+mod stack;
 mod syntax;
 mod unify;
 
+pub(crate) use scope::Source;
+
 use crate::budget::Budget;
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::Result;
 use crate::value::{Node, Stamp};
-
-/// Each level of a recursion has this much stack, or takes a new segment.
-const STACK_MARGIN: usize = 256 << 10;
-const STACK_SEGMENT: usize = 2 << 20;
-
-pub(crate) struct Source<'a> {
-    pub label: &'a str,
-    pub text: &'a str,
-    pub is_secret: bool,
-}
 
 /// The values of all the files together, stamped. A name that several define is merged in their order.
 pub(crate) fn evaluate(sources: &[Source<'_>], budget: &Budget) -> Result<Node> {
@@ -33,22 +31,4 @@ pub(crate) fn evaluate(sources: &[Source<'_>], budget: &Budget) -> Result<Node> 
     let stamps: Vec<Stamp> = sources.iter().map(|source| Stamp::new(source.label)).collect();
     budget.nodes(values.weight() / data::ITEM_BYTES)?;
     Ok(values.to_node(&stamps, false))
-}
-
-/// A failure that `try` and `can` catch.
-fn invalid(detail: impl Into<String>) -> Error {
-    Error::invalid_source(detail)
-}
-
-/// A failure that nothing catches, since helmfile would not have caught one here.
-fn fatal(detail: impl Into<String>) -> Error {
-    Error::new(ErrorCode::TemplateFailed, detail)
-}
-
-/// `None` for a failure that HCL can catch.
-fn caught<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.code() == ErrorCode::InvalidSource => Ok(None),
-        outcome => outcome.map(Some),
-    }
 }

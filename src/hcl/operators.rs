@@ -3,12 +3,12 @@
 use bigdecimal::Zero;
 
 use super::data::Item;
-use super::fatal;
+use super::failure::fatal;
 use super::syntax::Operator;
 use crate::report::Result;
 
 pub(super) fn apply(operator: Operator, left: &Item, right: &Item) -> Result<Item> {
-    let order = || left.to_number().and_then(|left| Ok(left.cmp(&right.to_number()?)));
+    let order = || -> Result<_> { Ok(left.to_number()?.cmp(&right.to_number()?)) };
     let flag = match operator {
         Operator::Or => left.to_flag()? || right.to_flag()?,
         Operator::And => left.to_flag()? && right.to_flag()?,

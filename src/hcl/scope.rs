@@ -2,14 +2,24 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::data::{Data, Entries, Item};
+use super::data::{Data, Entries, ITEM_BYTES, Item};
+use super::failure::{fatal, invalid};
 use super::syntax::{Attribute, File};
-use super::{Source, fatal, invalid};
 use crate::budget::Budget;
 use crate::report::{Result, excerpt};
 
-/// A local of the file with that index, or else a value.
-type Name<'a> = (Option<usize>, &'a str);
+pub(crate) struct Source<'a> {
+    pub label: &'a str,
+    pub text: &'a str,
+    pub is_secret: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Name<'a> {
+    text: &'a str,
+    /// For a local, the index of its file.
+    local_of: Option<usize>,
+}
 
 pub(super) struct Scope<'a> {
     sources: &'a [Source<'a>],
@@ -62,7 +72,7 @@ impl<'a> Scope<'a> {
         let file = self.frame.file;
         let missing = || invalid(format!("this file has no local `{}`", excerpt(name)));
         let attribute = self.files[file].locals.get(name).ok_or_else(missing)?;
-        self.once((Some(file), name), &[(file, attribute)])
+        self.once(Name { text: name, local_of: Some(file) }, &[(file, attribute)])
     }
 
     pub fn value(&mut self, name: &'a str) -> Result<Item> {
@@ -71,19 +81,19 @@ impl<'a> Scope<'a> {
         }
         let missing = || fatal(format!("no `values` block defines `{}`", excerpt(name)));
         let definitions = self.definitions.get(name).ok_or_else(missing)?.clone();
-        self.once((None, name), &definitions)
+        self.once(Name { text: name, local_of: None }, &definitions)
     }
 
     fn once(&mut self, name: Name<'a>, definitions: &[(usize, &'a Attribute)]) -> Result<Item> {
         let item = match self.known.get(&name) {
             Some(Some(item)) => item.clone(),
-            Some(None) => return Err(fatal(format!("`{}` depends on itself", excerpt(name.1)))),
+            Some(None) => return Err(fatal(format!("`{}` depends on itself", excerpt(name.text)))),
             None => {
                 self.known.insert(name, None);
                 let mut merged = Item::default();
                 for (index, (file, attribute)) in definitions.iter().enumerate() {
-                    let item = self.define(*file, attribute, name.0.is_some())?;
-                    self.budget.template_steps(merged.weight() / super::data::ITEM_BYTES)?;
+                    let item = self.define(*file, attribute, name.local_of.is_some())?;
+                    self.budget.template_steps(merged.weight() / ITEM_BYTES)?;
                     merged = if index == 0 { item } else { overlay(&merged, item) };
                 }
                 self.known.insert(name, Some(merged.clone()));
@@ -91,7 +101,7 @@ impl<'a> Scope<'a> {
             }
         };
         if self.sources.iter().any(|source| source.is_secret) {
-            self.budget.template_steps(item.weight() / super::data::ITEM_BYTES)?;
+            self.budget.template_steps(item.weight() / ITEM_BYTES)?;
             self.frame.used_secret |= item.holds_secret();
         }
         Ok(item)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::data::{Data, Item};
-use super::invalid;
+use super::failure::invalid;
 use crate::report::Result;
 
 enum Shape {
@@ -68,5 +68,5 @@ fn convert(item: &Item, shape: &Shape) -> Result<Item> {
         }
         _ => Item::text(item.to_text()?),
     };
-    Ok(item.beside(converted))
+    Ok(converted.in_place_of(item))
 }

@@ -3,7 +3,7 @@
 //! The validator cannot be stopped once it runs, and references can make it loop, recurse without bound or do
 //! exponential work. So the same route is first walked here, where it can be counted and refused.
 
-use super::outline::{Outline, Part};
+use super::outline::{Outline, Subschema};
 use crate::budget::{Budget, NODE_BYTES, over_count};
 use crate::report::{Error, ErrorCode, Result};
 use crate::value::{Step, Value, pointer};
@@ -45,7 +45,7 @@ fn surface(value: &Value) -> usize {
     }
 }
 
-fn matching_steps(part: &Part, value: &Value) -> usize {
+fn matching_steps(part: &Subschema, value: &Value) -> usize {
     match value {
         Value::Text(text) => text.len().saturating_mul(part.text_pattern),
         Value::Map(map) => map.iter().map(|(key, _)| key.len()).sum::<usize>().saturating_mul(part.key_patterns),
@@ -54,7 +54,7 @@ fn matching_steps(part: &Part, value: &Value) -> usize {
 }
 
 struct Walk<'a> {
-    parts: &'a [Part],
+    parts: &'a [Subschema],
     budget: &'a Budget,
     checks: usize,
     bytes: usize,
@@ -75,7 +75,8 @@ impl Walk<'_> {
         self.count(part.bytes + if in_branch || part.compares_items { weight(value) } else { surface(value) })?;
         let in_branch = in_branch || part.has_branches;
         self.under_way.push(index);
-        for _ in 0..=usize::from(part.looks_again) {
+        let rounds = if part.looks_again { 2 } else { 1 };
+        for _ in 0..rounds {
             part.alongside.iter().try_for_each(|&other| self.apply(other, value, since, in_branch))?;
         }
         for (step, child) in value.children() {
@@ -100,7 +101,8 @@ impl Walk<'_> {
     }
 
     fn count(&mut self, bytes: usize) -> Result<()> {
-        (self.checks, self.bytes) = (self.checks + 1, self.bytes + CHECK_BYTES + bytes);
+        self.checks += 1;
+        self.bytes += CHECK_BYTES + bytes;
         let limit = self.budget.limits.max_nodes;
         if self.bytes / CHECK_BYTES + self.steps / CHECK_STEPS > limit {
             return Err(over_count("the work of the schema's checks, with each `$ref` expanded,", limit, "max-nodes"));

@@ -7,9 +7,11 @@ use jsonschema::{Draft, Registry, Retrieve, Uri};
 use serde_json::Value as Json;
 
 use super::cost::weight;
-use super::outline::{Outline, refuse_rebinding};
+use super::errors::{bad_reference, shown};
+use super::json::to_json;
+use super::outline::{BASE, Outline, refuse_rebinding};
 use super::pattern::Patterns;
-use super::{BASE, bad_reference, respell, shown, to_json};
+use super::respell;
 use crate::budget::Budget;
 use crate::report::{Error, Result};
 use crate::value::Value;
@@ -140,7 +142,9 @@ fn take_draft(schema: &mut Json) -> Result<(&'static str, Draft)> {
         address.trim_start_matches("http://").trim_start_matches("https://").trim_end_matches('#')
     }
     let Some(Json::String(address)) = schema.get("$schema").cloned() else { return Ok(DRAFTS[0]) };
-    schema.as_object_mut().map(|keywords| keywords.remove("$schema"));
+    if let Json::Object(keywords) = schema {
+        keywords.remove("$schema");
+    }
     if name(&address) == "json-schema.org/schema" {
         return Ok(DRAFTS[0]);
     }

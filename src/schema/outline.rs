@@ -6,19 +6,22 @@ use std::ptr;
 use jsonschema::{Draft, Registry};
 use serde_json::Value as Json;
 
-use super::{BASE, bad_reference, pattern};
+use super::errors::bad_reference;
+use super::pattern;
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Error, ErrorCode, Result};
 
+/// The address that a schema's own references are relative to.
+pub(super) const BASE: &str = "file:///values.schema.json";
 /// Building the validator cannot be stopped, and its time grows faster than the number of references' targets.
 const MOST_SUBSCHEMAS: usize = 50_000;
 const MOST_TARGETS: usize = 2048;
 
 /// The subschemas that can be reached, the root first.
-pub(super) struct Outline(pub Vec<Part>);
+pub(super) struct Outline(pub Vec<Subschema>);
 
 #[derive(Default)]
-pub(super) struct Part {
+pub(super) struct Subschema {
     /// Those that apply to the same value: `$ref`, `allOf` and the like.
     pub alongside: Vec<usize>,
     pub properties: HashMap<String, usize>,
@@ -59,7 +62,7 @@ impl Outline {
         let mut targets = HashSet::new();
         while let Some((schema, resolver, draft)) = found.get(parts.len()).cloned() {
             budget.take_turn()?;
-            let mut part = Part::default();
+            let mut part = Subschema::default();
             let mut index_of = |target: (_, _, _)| {
                 *indexes.entry(ptr::from_ref::<Json>(target.0)).or_insert_with(|| {
                     found.push(target);
@@ -123,8 +126,12 @@ fn refuse_above(most: usize, count: usize, what: &str) -> Result<()> {
 
 /// With one anchor of each name, a dynamic reference has one target, whatever the route to it.
 pub(super) fn refuse_rebinding<'a>(json: &'a Json, seen: &mut HashSet<&'a str>) -> Result<()> {
-    let recursive = json.get("$recursiveAnchor").filter(|flag| **flag == true).map(|_| "");
-    if json.get("$dynamicAnchor").and_then(Json::as_str).or(recursive).is_some_and(|name| !seen.insert(name)) {
+    let anchor = match (json.get("$dynamicAnchor"), json.get("$recursiveAnchor")) {
+        (Some(Json::String(name)), _) => Some(name.as_str()),
+        (_, Some(Json::Bool(true))) => Some(""),
+        _ => None,
+    };
+    if anchor.is_some_and(|name| !seen.insert(name)) {
         let detail = "the schema declares one `$dynamicAnchor` or `$recursiveAnchor` twice; use plain `$ref`s";
         return Err(Error::invalid_source(detail));
     }
@@ -158,7 +165,7 @@ fn bytes_of(json: &Json) -> usize {
         }
 }
 
-impl Part {
+impl Subschema {
     fn weigh(&mut self, keyword: &str, value: &Json) {
         match keyword {
             "enum" | "const" | "required" | "dependentRequired" | "dependencies" | "not" => {
@@ -176,7 +183,9 @@ impl Part {
 
     fn add(&mut self, keyword: &str, name: &str, child: usize) {
         match keyword {
-            "properties" => drop(self.properties.insert(name.to_owned(), child)),
+            "properties" => {
+                self.properties.insert(name.to_owned(), child);
+            }
             "additionalProperties" | "unevaluatedProperties" => self.other_properties.push(child),
             "patternProperties" => {
                 self.key_patterns = self.key_patterns.saturating_add(pattern::size(name));

@@ -132,23 +132,36 @@ fn repetition(text: &str) -> Option<usize> {
 
 /// What follows a backslash.
 fn escape(rest: &mut &str, in_class: bool, out: &mut String) {
-    let Some(letter) = take(rest) else { return out.push('\\') };
+    let Some(letter) = take(rest) else {
+        out.push('\\');
+        return;
+    };
+    match letter {
+        'd' | 'D' | 'w' | 'W' | 's' | 'S' => ascii_class(letter, in_class, out),
+        'b' | 'B' if !in_class => out.push_str(&format!(r"(?-u:\{letter})")),
+        'p' | 'P' | 'x' | 'X' if rest.starts_with('{') => {
+            let (braced, after) = rest.split_at(rest.find('}').map_or(rest.len(), |end| end + 1));
+            *rest = after;
+            out.push_str(&format!(r"\{letter}{braced}"));
+        }
+        _ if letter.is_ascii_alphanumeric() => out.extend(['\\', letter]),
+        _ => literal(letter, out),
+    }
+}
+
+/// `\d`, `\w` and `\s`. A capital letter stands for the opposite.
+fn ascii_class(letter: char, in_class: bool, out: &mut String) {
     let members = match letter.to_ascii_lowercase() {
         'd' => "0-9",
         'w' => "0-9A-Za-z_",
-        's' => r"\t\n\f\r ",
-        'b' if !in_class => return out.extend([r"(?-u:\", if letter == 'b' { "b)" } else { "B)" }]),
-        'p' | 'x' if rest.starts_with('{') => {
-            let (braced, after) = rest.split_at(rest.find('}').map_or(rest.len(), |end| end + 1));
-            *rest = after;
-            return *out += &format!("\\{letter}{braced}");
-        }
-        _ if letter.is_ascii_alphanumeric() => return out.extend(['\\', letter]),
-        _ => return literal(letter, out),
+        _ => r"\t\n\f\r ",
     };
-    match (letter.is_ascii_uppercase(), in_class) {
-        (false, true) => out.push_str(members),
-        (negated, _) => out.extend([if negated { "[^" } else { "[" }, members, "]"]),
+    if letter.is_ascii_uppercase() {
+        out.extend(["[^", members, "]"]);
+    } else if in_class {
+        out.push_str(members);
+    } else {
+        out.extend(["[", members, "]"]);
     }
 }
 
@@ -168,16 +181,21 @@ fn class(rest: &mut &str, out: &mut String) {
         let is_range = letter == '-' && can_start_range && !rest.starts_with(']');
         can_start_range = !is_set && !is_range && !ends_range;
         match (letter, named) {
-            (']', _) if !is_first => return out.push(']'),
+            (']', _) if !is_first => {
+                out.push(']');
+                return;
+            }
             ('[', Some(end)) if rest.starts_with(':') => {
                 out.extend(["[", &rest[..end + 2]]);
-                (*rest, can_start_range) = (&rest[end + 2..], false);
+                *rest = &rest[end + 2..];
+                can_start_range = false;
             }
             ('\\', _) => escape(rest, true, out),
             _ if is_range => out.push('-'),
             _ => literal(letter, out),
         }
-        (is_first, ends_range) = (false, is_range);
+        is_first = false;
+        ends_range = is_range;
     }
 }
 

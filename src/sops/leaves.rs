@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{ENV_METADATA_PREFIX, METADATA_KEY};
+use super::format::{ENV_METADATA_PREFIX, METADATA_KEY};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Typing;
 use crate::report::{Error, Mark, Result};
@@ -111,8 +111,9 @@ impl Open {
     fn next_child(&mut self, mark: Mark) -> (Step, Mark) {
         match self {
             Self::List { length } => {
+                let index = *length;
                 *length += 1;
-                (Step::Index(*length - 1), mark)
+                (Step::Index(index), mark)
             }
             Self::Map { key, .. } => {
                 let (name, mark) = key.take().unwrap_or_default();

@@ -6,6 +6,7 @@
 //! of parsed files ever holds plain text. No type here that holds a key or plain text implements `Debug`.
 
 mod cipher;
+mod format;
 mod keys;
 mod leaves;
 mod metadata;
@@ -14,12 +15,8 @@ mod sealed;
 mod shares;
 mod tree;
 
+pub(crate) use format::Format;
 pub(crate) use keys::AgeKeys;
 pub(crate) use opened::Opened;
-pub(crate) use sealed::{Format, Sealed, TAMPERED};
+pub(crate) use sealed::{Sealed, TAMPERED};
 pub(crate) use tree::{is_ciphertext, mac_of, replace_ciphertext};
-
-/// The top-level key that holds a file's metadata.
-const METADATA_KEY: &str = "sops";
-/// What the names of the metadata start with in an env-file.
-const ENV_METADATA_PREFIX: &str = "sops_";

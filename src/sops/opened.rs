@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::Format;
+use super::format::Format;
 use super::leaves::{Leaf, keys_of};
 use crate::report::Mark;
 use crate::value::{Step, Text, Value};

@@ -7,36 +7,17 @@ use sha2::{Digest, Sha256, Sha512};
 use subtle::ConstantTimeEq;
 
 use super::cipher::{self, Ciphertext, DataKey};
+use super::format::{Format, METADATA_KEY};
+use super::keys::AgeKeys;
 use super::leaves::{self, Leaf, Leaves};
 use super::metadata::Metadata;
-use super::{AgeKeys, Opened};
+use super::opened::Opened;
 use crate::budget::Budget;
 use crate::report::{Error, Mark, Result};
 use crate::value::{Value, pointer};
 
 pub(crate) const TAMPERED: &str = "the SOPS MAC does not match: a value was changed, added, removed or moved after the file was \
                         encrypted; restore the file, and edit it with `sops edit`";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
-    Yaml,
-    Json,
-    Dotenv,
-    /// Any bytes, as the one value `data` of a JSON file. sops does this to a file whose ending it does not know.
-    Binary,
-}
-
-impl Format {
-    /// The name that sops has for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Yaml => "yaml",
-            Self::Json => "json",
-            Self::Dotenv => "dotenv",
-            Self::Binary => "binary",
-        }
-    }
-}
 
 pub(crate) struct Sealed {
     pub format: Format,
@@ -48,7 +29,7 @@ impl Sealed {
     /// A quick test that every encrypted file passes, and few others.
     pub fn is_likely(text: &str) -> bool {
         let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
-        has("ENC[") && has(super::METADATA_KEY)
+        has("ENC[") && has(METADATA_KEY)
     }
 
     /// `None` if the text is not an encrypted file. Its form is told by its content; `name` decides only between JSON

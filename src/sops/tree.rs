@@ -1,7 +1,7 @@
 //! Ciphertext in a parsed tree.
 
-use super::METADATA_KEY;
 use super::cipher::Ciphertext;
+use super::format::METADATA_KEY;
 use crate::report::Result;
 use crate::value::{Map, Node, Step, Value};
 
@@ -13,8 +13,11 @@ pub(crate) fn is_ciphertext(value: &Value) -> bool {
 /// damaged file's ciphertext pass for values.
 pub(crate) fn mac_of(root: &Node) -> Option<&Node> {
     let metadata = root.get(METADATA_KEY)?;
-    let mac = metadata.get("mac").filter(|mac| mac.value.as_str().is_some_and(|mac| mac.starts_with("ENC[")));
-    mac.or_else(|| metadata.get("lastmodified").and(metadata.get("version")))
+    match metadata.get("mac") {
+        Some(mac) if mac.value.as_str().is_some_and(|mac| mac.starts_with("ENC[")) => Some(mac),
+        _ if metadata.get("lastmodified").is_some() => metadata.get("version"),
+        _ => None,
+    }
 }
 
 /// A copy without the metadata and the encrypted comments, in which `replace` may have replaced any scalar.

@@ -17,17 +17,16 @@ pub(super) fn review(
     for dependency in chart.chart.declared() {
         let path = [section, &[Step::Key(dependency.key().clone())]].concat();
         let choice = computed.choices.of(&path);
-        let faults = [
-            mismatch(chart, dependency, choice),
-            match choice {
-                Some(choice) => condition_fault(choice, section),
-                None => unread_condition(computed, section, dependency),
-            },
-        ];
-        if let Some(detail) = faults.into_iter().flatten().next() {
+        let fault = mismatch(chart, dependency, choice).or_else(|| match choice {
+            Some(choice) => condition_fault(choice, section),
+            None => unread_condition(computed, section, dependency),
+        });
+        if let Some(detail) = fault {
             findings.about_declaration(chart, dependency.written.mark, &path, detail)?;
         }
-        choice.map_or(Ok(()), |choice| check_flags(choice, section, findings))?;
+        if let Some(choice) = choice {
+            check_flags(choice, section, findings)?;
+        }
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! `import-values` that bring nothing, and overrides that they miss.
 
 use super::Findings;
-use crate::chart::metadata::Import;
+use crate::chart::metadata::{ABSENT_PATH, Import};
 use crate::chart::{Computed, Instance, steps};
 use crate::report::{Result, WarningCode, excerpt};
 use crate::value::{Node, Step, dotted};
@@ -33,7 +33,7 @@ pub(super) fn review(
 }
 
 fn fault(import: &Import, imported: Option<&Node>, destination: Option<&Node>, from: &[Step]) -> Option<String> {
-    if [&import.child, &import.parent].contains(&&"<nil>".to_owned()) {
+    if import.child == ABSENT_PATH || import.parent == ABSENT_PATH {
         return Some("this item of `import-values` lacks `child` or `parent`; give both".to_owned());
     }
     let from = excerpt(&dotted(from));

@@ -4,12 +4,13 @@ mod dependencies;
 mod documented;
 mod imports;
 mod keys;
+mod level;
 mod likeness;
 mod lost;
 mod placement;
 mod switches;
 
-pub(super) use keys::is_free_form;
+pub(super) use level::is_free_form;
 
 use super::{Computed, Instance, Layering};
 use crate::budget::Budget;

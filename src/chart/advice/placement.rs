@@ -1,6 +1,6 @@
 //! Where a key that the chart lacks was probably meant to go.
 
-use super::keys::{Level, is_free_form};
+use super::level::{Level, is_free_form};
 use super::likeness::is_other_name;
 use crate::chart::{GLOBAL, TAGS};
 use crate::report::excerpt;

@@ -1,9 +1,11 @@
+//! Functions of lists, sets and objects.
+
 use std::cmp::Ordering;
 
 use crate::budget::Budget;
 use crate::hcl::data::{Data, Entries, Item};
+use crate::hcl::failure::{fatal, invalid};
 use crate::hcl::unify::unified;
-use crate::hcl::{fatal, invalid};
 use crate::report::Result;
 
 pub(super) fn call(name: &str, arguments: &[Item], budget: &Budget) -> Result<Option<Item>> {

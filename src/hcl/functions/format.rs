@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::hcl::data::{Data, Item};
-use crate::hcl::{fatal, invalid};
+use crate::hcl::failure::{fatal, invalid};
 use crate::report::Result;
 
 static VERB: LazyLock<Regex> = LazyLock::new(|| {
@@ -119,8 +119,11 @@ fn padded(text: &str, flags: &str, width: usize) -> String {
     if !flags.contains('0') {
         return format!("{}{text}", " ".repeat(gap));
     }
-    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
-    format!("{sign}{}{digits}", "0".repeat(gap))
+    let zeros = "0".repeat(gap);
+    match text.strip_prefix('-') {
+        Some(digits) => format!("-{zeros}{digits}"),
+        None => format!("{zeros}{text}"),
+    }
 }
 
 /// Go's JSON escapes what HTML would read.

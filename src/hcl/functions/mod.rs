@@ -7,7 +7,7 @@ mod numbers;
 mod strings;
 
 use super::data::Item;
-use super::fatal;
+use super::failure::fatal;
 use crate::budget::Budget;
 use crate::report::{Result, excerpt};
 

@@ -6,7 +6,7 @@ use ipnet::Ipv4Net;
 
 use crate::budget::Budget;
 use crate::hcl::data::Item;
-use crate::hcl::{fatal, invalid};
+use crate::hcl::failure::{fatal, invalid};
 use crate::report::Result;
 
 pub(super) fn call(name: &str, arguments: &[Item], _: &Budget) -> Result<Option<Item>> {

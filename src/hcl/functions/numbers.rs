@@ -1,8 +1,10 @@
+//! Functions of numbers.
+
 use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive, Zero};
 
 use crate::budget::Budget;
 use crate::hcl::data::Item;
-use crate::hcl::{fatal, invalid};
+use crate::hcl::failure::{fatal, invalid};
 use crate::report::Result;
 
 /// HCL's own limit.
@@ -32,11 +34,12 @@ pub(super) fn call(name: &str, arguments: &[Item], _: &Budget) -> Result<Option<
 
 /// HCL computes it in floats, so only what a float holds exactly is sure to agree.
 fn power(base: &Item, exponent: &Item) -> Result<Item> {
-    let whole = |item: &Item| {
-        Ok::<_, crate::Error>(item.to_number()?).map(|number| number.to_i64().filter(|_| number.is_integer()))
+    let base = base.to_number()?;
+    let exponent = exponent.to_number()?;
+    let exact = match (base.to_i64(), exponent.to_u32()) {
+        (Some(whole), Some(times)) if base.is_integer() && exponent.is_integer() => whole.checked_pow(times),
+        _ => None,
     };
-    let operands = whole(base)?.zip(whole(exponent)?);
-    let exact = operands.and_then(|(base, exponent)| base.checked_pow(exponent.try_into().ok()?));
     let exact = exact.filter(|result| result.unsigned_abs() <= 1 << 53);
     Item::number(exact.ok_or_else(|| fatal("`pow` is implemented for whole results up to 2^53"))?)
 }
@@ -51,8 +54,9 @@ fn range(mut bounds: Vec<BigDecimal>) -> Result<Item> {
     if step.is_zero() || (next != *end && step.is_negative() != (next > *end)) {
         return Err(invalid("this step does not lead to the range's end"));
     }
+    let is_before_end = |number: &BigDecimal| if step.is_negative() { number > end } else { number < end };
     let mut items = Vec::new();
-    while if step.is_negative() { next > *end } else { next < *end } {
+    while is_before_end(&next) {
         if items.len() == LONGEST_RANGE {
             return Err(invalid(format!("a range has {LONGEST_RANGE} numbers at most")));
         }

@@ -1,10 +1,12 @@
+//! Functions of strings, and regular expressions.
+
 use std::rc::Rc;
 
 use regex::{Captures, Regex, RegexBuilder};
 
 use crate::budget::Budget;
 use crate::hcl::data::{ITEM_BYTES, Item};
-use crate::hcl::{fatal, invalid};
+use crate::hcl::failure::{fatal, invalid};
 use crate::report::Result;
 
 const REGEX_BYTES: usize = 256 << 10;
@@ -72,7 +74,10 @@ fn simple(item: &Item) -> Result<Rc<str>> {
 /// Go leaves a letter whose capital is several letters.
 fn upper(letter: char) -> char {
     let mut capital = letter.to_uppercase();
-    capital.next().filter(|_| capital.next().is_none()).unwrap_or(letter)
+    match (capital.next(), capital.next()) {
+        (Some(only), None) => only,
+        _ => letter,
+    }
 }
 
 fn title(text: &str) -> String {

@@ -1,7 +1,8 @@
 //! The parser's place in the text, and the tokens there.
 
 use crate::budget::Budget;
-use crate::hcl::{STACK_MARGIN, STACK_SEGMENT, invalid};
+use crate::hcl::failure::invalid;
+use crate::hcl::stack;
 use crate::report::{Error, Mark, Result};
 
 pub(super) struct Parser<'a> {
@@ -120,7 +121,7 @@ impl<'a> Parser<'a> {
         self.budget.nodes(2)?;
         self.budget.check_depth(self.depth + 1).map_err(|error| error.at(self.mark))?;
         self.depth += 1;
-        let parsed = stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, || parse(self));
+        let parsed = stack::with_room(|| parse(self));
         self.depth -= 1;
         parsed
     }

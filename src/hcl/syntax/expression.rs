@@ -73,7 +73,8 @@ impl Parser<'_> {
             } else if with_brackets && self.take("[") {
                 let index = self.within(true, |parser| {
                     let index = if parser.take("*") { None } else { Some(parser.expression()?) };
-                    parser.expect("]").map(|()| index)
+                    parser.expect("]")?;
+                    Ok(index)
                 })?;
                 accesses.push(match index {
                     Some(index) => Access::Index(index),
@@ -95,7 +96,8 @@ impl Parser<'_> {
         if self.take("(") {
             let inner = self.within(true, |parser| {
                 let inner = parser.expression()?;
-                parser.expect(")").map(|()| inner)
+                parser.expect(")")?;
+                Ok(inner)
             })?;
             // It stays a level of its own, so that `(name)` as a key is a variable.
             return Ok(Form::Traversal(inner, Vec::new()));
@@ -120,19 +122,22 @@ impl Parser<'_> {
         let start = self.rest();
         let mark = self.mark();
         self.digits();
-        for openings in [&["."][..], &["e", "e+", "e-", "E", "E+", "E-"]] {
-            let rest = self.rest();
-            let has_digits = |opening: &&&str| {
-                rest.strip_prefix(**opening)
-                    .is_some_and(|after| after.starts_with(|letter: char| letter.is_ascii_digit()))
-            };
-            if let Some(opening) = openings.iter().find(has_digits) {
-                self.advance(opening.len());
-                self.digits();
-            }
-        }
+        self.digits_after(&["."]);
+        self.digits_after(&["e", "e+", "e-", "E", "E+", "E-"]);
         let text = &start[..start.len() - self.rest().len()];
         parse_number(text).map(Form::Literal).map_err(|error| error.at(mark))
+    }
+
+    /// Passes one of the openings and its digits, if digits follow it.
+    fn digits_after(&mut self, openings: &[&str]) {
+        for opening in openings {
+            let after = self.rest().strip_prefix(opening).unwrap_or_default();
+            if after.starts_with(|letter: char| letter.is_ascii_digit()) {
+                self.advance(opening.len());
+                self.digits();
+                return;
+            }
+        }
     }
 
     fn call(&mut self, name: String) -> Result<Form> {

@@ -174,16 +174,18 @@ fn remove_indent(tokens: &mut [Token]) {
     let mut least = usize::MAX;
     let mut lines = Vec::new();
     for token in tokens {
-        let was_start = std::mem::replace(&mut starts_line, matches!(token, Token::Text(text) if text.ends_with('\n')));
-        match token {
-            _ if !was_start => {}
-            Token::Text(text) if starts_line && text.trim().is_empty() => {}
-            Token::Text(text) => {
-                least = least.min(text.chars().take_while(|letter| letter.is_whitespace()).count());
-                lines.push(text);
+        let ends_line = matches!(token, Token::Text(text) if text.ends_with('\n'));
+        if starts_line {
+            match token {
+                Token::Text(text) if ends_line && text.trim().is_empty() => {}
+                Token::Text(text) => {
+                    least = least.min(text.chars().take_while(|letter| letter.is_whitespace()).count());
+                    lines.push(text);
+                }
+                _ => least = 0,
             }
-            _ => least = 0,
         }
+        starts_line = ends_line;
     }
     for text in lines {
         *text = text.chars().skip(least).collect();

@@ -15,14 +15,15 @@ use crate::value::{Node, Text};
 
 pub(super) type Shared<T> = Rc<RefCell<T>>;
 
+/// The top chart or a subchart, as selection and imports edit it.
 #[derive(Clone)]
-pub(super) struct Member<'c> {
+pub(super) struct WorkingChart<'c> {
     pub chart: &'c Chart,
     pub name: Text,
     own_defaults: Node,
     pub defaults: Node,
     pub declarations: Shared<Option<Vec<Rc<Declaration<'c>>>>>,
-    pub subcharts: Vec<Shared<Member<'c>>>,
+    pub subcharts: Vec<Shared<WorkingChart<'c>>>,
 }
 
 #[derive(Clone)]
@@ -48,7 +49,7 @@ impl<'c> Declaration<'c> {
     }
 }
 
-impl<'c> Member<'c> {
+impl<'c> WorkingChart<'c> {
     pub fn new(instance: &Instance<'c>) -> Self {
         let declared = instance.chart.metadata.dependencies.as_ref();
         Self {
@@ -67,10 +68,13 @@ impl<'c> Member<'c> {
         let mut copy = self.clone();
         let mut declarations = self.declarations.borrow().clone();
         if behaviour.copies_aliases_deeper {
-            declarations.iter_mut().flatten().for_each(|one| *one = Rc::new(Declaration::clone(one)));
+            for declaration in declarations.iter_mut().flatten() {
+                *declaration = Rc::new(Declaration::clone(declaration));
+            }
             copy.subcharts = self.subcharts.iter().map(|subchart| shared(subchart.borrow().clone())).collect();
         }
-        (copy.name, copy.declarations) = (name.clone(), shared(declarations));
+        copy.name = name.clone();
+        copy.declarations = shared(declarations);
         Ok(copy)
     }
 
