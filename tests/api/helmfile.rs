@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Service, folder, helmfiles, stdout, valuesd};
+use crate::support::helmfiles::{self, Refusal};
+use crate::support::{Reply, Service, folder, stdout, valuesd};
 
 #[tokio::test]
 async fn the_recorded_projects_give_what_helmfile_gave() {
@@ -15,9 +16,9 @@ async fn the_recorded_projects_give_what_helmfile_gave() {
             request["files"] = json!(project.files);
             request["withValues"] = json!(true);
             let reply = service.post("/releases", &request).await;
-            let is_right = match &run.releases {
-                None => matches!(reply.status, 400 | 422),
-                Some(recorded) => reply.status == 200 && supplied(&reply.ok()) == *recorded,
+            let is_right = match &run.refused {
+                Some(refusal) => is_refusal(&reply, refusal),
+                None => reply.status == 200 && Some(supplied(&reply.ok())) == run.releases,
             };
             if !is_right {
                 wrong.push(format!("{name} {}: {}", json!(run.request), reply.text));
@@ -25,6 +26,12 @@ async fn the_recorded_projects_give_what_helmfile_gave() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+fn is_refusal(reply: &Reply, Refusal { code, cause }: &Refusal) -> bool {
+    let problem: Value = serde_json::from_str(&reply.text).unwrap();
+    let status = if code == "invalid_request" { 400 } else { 422 };
+    reply.status == status && problem["code"] == *code && problem["detail"].as_str().unwrap().contains(cause)
 }
 
 fn supplied(reply: &Value) -> Vec<Value> {

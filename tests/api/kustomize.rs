@@ -1,7 +1,5 @@
 //! Overlays: their values, the origins of those, and what is not implemented.
 
-use std::time::{Duration, Instant};
-
 use serde_json::{Value, json};
 
 use crate::support::Service;
@@ -14,9 +12,10 @@ async fn overlays_give_the_recorded_values() {
     for case in cases("kustomize").into_iter().chain(cases("flux")) {
         let reply =
             service.post("/releases", &json!({"manifests": "top", "files": case.files, "withValues": true})).await;
-        match case.expected {
-            Value::Null => assert_eq!(reply.status, 422, "{}: {}", case.name, reply.text),
-            expected => assert_eq!(values_by_id(&reply.ok()), expected, "{}", case.name),
+        if case.expected.is_null() {
+            reply.refused(422, "invalid_source", case.files["cause"].trim_end());
+        } else {
+            assert_eq!(values_by_id(&reply.ok()), case.expected, "{}", case.name);
         }
     }
 }
@@ -129,9 +128,10 @@ async fn a_remote_base_is_fetched_under_the_servers_policy() {
     Service::start(&[]).merge(request).await.refused(403, "source_forbidden", "cannot be read");
 }
 
+/// Each of these would take 2^25 steps or more, so only a count of the work can give this error.
 #[tokio::test]
-async fn cycles_and_fan_out_are_refused_quickly() {
-    let service = Service::start(&["--max-nodes", "200000"]);
+async fn cycles_and_fan_out_are_refused_by_a_count_and_not_by_the_clock() {
+    let service = Service::start(&["--max-nodes", "20000", "--request-timeout", "1h"]);
     let cycle = "== top/kustomization.yaml\nresources: [../a]\n== a/kustomization.yaml\nresources: [../top]";
     service.merge(request("top", cycle)).await.refused(422, "invalid_source", "cycle");
 
@@ -153,8 +153,6 @@ async fn cycles_and_fan_out_are_refused_quickly() {
         "== 0/a.yaml\n@HelmRelease a\nspec: [1]\n== 0/kustomization.yaml\nresources: [a.yaml]\npatches: [{{target: {{}}, patch: '[{copies}]'}}]"
     );
     for (entry, text) in [("15", bases), ("0", components), ("0", doubling)] {
-        let started = Instant::now();
         service.merge(request(entry, &text)).await.refused(422, "limit_exceeded", "max-nodes");
-        assert!(started.elapsed() < Duration::from_secs(20));
     }
 }

@@ -61,6 +61,6 @@ runs:
       - {"name": "from-own", "namespace": "", "values": {"labels": {"chart": "app", "name": "from-own", "namespace": "", "team": "own", "tier": "base"}, "values": {"file": "top", "read": "top", "sawOtherBase": false, "sawOwnPart": true, "winner": "own"}}}
       - {"name": "own", "namespace": "", "values": {"labels": {"chart": "app", "name": "own", "namespace": "", "team": "own", "tier": "base"}, "values": {"file": "top", "read": "top", "sawOtherBase": false, "sawOwnPart": true, "winner": "own"}}}
   - request: {"helmfile": "within.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "no bases within a base"}
   - request: {"helmfile": "itself.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "no bases within a base"}

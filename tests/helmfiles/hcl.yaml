@@ -6,6 +6,7 @@ files:
         values: [one.hcl, {name: yaml, onlyYaml: 1}, two.hcl]
       language: {values: [language.hcl]}
       functions: {values: [functions.hcl]}
+      edges: {values: [edges.hcl]}
       cycle: {values: [cycle.hcl]}
       undefined: {values: [undefined.hcl]}
       unclosed: {values: [unclosed.hcl]}
@@ -81,6 +82,12 @@ files:
       cidrs   = [cidrhost("10.0.0.0/8", 258), cidrhost("10.0.0.0/24", -2), cidrnetmask("10.0.0.0/12"),
         cidrsubnet("10.1.0.0/16", 8, 2), cidrsubnets("10.0.0.0/16", 8, 4, 8)]
     }
+  edges.hcl: "values {\
+    \n  repeated = { a = 1, a = 2 }\
+    \n  directive = <<-E\n    a\n    %{ if true }\n    in\n    %{ endif }\n    E\
+    \n  spaces = <<-E\n    a\n  \n    b\n    E\
+    \n  marker = <<E\nE is a letter\nE\
+    \n}\n"
   cycle.hcl: |
     values {
       a = hv.b
@@ -100,9 +107,12 @@ runs:
   - request: {"helmfile": "helmfile.yaml.gotmpl", "environment": "functions"}
     releases:
       - {"name": "app", "namespace": "", "values": {"cidrs": ["10.0.1.2", "10.0.0.254", "255.240.0.0", "10.1.2.0/24", ["10.0.0.0/24", "10.0.16.0/20", "10.0.32.0/24"]], "coded": ["{\"a\":\"\\u003c\",\"b\":[1.5,null]}", {"a": [1]}, {"a": [1, "b"]}], "formats": ["a:007 b  | 1.26 \"\\u003c\" [1] 2.5 true ff %", "ba", ["a=1", "b=1"]], "lists": [1, "1", [1], ["a"], [1, "a"], false, ["1", "2"], 2, [[1, 2], [3]], [1, 2, 3], [2, 1], [2], ["10", "9"], [0, 1, 2], [5, 3]], "numbers": [1, 2, -2, -1, 1, 1024, 255, -1], "objects": [["a", "b"], 2, {"a": {"c": 2}}, {"a": 1}], "regexes": ["ab", ["a", null], {"n": "12"}, ["1", "2"]], "sets": [["a", "b"], [9, 10], ["b"]], "texts": ["É", "ab", "A B-C_d", "a", "a", "a", "b", "a", 3, "cba", "ll", "ello", "a\n  b", ["a", "", "b"], ["a", "b"], "a-1-b"]}}
+  - request: {"helmfile": "helmfile.yaml.gotmpl", "environment": "edges"}
+    releases:
+      - {"name": "app", "namespace": "", "values": {"directive": "a\n\nin\n\n", "marker": "E is a letter\n", "repeated": {"a": 2}, "spaces": "a\n  \nb\n"}}
   - request: {"helmfile": "helmfile.yaml.gotmpl", "environment": "cycle"}
-    refused: true
+    refused: {code: template_failed, cause: "`a` depends on itself"}
   - request: {"helmfile": "helmfile.yaml.gotmpl", "environment": "undefined"}
-    refused: true
+    refused: {code: template_failed, cause: "no `values` block defines `b`"}
   - request: {"helmfile": "helmfile.yaml.gotmpl", "environment": "unclosed"}
-    refused: true
+    refused: {code: invalid_source, cause: "this string does not end"}

@@ -61,6 +61,6 @@ runs:
       - {"name": "web", "namespace": "web-ns", "values": {"code": "007", "common": 1, "labels": {"chart": "app", "from": "common", "name": "web", "namespace": "web-ns", "tier": "web"}, "own": 1, "port": 80, "version": "", "winner": "web"}}
       - {"name": "woken", "namespace": "woken-ns", "values": {"common": 1, "labels": {"chart": "app", "from": "common", "name": "woken", "namespace": "woken-ns"}, "version": "", "winner": "common"}}
   - request: {"helmfile": "cycle.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "in a cycle: a -> b -> a"}
   - request: {"helmfile": "unknown.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "no template `a`"}

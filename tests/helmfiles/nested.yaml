@@ -98,14 +98,14 @@ runs:
       - {"name": "two-web", "namespace": "", "values": {"from": "own", "list": ["a", "b", "c"], "name": "two"}}
       - {"name": "b", "namespace": "forced", "values": {}}
   - request: {"helmfile": "helmfile.yaml.gotmpl", "selector": ["tier"]}
-    refused: true
+    refused: {code: invalid_request, cause: "the selector `tier` is malformed"}
   - request: {"helmfile": "folder"}
     releases:
       - {"name": "first", "namespace": "", "values": {}}
       - {"name": "second", "namespace": "", "values": {}}
   - request: {"helmfile": "apps/b/helmfile.yaml", "namespace": "given"}
-    refused: true
+    refused: {code: invalid_source, cause: "`namespace` together with --namespace"}
   - request: {"helmfile": "strict.yaml"}
-    refused: true
+    refused: {code: source_not_found, cause: "no file at absent.yaml"}
   - request: {"helmfile": "itself.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "includes itself"}

@@ -61,7 +61,7 @@ runs:
       - {"name": "app", "namespace": "", "values": {"all": {"gone": "first", "kept": "top", "level": "second-after-first", "list": ["a", "b"], "sparse": ["a", "x", "c"], "whole": 2}, "context": "prod east", "defaults": {"kept": "top", "level": "top", "list": ["a", "b"], "whole": 2}, "kind": "int", "own": {"gone": "first", "level": "second-after-first", "sparse": ["a", "x", "c"]}}}
       - {"name": "joined", "namespace": "", "values": {}}
   - request: {"helmfile": "helmfile.yaml.gotmpl", "environment": "other"}
-    refused: true
+    refused: {code: source_not_found, cause: "no environment `other`"}
   - request: {"helmfile": "plain.yaml"}
     releases:
       - {"name": "app", "namespace": "", "values": {"text": "{{ .Environment.Name }}"}}
@@ -69,10 +69,10 @@ runs:
     releases:
       - {"name": "app", "namespace": "", "values": {"text": "default"}}
   - request: {"helmfile": "plain.yaml", "environment": "prod"}
-    refused: true
+    refused: {code: source_not_found, cause: "no environment `prod`"}
   - request: {"helmfile": "together.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "in two parts"}
   - request: {"helmfile": "late.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "above `releases`"}
   - request: {"helmfile": "misspelt.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "no field `vaules`"}

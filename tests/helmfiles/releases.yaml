@@ -57,13 +57,13 @@ runs:
     releases:
       - {"name": "shop-blue", "namespace": "given", "values": {"helped": "BLUE", "overrides": "given||", "release": {"Chart": "repo/shop", "ChartVersion": "1.2.7", "KubeContext": "east", "Labels": {"app": "shop", "chart": "shop", "name": "shop-blue", "namespace": "given", "number": "1.10", "team": "blue"}, "Name": "shop-blue", "Namespace": "given"}}}
   - request: {"helmfile": "no-condition.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "needs a map `absent`"}
   - request: {"helmfile": "twice.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "two releases with one name"}
   - request: {"helmfile": "twice.yaml", "selector": ["copy=two"]}
     releases:
       - {"name": "app", "namespace": "", "values": {"copy": "two"}}
   - request: {"helmfile": "endless.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "change each time that they are rendered"}
   - request: {"helmfile": "no-chart.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "has no chart"}

@@ -42,7 +42,7 @@ runs:
     releases:
       - {"name": "app", "namespace": "", "values": {"app": {"name": "APP"}, "date": "2001-01-01", "dotted.key": "a,b {c} de", "empty": [1], "flag": true, "fromVariable": "eu,west", "items": [1, "a,b", false], "kept": "values", "list": ["a", "x"], "note": "two\nlines\n", "number": 12, "order": "set", "text": "12", "texts": ["1", "true"], "untouched": "{{ .Release.Name }}", "version": "1.10", "winner": "string", "word": "yes"}}
   - request: {"helmfile": "helmfile.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "the variable `REGION` is not set"}
   - request: {"helmfile": "arguments.yaml"}
     releases:
       - {"name": "app", "namespace": "", "values": {"code": "1", "own": 1, "second": 2, "winner": "args"}}

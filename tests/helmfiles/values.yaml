@@ -63,14 +63,14 @@ runs:
       - {"name": "templated", "namespace": "", "values": {"bare": 13, "lines": "shop.example.com\nsecond\n", "path": "rendered", "quoted": "3", "templated": "key", "winner": "values"}}
       - {"name": "types", "namespace": "", "values": {"file": {"date": "2001-01-01", "true": "key", "word": true}, "inline": {"date": "2001-01-01T00:00:00Z", "octal": 12, "tcp": {"16": "b", "8080": "a", "on": "d", "true": "c"}, "version": 1.2, "word": "yes"}, "referring": {"80": "port", "date": "2001-01-01T00:00:00Z", "on": "key", "word": "yes"}, "rendered": true, "second": "document", "untouched": "{{ .Release.Name }}"}}
   - request: {"helmfile": "glob.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "glob that matches several files"}
   - request: {"helmfile": "absent.yaml.d"}
-    refused: true
+    refused: {code: source_not_found, cause: "no file at absent.yaml.d/absent.yaml"}
   - request: {"helmfile": "lenient.yaml"}
     releases:
       - {"name": "app", "namespace": "", "values": {"kept": 1}}
   - request: {"helmfile": "null-item.yaml"}
-    refused: true
+    refused: {code: invalid_source, cause: "a path or a map, and this is null"}
   - request: {"helmfile": "references.yaml"}
     releases:
       - {"name": "app", "namespace": "", "values": {"file": "rendered", "inline": "one/two", "set": "three"}}

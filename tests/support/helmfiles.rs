@@ -18,8 +18,16 @@ pub struct Run {
     pub request: Map<String, Value>,
     /// Each one's `name`, `namespace` and `values`, sorted by namespace and name.
     pub releases: Option<Vec<Value>>,
-    #[serde(default)]
-    pub refused: bool,
+    /// Where helmfile fails: what valuesd must answer.
+    pub refused: Option<Refusal>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Refusal {
+    pub code: String,
+    /// A part of the error's detail.
+    pub cause: String,
 }
 
 pub const NAMES: [&str; 10] =
@@ -28,6 +36,6 @@ pub const NAMES: [&str; 10] =
 pub fn project(name: &str) -> Project {
     let path = format!("{}/tests/helmfiles/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
     let project: Project = serde_yaml::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
-    assert!(project.runs.iter().all(|run| run.refused == run.releases.is_none()) && !project.runs.is_empty());
+    assert!(project.runs.iter().all(|run| run.refused.is_some() != run.releases.is_some()) && !project.runs.is_empty());
     project
 }

@@ -54,7 +54,7 @@ pub fn values_by_id(reply: &Value) -> Value {
 pub struct Case {
     pub name: String,
     pub files: Files,
-    /// The values by `namespace/name`, or null if the tool refuses.
+    /// The values by `namespace/name`, or null if the tool refuses. The file `cause` then has a part of valuesd's error.
     pub expected: Value,
 }
 
