@@ -1,11 +1,12 @@
 //! HCL's values. Numbers are decimal, so that `0.1 + 0.2` is 0.3, as it is for helmfile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use bigdecimal::{BigDecimal, ToPrimitive};
 
 use super::failure::{fatal, invalid};
+use crate::budget::Budget;
 use crate::report::{Error, Mark, Result};
 use crate::value::{Node, Stamp, Value};
 
@@ -38,6 +39,8 @@ pub(super) struct Item {
     pub origin: Option<(usize, Mark)>,
     /// Whether it, and all within it, depends on a secret.
     pub is_secret: bool,
+    /// The items that it took the place of, oldest first. Their own are moved here, so that the list stays flat.
+    overrode: Option<Rc<[Item]>>,
     /// What lies within it, with shared parts expanded.
     inner_weight: usize,
     height: usize,
@@ -88,12 +91,54 @@ impl Item {
         Data::Map(Rc::new(entries)).into()
     }
 
+    /// With the origin, the secrecy and the history of `other`.
     pub fn in_place_of(self, other: &Self) -> Self {
-        Self { origin: other.origin, is_secret: other.is_secret, ..self }
+        Self { origin: other.origin, is_secret: other.is_secret, ..self }.with_history_of(other)
     }
 
+    /// As the value of the key at this place, where it has overridden nothing so far.
+    pub fn placed_at(self, file: usize, mark: Mark) -> Self {
+        Self { origin: Some((file, mark)), overrode: None, ..self }
+    }
+
+    /// Remembers that this won over `older`, and over all that `older` overrode.
+    pub fn overriding(self, older: &Self) -> Self {
+        self.remembering(older, [Self { overrode: None, ..older.clone() }]).with_history_of(older)
+    }
+
+    /// Remembers what `other` overrode, as older than all that this overrode itself.
+    pub fn with_history_of(self, other: &Self) -> Self {
+        self.remembering(other, other.history().iter().cloned())
+    }
+
+    /// The `older` items are secret if their `holder` is. One that arrives by two routes is listed once.
+    fn remembering(mut self, holder: &Self, older: impl IntoIterator<Item = Self>) -> Self {
+        let mut older = older.into_iter().peekable();
+        if older.peek().is_none() {
+            return self;
+        }
+        let known: BTreeSet<_> = self.history().iter().chain([&self]).map(|item| item.origin).collect();
+        let mut history = Vec::new();
+        for mut item in older.filter(|item| !known.contains(&item.origin)) {
+            item.is_secret |= holder.is_secret;
+            self.height = self.height.max(item.height);
+            history.push(item);
+        }
+        history.extend_from_slice(self.history());
+        self.overrode = Some(history.into());
+        self
+    }
+
+    fn history(&self) -> &[Self] {
+        self.overrode.as_deref().unwrap_or_default()
+    }
+
+    /// With all that it overrode.
     pub fn weight(&self) -> usize {
-        self.inner_weight.saturating_add(ITEM_BYTES)
+        self.history()
+            .iter()
+            .map(Self::weight)
+            .fold(self.inner_weight.saturating_add(ITEM_BYTES), usize::saturating_add)
     }
 
     pub fn height(&self) -> usize {
@@ -217,7 +262,15 @@ impl Item {
             Data::Map(entries) => Value::Map(entries.iter().map(|(key, item)| (key.into(), child(item))).collect()),
         };
         let (file, mark) = self.origin.unwrap_or_default();
-        Node::from(value).with_writer(&stamps.get(file).cloned().unwrap_or_default().secret_if(is_secret), mark)
+        let stamp = stamps.get(file).cloned().unwrap_or_default().secret_if(is_secret);
+        let mut node = Node::from(value).with_writer(&stamp, mark);
+        // A function's result that was overridden within one expression has no line to name.
+        let mut history = self.history().iter().filter(|older| older.origin.is_some()).map(child);
+        if let Some(mut older) = history.next() {
+            history.for_each(|newer| older.replace_with(newer));
+            node.shadow(older);
+        }
+        node
     }
 }
 
@@ -225,4 +278,14 @@ pub(super) fn parse_number(text: &str) -> Result<Item> {
     let is_short = text.len() as u64 <= MOST_DIGITS && !text.contains('_');
     let number = is_short.then(|| text.parse::<BigDecimal>().ok()).flatten();
     Item::number(number.ok_or_else(|| invalid("a number is needed here, and this text is not one"))?)
+}
+
+/// Sets a key. What it held becomes the history of the new item.
+pub(super) fn override_entry(entries: &mut Entries, key: String, mut item: Item, budget: &Budget) -> Result<()> {
+    if let Some(older) = entries.get(&key) {
+        budget.template_steps(older.history().len())?;
+        item = item.overriding(older);
+    }
+    entries.insert(key, item);
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::data::{Data, Entries, ITEM_BYTES, Item};
+use super::data::{Data, Entries, ITEM_BYTES, Item, override_entry};
 use super::failure::{caught, fatal, invalid};
 use super::scope::Scope;
 use super::syntax::{Access, Expression, Form, Loop, Operator, Piece};
@@ -55,7 +55,8 @@ impl<'a> Scope<'a> {
             Form::Object(entries) => {
                 let mut object = Entries::new();
                 for (key, value) in entries {
-                    object.insert(self.evaluate(key)?.to_text()?.to_string(), self.placed(value, key.mark)?);
+                    let name = self.evaluate(key)?.to_text()?.to_string();
+                    override_entry(&mut object, name, self.placed(value, key.mark)?, self.budget)?;
                 }
                 Ok(Item::map(object))
             }
@@ -93,9 +94,7 @@ impl<'a> Scope<'a> {
 
     fn placed(&mut self, expression: &'a Expression, mark: Mark) -> Result<Item> {
         self.budget.template_memory(2 * ITEM_BYTES)?;
-        let mut item = self.evaluate(expression)?;
-        item.origin = Some((self.frame.file, mark));
-        Ok(item)
+        Ok(self.evaluate(expression)?.placed_at(self.frame.file, mark))
     }
 
     /// Charges for work that may read, or copy, all of these.

@@ -6,7 +6,7 @@ use super::data::{Data, Entries, ITEM_BYTES, Item};
 use super::failure::{fatal, invalid};
 use super::syntax::{Attribute, File};
 use crate::budget::Budget;
-use crate::report::{Result, excerpt};
+use crate::report::{ErrorCode, Result, excerpt};
 
 pub(crate) struct Source<'a> {
     pub label: &'a str,
@@ -114,9 +114,8 @@ impl<'a> Scope<'a> {
         let evaluated = self.evaluate(&attribute.value);
         let frame = std::mem::replace(&mut self.frame, outer);
         // helmfile evaluates every definition, so a `try` around its use catches nothing.
-        let mut item =
-            evaluated.map_err(|error| error.invalid_as(crate::ErrorCode::TemplateFailed).in_source(source.label))?;
-        item.origin = Some((file, attribute.mark));
+        let item = evaluated.map_err(|error| error.invalid_as(ErrorCode::TemplateFailed).in_source(source.label))?;
+        let mut item = item.placed_at(file, attribute.mark);
         item.is_secret |= frame.used_secret;
         Ok(item)
     }
@@ -125,7 +124,7 @@ impl<'a> Scope<'a> {
 /// Objects merge by key, a null changes nothing, and anything else replaces.
 fn overlay(lower: &Item, upper: Item) -> Item {
     let (Data::Map(below), Data::Map(above)) = (&lower.data, &upper.data) else {
-        return if upper.is_null() { lower.clone() } else { upper };
+        return if upper.is_null() { lower.clone() } else { upper.overriding(lower) };
     };
     let within = |parent: &Item, child: &Item| {
         let mut child = child.clone();
@@ -144,5 +143,5 @@ fn overlay(lower: &Item, upper: Item) -> Item {
     }
     let mut merged = Item::map(entries);
     merged.origin = upper.origin;
-    merged
+    merged.with_history_of(&upper).with_history_of(lower)
 }

@@ -102,6 +102,50 @@ async fn every_kind_of_value_keeps_the_line_that_wrote_it() {
 }
 
 #[tokio::test]
+async fn a_value_that_hcl_overrides_stays_in_the_history() {
+    let one = [
+        "locals {",
+        "  small = { size = 1, kept = 1 }",
+        "  large = { size = 2 }",
+        "}",
+        "values {",
+        "  tag = \"one\"",
+        "  db = { port = 1 }",
+        "  shape = \"flat\"",
+        "  merged = merge(local.small, local.large, local.large)",
+        "  repeated = { a = 1,",
+        "    a = 2 }",
+        "  copy = hv.tag",
+        "}",
+        "values { tag = \"later block\" }",
+    ];
+    let files = json!({
+        "helmfile.yaml": "environments: {default: {values: [low.yaml, one.hcl, two.hcl], secrets: [secret.hcl]}}",
+        "low.yaml": "tag: yaml",
+        "one.hcl": one.join("\n"),
+        "two.hcl": "values {\n  tag = \"two\"\n  db = { port = 2, password = \"plain\" }\n  shape = { a = 1 }\n}",
+        "secret.hcl": "values { db = { password = \"hunter2\" } }",
+    });
+    let reply = Service::start(&[]).post("/explain", &json!({"files": files, "helmfile": "."})).await;
+    assert!(!reply.text.contains("hunter2"), "{}", reply.text);
+    let write =
+        |origin: &Value| format!("{}:{} {}", origin["source"].as_str().unwrap(), origin["line"], origin["value"]);
+    for (pointer, history) in [
+        ("/tag", r#"two.hcl:2 "two", one.hcl:14 "later block", one.hcl:6 "one", low.yaml:1 "yaml""#),
+        ("/db/port", "two.hcl:3 2, one.hcl:7 1"),
+        ("/db/password", r#"two.hcl:3 "plain", secret.hcl:1 "********""#),
+        ("/shape/a", r#"two.hcl:4 1, one.hcl:8 "flat""#),
+        ("/merged/size", "one.hcl:3 2, one.hcl:2 1"),
+        ("/merged/kept", "one.hcl:2 1"),
+        ("/repeated/a", "one.hcl:11 2, one.hcl:10 1"),
+        ("/copy", r#"one.hcl:12 "two""#),
+    ] {
+        let writes: Vec<String> = reply.ok()["origins"][pointer].as_array().unwrap().iter().map(write).collect();
+        assert_eq!(writes.join(", ").replace(".0", ""), history, "{pointer}");
+    }
+}
+
+#[tokio::test]
 async fn without_a_release_the_answer_is_the_state_values() {
     let helmfile = "values: [{a: top, b: top, c: top}]\nenvironments:\n  prod:\n    defaults: [{b: default, c: default}]\n    values: [{c: own}]\n";
     let request = json!({"files": {"helmfile.yaml": helmfile}, "helmfile": ".", "environment": "prod", "stateValuesSet": ["d=1"]});

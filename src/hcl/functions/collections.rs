@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::budget::Budget;
-use crate::hcl::data::{Data, Entries, Item};
+use crate::hcl::data::{Data, Entries, Item, override_entry};
 use crate::hcl::failure::{fatal, invalid};
 use crate::hcl::unify::unified;
 use crate::report::Result;
@@ -52,7 +52,9 @@ pub(super) fn call(name: &str, arguments: &[Item], budget: &Budget) -> Result<Op
         ("merge", _) => {
             let mut merged = Entries::new();
             for object in arguments.iter().filter(|object| !object.is_null()) {
-                merged.extend(object.entries()?.clone());
+                for (key, item) in object.entries()? {
+                    override_entry(&mut merged, key.clone(), item.clone(), budget)?;
+                }
             }
             Item::map(merged)
         }
