@@ -119,6 +119,8 @@ struct Instance<'c> {
 /// A chart with its defaults read, ready for any values.
 pub(crate) struct Prepared<'c> {
     top: Instance<'c>,
+    /// Whether the top chart's `values.yaml` is the user's writing.
+    is_own: bool,
     behaviour: Behaviour,
     budget: &'c Budget,
 }
@@ -131,6 +133,7 @@ pub(crate) struct Computed<'c> {
     pub overrides: Result<Node>,
     /// With only the enabled subcharts, under their aliases.
     top: Instance<'c>,
+    is_own: bool,
     choices: select::Choices<'c>,
     /// The nulls in a parent's defaults that fail to remove a subchart's, by path.
     ignored_nulls: Vec<(Vec<Step>, Node)>,
@@ -151,7 +154,7 @@ impl Chart {
     ) -> Result<Prepared<'c>> {
         let behaviour = Behaviour::of(dialect);
         self.check_installable(behaviour).map_err(|error| error.in_source(&self.manifest.label))?;
-        Ok(Prepared { top: Instance::new(self, reader)?, behaviour, budget })
+        Ok(Prepared { top: Instance::new(self, reader)?, is_own: !self.is_archive, behaviour, budget })
     }
 
     fn check_installable(&self, behaviour: Behaviour) -> Result<()> {
@@ -227,7 +230,14 @@ impl<'c> Prepared<'c> {
         if !top.subcharts.is_empty() {
             check_size(&values, self.budget)?;
         }
-        Ok(Computed { values, overrides: Ok(file.clone()), top, choices, ignored_nulls: Vec::new() })
+        Ok(Computed {
+            values,
+            overrides: Ok(file.clone()),
+            top,
+            is_own: self.is_own,
+            choices,
+            ignored_nulls: Vec::new(),
+        })
     }
 }
 

@@ -23,6 +23,7 @@ impl Prepared<'_> {
         let old = Instance { defaults: old_defaults.clone(), subcharts: Vec::new(), ..self.top.clone() };
         self.top.defaults = coalesce(&old, old_values, self.behaviour, self.budget)?;
         self.top.own_defaults = self.top.defaults.clone();
+        self.is_own = false;
         Ok(())
     }
 }

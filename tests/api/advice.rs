@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::charts::{manifest, with_chart};
-use crate::support::{Service, failure, folder, valuesd};
+use crate::support::charts::{archive, manifest, with_chart};
+use crate::support::{Service, failure, folder, valuesd, write};
 
 const DEFAULTS: &str =
     "image: {tag: a, pullPolicy: Always}\nreplica: {replicaCount: 3, args: [a, b]}\ndb: {enabled: true}\n";
@@ -50,6 +50,47 @@ async fn a_value_that_the_chart_never_sees_is_named_with_its_place() {
     for own in ["image: {tag: b, digest: c}", "extraObjects: []", "db: {enabled: false}", "global: {zone: a}"] {
         assert_eq!(service.post("/explain", &shop(DB, own)).await.ok()["warnings"], json!([]), "{own}");
     }
+}
+
+#[tokio::test]
+async fn a_charts_own_sections_are_held_against_its_dependencies() {
+    let service = Service::start(&[]);
+    let parent = manifest("app", "1.0.0", "dependencies: [{name: postgres, alias: store, version: ^1}]");
+    let child = manifest("postgres", "1.0.0", "");
+    let chart = |own| {
+        [
+            ("Chart.yaml", parent.as_str()),
+            ("values.yaml", own),
+            ("charts/postgres/Chart.yaml", &child),
+            ("charts/postgres/values.yaml", "replicaCount: 1\nprimary: {storage: 1}\n# replicaCounts: {}\n"),
+        ]
+    };
+    for (own, code, pointer, cause) in [
+        ("a: 1\nstore: {replicaCont: 3}", "unknown_key", "/store/replicaCont", "has `replicaCount`"),
+        ("a: 1\nstore: {storage: 3}", "no_effect", "/store/storage", "`store.primary.storage`"),
+        ("a: 1\nstore: {primary: large}", "type_conflict", "/store/primary", "default is a map"),
+        ("a: 1\npostgres: {replicaCount: 3}", "no_effect", "/postgres", "put them under `store`"),
+        ("a: 1\nstroe: {replicaCount: 3}", "unknown_key", "/stroe", "one is `store`"),
+        ("a: 1\nstore.replicaCount: 3", "no_effect", "/store.replicaCount", "one key with dots"),
+    ] {
+        let explained = service.post("/explain", &with_chart(&chart(own), json!({}))).await.ok();
+        let [warning] = &explained["warnings"].as_array().unwrap()[..] else { panic!("{own}: {explained}") };
+        let found = json!(["code", "pointer", "source", "line"].map(|field| &warning[field]));
+        assert_eq!(found, json!([code, pointer, "app/values.yaml", 2]));
+        assert!(warning["detail"].as_str().unwrap().contains(cause), "{warning}");
+    }
+    for own in ["replicaCont: 3", "store: {replicaCounts: {}, forTheParent: 1}", "postgres: {host: a}", "stores: [a]"] {
+        let explained = service.post("/explain", &with_chart(&chart(own), json!({}))).await.ok();
+        assert_eq!(explained["warnings"], json!([]), "{own}");
+    }
+
+    // The values of a package are not the user's to mend.
+    let packed = chart("store: {replicaCont: 3}").map(|(path, text)| (format!("app/{path}"), text));
+    let packed: Vec<_> = packed.iter().map(|(path, text)| (path.as_str(), text.as_bytes())).collect();
+    let files = folder(&[]);
+    write(&files.path().join("app.tgz"), archive(&packed));
+    let explained = Service::on_root(files.path()).post("/explain", &json!({"chart": "app.tgz"})).await.ok();
+    assert_eq!(explained["warnings"], json!([]));
 }
 
 #[tokio::test]

@@ -1,12 +1,12 @@
-//! Holds each of the user's keys against the chart's.
+//! Holds each of the user's keys against the chart's, and those of an own chart against its dependencies'.
 
 use super::documented::Documentation;
 use super::level::{Level, is_free_form};
 use super::likeness::is_slip;
 use super::{Findings, placement};
-use crate::chart::{Computed, GLOBAL, TAGS};
+use crate::chart::{Computed, GLOBAL, Instance, TAGS};
 use crate::report::{Result, WarningCode, excerpt};
-use crate::value::{Conflict, Node, Step, Value, dotted};
+use crate::value::{Conflict, DOTTED_KEY, Node, Step, Value, dotted};
 
 /// Each search for a key's right place reads through the chart's defaults.
 const MOST_SEARCHES: usize = 200;
@@ -16,6 +16,49 @@ pub(super) fn review(computed: &Computed<'_>, user: &Node, findings: &mut Findin
     let documentation = Documentation::new(top, findings.budget);
     let mut review = Review { user, documentation, findings, path: Vec::new(), searches: 0 };
     review.map(&Level { user, defaults: vec![&top.defaults], chart: Some(top), parent: None }, true)
+}
+
+/// What an own chart's `values.yaml` gives its dependencies. Its other keys are for its own templates.
+pub(super) fn review_sections(top: &Instance<'_>, findings: &mut Findings<'_>) -> Result<()> {
+    let user = &top.own_defaults;
+    let Value::Map(map) = &user.value else { return Ok(()) };
+    let documentation = Documentation::new(top, findings.budget);
+    let mut review = Review { user, documentation, findings, path: Vec::new(), searches: 0 };
+    for (key, node) in map.iter() {
+        review.findings.budget.take_turn()?;
+        review.path = vec![Step::Key(key.clone())];
+        if let Some(subchart) = top.subchart(key) {
+            let defaults = vec![&subchart.defaults];
+            review.map(&Level { user: node, defaults, chart: Some(subchart), parent: None }, true)?;
+        } else if let Some((code, detail)) = stray_section(key, node, top) {
+            review.findings.about(code, node, &review.path, detail)?;
+        }
+    }
+    Ok(())
+}
+
+/// A key of an own chart that was meant as a dependency's section, and is none.
+fn stray_section(key: &str, node: &Node, top: &Instance<'_>) -> Option<(WarningCode, String)> {
+    if top.chart.declared().iter().any(|dependency| dependency.key() == key) {
+        return None;
+    }
+    if key.split_once('.').is_some_and(|(first, _)| top.subchart(first).is_some()) {
+        return Some((WarningCode::NoEffect, DOTTED_KEY.to_owned()));
+    }
+    let own = node.value.as_map().filter(|map| !map.is_empty())?;
+    let knows_most = |subchart: &&Instance<'_>| {
+        2 * own.iter().filter(|(inner, _)| subchart.defaults.get(inner).is_some()).count() > own.len()
+    };
+    // A chart that fills the right section too means two things.
+    let mut unset = top.subcharts.iter().filter(|subchart| top.own_defaults.get(&subchart.name).is_none());
+    let is_alike = |subchart: &&Instance<'_>| subchart.chart.metadata.name == key || is_slip(key, &subchart.name);
+    let meant = unset.find(|subchart| is_alike(subchart) && knows_most(subchart))?;
+    let name = excerpt(&meant.name);
+    Some(if meant.chart.metadata.name == key {
+        (WarningCode::NoEffect, placement::goes_by_alias(&name))
+    } else {
+        (WarningCode::UnknownKey, format!("no dependency has this name, and one is `{name}`; check the spelling"))
+    })
 }
 
 struct Review<'a, 'f, 'b> {

@@ -22,6 +22,9 @@ impl Computed<'_> {
     pub fn review(&self, user: &Node, budget: &Budget) -> Result<Vec<Warning>> {
         let mut findings = Findings { budget, warnings: Vec::new() };
         keys::review(self, user, &mut findings)?;
+        if self.is_own {
+            keys::review_sections(&self.top, &mut findings)?;
+        }
         lost::review(self, user, &mut findings)?;
         for (path, chart) in self.top.with_descendants() {
             budget.take_turn()?;

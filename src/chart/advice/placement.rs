@@ -86,15 +86,16 @@ fn wrong_section(key: &str, node: &Node, level: &Level<'_>) -> Option<String> {
     let chart = level.chart?;
     let own = node.value.as_map().filter(|map| !map.is_empty())?;
     if let Some(renamed) = chart.subcharts.iter().find(|subchart| subchart.chart.metadata.name == key) {
-        let alias = excerpt(&renamed.name);
-        return Some(format!(
-            "this subchart goes by its alias, and does not see these values; put them under `{alias}`"
-        ));
+        return Some(goes_by_alias(&excerpt(&renamed.name)));
     }
     let is_wrapper = key == chart.chart.metadata.name || key.eq_ignore_ascii_case("values");
     let known = own.iter().filter(|(inner, _)| !level.defaults_of(inner).is_empty()).count();
     (is_wrapper && !chart.chart.has_section(key) && 2 * known >= own.len())
         .then(|| "the chart has no such key, and has those within it; move them up one level".to_owned())
+}
+
+pub(super) fn goes_by_alias(alias: &str) -> String {
+    format!("this subchart goes by its alias, and does not see these values; put them under `{alias}`")
 }
 
 /// Whether `path`, which leads to `level`, passes such a map within the nearest chart's section.
