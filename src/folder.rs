@@ -1,4 +1,7 @@
 //! A tree of files, as globs, templates and charts see one.
+//!
+//! [`Folder`] is what they read through, and [`MemoryFolder`] is one that lies in memory. The functions work on
+//! slash-separated paths by their text alone.
 
 use bytes::Bytes;
 
@@ -15,6 +18,24 @@ pub(crate) enum EntryKind {
 pub(crate) struct DirEntry {
     pub name: String,
     pub kind: EntryKind,
+}
+
+/// Enough of a file's status that any edit changes it. No program can set the change time back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FileIdentity {
+    pub device: u64,
+    pub inode: u64,
+    pub size: u64,
+    pub modified: (i64, i64),
+    pub changed: (i64, i64),
+}
+
+/// A file on the disk as it was when it was read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FileVersion {
+    pub identity: FileIdentity,
+    /// Timestamps are coarse, so a file that had only just changed can change again and keep its identity.
+    pub had_settled: bool,
 }
 
 /// Files by slash-separated path. An implementation confines paths and charges what it reads.

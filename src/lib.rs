@@ -51,6 +51,7 @@ pub mod fuzzing;
 mod hcl;
 #[cfg(feature = "cli")]
 mod http;
+mod inputs;
 mod json;
 #[cfg(feature = "cli")]
 mod log;
@@ -61,6 +62,7 @@ mod report;
 mod request;
 mod resolve;
 mod schema;
+mod secrets;
 mod sops;
 mod source;
 mod template;
@@ -70,6 +72,7 @@ mod text;
 mod value;
 mod version;
 mod wildcard;
+mod work;
 mod yaml;
 
 pub use budget::Limits;

@@ -38,9 +38,11 @@ pub struct Limits {
     pub max_set_depth: usize,
     /// One template's output.
     pub max_template_bytes: usize,
-    /// Template steps in one request.
+    /// Steps of templates for one release. Kustomize and Flux may each take as many.
     pub max_template_steps: usize,
-    /// Everything that a request's templates allocate, added up.
+    /// Such steps for all the releases of a request together.
+    pub max_request_steps: usize,
+    /// Everything that the templates of one release allocate, added up.
     pub max_template_memory: usize,
     /// The working memory of all requests together.
     pub max_memory: usize,
@@ -72,6 +74,7 @@ impl Default for Limits {
             max_set_depth: 30,
             max_template_bytes: 8 * MIB,
             max_template_steps: 10_000_000,
+            max_request_steps: 200_000_000,
             max_template_memory: 256 * MIB,
             max_memory: 512 * MIB,
             max_cache_bytes: 64 * MIB,

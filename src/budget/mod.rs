@@ -1,7 +1,11 @@
 //! What one request may take. Work is charged here before its memory is taken.
+//!
+//! [`Limits`] are the settings. A request's [`Budget`] counts against them, and reserves its memory in the
+//! [`MemoryPool`] that all requests share. Steps and the memory of templates are counted for each release by itself,
+//! in a [share](with_own_share). [`Turns`] keeps long jobs from holding up short ones.
 
 mod limits;
-pub(crate) mod parallel;
+mod share;
 mod turns;
 
 use std::sync::Arc;
@@ -13,6 +17,7 @@ use tokio::sync::Notify;
 
 pub use limits::Limits;
 pub(crate) use limits::{over_count, over_size, over_time};
+pub(crate) use share::{Work, with_own_share};
 pub(crate) use turns::{Turns, step_aside};
 
 use crate::report::{Error, ErrorCode, Result};
@@ -56,6 +61,10 @@ pub(crate) struct Budget {
     cancellation: Notify,
     holds_last_quarter: AtomicBool,
 }
+
+/// A budget's counts at one moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Totals([usize; 5]);
 
 impl Default for Budget {
     fn default() -> Self {
@@ -189,21 +198,53 @@ impl Budget {
         }
     }
 
-    pub fn template_steps(&self, count: usize) -> Result<()> {
+    /// Counts steps for the release at hand, and for the whole request.
+    pub fn steps(&self, work: Work, count: usize) -> Result<()> {
+        let Limits { max_template_steps, max_request_steps, .. } = self.limits;
         let total = add(&self.steps, count);
-        let limit = self.limits.max_template_steps;
-        if total > limit {
-            return Err(over_count("the number of template steps", limit, "max-template-steps"));
+        if share::add_steps(work, count).unwrap_or(total) > max_template_steps {
+            return Err(over_count(work.describe_steps(), max_template_steps, "max-template-steps"));
+        }
+        if total > max_request_steps.max(max_template_steps) {
+            return Err(over_count(
+                "the number of steps of all releases together",
+                max_request_steps,
+                "max-request-steps",
+            ));
         }
         self.take_turn_at_intervals(total, count)
     }
 
+    pub fn template_steps(&self, count: usize) -> Result<()> {
+        self.steps(Work::Templates, count)
+    }
+
+    /// Counts what the templates of the release at hand allocate. `max-memory` bounds that of all releases.
     pub fn template_memory(&self, bytes: usize) -> Result<()> {
         let limit = self.limits.max_template_memory;
-        if add(&self.template_memory, bytes) > limit {
+        let total = add(&self.template_memory, bytes);
+        if share::add_template_memory(bytes).unwrap_or(total) > limit {
             return Err(over_size("the memory that templates allocate", limit, "max-template-memory"));
         }
         self.charge_memory(bytes)
+    }
+
+    /// What has been charged so far.
+    pub fn totals(&self) -> Totals {
+        Totals(self.counters().map(|counter| counter.load(Relaxed)))
+    }
+
+    /// Takes back all that was charged since, for work that is thrown away and done again.
+    pub fn rewind(&self, Totals(totals): Totals) {
+        let memory = self.memory.load(Relaxed);
+        for (counter, total) in self.counters().into_iter().zip(totals) {
+            counter.fetch_min(total, Relaxed);
+        }
+        self.pool.0.reserved.fetch_sub(memory - self.memory.load(Relaxed), Relaxed);
+    }
+
+    fn counters(&self) -> [&AtomicUsize; 5] {
+        [&self.memory, &self.source_bytes, &self.nodes, &self.steps, &self.template_memory]
     }
 
     pub fn time_left(&self) -> std::time::Duration {
@@ -313,6 +354,22 @@ mod tests {
         [&first, &small].iter().for_each(|budget| budget.charge_memory(1 << 20).unwrap());
         drop(first);
         second.charge_memory(60 << 20).unwrap();
+    }
+
+    #[test]
+    fn each_release_has_its_own_steps_within_a_bound_on_them_all() {
+        let limits = Limits { max_template_steps: 10, max_request_steps: 45, ..Limits::default() };
+        let budget = Budget::new(limits, MemoryPool::default());
+        let release = |steps| {
+            with_own_share(|| {
+                budget.template_steps(5)?;
+                budget.steps(Work::Kustomize, steps)
+            })
+        };
+        release(10).unwrap();
+        assert!(release(11).unwrap_err().detail().contains("steps that kustomize takes"));
+        release(1).unwrap();
+        assert!(release(10).unwrap_err().detail().contains("--max-request-steps"));
     }
 
     #[test]

@@ -21,6 +21,9 @@ pub(super) struct CommonFlags {
     /// A request in JSON or YAML, which the other flags add to
     #[arg(long, value_name = "FILE")]
     request: Option<PathBuf>,
+    /// Tell each decision: which file is read, at which revision, and why something is skipped
+    #[arg(short, long)]
+    verbose: bool,
     /// Let templates run programs, with `exec` and `envExec`
     #[arg(long, conflicts_with = "server", help_heading = "Templates")]
     pub allow_exec: bool,
@@ -103,6 +106,9 @@ impl CommonFlags {
     }
 
     pub fn backend(&self, is_repeated: bool) -> Result<Backend<'_>, Failure> {
+        if self.verbose {
+            super::logging::start_for_command();
+        }
         let mut limits = self.limits.0;
         let disk = Disk::Host { pipes: !is_repeated };
         if let Some(url) = &self.server.url {
@@ -120,6 +126,7 @@ impl CommonFlags {
             chart_store: Store::from_environment().map_err(Failure::usage)?,
             ..Access::user()
         };
-        Ok(Backend::InProcess(Resolver::new(access, limits)))
+        let resolver = if is_repeated { Resolver::watching(access, limits) } else { Resolver::new(access, limits) };
+        Ok(Backend::InProcess(resolver))
     }
 }

@@ -7,12 +7,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
+use serde::{Serialize, Serializer};
 
 use super::base;
 use super::common::Backend;
 use super::failure::Failure;
 use super::flags::Flags;
-use super::output::{self, Answer, OutFlags};
+use super::out_flags::OutFlags;
+use super::output::{self, Answer};
 use crate::budget::Budget;
 use crate::folder::{Folder, MemoryFolder};
 use crate::present::{self, Syntax};
@@ -48,24 +50,35 @@ enum DiffFormat {
     Json,
 }
 
+#[derive(Serialize)]
+struct Question {
+    request: DiffRequest,
+    /// Under `--watch`, its name can come to mean another commit.
+    #[serde(serialize_with = "commit_id")]
+    base: Option<Arc<Revision>>,
+}
+
+fn commit_id<S: Serializer>(base: &Option<Arc<Revision>>, out: S) -> Result<S::Ok, S::Error> {
+    base.as_deref().map(Revision::id).serialize(out)
+}
+
 impl Diff {
     pub async fn run(self) -> Result<ExitCode, Failure> {
         let backend = self.flags.common.backend(self.out.watch)?;
         // Under --keep-going the changes are still written, and the command then fails.
         let outcome = RefCell::new(Ok(false));
-        let resolve = async || {
-            let request = self.request()?;
+        let resolve = async |Question { request, base }| {
             let has_secrets = request.from.reveal || request.to.reveal;
-            let diff = self.compare(request, &backend).await?;
+            let diff = self.compare(request, base, &backend).await?;
             *outcome.borrow_mut() = diff.failure().map_or(Ok(diff.has_changes()), Err);
             Ok(self.answer(&diff, has_secrets)?)
         };
-        self.out.deliver(resolve).await?;
+        self.out.deliver(&backend, || self.question(), resolve).await?;
         let has_changes = outcome.into_inner()?;
         Ok(if has_changes && self.exit_code { HAS_CHANGES.into() } else { ExitCode::SUCCESS })
     }
 
-    fn request(&self) -> Result<DiffRequest, Failure> {
+    fn question(&self) -> Result<Question, Failure> {
         let mut request = self.flags.request()?;
         let budget = self.flags.common.budget();
         // A forgotten --base must not pass for "no changes".
@@ -80,13 +93,17 @@ impl Diff {
         if !self.out.watch {
             read_pipes(&mut request, &budget)?;
         }
-        Ok(request)
+        let base = self.base.as_ref().map(|name| base::open(name, &mut request, &budget)).transpose()?;
+        Ok(Question { request, base })
     }
 
-    async fn compare(&self, mut request: DiffRequest, backend: &Backend<'_>) -> Result<present::Diff, Failure> {
-        let common = &self.flags.common;
-        let base = self.base.as_ref().map(|name| base::open(name, &mut request, &common.budget())).transpose()?;
-        if base.is_some() && common.allow_exec {
+    async fn compare(
+        &self,
+        request: DiffRequest,
+        base: Option<Arc<Revision>>,
+        backend: &Backend<'_>,
+    ) -> Result<present::Diff, Failure> {
+        if base.is_some() && self.flags.common.allow_exec {
             output::tell(&["note: the programs that templates run see the work tree, on both sides".to_owned()]);
         }
         let diff = ask(backend, request, base.clone()).await?;

@@ -7,7 +7,8 @@ use super::failure::Failure;
 use super::flag_use::{FlagUse, texts};
 use super::flags::{Flags, FromFlags};
 use super::format::DataFormat;
-use super::output::{Answer, OutFlags};
+use super::out_flags::OutFlags;
+use super::output::Answer;
 use crate::request::{EnvFileRequest, Source};
 
 #[derive(Args)]
@@ -24,16 +25,14 @@ pub(super) struct EnvFile {
 impl EnvFile {
     pub async fn run(self) -> Result<(), Failure> {
         let backend = self.flags.common.backend(self.out.watch)?;
-        let resolve = async || match (&backend, self.request()?) {
-            (Backend::InProcess(resolver), request) => {
-                Ok(Answer::of(&resolver.envfile(request).await?, self.output.into())?)
-            }
-            (Backend::Server(server), request) => {
+        let resolve = async |request| match &backend {
+            Backend::InProcess(resolver) => Ok(Answer::of(&resolver.envfile(request).await?, self.output.into())?),
+            Backend::Server(server) => {
                 let (client, uploads) = &**server;
                 Ok(client.envfile(&uploads.for_envfile(request)?, self.output.into()).await?)
             }
         };
-        self.out.deliver(resolve).await
+        self.out.deliver(&backend, || self.request(), resolve).await
     }
 
     fn request(&self) -> Result<EnvFileRequest, Failure> {

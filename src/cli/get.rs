@@ -9,7 +9,8 @@ use super::flags::Flags;
 use super::format::ValuesFormat;
 use super::key_path;
 use super::merge::request;
-use super::output::{Answer, OutFlags};
+use super::out_flags::OutFlags;
+use super::output::Answer;
 use crate::json;
 use crate::present::{self, Syntax};
 use crate::report::Result;
@@ -33,19 +34,19 @@ impl Get {
     pub async fn run(self) -> Result<(), Failure> {
         let backend = self.flags.common.backend(self.out.watch)?;
         let pointer = key_path::to_pointer(&self.path)?;
-        let resolve = async || match (&backend, request(&self.flags, &self.out)?) {
-            (Backend::InProcess(resolver), request) => {
+        let resolve = async |request| match &backend {
+            Backend::InProcess(resolver) => {
                 let resolved = resolver.merge(request).await?.at(&pointer)?;
                 let text = self.write(&resolved.root.value)?;
                 Ok(Answer { text, warnings: resolved.warnings().to_vec(), has_secrets: resolved.holds_secret() })
             }
-            (Backend::Server(server), request) => {
+            Backend::Server(server) => {
                 let (client, uploads) = &**server;
                 let answer = client.merge(&uploads.for_merge(request)?, &pointer, Syntax::Json).await?;
                 Ok(Answer { text: self.write(&present::read_values(&answer.text)?)?, ..answer })
             }
         };
-        self.out.deliver(resolve).await
+        self.out.deliver(&backend, || request(&self.flags, &self.out), resolve).await
     }
 
     fn write(&self, value: &Value) -> Result<Bytes> {

@@ -23,7 +23,7 @@ const fn limit(name: &'static str, help: &'static str, slot: Slot) -> Limit {
 }
 
 #[rustfmt::skip]
-pub(super) const LIMITS: [Limit; 21] = [
+pub(super) const LIMITS: [Limit; 22] = [
     limit("max-request-bytes", "A request's body", Slot::Size(|limits| &mut limits.max_request_bytes)),
     limit("max-source-bytes", "One source, after decompression", Slot::Size(|limits| &mut limits.max_source_bytes)),
     limit("max-total-bytes", "All the sources of a request", Slot::Size(|limits| &mut limits.max_total_bytes)),
@@ -38,8 +38,9 @@ pub(super) const LIMITS: [Limit; 21] = [
     limit("max-set-index", "A list index in --set", Slot::Count(|limits| &mut limits.max_set_index)),
     limit("max-set-depth", "Dots in a --set name", Slot::Count(|limits| &mut limits.max_set_depth)),
     limit("max-template-bytes", "One template's output", Slot::Size(|limits| &mut limits.max_template_bytes)),
-    limit("max-template-steps", "Template steps in one request", Slot::Count(|limits| &mut limits.max_template_steps)),
-    limit("max-template-memory", "What a request's templates allocate", Slot::Size(|limits| &mut limits.max_template_memory)),
+    limit("max-template-steps", "Steps of templates, or of kustomize, for one release", Slot::Count(|limits| &mut limits.max_template_steps)),
+    limit("max-request-steps", "Such steps for all releases together", Slot::Count(|limits| &mut limits.max_request_steps)),
+    limit("max-template-memory", "What the templates of one release allocate", Slot::Size(|limits| &mut limits.max_template_memory)),
     limit("max-memory", "The memory of all requests together", Slot::Size(|limits| &mut limits.max_memory)),
     limit("max-cache-bytes", "The cache", Slot::Size(|limits| &mut limits.max_cache_bytes)),
     limit("connect-timeout", "Opening a connection", Slot::Time(|limits| &mut limits.connect_timeout)),

@@ -7,7 +7,8 @@ use super::failure::Failure;
 use super::flags::Flags;
 use super::format::ValuesFormat;
 use super::key_path;
-use super::output::{self, Answer, OutFlags};
+use super::out_flags::OutFlags;
+use super::output::{self, Answer};
 use crate::present::{self, Syntax};
 use crate::request::MergeRequest;
 
@@ -45,16 +46,14 @@ pub(super) fn request(flags: &Flags<MergeRequest>, out: &OutFlags) -> Result<Mer
 impl Merge {
     pub async fn run(self) -> Result<(), Failure> {
         let backend = self.flags.common.backend(self.out.watch)?;
-        let resolve = async || match (&backend, request(&self.flags, &self.out)?) {
-            (Backend::InProcess(resolver), request) => {
-                Ok(Answer::of(&resolver.merge(request).await?, self.output.into())?)
-            }
-            (Backend::Server(server), request) => {
+        let resolve = async |request| match &backend {
+            Backend::InProcess(resolver) => Ok(Answer::of(&resolver.merge(request).await?, self.output.into())?),
+            Backend::Server(server) => {
                 let (client, uploads) = &**server;
                 Ok(client.merge(&uploads.for_merge(request)?, "", self.output.into()).await?)
             }
         };
-        self.out.deliver(resolve).await
+        self.out.deliver(&backend, || request(&self.flags, &self.out), resolve).await
     }
 }
 
@@ -64,8 +63,7 @@ impl Explain {
         let backend = self.flags.common.backend(self.out.watch)?;
         let focus = key_path::to_pointer(self.path.as_deref().unwrap_or_default())?;
         let coloured = self.out.is_stdout() && output::stdout_takes_colour();
-        let resolve = async || {
-            let request = request(&self.flags, &self.out)?;
+        let resolve = async |request: MergeRequest| {
             let has_secrets = request.reveal;
             let explanation = match &backend {
                 Backend::InProcess(resolver) => resolver.explain(request, &focus).await?,
@@ -84,6 +82,6 @@ impl Explain {
             };
             Ok(Answer { text, warnings: explanation.warnings().to_vec(), has_secrets })
         };
-        self.out.deliver(resolve).await
+        self.out.deliver(&backend, || request(&self.flags, &self.out), resolve).await
     }
 }

@@ -14,9 +14,11 @@ mod get;
 mod helm_line;
 mod key_path;
 mod limits;
+mod logging;
 mod merge;
 mod merge_flags;
 mod out_file;
+mod out_flags;
 mod output;
 mod releases;
 mod runtime;
@@ -25,6 +27,7 @@ mod signals;
 mod stdin;
 mod system;
 mod upload;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,8 @@ use clap::{Args, ValueEnum};
 use super::common::Backend;
 use super::failure::Failure;
 use super::flags::Flags;
-use super::output::{Answer, OutFlags};
+use super::out_flags::OutFlags;
+use super::output::Answer;
 use crate::present::{self, Syntax};
 use crate::request::ReleasesRequest;
 
@@ -34,8 +35,7 @@ impl Releases {
         let backend = self.flags.common.backend(self.out.watch)?;
         // Under --keep-going the list is still written, and the command then fails.
         let failure = RefCell::new(None);
-        let resolve = async || {
-            let request = self.flags.request()?;
+        let resolve = async |request: ReleasesRequest| {
             let syntax = self.syntax(request.with_values)?;
             let (releases, has_secrets) = list(&backend, request).await?;
             let text = match syntax {
@@ -45,7 +45,7 @@ impl Releases {
             failure.replace(releases.failure());
             Ok(Answer { text, warnings: releases.warnings(), has_secrets })
         };
-        self.out.deliver(resolve).await?;
+        self.out.deliver(&backend, || self.flags.request(), resolve).await?;
         failure.take().map_or(Ok(()), |error| Err(error.into()))
     }
 

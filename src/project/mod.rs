@@ -1,4 +1,7 @@
 //! Files in, releases out. Merging, origins, warnings, charts and schemas are the same for every kind of project.
+//!
+//! [`helmfile`] and [`manifests`] each read a [`Project`], as the request's [`Options`] say. A project lists each
+//! [`Release`] as plain data, and works out its [`Supply`] of values and its [`ChartLocation`] only when asked.
 
 mod argo;
 mod flux;
@@ -7,39 +10,18 @@ mod kustomize;
 pub(crate) mod manifests;
 pub(crate) mod misplaced;
 mod objects;
+mod options;
 mod release;
 mod selector;
 
-use std::collections::BTreeMap;
-
+pub(crate) use options::Options;
 pub use release::ChartName;
 pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, Supply, release_id};
 
-use crate::dialect::Dialect;
 use crate::report::{Error, Result};
-use crate::source::SourcePath;
+use crate::work::Record;
 
-/// What a request says about how its project is read.
-pub(crate) struct Options<'a> {
-    pub environment: Option<&'a str>,
-    pub namespace: Option<&'a str>,
-    pub env: &'a BTreeMap<String, String>,
-    pub selectors: &'a [String],
-    /// The Helm that deploys the project.
-    pub dialect: Dialect,
-    pub state_values_files: &'a [SourcePath],
-    pub state_values_set: &'a [String],
-    pub state_values_set_string: &'a [String],
-    pub repository_root: Option<SourcePath>,
-    pub local_sources: &'a [String],
-    pub cluster: bool,
-    pub allow_exec: bool,
-    pub skip_secrets: bool,
-    /// Whether a template's error may quote a secret.
-    pub reveal: bool,
-}
-
-pub(crate) trait Project: Sync {
+pub(crate) trait Project: Send + Sync {
     /// What would be deployed, after selectors. Listing renders no values.
     fn releases(&self) -> &[Release];
 
@@ -48,6 +30,16 @@ pub(crate) trait Project: Sync {
 
     /// Where a release's chart is. It is asked only when the chart is to be loaded.
     fn chart(&self, index: usize) -> Result<ChartLocation>;
+
+    /// What was read to find a release, if that is less than all that the project has read.
+    fn record_of(&self, _index: usize) -> Option<&Record> {
+        None
+    }
+
+    /// What was read to get each Kubernetes object of this name, which a release may ask for.
+    fn records_of_objects(&self, _name: &str) -> &[Record] {
+        &[]
+    }
 
     /// The parts that could not be read, and that may hide releases.
     fn failures(&self) -> &[Error] {

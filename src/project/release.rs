@@ -11,7 +11,7 @@ use crate::report::{Place, Warning};
 use crate::source::SourcePath;
 use crate::value::Node;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Release {
     pub name: String,
     /// Empty if there is none.
@@ -28,7 +28,7 @@ pub(crate) struct Release {
     pub cluster: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ChartDetail {
     pub text: String,
     pub is_secret: bool,
@@ -49,7 +49,7 @@ pub(crate) fn release_id(namespace: &str, name: &str) -> String {
 }
 
 /// A chart as a release names it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct ChartName {
     /// Its name in the repository, or its location.

@@ -16,6 +16,13 @@ struct Test {
     is_negated: bool,
 }
 
+/// A release's name, its namespace and the last part of its chart's name count as labels.
+pub(crate) fn add_built_in_labels(labels: &mut BTreeMap<String, String>, name: &str, namespace: &str, chart: &str) {
+    for (key, text) in [("name", name), ("namespace", namespace), ("chart", crate::folder::base_name(chart))] {
+        labels.insert(key.to_owned(), text.to_owned());
+    }
+}
+
 impl Selectors {
     pub fn parse(texts: &[String]) -> Result<Self> {
         let selector = |text: &String| text.split(',').map(Test::parse).collect();

@@ -11,8 +11,8 @@ use super::item::{Components, Item, Spelling, named, reference};
 use super::table::{Record, Spec, table};
 use crate::budget::Budget;
 use crate::report::{Error, ErrorCode, Result};
+use crate::secrets::SecretsUrl;
 use crate::source::Location;
-use crate::source::secrets::SecretsUrl;
 use crate::value::{Document, Value};
 
 const WRAP_HINT: &str = "to give a map of values, wrap it: {\"values\": {…}}";

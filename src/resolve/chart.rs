@@ -9,10 +9,12 @@ use super::plan::{Origin, PlannedSource};
 use crate::chart::{Chart, DefaultsReader, File, Prepared, unpack_whole};
 use crate::dialect::Dialect;
 use crate::folder::{self, EntryKind};
+use crate::inputs::Inputs;
 use crate::project::ChartLocation;
 use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::source::{self, Loader, Reading, SourcePath};
+use crate::source::{self, SourcePath};
 use crate::value::{MergeStyle, Merger, Node, Stamp, Tier, Value};
+use crate::work::{self, Note, Reading};
 
 pub(super) struct LoadedChart {
     chart: Chart,
@@ -34,11 +36,11 @@ impl LoadedChart {
     }
 
     pub fn of_release(location: ChartLocation, files: &Files<'_>) -> Result<Self> {
-        let loader = files.loader;
+        let inputs = files.inputs;
         match location {
             ChartLocation::Path { path, builder, repositories } => {
-                if path.kind(loader.budget())? != Some(EntryKind::Directory) {
-                    return Self::from_archive(path.read(loader.budget())?, loader);
+                if path.kind(inputs.budget())? != Some(EntryKind::Directory) {
+                    return Self::from_archive(path.read(inputs.budget())?, inputs);
                 }
                 Self::from_folder(&path, path.label(), Dependencies { builder, repositories: &repositories }, files)
             }
@@ -52,7 +54,7 @@ impl LoadedChart {
             }
             ChartLocation::WithDefaults { chart, files: paths, top, skips_missing } => {
                 let mut loaded = Self::of_release(*chart, files)?;
-                for (path, file) in paths.iter().zip(loaded.find_files(&paths, top, loader)?) {
+                for (path, file) in paths.iter().zip(loaded.find_files(&paths, top, inputs)?) {
                     if file.is_none() && !skips_missing {
                         let detail = format!("`valuesFiles` names {}, which does not exist", excerpt(path));
                         return Err(Error::not_found(detail).in_source(&loaded.label));
@@ -66,8 +68,8 @@ impl LoadedChart {
     }
 
     /// The files at these paths from `top`, or without one in the chart's package.
-    fn find_files(&self, paths: &[String], top: Option<SourcePath>, loader: &Loader) -> Result<Vec<Option<File>>> {
-        let budget = loader.budget();
+    fn find_files(&self, paths: &[String], top: Option<SourcePath>, inputs: &Inputs) -> Result<Vec<Option<File>>> {
+        let budget = inputs.budget();
         let Some(top) = top else {
             let package = unpack_whole(self.archive.as_deref().unwrap_or_default(), budget)?;
             let label = |path| format!("{}/{}", self.label, folder::clean(path));
@@ -75,7 +77,7 @@ impl LoadedChart {
             return Ok(paths.iter().map(String::as_str).map(find).collect());
         };
         let find = |path: &String| {
-            let path = top.join(&format!(".{}", folder::clean(&format!("/{path}"))));
+            let path = top.below(path);
             let file = path.kind(budget)?.map(|_| path.read_as(path.label(), budget)).transpose()?;
             Ok(file.map(|file| File { label: file.label, bytes: file.blob.bytes }))
         };
@@ -83,15 +85,15 @@ impl LoadedChart {
     }
 
     /// Checks what Helm checks before it installs a chart, and reads the defaults.
-    pub fn prepare<'c>(&'c self, dialect: Dialect, loader: &'c Loader) -> Result<Prepared<'c>> {
-        let mut defaults = Defaults { chart: self, dialect: dialect.for_charts(), loader };
-        self.chart.prepare(dialect, &mut defaults, loader.budget())
+    pub fn prepare<'c>(&'c self, dialect: Dialect, inputs: &'c Inputs) -> Result<Prepared<'c>> {
+        let mut defaults = Defaults { chart: self, dialect: dialect.for_charts(), inputs };
+        self.chart.prepare(dialect, &mut defaults, inputs.budget())
     }
 
     fn load(source: &PlannedSource, files: &Files<'_>) -> Result<Self> {
-        let loader = files.loader;
+        let inputs = files.inputs;
         if let Some(path) = files.path(source)?
-            && path.folder().kind(path.path(), loader.budget())? == Some(EntryKind::Directory)
+            && path.folder().kind(path.path(), inputs.budget())? == Some(EntryKind::Directory)
         {
             if source.sha256.is_some() {
                 return Err(Error::invalid_request("`sha256` applies to a packaged chart, and this is a folder"));
@@ -104,7 +106,7 @@ impl LoadedChart {
             }),
             _ => error,
         })?;
-        Self::from_archive(file, loader)
+        Self::from_archive(file, inputs)
     }
 
     fn from_folder(
@@ -125,8 +127,8 @@ impl LoadedChart {
         })
     }
 
-    fn from_archive(file: source::File, loader: &Loader) -> Result<Self> {
-        let chart = Chart::from_archive(&file.blob.bytes, &file.label, loader.budget());
+    fn from_archive(file: source::File, inputs: &Inputs) -> Result<Self> {
+        let chart = Chart::from_archive(&file.blob.bytes, &file.label, inputs.budget());
         let chart = chart.map_err(|error| error.in_source(&file.label))?;
         let revision = file.path.revision().map(str::to_owned);
         Ok(Self {
@@ -145,20 +147,23 @@ impl LoadedChart {
 struct Defaults<'a> {
     chart: &'a LoadedChart,
     dialect: Dialect,
-    loader: &'a Loader,
+    inputs: &'a Inputs,
 }
 
 impl Defaults<'_> {
     fn parse(&self, file: &File, dialect: Dialect) -> Result<Node> {
-        let document = self.loader.parse(&file.bytes.clone().into(), dialect)?;
+        let loader = &self.inputs.loader;
+        let path = loader.local(&file.label);
+        let read = source::File { label: file.label.clone(), path, blob: file.bytes.clone().into(), is_secret: false };
+        let document = loader.parse_values(&read, dialect)?;
         self.admit(file, document.root.clone(), document.nodes)
     }
 
     fn admit(&self, file: &File, root: Node, nodes: usize) -> Result<Node> {
         let download = self.chart.downloads.iter().find(|download| download.holds(&file.label));
         let revision = download.map_or(&self.chart.revision, |download| &download.revision).clone();
-        self.loader.record_layer(Reading { label: file.label.clone(), bytes: file.bytes.clone(), revision });
-        self.loader.budget().charge_stamping(nodes)?;
+        work::note(Note::Layer(Reading { label: file.label.clone(), bytes: file.bytes.clone(), revision }));
+        self.inputs.budget().charge_stamping(nodes)?;
         Ok(Stamp::in_tier(&file.label, Tier::ChartDefaults).secret_if(self.chart.is_secret).apply(root))
     }
 }

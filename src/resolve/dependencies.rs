@@ -44,7 +44,7 @@ impl Dependencies<'_> {
 
     /// The chart in the folder `path`, as it is after its dependencies have been built.
     pub fn build(self, path: &SourcePath, label: &str, files: &Files<'_>) -> Result<(Chart, Vec<Download>)> {
-        let loader = files.loader;
+        let loader = &files.inputs.loader;
         let mut build = Build::start(path.folder(), path.path(), label, self.builder, loader.budget())?;
         let needs = build.plan()?;
         let origins = needs.iter().map(|need| self.locate(need, &needs, path, loader)).collect::<Result<Vec<_>>>()?;

@@ -1,77 +1,33 @@
-//! Resolves the two sides of a diff at the same time, and compares them.
+//! Resolves the two sides of a diff, and compares them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::plan::MergePlan;
+use super::choice;
+use super::project::{FoldedRelease, OpenProject};
 use super::release::Resolution;
-use super::{Effort, Resolver, choice};
-use crate::budget::{Budget, Limits, parallel};
+use super::untouched::{self, Crossing};
 use crate::fold::refuse_warnings;
 use crate::present::{Comparison, Diff, Entry, KeyMasks, Listing, Masking, Side};
+use crate::project::{Options, Release};
 use crate::report::{Error, ErrorCode, Result, WarningCode};
 use crate::request::{DiffRequest, MergeRequest};
-use crate::source::{Loader, Revision};
-use crate::template::Renderer;
+use crate::work::{self, parallel};
 
-/// Which of a project's releases a side lists.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
-    /// The other side has no project, or names another release.
-    One,
-    /// Those that the request fits, which may be none on one side.
-    All,
+/// What a diff's request says beside its two sides.
+pub(super) struct DiffPlan {
+    keep_going: bool,
+    failing_codes: Vec<WarningCode>,
+    /// The two sides ask the same of different files.
+    has_one_question: bool,
 }
 
-impl Resolver {
-    /// Tells what changes from one request to another, in every release of their projects.
-    pub async fn diff(&self, request: DiffRequest) -> Result<Diff> {
-        self.diff_then(request, None, &self.budget_for_two(), |diff, _| Ok(diff)).await
-    }
-
-    /// What one side may count up to alone, each may in a diff. Memory and time are not doubled.
-    pub(crate) fn budget_for_two(&self) -> Arc<Budget> {
-        let one = self.0.limits;
-        let limits = Limits {
-            max_total_bytes: one.max_total_bytes.saturating_mul(2),
-            max_nodes: one.max_nodes.saturating_mul(2),
-            max_template_steps: one.max_template_steps.saturating_mul(2),
-            max_template_memory: one.max_template_memory.saturating_mul(2),
-            ..one
-        };
-        Arc::new(Budget::new(limits, self.0.pool.clone()))
-    }
-
-    /// With a `base`, the `from` side's local paths are read there.
-    pub(crate) async fn diff_then<T: Send + 'static>(
-        &self,
-        request: DiffRequest,
-        base: Option<Arc<Revision>>,
-        budget: &Arc<Budget>,
-        finish: impl FnOnce(Diff, &Arc<Budget>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let DiffRequest { mut from, mut to, keep_going } = request;
-        let failing_codes = [take_failing_codes(&mut from), take_failing_codes(&mut to)].concat();
-        let renderer = Renderer::with_fixed_chance();
-        let prepare = async |side: Side, request, base| {
-            let (plan, loader) =
-                self.prepare(Box::new(request), base, budget).await.map_err(|error| side.claim(error))?;
-            Ok::<_, Error>((*plan, loader.with_renderer(renderer.counterpart())))
-        };
-        let (from, to) = tokio::try_join!(prepare(Side::From, from, base), prepare(Side::To, to, None))?;
-        let resolver = self.clone();
-        let compare = move |budget: &Arc<Budget>| {
-            let diff = compare(resolver.side(&from), resolver.side(&to), budget)?;
-            if let Some(error) = diff.failure().filter(|_| !keep_going) {
-                return Err(error.map_detail(|detail| format!("{detail} (`keepGoing` compares the rest)")));
-            }
-            refuse_warnings(diff.warnings(), &failing_codes)?;
-            finish(diff, budget)
-        };
-        self.compute(Effort::Heavy, budget, compare).await
-    }
-
-    fn side<'a>(&'a self, (plan, loader): &'a (MergePlan, Loader)) -> Resolution<'a> {
-        Resolution { plan, loader, merges: &self.0.merges, wants_origins: true }
+impl DiffPlan {
+    pub fn take(request: &mut DiffRequest) -> Self {
+        let DiffRequest { from, to, keep_going } = request;
+        let failing_codes = [take_failing_codes(from), take_failing_codes(to)].concat();
+        let has_one_question = question(from).is_some_and(|own| Some(own) == question(to));
+        Self { keep_going: *keep_going, failing_codes, has_one_question }
     }
 }
 
@@ -83,57 +39,159 @@ fn take_failing_codes(request: &mut MergeRequest) -> Vec<WarningCode> {
     codes
 }
 
-fn compare(from: Resolution<'_>, to: Resolution<'_>, budget: &Budget) -> Result<Diff> {
+/// A request without its files, in a form that can be compared.
+fn question(request: &MergeRequest) -> Option<Vec<u8>> {
+    serde_json::to_vec(&MergeRequest { files: Default::default(), ..request.clone() }).ok()
+}
+
+/// Which of a project's releases a side lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    /// The other side has no project, or names another release.
+    One,
+    /// Those that the request fits, which may be none on one side.
+    All,
+}
+
+/// One side, whose project has been read.
+struct OpenSide<'a> {
+    side: Side,
+    resolution: Resolution<'a>,
+    open: Option<OpenProject<'a>>,
+    chosen: Vec<usize>,
+    failures: Vec<Error>,
+    /// Why `release` fits none.
+    absence: Option<Error>,
+}
+
+pub(super) fn compare(plan: &DiffPlan, from: Resolution<'_>, to: Resolution<'_>) -> Result<Diff> {
     let old = &from.plan.request;
     let new = &to.plan.request;
     let has_projects = from.plan.project.is_some() && to.plan.project.is_some();
     let names_both = old.release.is_some() && new.release.is_some();
     let wanted = if !has_projects || (names_both && old.release != new.release) { Wanted::One } else { Wanted::All };
 
-    let list = |(side, resolution): &(Side, Resolution<'_>)| {
-        resolution.listing(wanted).map_err(|error| side.claim(resolution.key_masks().error(error)))
+    let options = [options_of(Side::From, from)?, options_of(Side::To, to)?];
+    let unread = [(Side::From, from, &options[0]), (Side::To, to, &options[1])];
+    let open =
+        parallel::map(&unread, |(side, resolution, options)| OpenSide::read(*side, *resolution, options, wanted))?;
+    let open = open.into_iter().collect::<Result<Vec<_>>>()?;
+    let [from_side, to_side] = &open[..] else { return Err(Error::internal()) };
+    let [from_listing, to_listing] = match (&from_side.open, &to_side.open) {
+        (Some(from_project), Some(to_project)) if plan.has_one_question => {
+            list_touched((from_side, from_project), (to_side, to_project))?
+        }
+        _ => {
+            let listings = parallel::map(&open, OpenSide::list)?.into_iter().collect::<Result<Vec<_>>>()?;
+            listings.try_into().map_err(|_| Error::internal())?
+        }
     };
-    let listed = parallel::map(&[(Side::From, from), (Side::To, to)], list)?;
-    let listed = listed.into_iter().collect::<Result<Vec<_>>>()?;
-    let masking = [Masking::unless(old.reveal), Masking::unless(new.reveal)];
-    let keys =
-        KeyMasks::of_several([(&from.loader.secrets().keys, masking[0]), (&to.loader.secrets().keys, masking[1])]);
-    let [(from, _), (to, absence)] = &listed[..] else { return Err(Error::internal()) };
     // A slip in a name, a selector or a path must not pass for "no changes".
-    if [from, to].iter().all(|listing| listing.entries.is_empty() && listing.failures.is_empty()) {
+    if [&from_listing, &to_listing].iter().all(|listing| listing.releases.is_empty() && listing.failures.is_empty()) {
         let detail = "neither side has a release; check the path, the selectors and the environment";
-        return Err(absence.clone().unwrap_or_else(|| Error::new(ErrorCode::ReleaseNotFound, detail)));
+        return Err(to_side.absence.clone().unwrap_or_else(|| Error::new(ErrorCode::ReleaseNotFound, detail)));
     }
+
+    let masking = [Masking::unless(old.reveal), Masking::unless(new.reveal)];
     let comparison = Comparison {
         is_one_to_one: wanted == Wanted::One,
         masking,
-        keys,
+        keys: KeyMasks::of_several([(&from.inputs.secrets.keys, masking[0]), (&to.inputs.secrets.keys, masking[1])]),
         ignored_warnings: &new.ignore_warnings,
-        budget,
+        budget: to.inputs.budget(),
     };
-    comparison.diff(from, to)
+    let diff = comparison.diff(&from_listing, &to_listing)?;
+    if let Some(error) = diff.failure().filter(|_| !plan.keep_going) {
+        return Err(error.map_detail(|detail| format!("{detail} (`keepGoing` compares the rest)")));
+    }
+    refuse_warnings(diff.warnings(), &plan.failing_codes)?;
+    Ok(diff)
 }
 
-impl Resolution<'_> {
-    /// If `release` fits none, that error comes beside the empty listing.
-    fn listing(self, wanted: Wanted) -> Result<(Listing, Option<Error>)> {
-        let Some(plan) = &self.plan.project else {
-            let entry = Entry { release: None, outcome: Ok(self.one()?) };
-            return Ok((Listing { entries: vec![entry], failures: Vec::new() }, None));
+fn options_of(side: Side, resolution: Resolution<'_>) -> Result<Option<Options<'_>>> {
+    let options = resolution.plan.project.as_ref().map(|plan| resolution.project_options(plan));
+    options.transpose().map_err(|error| claim(side, resolution, error))
+}
+
+fn claim(side: Side, resolution: Resolution<'_>, error: Error) -> Error {
+    side.claim(resolution.key_masks().error(error))
+}
+
+/// Folds all releases of `to`, and of `from` only those that a changed file touches. The others have the same values.
+fn list_touched<'a>(
+    (from, from_project): (&OpenSide<'a>, &'a OpenProject<'a>),
+    (to, to_project): (&OpenSide<'a>, &'a OpenProject<'a>),
+) -> Result<[Listing; 2]> {
+    let budget = to.resolution.inputs.budget();
+    let (new, records): (Vec<_>, Vec<_>) = to.fold(to_project, &to.chosen)?.into_iter().unzip();
+    let local_files = |side: &OpenSide<'_>| side.resolution.inputs.loader.local(".");
+    let mut crossings = [Crossing::new(from_project, local_files(to)), Crossing::new(to_project, local_files(from))];
+    let mut namesakes: HashMap<&Release, Vec<usize>> = HashMap::new();
+    for (position, index) in to.chosen.iter().enumerate() {
+        namesakes.entry(&to_project.project.releases()[*index]).or_default().push(position);
+    }
+
+    let mut counterpart_of = |index: usize| {
+        let release = &from_project.project.releases()[index];
+        let &[position] = namesakes.get(release)?.as_slice() else { return None };
+        // An error may name the side that it comes from.
+        new[position].outcome.as_ref().ok()?;
+        let records = [from_project.record_of(index), &records[position]];
+        if let Some(path) = untouched::changed_path(&mut crossings, records, budget) {
+            tracing::debug!("comparing {}, since {path} has changed", release.id());
+            return None;
+        }
+        tracing::debug!("skipping {}, since no changed file touches it", release.id());
+        Some(new[position].clone())
+    };
+    let untouched: Vec<Option<Entry>> = from.chosen.iter().map(|index| counterpart_of(*index)).collect();
+    let touched = from.chosen.iter().zip(&untouched).filter(|(_, counterpart)| counterpart.is_none());
+    let touched: Vec<usize> = touched.map(|(index, _)| *index).collect();
+    let mut folded = from.fold(from_project, &touched)?.into_iter().map(|(release, _)| release);
+    let old = untouched.into_iter().filter_map(|counterpart| counterpart.or_else(|| folded.next())).collect();
+    Ok([
+        Listing { releases: old, failures: from.failures.clone() },
+        Listing { releases: new, failures: to.failures.clone() },
+    ])
+}
+
+impl<'a> OpenSide<'a> {
+    fn read(side: Side, resolution: Resolution<'a>, options: &'a Option<Options<'a>>, wanted: Wanted) -> Result<Self> {
+        let mut read = Self { side, resolution, open: None, chosen: Vec::new(), failures: Vec::new(), absence: None };
+        let (Some(plan), Some(options)) = (&resolution.plan.project, options) else { return Ok(read) };
+        let claim = |error| claim(side, resolution, error);
+        let open = resolution.read_project(plan, options).map_err(claim)?;
+        let name = resolution.plan.request.release.as_deref();
+        match (wanted, choice::all(&*open.project, name)) {
+            (Wanted::One, _) => read.chosen = vec![choice::one(&*open.project, name).map_err(claim)?],
+            (Wanted::All, Ok(chosen)) => read.chosen = chosen,
+            (Wanted::All, Err(absence)) => read.absence = Some(absence),
+        }
+        let is_found = wanted == Wanted::One || (name.is_some() && read.absence.is_none());
+        if !is_found {
+            read.failures = open.project.failures().to_vec();
+        }
+        Ok(Self { open: Some(open), ..read })
+    }
+
+    fn list(&self) -> Result<Listing> {
+        let releases = match &self.open {
+            Some(open) => self.fold(open, &self.chosen)?.into_iter().map(|(release, _)| release).collect(),
+            None => {
+                let folded = self.resolution.one().map_err(|error| claim(self.side, self.resolution, error))?;
+                vec![Entry { release: None, outcome: Ok(Arc::new(folded)) }]
+            }
         };
-        let name = self.plan.request.release.as_deref();
-        self.with_project(plan, |project| {
-            let (chosen, absence) = match (wanted, choice::all(project, name)) {
-                (Wanted::One, _) => (vec![choice::one(project, name)?], None),
-                (Wanted::All, Ok(chosen)) => (chosen, None),
-                (Wanted::All, Err(absence)) => (Vec::new(), Some(absence)),
-            };
-            let is_found = wanted == Wanted::One || (name.is_some() && absence.is_none());
-            let failures = if is_found { Vec::new() } else { project.failures().to_vec() };
-            let releases = chosen.iter().map(|index| Some(project.releases()[*index].clone()));
-            let outcomes = self.fold_releases(project, &chosen)?;
-            let entries = releases.zip(outcomes).map(|(release, outcome)| Entry { release, outcome }).collect();
-            Ok((Listing { entries, failures }, absence))
-        })
+        Ok(Listing { releases, failures: self.failures.clone() })
+    }
+
+    fn fold(&self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<(Entry, work::Record)>> {
+        let folded = self.resolution.fold_releases(open, indexes);
+        let folded = folded.map_err(|error| claim(self.side, self.resolution, error))?;
+        let listed = |(index, FoldedRelease { outcome, record }): (&usize, FoldedRelease)| {
+            let release = Some(open.project.releases()[*index].clone());
+            (Entry { release, outcome: outcome.map(Arc::new) }, record)
+        };
+        Ok(indexes.iter().zip(folded).map(listed).collect())
     }
 }

@@ -5,9 +5,10 @@ use super::resolved::Resolved;
 use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};
 use crate::fold::{Folded, Warnings, refuse_warnings};
+use crate::inputs::Inputs;
 use crate::report::{Error, Result, Warning};
 use crate::request::{EnvFileRequest, Format, Missing, SourceKind};
-use crate::source::{Fetch, File, Loader};
+use crate::source::{Fetch, File};
 use crate::value::Value;
 
 pub(super) struct EnvFilePlan {
@@ -49,10 +50,10 @@ impl EnvFilePlan {
         self.sources.iter().filter_map(PlannedSource::fetch).collect()
     }
 
-    pub fn resolve(&self, loader: &Loader) -> Result<Resolved> {
+    pub fn resolve(&self, inputs: &Inputs) -> Result<Resolved> {
         let request = &self.request;
-        let budget = loader.budget();
-        let files = Files::new(loader);
+        let budget = inputs.budget();
+        let files = Files::new(inputs);
         let mut entries = Entries::new(request.dialect, &request.env, budget);
         let mut warnings = Warnings::new(&request.ignore_warnings, budget);
         // One entry can expand another, so a secret file makes the whole result one.
@@ -60,7 +61,7 @@ impl EnvFilePlan {
         for source in &self.sources {
             let skipped = files.each(source, Missing::Error, |file| {
                 is_secret |= file.is_secret;
-                let of_file = self.add(&file, &mut entries, loader).map_err(|error| error.in_source(&file.label))?;
+                let of_file = self.add(&file, &mut entries, inputs).map_err(|error| error.in_source(&file.label))?;
                 warnings.add(of_file, &file.label)
             })?;
             warnings.add(skipped, &source.label)?;
@@ -71,24 +72,24 @@ impl EnvFilePlan {
         };
         let warnings = warnings.into_list();
         refuse_warnings(&warnings, &request.failing_codes())?;
-        let root = if is_secret || loader.secrets().is_used() { root.into_secret() } else { root };
+        let root = if is_secret || inputs.secrets.is_used() { root.into_secret() } else { root };
         Ok(Resolved::new(Folded { root, warnings, subcharts: Vec::new(), chart_keys: None }, budget))
     }
 
     /// Returns the file's warnings.
-    fn add(&self, file: &File, entries: &mut Entries<'_>, loader: &Loader) -> Result<Vec<Warning>> {
+    fn add(&self, file: &File, entries: &mut Entries<'_>, inputs: &Inputs) -> Result<Vec<Warning>> {
         if self.stores_whole_file {
             entries.add_whole_file(&file.label, file.path.name(), &file.blob.bytes)?;
         } else if layer::is_template(file) {
-            return self.add_template(file, entries, loader);
+            return self.add_template(file, entries, inputs);
         } else {
-            let plain = loader.decrypt_env(file)?;
+            let plain = inputs.sops.decrypt_env(file)?;
             entries.add_env_file(&file.label, plain.as_ref().map_or(&file.blob.bytes, |plain| plain.bytes()))?;
         }
         Ok(entries.take_warnings())
     }
 
-    fn add_template(&self, file: &File, entries: &mut Entries<'_>, loader: &Loader) -> Result<Vec<Warning>> {
+    fn add_template(&self, file: &File, entries: &mut Entries<'_>, inputs: &Inputs) -> Result<Vec<Warning>> {
         let context = Context {
             values: &Value::empty_map().into(),
             state_values: None,
@@ -97,10 +98,10 @@ impl EnvFilePlan {
             env: &self.request.env,
             reveal: false,
         };
-        let rendered = layer::render(file, &context, loader)?;
+        let rendered = layer::render(file, &context, inputs)?;
         entries.add_env_file(&file.label, rendered.text().as_bytes()).map_err(|error| rendered.locate(error))?;
         let mut warnings = entries.take_warnings();
-        rendered.locate_warnings(&mut warnings, loader.budget())?;
+        rendered.locate_warnings(&mut warnings, inputs.budget())?;
         Ok(warnings)
     }
 }

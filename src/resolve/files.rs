@@ -3,19 +3,21 @@
 use std::cell::Cell;
 
 use super::plan::{Origin, PlannedSource};
+use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::{Format, Missing};
-use crate::source::{File, Loader, Reading, SourcePath};
+use crate::source::{File, SourcePath};
+use crate::work::{self, Note, Reading};
 
 /// Reads the sources of one fold, and counts their files against the limit.
 pub(super) struct Files<'a> {
-    pub loader: &'a Loader,
+    pub inputs: &'a Inputs,
     count: Cell<usize>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(loader: &'a Loader) -> Self {
-        Self { loader, count: Cell::new(0) }
+    pub fn new(inputs: &'a Inputs) -> Self {
+        Self { inputs, count: Cell::new(0) }
     }
 
     /// Gives `take` each file of a source, in order. A skipped source gives its warning, if any, instead.
@@ -47,8 +49,8 @@ impl<'a> Files<'a> {
     /// The one file of a source whose path is not taken for a glob.
     pub fn one(&self, source: &PlannedSource) -> Result<File> {
         let read = || match (&source.origin, self.path(source)?) {
-            (_, Some(path)) => path.read_as(source.label.clone(), self.loader.budget()),
-            (Origin::Content(bytes), None) => self.loader.inline(&source.label, bytes),
+            (_, Some(path)) => path.read_as(source.label.clone(), self.inputs.budget()),
+            (Origin::Content(bytes), None) => self.inputs.loader.inline(&source.label, bytes),
             _ => Err(Error::invalid_request("this needs a file, and `values` is a map; use `content`")),
         };
         read().and_then(|file| self.admit(source, file)).map_err(|error| error.in_source(&source.label))
@@ -58,32 +60,32 @@ impl<'a> Files<'a> {
     pub fn path(&self, source: &PlannedSource) -> Result<Option<SourcePath>> {
         match &source.origin {
             Origin::Values(_) | Origin::Content(_) => Ok(None),
-            Origin::Local(path) => Ok(Some(self.loader.local(path))),
-            Origin::Remote(fetch) => self.loader.fetch(fetch).map(Some),
+            Origin::Local(path) => Ok(Some(self.inputs.loader.local(path))),
+            Origin::Remote(fetch) => self.inputs.loader.fetch(fetch).map(Some),
         }
     }
 
     fn matches(&self, source: &PlannedSource) -> Result<Option<Vec<SourcePath>>> {
-        self.path(source)?.map_or(Ok(None), |path| path.matches(self.loader.budget()))
+        self.path(source)?.map_or(Ok(None), |path| path.matches(self.inputs.budget()))
     }
 
     fn matched(&self, source: &PlannedSource, path: &SourcePath) -> Result<File> {
         let label = if source.is_named { format!("{} ({})", source.label, path.path()) } else { path.label() };
-        let file = path.read_as(label.clone(), self.loader.budget())?;
+        let file = path.read_as(label.clone(), self.inputs.budget())?;
         self.admit(source, file).map_err(|error| error.in_source(&label))
     }
 
     fn admit(&self, source: &PlannedSource, mut file: File) -> Result<File> {
-        let budget = self.loader.budget();
+        let budget = self.inputs.budget();
         self.count.set(self.count.get() + 1);
         budget.check_source_count(self.count.get())?;
         if file.is_secret {
-            self.loader.secrets().withhold(&file.label);
+            self.inputs.secrets.withhold(&file.label);
         }
-        let is_secret = source.is_secret || (source.wants_plain_text && !self.loader.is_encrypted(&file)?);
+        let is_secret = source.is_secret || (source.wants_plain_text && !self.inputs.sops.is_encrypted(&file)?);
         if is_secret {
             file.is_secret = true;
-            self.loader.secrets().conceal(&file.label);
+            self.inputs.secrets.conceal(&file.label);
         }
         if let Some(digest) = source.sha256 {
             budget.take_turn()?;
@@ -93,7 +95,11 @@ impl<'a> Files<'a> {
             })?;
         }
         let revision = file.path.revision().map(str::to_owned);
-        self.loader.record_layer(Reading { label: file.label.clone(), bytes: file.blob.bytes.clone(), revision });
-        if source.wants_plain_text && source.format == Format::Text { self.loader.plain_text(&file) } else { Ok(file) }
+        work::note(Note::Layer(Reading { label: file.label.clone(), bytes: file.blob.bytes.clone(), revision }));
+        if source.wants_plain_text && source.format == Format::Text {
+            self.inputs.sops.plain_text(&file)
+        } else {
+            Ok(file)
+        }
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::envfile::{Entries, EnvDialect};
+use crate::inputs::{Inputs, TemplateHost};
 use crate::report::{Error, Mark, Result};
 use crate::request::Format;
-use crate::source::{File, Loader, TemplateHost};
+use crate::source::File;
 use crate::template::{Data, Environment, Input, Rendered, Text};
 use crate::value::{Document, Node, Value};
 use crate::{sops, text, yaml};
@@ -31,8 +32,8 @@ pub(super) fn is_template(file: &File) -> bool {
 }
 
 /// Renders a source as helmfile renders an environment's values file.
-pub(super) fn render(file: &File, context: &Context<'_>, loader: &Loader) -> Result<Rendered> {
-    let file = loader.plain_text(file)?;
+pub(super) fn render(file: &File, context: &Context<'_>, inputs: &Inputs) -> Result<Rendered> {
+    let file = inputs.sops.plain_text(file)?;
     let directory = &file.path.parent();
     let state_values = context.state_values.unwrap_or(context.values);
     let environment = Environment {
@@ -43,17 +44,17 @@ pub(super) fn render(file: &File, context: &Context<'_>, loader: &Loader) -> Res
         overrides: state_values,
     };
     let namespace = context.namespace.unwrap_or_default();
-    let allow_exec = loader.sources().access.allow_exec;
+    let allow_exec = inputs.loader.sources().access.allow_exec;
     let input = Input {
         text: Text::File { label: &file.label, text: &file.text()?, first_line: 1, is_secret: file.is_secret },
         data: Data::Environment { environment, namespace, values: context.values },
         folder: directory.folder(),
         directory: directory.path(),
         env: context.env,
-        host: &TemplateHost { loader, directory, working_folder: &loader.local("."), allow_exec },
+        host: &TemplateHost { inputs, directory, working_folder: &inputs.loader.local("."), allow_exec },
         reveal: context.reveal,
     };
-    loader.renderer().render(&input, loader.budget())
+    inputs.renderer.render(&input, inputs.budget())
 }
 
 /// Reads the file, after rendering it if it is a template. A secret or a template's output comes back stamped.
@@ -62,18 +63,18 @@ pub(super) fn read(
     format: Format,
     dialect: Dialect,
     context: &Context<'_>,
-    loader: &Loader,
+    inputs: &Inputs,
 ) -> Result<Arc<Document>> {
-    let budget = loader.budget();
+    let budget = inputs.budget();
     if format != Format::Text && file.has_ending(".hcl") {
         return Err(Error::invalid_source("this is an HCL file, which valuesd does not read; convert it to YAML"));
     }
     if is_template(file) {
-        return read_template(file, format, dialect, context, loader).map(Arc::new);
+        return read_template(file, format, dialect, context, inputs).map(Arc::new);
     }
     let bytes = &file.blob.bytes;
     let read_env = |dialect| {
-        let Some(plain) = loader.decrypt_env(file)? else {
+        let Some(plain) = inputs.sops.decrypt_env(file)? else {
             return env_file(&file.label, bytes, dialect, context, budget);
         };
         let mut document =
@@ -83,15 +84,13 @@ pub(super) fn read(
     };
     let document = match format {
         // The cache is shared, and must not hold a caller's secrets.
-        Format::Yaml if loader.secrets().is_concealed(&file.label) => {
-            Arc::new(yaml::read_file(bytes, dialect, budget)?)
-        }
-        Format::Yaml => loader.parse(&file.blob, dialect)?,
+        Format::Yaml if inputs.secrets.is_concealed(&file.label) => Arc::new(yaml::read_file(bytes, dialect, budget)?),
+        Format::Yaml => inputs.loader.parse(&file.blob, dialect)?,
         Format::Env => Arc::new(read_env(EnvDialect::Kubectl)?),
         Format::Dotenv => Arc::new(read_env(EnvDialect::Dotenv)?),
         Format::Text => Arc::new(whole_text(bytes, budget)?),
     };
-    if let Some(decrypted) = loader.decrypt_values(file, &document, dialect)? {
+    if let Some(decrypted) = inputs.sops.decrypt_values(file, &document, dialect)? {
         return Ok(Arc::new(decrypted));
     }
     if file.is_secret && document.root.writer().is_none() {
@@ -106,10 +105,10 @@ fn read_template(
     format: Format,
     dialect: Dialect,
     context: &Context<'_>,
-    loader: &Loader,
+    inputs: &Inputs,
 ) -> Result<Document> {
-    let budget = loader.budget();
-    let rendered = render(file, context, loader)?;
+    let budget = inputs.budget();
+    let rendered = render(file, context, inputs)?;
     let mut document = rendered.read(budget, |text| match format {
         Format::Yaml => yaml::read_values(text, dialect, budget),
         Format::Env => env_file(&file.label, text.as_bytes(), EnvDialect::Kubectl, context, budget),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::PlannedSource;
+use super::plan::{Origin, PlannedSource};
 use crate::dialect::Dialect;
 use crate::report::{Error, Result};
 use crate::request::{Content, MergeRequest, MergeStrategy, Source, SourceKind};
@@ -30,6 +30,14 @@ impl ProjectKind {
 }
 
 impl ProjectPlan {
+    /// Where its entry is on the disk. One that is remote or inline reads local files from the working directory.
+    pub fn local_path(&self) -> String {
+        match &self.entry.origin {
+            Origin::Local(path) => path.clone(),
+            Origin::Values(_) | Origin::Content(_) | Origin::Remote(_) => ".".to_owned(),
+        }
+    }
+
     /// Takes the project, if there is one, out of a request.
     pub fn take(request: &mut MergeRequest) -> Result<Option<Self>> {
         let entry = match (request.helmfile.take(), request.manifests.take()) {

@@ -9,19 +9,21 @@ use super::plan::{MergePlan, Origin, PlannedSource};
 use super::references::RemoteSchemas;
 use super::reuse::Reused;
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
+use crate::inputs::Inputs;
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, KeyMasks, Masking, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeStrategy, View};
-use crate::source::{File, Loader, Reading};
+use crate::source::File;
 use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
+use crate::work::{self, Note, Reading};
 
 /// What the releases of one request have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Resolution<'a> {
     pub plan: &'a MergePlan,
-    pub loader: &'a Loader,
+    pub inputs: &'a Inputs,
     pub merges: &'a MergeCache,
     /// Whether the caller will read origins off the result.
     pub wants_origins: bool,
@@ -41,7 +43,7 @@ impl Resolution<'_> {
     /// Folds what a release supplies, with the request's own sources and overrides on top.
     /// `own_chart` is the release's, if it is to be loaded.
     pub fn fold(self, supply: Supply, own_chart: Option<ChartLocation>) -> Result<Folded> {
-        let Self { plan, loader, merges, wants_origins } = self;
+        let Self { plan, inputs, merges, wants_origins } = self;
         let request = &plan.request;
         if request.skip_secrets && !wants_origins {
             return Err(Error::invalid_request(
@@ -49,7 +51,7 @@ impl Resolution<'_> {
             ));
         }
         let has_chart = plan.chart.is_some() || own_chart.is_some();
-        let references = RemoteSchemas { loader, dialect: request.dialect };
+        let references = RemoteSchemas { loader: &inputs.loader, dialect: request.dialect };
         let settings = Settings {
             dialect: request.dialect,
             strategy: request.merge_strategy,
@@ -61,16 +63,16 @@ impl Resolution<'_> {
             skips_secrets: request.skip_secrets,
             is_recording: wants_origins || has_chart || plan.schema.is_some(),
         };
-        let fold = Fold::new(settings, merges, loader.budget());
-        let reused = plan.reuse.as_ref().map(|reuse| reuse.load(loader)).transpose()?.flatten();
-        let mut loading = Loading { plan, reused, files: Files::new(loader), fold, state_values: None, wants_origins };
+        let fold = Fold::new(settings, merges, inputs.budget());
+        let reused = plan.reuse.as_ref().map(|reuse| reuse.load(&inputs.loader)).transpose()?.flatten();
+        let mut loading = Loading { plan, reused, files: Files::new(inputs), fold, state_values: None, wants_origins };
         loading.add_layers(&supply)?;
         loading.add_overrides(&supply.overrides)?;
         if let Some(reused) = &loading.reused {
             loading.fold.reuse(&reused.values)?;
         }
         let checked = loading.add_chart_and_schema(own_chart, &references);
-        loading.fold.warnings.add(loader.secrets().take_warnings(), "")?;
+        loading.fold.warnings.add(work::record_so_far().warnings(), "")?;
         let mut folded = loading.fold.finish();
         let masks = self.key_masks();
         folded.warnings.iter_mut().for_each(|warning| masks.warning(warning));
@@ -86,7 +88,7 @@ impl Resolution<'_> {
 
     /// For the keys that have been made of secrets so far.
     pub fn key_masks(self) -> KeyMasks {
-        KeyMasks::new(&self.loader.secrets().keys, Masking::unless(self.plan.request.reveal))
+        KeyMasks::new(&self.inputs.secrets.keys, Masking::unless(self.plan.request.reveal))
     }
 }
 
@@ -114,24 +116,24 @@ impl<'a> Loading<'a> {
     }
 
     fn add_values(&mut self, source: &'a PlannedSource, document: &Document) -> Result<()> {
-        let loader = self.files.loader;
-        loader.budget().shared_nodes(document.nodes)?;
+        let inputs = self.files.inputs;
+        inputs.budget().shared_nodes(document.nodes)?;
         if let Some(mac) = crate::sops::mac_of(&document.root) {
             let detail = "these `values` are encrypted with SOPS, and only a file can be decrypted; name the file";
             return Err(Error::invalid_source(detail).at(mac.mark));
         }
         let stamp = source.is_secret.then(|| Stamp::new(&source.label).secret());
-        let secret = stamp.map(|stamp| document.stamped(&stamp, loader.budget())).transpose()?;
+        let secret = stamp.map(|stamp| document.stamped(&stamp, inputs.budget())).transpose()?;
         if secret.is_some() {
-            loader.secrets().conceal(&source.label);
+            inputs.secrets.conceal(&source.label);
         }
         let document = secret.as_ref().unwrap_or(document);
         if self.wants_origins {
-            let bytes = present::write(&document.root.value, Syntax::Json, loader.budget())?;
-            loader.record_layer(Reading { label: source.label.clone(), bytes, revision: None });
+            let bytes = present::write(&document.root.value, Syntax::Json, inputs.budget())?;
+            work::note(Note::Layer(Reading { label: source.label.clone(), bytes, revision: None }));
         }
         if source.at.is_empty() {
-            self.fold.warnings.add(misplaced::warning(document, None, loader.budget()), &source.label)?;
+            self.fold.warnings.add(misplaced::warning(document, None, inputs.budget()), &source.label)?;
         }
         self.fold.add_layer(&Layer {
             at: &source.at,
@@ -144,10 +146,10 @@ impl<'a> Loading<'a> {
         let Self { plan, files, fold, state_values, .. } = self;
         let mut continues_glob = false;
         let skipped = files.each(source, plan.request.missing_file_handler, |file| {
-            let document = read(&file, source, plan, fold.values(), state_values.as_ref(), files.loader);
+            let document = read(&file, source, plan, fold.values(), state_values.as_ref(), files.inputs);
             let document = document.map_err(|error| error.in_source(&file.label))?;
             if source.at.is_empty() {
-                let misplaced = misplaced::warning(&document, Some(&file.blob.bytes), files.loader.budget());
+                let misplaced = misplaced::warning(&document, Some(&file.blob.bytes), files.inputs.budget());
                 fold.warnings.add(misplaced, &file.label)?;
             }
             let layer = Layer {
@@ -193,7 +195,7 @@ impl<'a> Loading<'a> {
             text: &assignment.text,
             dialect: self.plan.request.dialect,
             stamp: &Stamp::default(),
-            budget: self.files.loader.budget(),
+            budget: self.files.inputs.budget(),
         };
         for location in input.locations() {
             let source = self.plan.set_files.get(&location).ok_or_else(Error::internal)?;
@@ -210,9 +212,9 @@ impl<'a> Loading<'a> {
         };
         let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source, references)).transpose()?;
         let Some(chart) = chart else { return self.fold.check(schema.as_ref()) };
-        let mut prepared = chart.prepare(self.plan.request.dialect, self.files.loader)?;
+        let mut prepared = chart.prepare(self.plan.request.dialect, self.files.inputs)?;
         if let Some(reused) = &self.reused
-            && let Some(defaults) = reused.defaults(self.files.loader)?
+            && let Some(defaults) = reused.defaults(&self.files.inputs.loader)?
         {
             prepared.reuse_defaults(&defaults, &reused.values)?;
         }
@@ -220,7 +222,7 @@ impl<'a> Loading<'a> {
     }
 
     fn load_schema(&self, source: &PlannedSource, references: &RemoteSchemas<'_>) -> Result<OwnSchema> {
-        let budget = self.files.loader.budget();
+        let budget = self.files.inputs.budget();
         let schema = match &source.origin {
             Origin::Values(document) => OwnSchema::from_values(&source.label, &document.root.value, references, budget),
             Origin::Content(_) | Origin::Local(_) | Origin::Remote(_) => {
@@ -237,7 +239,7 @@ fn read(
     plan: &MergePlan,
     so_far: &Node,
     state_values: Option<&Node>,
-    loader: &Loader,
+    inputs: &Inputs,
 ) -> Result<std::sync::Arc<Document>> {
     let request = &plan.request;
     // helmfile shows a template the state values, and earlier sources only under `fallback`.
@@ -258,5 +260,5 @@ fn read(
         env: &request.env,
         reveal: request.reveal,
     };
-    layer::read(file, source.format, request.dialect, &context, loader)
+    layer::read(file, source.format, request.dialect, &context, inputs)
 }

@@ -4,8 +4,9 @@ use super::plan::{Origin, PlannedSource};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeRequest, Missing};
-use crate::source::{Fetch, Loader, Location, Reading, ReleaseLocation};
+use crate::source::{Fetch, Loader, Location, ReleaseLocation};
 use crate::value::{Node, Stamp, Tier};
+use crate::work::{self, Note, Reading};
 
 pub(super) struct ReusePlan {
     pub fetch: Fetch,
@@ -70,7 +71,7 @@ fn read(fetch: &Fetch, label: String, tier: Tier, loader: &Loader) -> Result<Nod
         let file = loader.fetch(fetch)?.read_as(label.clone(), budget)?;
         let document = loader.parse(&file.blob, Dialect::Helm4)?;
         let revision = file.path.revision().map(str::to_owned);
-        loader.record_layer(Reading { label: label.clone(), bytes: file.blob.bytes, revision });
+        work::note(Note::Layer(Reading { label: label.clone(), bytes: file.blob.bytes, revision }));
         document.stamped(&Stamp::in_tier(&label, tier).secret(), budget)
     };
     stamped().map(|document| document.root).map_err(|error| error.in_source(&label))

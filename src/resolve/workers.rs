@@ -17,7 +17,7 @@ pub(crate) enum Effort {
 }
 
 /// Jobs that have only just started. They are few, since each takes memory before any of them ends.
-const SHORT_JOBS: usize = 24;
+pub(super) const SHORT_JOBS: usize = 24;
 /// All jobs, with those that wait for their turn or for the network. It is half of Tokio's blocking threads, which
 /// name look-ups need too.
 const ALL_JOBS: usize = 256;
@@ -74,28 +74,5 @@ impl Workers {
         let outcome = budget.within(on_worker).await?;
         cancel.0 = None;
         outcome.ok_or_else(Error::internal)?
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use tokio::sync::Barrier;
-
-    use super::*;
-    use crate::folder::MemoryFolder;
-    use crate::resolve::Resolver;
-
-    /// None ends before all have started, so they would time out if a waiting one kept its slot.
-    #[tokio::test]
-    async fn jobs_that_wait_for_the_network_leave_room_for_others() {
-        let resolver = Resolver::confined(None, crate::Limits::default());
-        let all_started = Arc::new(Barrier::new(3 * SHORT_JOBS));
-        let job = async |_| {
-            let budget = resolver.budget();
-            let loader = resolver.loader(MemoryFolder::default(), None, Default::default(), &budget);
-            let all_started = Arc::clone(&all_started);
-            resolver.compute(Effort::Heavy, &budget, move |_| loader.wait(all_started.wait())).await
-        };
-        futures_util::future::try_join_all((0..3 * SHORT_JOBS).map(job)).await.unwrap();
     }
 }

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use bytes::Bytes;
 use data_encoding::{HEXLOWER, HEXLOWER_PERMISSIVE};
@@ -23,6 +24,14 @@ impl From<Bytes> for Blob {
 impl PartialEq for Blob {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(&*self.bytes, &*other.bytes) || (self.hash == other.hash && self.bytes == other.bytes)
+    }
+}
+
+impl Eq for Blob {}
+
+impl Hash for Blob {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
     }
 }
 

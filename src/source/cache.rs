@@ -7,22 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::blob::{Blob, Digest};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
+use crate::folder::FileIdentity;
 use crate::report::{Result, Warning};
 use crate::value::Document;
 use crate::{json, yaml};
 
 /// What an entry costs beside its contents.
 const ENTRY_BYTES: usize = 512;
-
-/// Enough of a file's status that any edit changes it. No program can set the change time back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct FileIdentity {
-    pub device: u64,
-    pub inode: u64,
-    pub size: u64,
-    pub modified: (i64, i64),
-    pub changed: (i64, i64),
-}
 
 /// What the client of a remote host keeps. Each type has its own keys.
 pub(super) trait Kept: Any + Send + Sync {
@@ -38,7 +29,7 @@ enum Key {
 }
 
 #[derive(Clone)]
-enum Entry {
+enum Cached {
     File(Blob),
     Remote(Arc<dyn Kept>),
     Parsed(Arc<Parsed>),
@@ -52,14 +43,14 @@ struct Parsed {
 
 /// The default keeps nothing, which suits a command that runs once.
 #[derive(Clone, Default)]
-pub(crate) struct Cache(Option<moka::sync::Cache<Key, Entry, foldhash::fast::RandomState>>);
+pub(crate) struct Cache(Option<moka::sync::Cache<Key, Cached, foldhash::fast::RandomState>>);
 
 impl Cache {
     pub fn new(max_bytes: usize) -> Self {
         let cache = moka::sync::Cache::builder()
             .max_capacity(max_bytes as u64)
             .eviction_policy(moka::policy::EvictionPolicy::lru())
-            .weigher(|_, entry: &Entry| u32::try_from(ENTRY_BYTES + entry.weight()).unwrap_or(u32::MAX));
+            .weigher(|_, entry: &Cached| u32::try_from(ENTRY_BYTES + entry.weight()).unwrap_or(u32::MAX));
         Self((max_bytes > 0).then(|| cache.build_with_hasher(Default::default())))
     }
 
@@ -83,7 +74,7 @@ impl Cache {
         let document = Arc::new(yaml::read_file(&blob.bytes, dialect, budget)?);
         self.insert(Key::Parsed(blob.hash, dialect), || {
             let document = Arc::clone(&document);
-            Entry::Parsed(Arc::new(Parsed { blob: blob.clone(), document, has_json: AtomicBool::new(false) }))
+            Cached::Parsed(Arc::new(Parsed { blob: blob.clone(), document, has_json: AtomicBool::new(false) }))
         });
         Ok(document)
     }
@@ -94,25 +85,25 @@ impl Cache {
     }
 
     fn parsed(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Parsed>> {
-        let Entry::Parsed(parsed) = self.get(&Key::Parsed(blob.hash, dialect))? else { return None };
+        let Cached::Parsed(parsed) = self.get(&Key::Parsed(blob.hash, dialect))? else { return None };
         (parsed.blob == *blob).then_some(parsed)
     }
 
     pub(super) fn file(&self, identity: FileIdentity) -> Option<Blob> {
-        if let Entry::File(blob) = self.get(&Key::File(identity))? { Some(blob) } else { None }
+        if let Cached::File(blob) = self.get(&Key::File(identity))? { Some(blob) } else { None }
     }
 
     pub(super) fn keep_file(&self, identity: FileIdentity, blob: &Blob) {
-        self.insert(Key::File(identity), || Entry::File(blob.clone()));
+        self.insert(Key::File(identity), || Cached::File(blob.clone()));
     }
 
     pub(super) fn remote<T: Kept>(&self, key: Digest) -> Option<Arc<T>> {
-        let Entry::Remote(kept) = self.get(&Key::Remote(TypeId::of::<T>(), key))? else { return None };
+        let Cached::Remote(kept) = self.get(&Key::Remote(TypeId::of::<T>(), key))? else { return None };
         (kept as Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
     pub(super) fn keep_remote<T: Kept>(&self, key: Digest, kept: Arc<T>) {
-        self.insert(Key::Remote(TypeId::of::<T>(), key), || Entry::Remote(kept));
+        self.insert(Key::Remote(TypeId::of::<T>(), key), || Cached::Remote(kept));
     }
 
     pub(super) fn forget_remote<T: Kept>(&self, key: Digest) {
@@ -121,11 +112,11 @@ impl Cache {
         }
     }
 
-    fn get(&self, key: &Key) -> Option<Entry> {
+    fn get(&self, key: &Key) -> Option<Cached> {
         self.0.as_ref()?.get(key)
     }
 
-    fn insert(&self, key: Key, entry: impl FnOnce() -> Entry) {
+    fn insert(&self, key: Key, entry: impl FnOnce() -> Cached) {
         let Some(cache) = &self.0 else { return };
         let entry = entry();
         let is_large = entry.weight() > 1 << 20;
@@ -137,7 +128,7 @@ impl Cache {
     }
 }
 
-impl Entry {
+impl Cached {
     fn weight(&self) -> usize {
         match self {
             Self::File(blob) => blob.bytes.len(),

@@ -1,23 +1,28 @@
 //! The file system, as far as a caller may see it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 
-use super::cache::FileIdentity;
-use super::{Blob, Cache};
+use super::blob::Blob;
+use super::cache::Cache;
+use super::links;
 use crate::budget::Budget;
-use crate::folder::{DirEntry, EntryKind};
+use crate::folder::{DirEntry, EntryKind, FileIdentity, FileVersion};
 use crate::report::{Error, ErrorCode, Result};
+use crate::work::Memo;
 
 /// Timestamps are coarse, so a file that changed this recently can change again and look the same.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
+/// An older lock on git's index is taken to be left over from a crash.
+const LONGEST_CHECKOUT: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Disk {
@@ -48,34 +53,96 @@ pub(super) struct OpenDisk {
     disk: Disk,
     cache: Cache,
     root: OnceLock<io::Result<Dir>>,
+    /// What each link led to when it was first met, if links are pinned.
+    links: Option<Memo<PathBuf, Option<PathBuf>>>,
 }
 
 impl OpenDisk {
     pub fn new(disk: Disk, cache: Cache) -> Self {
-        Self { disk, cache, root: OnceLock::new() }
+        Self { disk, cache, root: OnceLock::new(), links: None }
+    }
+
+    /// Reads each link once. Kubernetes updates a mounted ConfigMap by swapping one link, and all files behind
+    /// that link are then of one version.
+    #[must_use]
+    pub fn with_pinned_links(self) -> Self {
+        Self { links: Some(Memo::default()), ..self }
+    }
+
+    /// The same disk as it is now.
+    pub fn afresh(&self) -> Self {
+        Self { links: self.links.as_ref().map(|_| Memo::default()), ..Self::new(self.disk.clone(), self.cache.clone()) }
     }
 
     pub fn is_closed(&self) -> bool {
         matches!(self.disk, Disk::Closed)
     }
 
-    pub fn read(&self, path: &str, budget: &Budget) -> Result<Blob> {
+    /// A pipe has no version.
+    pub fn read(&self, path: &str, budget: &Budget) -> Result<(Blob, Option<FileVersion>)> {
         let (file, status) = self.open(path)?;
         self.contents(&file, &status, budget)
     }
 
     /// Reads a regular file of at most `most_bytes`, and touches nothing that could block.
-    pub fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<Blob> {
+    pub fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<(Blob, Option<FileVersion>)> {
         // Merely opening a pipe waits for its writer, and closing it again loses what that wrote.
         if matches!(self.disk, Disk::Host { .. }) && !std::fs::metadata(path).ok()?.is_file() {
             return None;
         }
         let (file, status) = self.open(path).ok()?;
-        (status.size() <= most_bytes as u64).then(|| self.contents(&file, &status, budget).ok())?
+        if status.size() > most_bytes as u64 {
+            return None;
+        }
+        self.contents(&file, &status, budget).ok()
+    }
+
+    /// That of the file which is at this path now.
+    pub fn identity(&self, path: &str) -> Option<FileIdentity> {
+        let status = match self.root().ok()? {
+            None => std::fs::metadata(self.pinned(path)).ok()?,
+            Some(_) => self.open(path).ok()?.1,
+        };
+        Some(FileIdentity::of(&status))
+    }
+
+    /// Whether git is writing the work tree that holds this path. It locks its index meanwhile.
+    pub fn is_being_checked_out(&self, path: &str) -> bool {
+        let full = match &self.disk {
+            Disk::Root(root) => root.join(path),
+            // A hook runs under the lock of the git that waits for it.
+            Disk::Host { .. } if std::env::var_os("GIT_INDEX_FILE").is_none() => path.into(),
+            Disk::Host { .. } | Disk::Closed => return false,
+        };
+        let lock_age = || {
+            let full = std::path::absolute(&full).ok()?;
+            let top = full.ancestors().find(|folder| folder.join(".git").exists())?;
+            // In a linked work tree or a submodule, `.git` is a file that names the folder.
+            let named = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
+            let git_folder = top.join(named.trim().strip_prefix("gitdir: ").unwrap_or(".git"));
+            Some(git_folder.join("index.lock").metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+        };
+        lock_age().is_some_and(|age| age < LONGEST_CHECKOUT)
+    }
+
+    /// The path to give the system for this one. If its links cannot be followed, the system says why.
+    fn pinned<'p>(&self, path: &'p str) -> Cow<'p, Path> {
+        let Some(known) = &self.links else { return Path::new(path).into() };
+        let read_link = |link: &Path| match self.root().ok()? {
+            // Such a link names a pipe or a deleted file, and only the system can follow it.
+            None if link.starts_with("/proc") => None,
+            None => std::fs::read_link(link).ok(),
+            Some(root) => root.read_link_contents(link).ok(),
+        };
+        match links::follow(Path::new(""), path, |link| Ok(known.once(link, || read_link(link)))) {
+            Ok(real) if !real.as_os_str().is_empty() => real.into(),
+            _ => Path::new(path).into(),
+        }
     }
 
     fn open(&self, path: &str) -> Result<(File, std::fs::Metadata)> {
         let root = self.root()?;
+        let path = self.pinned(path);
         let file = match root {
             None => File::open(path),
             // Opening a FIFO would otherwise wait for a writer.
@@ -102,26 +169,33 @@ impl OpenDisk {
         Ok((file, status))
     }
 
-    fn contents(&self, file: &File, status: &std::fs::Metadata, budget: &Budget) -> Result<Blob> {
+    fn contents(
+        &self,
+        file: &File,
+        status: &std::fs::Metadata,
+        budget: &Budget,
+    ) -> Result<(Blob, Option<FileVersion>)> {
         let identity = FileIdentity::of(status);
         let size = usize::try_from(status.size()).unwrap_or(usize::MAX);
         budget.check_source_size(size)?;
         if let Some(blob) = self.cache.file(identity) {
             budget.shared_bytes(size)?;
-            return Ok(blob);
+            return Ok((blob, Some(FileVersion { identity, had_settled: true })));
         }
         let had_settled = status.is_file() && identity.has_settled();
         let blob = read_to_end(file, size, budget)?;
         if had_settled && blob.bytes.len() == size {
             self.cache.keep_file(identity, &blob);
         }
-        Ok(blob)
+        Ok((blob, status.is_file().then_some(FileVersion { identity, had_settled })))
     }
 
     pub fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
         let entries = match self.root()? {
-            None => Dir::open_ambient_dir(path, cap_std::ambient_authority()).and_then(|dir| dir.entries()),
-            Some(root) => root.read_dir(path),
+            None => {
+                Dir::open_ambient_dir(self.pinned(path), cap_std::ambient_authority()).and_then(|dir| dir.entries())
+            }
+            Some(root) => root.read_dir(self.pinned(path)),
         };
         let mut listed = Vec::new();
         for entry in entries.map_err(describe)? {
@@ -143,8 +217,8 @@ impl OpenDisk {
 
     pub fn kind(&self, path: &str) -> Result<Option<EntryKind>> {
         let is_dir = match self.root()? {
-            None => std::fs::metadata(path).map(|status| status.is_dir()),
-            Some(root) => root.metadata(path).map(|status| status.is_dir()),
+            None => std::fs::metadata(self.pinned(path)).map(|status| status.is_dir()),
+            Some(root) => root.metadata(self.pinned(path)).map(|status| status.is_dir()),
         };
         match is_dir {
             Ok(is_dir) => Ok(Some(kind_of(is_dir))),

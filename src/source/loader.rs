@@ -1,7 +1,9 @@
 //! What one request reads through. It can be asked at any time, since a file may name further ones.
 
+use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use futures_util::StreamExt;
@@ -9,94 +11,85 @@ use futures_util::stream::FuturesOrdered;
 use tokio::runtime::Handle;
 use tokio::sync::{OnceCell, Semaphore};
 
-use super::record::{Reading, Record};
-use super::secrets::Secrets;
-use super::tree::Tree;
-use super::{Access, Blob, Cache, Digest, Fetch, File, LocalFolder, Location, Remote, Revision, SourcePath};
-use crate::budget::{Budget, Limits, step_aside};
+use super::blob::{Blob, Digest};
+use super::fetched::{Fetched, RemoteFiles};
+use super::local::LocalFolder;
+use super::location::Location;
+use super::path::{File, SourcePath};
+use super::remote::{Fetch, Sources};
+use super::snapshot::Snapshot;
+use crate::budget::{Budget, step_aside};
 use crate::dialect::Dialect;
-use crate::folder::{self, MemoryFolder};
-use crate::report::{ErrorCode, Result};
-use crate::template::Renderer;
+use crate::folder;
+use crate::report::{Error, ErrorCode, Result};
 use crate::value::Document;
+use crate::work::Memo;
 
-/// What all requests share: the rights, the cache and the connections.
-pub(crate) struct Sources {
-    pub access: Arc<Access>,
-    pub cache: Cache,
-    pub remote: Remote,
-}
-
-impl Sources {
-    pub fn new(access: Access, cache: Cache, limits: &Limits) -> Self {
-        let access = Arc::new(access);
-        Self { remote: Remote::new(&access, &cache, limits), access, cache }
-    }
-}
-
-/// Fetches each location once, many at a time, gives each its own result, and records all that was read.
+/// Fetches each location once, many at a time, and gives each its own result.
 ///
 /// The methods that are not `async` may block, so only a worker calls them with a remote location.
 pub(crate) struct Loader {
     sources: Arc<Sources>,
     budget: Arc<Budget>,
     runtime: Handle,
-    record: Arc<Record>,
-    local: Arc<Tree>,
-    fetches: Mutex<HashMap<FetchKey, Arc<Outcome>>>,
+    local_folder: Arc<LocalFolder>,
+    local: SourcePath,
+    fetches: Mutex<HashMap<FetchKey, Arc<OnceCell<Outcome>>>>,
     fetch_slots: Semaphore,
-    secrets: Secrets,
-    renderer: Renderer,
-    documents: Mutex<HashMap<(SourcePath, Dialect), Arc<Parsed>>>,
+    /// The two sides of a diff share them.
+    parsed: Arc<Memo<ParseKey, Result<Arc<dyn Any + Send + Sync>>>>,
+    has_asked_outside: AtomicBool,
 }
 
-type Parsed = OnceLock<Result<Document>>;
-type Outcome = OnceCell<Result<Arc<Tree>>>;
-
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct FetchKey {
     location: Location,
     headers: Vec<(::http::HeaderName, ::http::HeaderValue)>,
     pinned: Option<Digest>,
 }
 
+struct Outcome {
+    fetch: Fetch,
+    /// With the top of its files.
+    fetched: Result<(Fetched, SourcePath)>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ParseKey {
+    label: String,
+    blob: Blob,
+    is_secret: bool,
+    manner: String,
+}
+
 impl Loader {
-    /// It must be made within a Tokio runtime. With a `base`, that stands in for the disk.
-    pub fn new(
-        sources: Arc<Sources>,
-        uploads: MemoryFolder,
-        base: Option<Arc<Revision>>,
-        secrets: Secrets,
-        budget: Arc<Budget>,
-    ) -> Self {
-        let record = Arc::<Record>::default();
-        let folder = LocalFolder::new(uploads, sources.access.disk.clone(), sources.cache.clone()).at(base);
+    /// It must be made within a Tokio runtime.
+    pub fn new(sources: Arc<Sources>, local_folder: LocalFolder, budget: Arc<Budget>) -> Self {
+        let local_folder = Arc::new(local_folder);
         Self {
-            local: Arc::new(Tree::local(folder, Arc::clone(&record))),
+            local: SourcePath::top_of(local_folder.clone()),
+            local_folder,
             fetch_slots: Semaphore::new(budget.limits.max_fetches.clamp(1, Semaphore::MAX_PERMITS)),
             runtime: Handle::current(),
             fetches: Mutex::default(),
-            documents: Mutex::default(),
-            secrets,
-            renderer: Renderer::default(),
-            record,
+            parsed: Arc::default(),
+            has_asked_outside: AtomicBool::new(false),
             sources,
             budget,
         }
     }
 
+    /// One that reads the local files as they are now, and keeps what this one has fetched.
+    pub fn afresh(&self) -> Self {
+        let local_folder = self.local_folder.afresh(&self.local.looks());
+        let fetches = Mutex::new(self.fetches().clone());
+        Self { fetches, ..Self::new(Arc::clone(&self.sources), local_folder, Arc::clone(&self.budget)) }
+    }
+
+    /// For the other side of a diff: neither parses a file that the other has parsed.
     #[must_use]
-    pub fn with_renderer(self, renderer: Renderer) -> Self {
-        Self { renderer, ..self }
-    }
-
-    pub fn secrets(&self) -> &Secrets {
-        &self.secrets
-    }
-
-    /// What renders all of this request's templates.
-    pub fn renderer(&self) -> &Renderer {
-        &self.renderer
+    pub fn beside(self, other: &Self) -> Self {
+        Self { parsed: Arc::clone(&other.parsed), ..self }
     }
 
     pub fn budget(&self) -> &Arc<Budget> {
@@ -114,7 +107,7 @@ impl Loader {
 
     /// A path in the request's `files`, or else on the disk.
     pub fn local(&self, path: &str) -> SourcePath {
-        SourcePath::new(Arc::clone(&self.local), path)
+        self.local.with_path(path)
     }
 
     /// Text that came with the request, as a local file of that name.
@@ -143,11 +136,11 @@ impl Loader {
     }
 
     pub fn fetch(&self, fetch: &Fetch) -> Result<SourcePath> {
-        let tree = match self.outcome(fetch)?.get() {
-            Some(outcome) => outcome.clone(),
+        let top = match self.outcome(fetch)?.get() {
+            Some(outcome) => outcome.top(),
             None => self.wait(self.download(fetch))?,
         };
-        Ok(SourcePath::new(tree?, fetch.location.path()))
+        Ok(top?.with_path(fetch.location.path()))
     }
 
     /// As [`Self::prefetch`].
@@ -189,45 +182,56 @@ impl Loader {
         self.sources.cache.parse(blob, dialect, &self.budget)
     }
 
-    /// A project's values file, parsed, decrypted and stamped once however many releases list it.
-    pub fn values(&self, file: &File, dialect: Dialect) -> Result<Document> {
-        let mut documents = self.documents.lock().unwrap_or_else(PoisonError::into_inner);
-        let slot = Arc::clone(documents.entry((file.path.clone(), dialect)).or_default());
-        drop(documents);
-        let read = || {
-            let document = self.parse(&file.blob, dialect)?;
-            match self.decrypt_values(file, &document, dialect)? {
-                Some(decrypted) => Ok(decrypted),
-                None => document.stamped(&file.stamp(), &self.budget),
-            }
-        };
-        slot.get_or_init(read).clone().map_err(|error| error.in_source(&file.label))
+    /// As [`Self::parse`], for a file that many releases may list.
+    pub fn parse_values(&self, file: &File, dialect: Dialect) -> Result<Arc<Document>> {
+        self.parse_once(file, &format!("values for {dialect:?}"), || self.parse(&file.blob, dialect))
     }
 
-    /// Records a layer in its turn. Files that are read by their path record themselves.
-    pub fn record_layer(&self, reading: Reading) {
-        self.record.add_layer(reading);
-    }
-
-    /// Everything that was read so far. A file that is itself a secret has no bytes, so that no digest betrays it.
-    pub fn readings(&self) -> Vec<Reading> {
-        let mut readings = self.record.list();
-        for reading in readings.iter_mut().filter(|reading| self.secrets.is_concealed(&reading.label)) {
-            reading.bytes = Bytes::new();
-        }
-        readings
+    /// What `parse` makes of a project's file, once for all its releases and for both sides of a diff.
+    ///
+    /// `manner` tells this way of reading the file from any other. `parse` must use nothing but the file.
+    pub fn parse_once<T>(&self, file: &File, manner: &str, parse: impl FnOnce() -> Result<T>) -> Result<T>
+    where
+        T: Clone + Send + Sync + 'static,
+    {
+        let File { label, blob, is_secret, .. } = file;
+        let key =
+            ParseKey { label: label.clone(), blob: blob.clone(), is_secret: *is_secret, manner: manner.to_owned() };
+        let parsed = self.parsed.once(&key, || {
+            tracing::debug!("parsing {label} as {manner}");
+            Ok(Arc::new(parse()?))
+        })?;
+        parsed.downcast_ref().cloned().ok_or_else(Error::internal)
     }
 
     /// The file that was read under this label.
-    pub(super) fn file_labelled(&self, label: &str) -> Option<File> {
-        let fetches = self.fetches.lock().unwrap_or_else(PoisonError::into_inner);
-        let fetched = fetches.values().filter_map(|outcome| outcome.get()?.clone().ok());
-        let mut trees = std::iter::once(Arc::clone(&self.local)).chain(fetched);
-        let path = trees.find_map(|tree| tree.path_labelled(label).map(|path| SourcePath::new(tree, path)))?;
+    pub fn file_labelled(&self, label: &str) -> Option<File> {
+        let fetched: Vec<SourcePath> =
+            self.fetches().values().filter_map(|outcome| outcome.get()?.top().ok()).collect();
+        let path = std::iter::once(&self.local).chain(&fetched).find_map(|top| top.read_with_label(label))?;
         path.read_as(label.to_owned(), &self.budget).ok()
     }
 
-    async fn download(&self, fetch: &Fetch) -> Result<Arc<Tree>> {
+    /// Notes that the answer rests on something that is no file, such as a program or Vault.
+    pub fn note_outside_input(&self) {
+        self.has_asked_outside.store(true, Ordering::Relaxed);
+    }
+
+    /// All that has been read so far.
+    pub fn snapshot(&self) -> Snapshot {
+        let fetches = self.fetches();
+        let fetched = fetches.values().filter_map(|outcome| outcome.get()).map(|Outcome { fetch, fetched }| {
+            (fetch.clone(), fetched.as_ref().map(|(fetched, _)| fetched.clone()).map_err(Error::code))
+        });
+        Snapshot {
+            local: Arc::clone(&self.local_folder),
+            looks: self.local.looks(),
+            fetches: fetched.collect(),
+            has_outside_input: self.has_asked_outside.load(Ordering::Relaxed),
+        }
+    }
+
+    async fn download(&self, fetch: &Fetch) -> Result<SourcePath> {
         let fetch_once = async || {
             let whole = Fetch { location: fetch.location.whole(), ..fetch.clone() };
             let in_turn = async {
@@ -235,16 +239,21 @@ impl Loader {
                 // Unboxed, this large future would be copied about by every request, whether it fetches or not.
                 Box::pin(self.sources.remote.fetch(&whole, &self.budget)).await
             };
-            let fetched = self.budget.within(in_turn).await??;
-            Ok(Arc::new(Tree::remote(&whole, fetched, Arc::clone(&self.record))))
+            let with_top = |fetched: Fetched| {
+                let (location, label) = (whole.location.clone(), whole.label.clone());
+                let files = RemoteFiles { fetched: fetched.clone(), location, label };
+                (fetched, SourcePath::top_of(Arc::new(files)))
+            };
+            let fetched = self.budget.within(in_turn).await.flatten().map(with_top);
+            Outcome { fetch: whole, fetched }
         };
-        self.outcome(fetch)?.get_or_init(fetch_once).await.clone()
+        self.outcome(fetch)?.get_or_init(fetch_once).await.top()
     }
 
-    fn outcome(&self, fetch: &Fetch) -> Result<Arc<Outcome>> {
+    fn outcome(&self, fetch: &Fetch) -> Result<Arc<OnceCell<Outcome>>> {
         let headers = fetch.headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
         let unpinned = FetchKey { location: fetch.location.whole(), headers, pinned: None };
-        let mut fetches = self.fetches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut fetches = self.fetches();
         if let Some(outcome) = fetches.get(&unpinned) {
             return Ok(Arc::clone(outcome));
         }
@@ -254,5 +263,15 @@ impl Loader {
             self.budget.check_source_count(fetches.len() + 1)?;
         }
         Ok(Arc::clone(fetches.entry(key).or_default()))
+    }
+
+    fn fetches(&self) -> MutexGuard<'_, HashMap<FetchKey, Arc<OnceCell<Outcome>>>> {
+        self.fetches.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Outcome {
+    fn top(&self) -> Result<SourcePath> {
+        self.fetched.as_ref().map(|(_, top)| top.clone()).map_err(Error::clone)
     }
 }

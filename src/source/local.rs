@@ -1,14 +1,20 @@
+//! The local files of one request, and whether they are still as it saw them.
+
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::disk::OpenDisk;
-use super::{Blob, Cache, Disk, Revision};
+use super::blob::Blob;
+use super::cache::Cache;
+use super::disk::{Disk, OpenDisk};
+use super::path::FileSet;
+use super::revision::Revision;
 use crate::budget::Budget;
-use crate::folder::{DirEntry, EntryKind, Folder, MemoryFolder};
-use crate::report::{ErrorCode, Result};
+use crate::folder::{DirEntry, EntryKind, FileVersion, Folder, MemoryFolder};
+use crate::report::{Error, ErrorCode, Result};
+use crate::work::{self, Look, Note, Seen};
 
-/// What one request's paths see: its `files` on top of the disk.
+/// What one request's paths see: its `files` on top of the disk. Every look at them is noted.
 pub(crate) struct LocalFolder {
     uploads: MemoryFolder,
     disk: OpenDisk,
@@ -28,42 +34,63 @@ impl LocalFolder {
         Self { base, ..self }
     }
 
+    /// For a project, whose many files must all be of one version.
+    #[must_use]
+    pub fn with_pinned_links(self) -> Self {
+        Self { disk: self.disk.with_pinned_links(), ..self }
+    }
+
     pub fn base(&self) -> Option<&Revision> {
         self.base.as_deref()
     }
 
-    pub fn is_upload(&self, path: &str) -> bool {
-        self.uploads.get(path).is_some()
+    /// The same files as they are now. A pipe among `looks` cannot be read again, and keeps what it gave.
+    pub(super) fn afresh(&self, looks: &[Look]) -> Self {
+        let mut uploads = self.uploads.clone();
+        for look in looks.iter().filter(|look| look.version.is_none() && self.base.is_none()) {
+            if let Seen::Contents(Ok(bytes)) = &look.seen {
+                uploads.insert(&look.path, bytes.clone());
+            }
+        }
+        Self { uploads, disk: self.disk.afresh(), base: self.base.clone() }
     }
 
-    pub(super) fn read_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
+    /// Whether the disk takes no part in these files, so that they cannot change.
+    pub(super) fn is_fixed(&self) -> bool {
+        self.disk.is_closed() || self.base.is_some()
+    }
+
+    pub(super) fn is_being_checked_out(&self, path: &str) -> bool {
+        self.disk.is_being_checked_out(path)
+    }
+
+    /// Whether a look would see the same here.
+    pub(super) fn shows_the_same(&self, look: &Look, budget: &Budget) -> bool {
+        let has_identity = |version: FileVersion| self.disk.identity(&look.path) == Some(version.identity);
+        look.version.is_some_and(|version| version.had_settled && has_identity(version)) || look.holds_in(self, budget)
+    }
+
+    /// As [`Self::shows_the_same`], and a file must not have been written meanwhile, even with what it held before.
+    pub(super) fn is_untouched(&self, look: &Look, budget: &Budget) -> bool {
+        let Some(version) = look.version else { return look.holds_in(self, budget) };
+        self.disk.identity(&look.path) == Some(version.identity) && (version.had_settled || look.holds_in(self, budget))
+    }
+
+    fn versioned(&self, path: &str, budget: &Budget) -> Result<(Blob, Option<FileVersion>)> {
         if self.is_upload(path) || self.uploads.stands_alone() {
-            Ok(self.uploads.read(path, budget)?.into())
+            Ok((self.uploads.read(path, budget)?.into(), None))
         } else if let Some(base) = &self.base {
-            Ok(base.read(path, budget)?.into())
+            Ok((base.read(path, budget)?.into(), None))
         } else {
             self.disk.read(path, budget)
         }
     }
 
-    pub(super) fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<Blob> {
-        match self.uploads.get(path) {
-            Some(bytes) if bytes.len() > most_bytes => None,
-            Some(_) => self.read_blob(path, budget).ok(),
-            None if self.base.is_some() => None,
-            None => self.disk.read_if_small(path, most_bytes, budget),
-        }
-    }
-}
-
-impl Folder for LocalFolder {
-    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
-        self.read_blob(path, budget).map(|blob| blob.bytes)
-    }
-
-    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+    fn entries(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
         if self.uploads.stands_alone() {
-            return self.uploads.list(path, budget).and_then(|entries| budget.nodes(entries.len()).map(|()| entries));
+            let entries = self.uploads.list(path, budget)?;
+            budget.nodes(entries.len())?;
+            return Ok(entries);
         }
         let mut entries = self.uploads.list(path, budget).unwrap_or_default();
         budget.nodes(entries.len())?;
@@ -77,13 +104,66 @@ impl Folder for LocalFolder {
         Ok(entries)
     }
 
-    fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
+    fn kind_at(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
         match self.uploads.kind(path, budget)? {
             None if let Some(base) = &self.base => base.kind(path, budget),
             None if !self.disk.is_closed() => self.disk.kind(path),
             found => Ok(found),
         }
     }
+}
+
+impl Folder for LocalFolder {
+    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
+        self.blob(path, budget).map(|blob| blob.bytes)
+    }
+
+    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+        let entries = self.entries(path, budget);
+        note(path, Seen::Listing(entries.as_ref().cloned().map_err(Error::code)), None);
+        entries
+    }
+
+    fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
+        let kind = self.kind_at(path, budget);
+        note(path, Seen::Kind(kind.as_ref().copied().map_err(Error::code)), None);
+        kind
+    }
+}
+
+impl FileSet for LocalFolder {
+    fn label(&self, path: &str) -> String {
+        path.to_owned()
+    }
+
+    fn blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        let failed = |error: &Error| note(path, Seen::Contents(Err(error.code())), None);
+        let (blob, version) = self.versioned(path, budget).inspect_err(failed)?;
+        note(path, Seen::Contents(Ok(blob.bytes.clone())), version);
+        Ok(blob)
+    }
+
+    fn blob_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<Blob> {
+        match self.uploads.get(path) {
+            Some(bytes) if bytes.len() > most_bytes => None,
+            Some(_) => self.blob(path, budget).ok(),
+            None if self.base.is_some() => None,
+            None => {
+                let (blob, version) = self.disk.read_if_small(path, most_bytes, budget)?;
+                tracing::debug!("reading {path}");
+                note(path, Seen::Contents(Ok(blob.bytes.clone())), version);
+                Some(blob)
+            }
+        }
+    }
+
+    fn is_upload(&self, path: &str) -> bool {
+        self.uploads.get(path).is_some()
+    }
+}
+
+fn note(path: &str, seen: Seen, version: Option<FileVersion>) {
+    work::note(Note::Look(Look { path: path.to_owned(), seen, version }));
 }
 
 fn is_out_of_sight(code: ErrorCode) -> bool {

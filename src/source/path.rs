@@ -1,18 +1,70 @@
-//! A place among the files that a request can read, wherever those are.
+//! The one view of files: a [`SourcePath`] is a place among them, wherever they are.
+//!
+//! A [`FileSet`] is the local files, a commit, a chart's package or a Flux artifact. A request asks it each question
+//! once, so it never sees two versions of one file.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::tree::Tree;
-use super::{Blob, Location, glob};
+use bytes::Bytes;
+
+use super::blob::Blob;
+use super::glob::{self, Part};
+use super::location::Location;
 use crate::budget::Budget;
 use crate::folder::{self, DirEntry, EntryKind, Folder};
 use crate::report::Result;
 use crate::value::Stamp;
+use crate::work::{self, Look, Memo, Note, Reading, Record};
 
-/// A path in the local files or in a commit, or a fetched file that stands alone.
+/// What a path costs beside its text, in a memo and in the records.
+const PATH_BYTES: usize = 512;
+
+/// A set of files. One that is made of others reads them through their own paths, which keeps the record whole.
+pub(crate) trait FileSet: Folder {
+    /// What the user can open.
+    fn label(&self, path: &str) -> String;
+
+    fn blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        self.read(path, budget).map(Blob::from)
+    }
+
+    /// The file, if it has at most this many bytes and can be had without waiting.
+    fn blob_if_small(&self, _path: &str, _most_bytes: usize, _budget: &Budget) -> Option<Blob> {
+        None
+    }
+
+    /// What was fetched to get these files, unless they are local.
+    fn location(&self) -> Option<&Location> {
+        None
+    }
+
+    /// A commit, a chart's version or a Kubernetes `resourceVersion`.
+    fn revision(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether the caller sent this file along.
+    fn is_upload(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// If these files are copies: the file that this one is, or those that are merged into it.
+    fn originals(&self, _path: &str) -> Option<Result<Vec<SourcePath>>> {
+        None
+    }
+}
+
+/// A set of files, with its answers so far.
+struct Tree {
+    files: Arc<dyn FileSet>,
+    blobs: Memo<String, Result<Blob>>,
+    listings: Memo<String, Result<Vec<DirEntry>>>,
+    kinds: Memo<String, Result<Option<EntryKind>>>,
+}
+
 #[derive(Clone)]
 pub(crate) struct SourcePath {
     tree: Arc<Tree>,
@@ -29,26 +81,34 @@ pub(crate) struct File {
 }
 
 impl SourcePath {
-    pub(super) fn new(tree: Arc<Tree>, path: impl Into<String>) -> Self {
-        Self { tree, path: path.into() }
+    /// Where the relative paths of a set of files start.
+    pub fn top_of(files: Arc<dyn FileSet>) -> Self {
+        let tree = Tree { files, blobs: Memo::default(), listings: Memo::default(), kinds: Memo::default() };
+        Self { tree: Arc::new(tree), path: ".".to_owned() }
+    }
+
+    /// Another path among the same files, spelled as it is given.
+    pub fn with_path(&self, path: impl Into<String>) -> Self {
+        Self { tree: Arc::clone(&self.tree), path: path.into() }
     }
 
     /// `relative` as seen from this folder. An absolute path stands for itself.
     pub fn join(&self, relative: &str) -> Self {
-        self.beside(folder::join(&self.path, relative))
+        self.with_path(folder::join(&self.path, relative))
+    }
+
+    /// A path from this folder, which neither a leading slash nor `..` can leave.
+    pub fn below(&self, path: &str) -> Self {
+        self.join(&format!(".{}", folder::clean(&format!("/{path}"))))
     }
 
     pub fn parent(&self) -> Self {
-        self.beside(folder::parent(&folder::clean(&self.path)))
+        self.with_path(folder::parent(&folder::clean(&self.path)))
     }
 
     /// The top of the commit, or where local paths start.
     pub fn top(&self) -> Self {
-        self.beside(".".to_owned())
-    }
-
-    fn beside(&self, path: String) -> Self {
-        Self { tree: Arc::clone(&self.tree), path }
+        self.with_path(".")
     }
 
     /// The path within [`Self::folder`].
@@ -62,7 +122,7 @@ impl SourcePath {
 
     /// What the user can open.
     pub fn label(&self) -> String {
-        self.tree.label(&self.path)
+        self.tree.files.label(&self.path)
     }
 
     /// All the files of which this is one.
@@ -70,19 +130,24 @@ impl SourcePath {
         self.tree.as_ref()
     }
 
-    /// What was fetched to get here, unless the path is local.
+    /// See [`FileSet::location`].
     pub fn location(&self) -> Option<&Location> {
-        self.tree.location()
+        self.tree.files.location()
     }
 
-    /// Whether the caller sent this file along.
+    /// See [`FileSet::is_upload`].
     pub fn is_upload(&self) -> bool {
-        self.tree.is_upload(&self.path)
+        self.tree.files.is_upload(&self.path)
     }
 
-    /// A commit, a chart's version or a Kubernetes `resourceVersion`.
+    /// See [`FileSet::revision`].
     pub fn revision(&self) -> Option<&str> {
-        self.tree.revision()
+        self.tree.files.revision()
+    }
+
+    /// The files that the user has written for this one, which is itself unless it is a copy.
+    pub fn originals(&self) -> Result<Vec<Self>> {
+        self.tree.files.originals(&self.path).unwrap_or_else(|| Ok(vec![self.clone()]))
     }
 
     pub fn kind(&self, budget: &Budget) -> Result<Option<EntryKind>> {
@@ -102,27 +167,102 @@ impl SourcePath {
     /// What this path matches, if it is a glob.
     pub fn matches(&self, budget: &Budget) -> Result<Option<Vec<Self>>> {
         let paths = glob::matches(&self.path, self.folder(), budget)?;
-        Ok(paths.map(|paths| paths.into_iter().map(|path| self.beside(path)).collect()))
+        Ok(paths.map(|paths| paths.into_iter().map(|path| self.with_path(path)).collect()))
+    }
+
+    /// What fits a project's pattern below this folder, with paths from it.
+    pub fn walk(&self, parts: &[Part], budget: &Budget) -> Result<Vec<(String, EntryKind)>> {
+        glob::walk(&self.path, parts, self.folder(), budget).map_err(|error| error.in_source(&self.label()))
     }
 
     pub fn read(&self, budget: &Budget) -> Result<File> {
-        self.file(self.label(), self.tree.read_recorded(&self.path, budget))
+        self.file(self.label(), self.tree.listed_blob(&self.path, budget))
     }
 
-    /// Reads a file that the caller will record as a layer.
+    /// Reads a file that an explanation does not list by its path: a layer, which the caller notes, or git's own.
     pub fn read_as(&self, label: String, budget: &Budget) -> Result<File> {
-        self.file(label, self.tree.read_unrecorded(&self.path, budget))
+        self.file(label, self.tree.blob(&self.path, budget))
     }
 
     /// The file's bytes, if they are at most `most_bytes` and can be had without waiting.
     pub fn peek(&self, most_bytes: usize, budget: &Budget) -> Option<Blob> {
-        if glob::is_pattern(&self.path) { None } else { self.tree.peek(&self.path, most_bytes, budget) }
+        if glob::is_pattern(&self.path) {
+            return None;
+        }
+        let Tree { files, blobs, .. } = &*self.tree;
+        let known = blobs.unless_none(self.path(), || files.blob_if_small(&self.path, most_bytes, budget).map(Ok))?;
+        known.ok().filter(|blob| blob.bytes.len() <= most_bytes)
+    }
+
+    /// The file among these that has been read, and has this label.
+    pub(super) fn read_with_label(&self, label: &str) -> Option<Self> {
+        let has_label = |path: &String, blob: &Result<Blob>, _: &Record| {
+            (blob.is_ok() && self.tree.files.label(path) == label).then(|| self.with_path(path))
+        };
+        self.tree.blobs.collect(has_label).pop()
+    }
+
+    /// Every look that has been taken at these files, if they are the local ones, for whichever release.
+    pub(super) fn looks(&self) -> Vec<Look> {
+        fn look_in<V>(_: &impl Sized, _: &V, record: &Record) -> Option<Look> {
+            record
+                .own_notes()
+                .iter()
+                .find_map(|note| if let Note::Look(look) = note { Some(look.clone()) } else { None })
+        }
+        let Tree { blobs, listings, kinds, .. } = &*self.tree;
+        [blobs.collect(look_in), listings.collect(look_in), kinds.collect(look_in)].concat()
     }
 
     fn file(&self, label: String, read: Result<Blob>) -> Result<File> {
         let blob = read.map_err(|error| error.in_source(&label))?;
         Ok(File { label, path: self.clone(), blob, is_secret: self.location().is_some_and(Location::is_secret) })
     }
+}
+
+impl Tree {
+    fn blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        self.blobs.once(path, || {
+            charge_path(path, budget)?;
+            tracing::debug!("reading {}", self.files.label(path));
+            self.files.blob(path, budget)
+        })
+    }
+
+    /// As [`Self::blob`], and an explanation lists the file.
+    fn listed_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
+        let blob = self.blob(path, budget)?;
+        // A copy's originals are listed in its place.
+        if self.files.originals(path).is_none() {
+            let revision = self.files.revision().map(str::to_owned);
+            work::note(Note::File(Reading { label: self.files.label(path), bytes: blob.bytes.clone(), revision }));
+        }
+        Ok(blob)
+    }
+}
+
+impl Folder for Tree {
+    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
+        self.listed_blob(path, budget).map(|blob| blob.bytes)
+    }
+
+    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
+        self.listings.once(path, || {
+            charge_path(path, budget)?;
+            self.files.list(path, budget)
+        })
+    }
+
+    fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
+        self.kinds.once(path, || {
+            charge_path(path, budget)?;
+            self.files.kind(path, budget)
+        })
+    }
+}
+
+fn charge_path(path: &str, budget: &Budget) -> Result<()> {
+    budget.charge_memory(3 * path.len() + PATH_BYTES)
 }
 
 impl PartialEq for SourcePath {

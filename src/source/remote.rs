@@ -3,7 +3,7 @@ use std::sync::Arc;
 use ::http::HeaderMap;
 
 use super::{Access, Cache, Digest, Fetched, Location, chart, git, http, kube, s3};
-use crate::budget::{Budget, over_time};
+use crate::budget::{Budget, Limits, over_time};
 use crate::report::Result;
 
 /// A remote file, glob or folder to read. A request fetches what several have in common once.
@@ -21,7 +21,26 @@ impl Fetch {
     pub fn parse(text: &str) -> Result<Self> {
         let label = Location::label(text);
         let location = Location::parse(text).map_err(|error| error.in_source(&label))?;
-        Ok(Self { location, label, headers: HeaderMap::new(), pinned: None })
+        Ok(Self::of(location, label))
+    }
+
+    /// For a location that takes no headers, or has none.
+    pub fn of(location: Location, label: String) -> Self {
+        Self { location, label, headers: HeaderMap::new(), pinned: None }
+    }
+}
+
+/// What all requests share: the rights, the cache and the connections.
+pub(crate) struct Sources {
+    pub access: Arc<Access>,
+    pub cache: Cache,
+    pub remote: Remote,
+}
+
+impl Sources {
+    pub fn new(access: Access, cache: Cache, limits: &Limits) -> Self {
+        let access = Arc::new(access);
+        Self { remote: Remote::new(&access, &cache, limits), access, cache }
     }
 }
 
@@ -37,7 +56,7 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    pub fn new(access: &Arc<Access>, cache: &Cache, limits: &crate::Limits) -> Self {
+    pub fn new(access: &Arc<Access>, cache: &Cache, limits: &Limits) -> Self {
         let http = Arc::new(http::Client::new(Arc::clone(access), cache.clone(), *limits));
         let git = git::Client::new(Arc::clone(access), Arc::clone(&http), cache.clone(), limits);
         Self {
@@ -52,6 +71,7 @@ impl Remote {
     }
 
     pub async fn fetch(&self, fetch: &Fetch, budget: &Arc<Budget>) -> Result<Fetched> {
+        tracing::debug!("fetching {}", fetch.label);
         let limit = budget.limits.fetch_timeout;
         let fetched = tokio::time::timeout(limit, self.dispatch(fetch, budget)).await;
         fetched.unwrap_or_else(|_| Err(over_time("the fetch", limit, "fetch-timeout")))

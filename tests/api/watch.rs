@@ -5,7 +5,8 @@ use std::io::{Read, Write};
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
-use std::time::{Duration, SystemTime};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use axum::Router;
 use axum::routing::get;
@@ -40,16 +41,55 @@ async fn watching_outlasts_a_broken_source_and_tells_of_it_once() {
     };
     let log = File::create(files.path().join("log")).unwrap();
     let mut watcher =
-        Process::start(command(&files, "merge -f in.yaml --out out.yaml --watch --interval 20ms").stderr(log));
+        Process::start(command(&files, "merge -f in.yaml --out out.yaml --watch --interval 20ms -v").stderr(log));
     eventually("the first write", async || read("out.yaml") == "a: 1\n").await;
     save("a: [\n");
     eventually("the error", async || read("log").contains("error")).await;
-    tokio::time::sleep(Duration::from_millis(300)).await;
+    let rounds = || read("log").matches("reading in.yaml").count();
+    let before = rounds();
+    eventually("three more rounds", async || rounds() >= before + 3).await;
     assert_eq!((read("out.yaml").as_str(), read("log").matches("error").count()), ("a: 1\n", 1));
     save("a: 2\n");
     eventually("the second write", async || read("out.yaml") == "a: 2\n").await;
     watcher.terminate();
     assert!(watcher.0.wait().unwrap().success());
+}
+
+#[tokio::test]
+async fn watching_resolves_again_only_when_something_that_was_read_has_changed() {
+    let remote = Arc::new(Mutex::new("remote: 1"));
+    let served = Arc::clone(&remote);
+    let upstream = Upstream::start(Router::new().route("/v.yaml", get(async move || *served.lock().unwrap()))).await;
+    let files = folder(&[("in/a.yaml", "a: 1\n"), ("in/unread.txt", ""), ("t/chance.gotmpl", "chance: {{ uuidv4 }}")]);
+    let read = |name| std::fs::read_to_string(files.path().join(name)).unwrap_or_default();
+    let save = |name, text| {
+        write(&files.path().join("next"), text);
+        std::fs::rename(files.path().join("next"), files.path().join(name)).unwrap();
+    };
+    let mut watch = command(&files, "merge -f in/*.yaml -f t/chance.gotmpl --out out.yaml --watch --interval 20ms -v");
+    let log = File::create(files.path().join("log")).unwrap();
+    let _watcher = Process::start(watch.args(["-f", &upstream.at("/v.yaml")]).stderr(log));
+    // Each resolution gives another `chance`, and so is written.
+    let writes_once_at_rest = async |text: &str| {
+        eventually(text, async || read("out.yaml").contains(text)).await;
+        let idle_rounds = || read("log").matches("nothing has changed").count();
+        let before = idle_rounds();
+        eventually("three idle rounds", async || idle_rounds() >= before + 3).await;
+        read("log").matches("wrote out.yaml").count()
+    };
+    assert_eq!(writes_once_at_rest("a: 1").await, 1);
+    save("in/a.yaml", "a: 1\n");
+    save("in/unread.txt", "edited");
+    assert_eq!(writes_once_at_rest("a: 1").await, 1);
+    save("in/a.yaml", "a: 2\n");
+    assert_eq!(writes_once_at_rest("a: 2").await, 2);
+    save("in/b.yaml", "b: 1\n");
+    assert_eq!(writes_once_at_rest("b: 1").await, 3);
+    *remote.lock().unwrap() = "remote: 2";
+    assert_eq!(writes_once_at_rest("remote: 2").await, 4);
+    let answer = read("out.yaml");
+    std::fs::remove_file(files.path().join("out.yaml")).unwrap();
+    assert_eq!((writes_once_at_rest("remote: 2").await, read("out.yaml")), (5, answer));
 }
 
 #[tokio::test]

@@ -12,8 +12,8 @@ use super::config_secrets::{KEY_FIELDS, VAULT_FIELDS, key_binding, vault_binding
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::source::SshSettings;
+use crate::source::bindings::{KeyBinding, VaultBinding};
 use crate::source::http::{Credential, Secret};
-use crate::source::secrets::{KeyBinding, VaultBinding};
 
 /// A file without `version` is of version 1.
 const VERSION: &str = "1";

@@ -3,8 +3,8 @@
 use url::Url;
 
 use super::config_fields::Fields;
+use crate::source::bindings::{KeyBinding, Scope, VaultBinding};
 use crate::source::http::Secret;
-use crate::source::secrets::{KeyBinding, Scope, VaultBinding};
 
 pub(super) const KEY_FIELDS: [&str; 3] = ["path", "url", "age-key-file"];
 pub(super) const VAULT_FIELDS: [&str; 5] = ["url", "path", "namespace", "token", "token-file"];
@@ -17,7 +17,7 @@ pub(super) fn key_binding(mut fields: Fields) -> Result<KeyBinding, String> {
     };
     let key_file = fields.remove("age-key-file").ok_or("give age-key-file")?;
     let binding = KeyBinding { scope, key_file: key_file.into() };
-    binding.check()?;
+    crate::secrets::check_key_file(&binding.key_file)?;
     Ok(binding)
 }
 

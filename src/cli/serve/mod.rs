@@ -3,7 +3,6 @@
 mod config_fields;
 mod config_file;
 mod config_secrets;
-mod logging;
 mod settings;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
@@ -45,7 +44,7 @@ impl Serve {
         let mut settings = Settings::gather(&self.0).map_err(Failure::Usage)?;
         let no_thread = |error| system_failure("a thread cannot start", &error);
         system::keep_memory_tight().map_err(no_thread)?;
-        logging::start(settings.log_as_json, settings.log_level).map_err(no_thread)?;
+        super::logging::start_for_service(settings.log_as_json, settings.log_level).map_err(no_thread)?;
         // Connections may take half the descriptors, which leaves their requests some for files and hosts.
         let most_connections = (raise_open_file_limit() / 2).max(1);
         settings.listening.max_connections = settings.listening.max_connections.min(most_connections);

@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
 use crate::budget::Budget;
 use crate::folder;
 use crate::report::{Error, Result};
+use crate::source::LocalGit;
 
 pub(super) struct Listed {
     pub path: String,
@@ -23,7 +23,7 @@ pub(super) fn top(directory: &str) -> Option<String> {
 /// Whether a folder is in a work tree that does not ignore it.
 pub(super) fn is_kept(directory: &str) -> Result<bool> {
     let Some(top) = top(directory) else { return Ok(false) };
-    Ok(top == folder::clean(directory) || !run(git(directory).args(["check-ignore", "--quiet", "."]))?.status.success())
+    Ok(top == folder::clean(directory) || !is_ignored(directory, ".")?)
 }
 
 /// The URLs of the remotes of the work tree whose top this is.
@@ -31,8 +31,10 @@ pub(super) fn remotes(top: &str) -> Result<Vec<String>> {
     if !Path::new(top).join(".git").exists() {
         return Ok(Vec::new());
     }
-    let output = run(git(top).args(["config", "--local", "--get-regexp", r"^remote\..*\.url$"]))?;
-    let entries = String::from_utf8_lossy(&output.stdout);
+    // Git fails if there is none.
+    let printed = LocalGit::new(top, &["config", "--local", "--get-regexp", r"^remote\..*\.url$"]).output();
+    let printed = printed.unwrap_or_default();
+    let entries = String::from_utf8_lossy(&printed);
     Ok(entries.lines().filter_map(|entry| entry.split_once(' ')).map(|(_, url)| url.to_owned()).collect())
 }
 
@@ -47,9 +49,7 @@ pub(super) fn files(directory: &str, is_in_work_tree: bool, budget: &Budget) -> 
 
 /// One file, unless git ignores it.
 pub(super) fn file(path: &str, is_in_work_tree: bool) -> Result<Option<Listed>> {
-    let mut check = git(&folder::parent(path));
-    check.args(["check-ignore", "--quiet", "--", folder::base_name(path)]);
-    if is_in_work_tree && run(&mut check)?.status.success() {
+    if is_in_work_tree && is_ignored(&folder::parent(path), folder::base_name(path))? {
         return Ok(None);
     }
     let status = fs::metadata(path).ok().filter(fs::Metadata::is_file);
@@ -94,43 +94,30 @@ impl Listing<'_> {
 }
 
 fn names(directory: &str, is_in_work_tree: bool) -> Result<Vec<String>> {
-    let mut list = git(directory);
-    let empty_repository = if is_in_work_tree { None } else { Some(empty_repository()?) };
-    if let Some(repository) = &empty_repository {
-        list.env("GIT_DIR", repository.path()).env("GIT_WORK_TREE", ".");
-    }
-    list.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    if !is_in_work_tree {
+    const LIST: [&str; 5] = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    let printed = if is_in_work_tree {
+        LocalGit::new(directory, &LIST).output()
+    } else {
+        let repository = empty_repository()?;
         // Nothing says that such a folder holds a project alone, and hidden folders are where keys are kept.
-        list.arg("--exclude=.*/");
-    }
-    let output = run(&mut list)?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(unlisted(complaint.lines().next().unwrap_or_default()));
-    }
-    let names = output.stdout.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+        let list = LocalGit::new(directory, &[&LIST[..], &["--exclude=.*/"]].concat());
+        list.env("GIT_DIR", repository.path()).env("GIT_WORK_TREE", ".").output()
+    };
+    let printed = printed.map_err(|error| unlisted(error.detail()))?;
+    let names = printed.split(|byte| *byte == 0).filter(|name| !name.is_empty());
     Ok(names.filter_map(|name| String::from_utf8(name.to_vec()).ok()).collect())
 }
 
 fn empty_repository() -> Result<tempfile::TempDir> {
     let repository = tempfile::tempdir().map_err(|error| unlisted(&error.kind().to_string()))?;
-    run(git(".").args(["init", "--quiet", "--bare", "--template="]).arg(repository.path()))?;
+    let init = LocalGit::new(repository.path(), &["init", "--quiet", "--bare", "--template="]);
+    init.output().map_err(|error| unlisted(error.detail()))?;
     Ok(repository)
 }
 
-/// A git hook sets variables that would point git at the hook's repository.
-fn git(directory: &str) -> Command {
-    let mut git = Command::new("git");
-    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        git.env_remove(variable);
-    }
-    git.current_dir(directory).args(["-c", "core.fsmonitor=false"]);
-    git
-}
-
-fn run(git: &mut Command) -> Result<Output> {
-    git.output().map_err(|error| unlisted(&format!("git cannot be run: {}", error.kind())))
+fn is_ignored(directory: &str, name: &str) -> Result<bool> {
+    let check = LocalGit::new(directory, &["check-ignore", "--quiet", "--", name]);
+    check.succeeds().map_err(|error| unlisted(error.detail()))
 }
 
 fn unlisted(cause: &str) -> Error {

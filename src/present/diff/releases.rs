@@ -1,6 +1,7 @@
 //! Pairs the releases of two sides, and compares each pair.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use super::trees::Trees;
 use super::{Diff, Side, SideFailure, declarations, warnings};
@@ -13,15 +14,17 @@ use crate::report::{Error, Result, WarningCode};
 /// What one side would deploy.
 #[derive(Default)]
 pub(crate) struct Listing {
-    pub entries: Vec<Entry>,
+    pub releases: Vec<Entry>,
     /// The parts of its project that could not be read, and that may hide releases.
     pub failures: Vec<Error>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Entry {
     /// A side without a project has none.
     pub release: Option<Release>,
-    pub outcome: Result<Folded>,
+    /// Both sides share it if no changed file touches the release.
+    pub outcome: Result<Arc<Folded>>,
 }
 
 /// How two sides are compared.
@@ -45,7 +48,7 @@ impl Comparison<'_> {
         }
         let from_hides = hides_releases(from, to);
         let to_hides = hides_releases(to, from);
-        for pair in self.pairs(&from.entries, &to.entries) {
+        for pair in self.pairs(&from.releases, &to.releases) {
             let id = id_of(pair);
             match pair {
                 (None, _) if from_hides => diff.add_failure(id.as_deref(), Side::From, &hidden()),
@@ -67,10 +70,12 @@ impl Comparison<'_> {
                 diff.add_failure(id, side, error);
             }
         }
-        let from = from.and_then(|entry| entry.outcome.as_ref().ok());
-        let to = to.and_then(|entry| entry.outcome.as_ref().ok());
+        let from = from.and_then(|entry| entry.outcome.as_deref().ok());
+        let to = to.and_then(|entry| entry.outcome.as_deref().ok());
         diff.warnings.extend(warnings::to_show(from, to, self.budget)?);
-        if let (Some(from), Some(to)) = (from, to) {
+        if let (Some(from), Some(to)) = (from, to)
+            && !std::ptr::eq(from, to)
+        {
             diff.changes.extend(Trees::new(id, self).changes(&from.root, &to.root)?);
         }
         Ok(())

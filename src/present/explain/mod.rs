@@ -16,8 +16,10 @@ use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
 use crate::fold::Folded;
 use crate::json::Output;
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::source::{Digest, Loader, Reading};
+use crate::secrets::Secrets;
+use crate::source::Digest;
 use crate::value::{Step, Value, parse_pointer, pointer};
+use crate::work::{Reading, Record};
 use crate::yaml;
 
 /// The values with their sources, origins and warnings, as `/explain` gives them.
@@ -94,13 +96,14 @@ impl Explanation {
     /// `folded` comes from a recording fold. `focus` narrows the answer to one place and all below it.
     pub(crate) fn new(
         folded: Folded,
-        loader: &Loader,
+        record: &Record,
+        secrets: &Secrets,
         focus: &[Step],
         masking: Masking,
         budget: &Budget,
     ) -> Result<Self> {
         let Folded { root, mut warnings, subcharts, chart_keys } = folded;
-        let keys = KeyMasks::new(&loader.secrets().keys, masking);
+        let keys = KeyMasks::new(&secrets.keys, masking);
         let within = pointer(&keys.path(focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
         let shown = keys.value(&masking.shown(&root));
@@ -114,7 +117,7 @@ impl Explanation {
         })?;
         let focus = &keys.path(focus);
         // A digest of the real values would let a reader check a guess at a secret.
-        let digested = if loader.secrets().is_used() { &shown } else { &root.value };
+        let digested = if secrets.is_used() { &shown } else { &root.value };
         Ok(Self {
             changed: None,
             has_chart: chart_keys.is_some(),
@@ -123,7 +126,7 @@ impl Explanation {
             lines: None,
             near_keys: lookup::near_keys(&shown, focus),
             origins: with_masked_keys(origins, &keys),
-            sources: loader.readings().into_iter().map(SourceRead::from).collect(),
+            sources: secrets.readings(record).into_iter().map(SourceRead::from).collect(),
             values: narrow(&shown, focus),
             warnings,
             limits: budget.limits,

@@ -1,11 +1,8 @@
-//! An Application's sources, and which tool Argo CD gives each one to.
+//! An Application's sources, as they are written.
 
-use super::files::Files;
-use super::{Context, source_overrides};
-use crate::folder::EntryKind;
+use crate::project::ChartName;
 use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
-use crate::project::{ChartName, kustomize};
 use crate::report::Result;
 use crate::source::Location;
 use crate::value::{Node, Value};
@@ -120,27 +117,6 @@ impl Source {
                 Err(fault(&self.node, format!("a source has one tool, and this has both `{first}` and `{second}`")))
             }
         }
-    }
-
-    pub fn tool(&self, context: &Context<'_>) -> Result<Tool> {
-        if let Some(tool) = self.declared_tool()? {
-            return Ok(tool);
-        }
-        let files = Files::of(self, context)?;
-        if let Some(tool) = source_overrides::apply(self, &files, context)?.declared_tool()? {
-            return Ok(tool);
-        }
-        let entries = files.list(&files.directory, context.budget())?;
-        let has = |is_wanted: fn(&str) -> bool| {
-            entries.iter().any(|entry| entry.kind == EntryKind::File && is_wanted(&entry.name))
-        };
-        Ok(if has(kustomize::is_file_name) {
-            Tool::Kustomize
-        } else if has(|name| name.ends_with("Chart.yaml")) {
-            Tool::Helm
-        } else {
-            Tool::Directory
-        })
     }
 }
 

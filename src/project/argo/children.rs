@@ -1,13 +1,15 @@
 //! What a source of plain manifests or of kustomize deploys, among which may be further Applications.
 
 use super::application::Source;
-use super::files::Files;
 use super::patterns::Loose;
+use super::repositories::SourceFolder;
 use super::{Context, GROUP, source_overrides};
-use crate::folder::{self, EntryKind};
+use crate::folder::EntryKind;
+use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, RepoPath};
 use crate::report::{Error, Result};
+use crate::source::SourcePath;
+use crate::source::glob::Part;
 use crate::value::{Node, Value};
 
 pub(super) const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
@@ -15,42 +17,39 @@ pub(super) const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 /// The objects of each file, or why it cannot be read.
 pub(super) fn of_directory(source: &Source, context: &Context<'_>) -> Result<Vec<Result<Vec<Object>>>> {
     let budget = context.budget();
-    let files = git_files(source, context)?;
-    let source = source_overrides::apply(source, &files, context)?;
+    let folder = git_folder(source, context)?;
+    let source = source_overrides::apply(source, &folder, context)?;
     let settings = fields::at(&source.node, &["directory"]).cloned().unwrap_or_default();
     let pattern = |key| fields::text(&settings, key)?.map(|text| Loose::with_braces(text, &settings)).transpose();
     let include = pattern("include")?;
     let exclude = pattern("exclude")?;
     let entries = if fields::flag(&settings, "recurse")? {
-        files.walk(&files.directory, budget)?
+        folder.walk(&[Part::AnyDepth], budget)?
     } else {
-        let listed = files.list(&files.directory, budget)?.into_iter();
-        listed.map(|entry| (folder::join(&files.directory, &entry.name), entry.kind)).collect()
+        folder.list(budget)?.into_iter().map(|entry| (entry.name, entry.kind)).collect()
     };
-    let prefix = format!("{}/", files.directory);
     let is_wanted = |path: &str| {
-        let relative = path.strip_prefix(&prefix).unwrap_or(path);
         [".yaml", ".yml", ".json", ".jsonnet"].iter().any(|ending| path.ends_with(ending))
-            && include.as_ref().is_none_or(|include| include.matches(relative))
-            && !exclude.as_ref().is_some_and(|exclude| exclude.matches(relative))
+            && include.as_ref().is_none_or(|include| include.matches(path))
+            && !exclude.as_ref().is_some_and(|exclude| exclude.matches(path))
     };
     let mut objects = Vec::new();
     for (path, kind) in &entries {
         budget.take_turn()?;
         if *kind == EntryKind::File && is_wanted(path) {
-            objects.push(of_file(&files, path, context));
+            objects.push(of_file(&folder.join(path), context));
         }
     }
     Ok(objects)
 }
 
-fn of_file(files: &Files, path: &str, context: &Context<'_>) -> Result<Vec<Object>> {
-    let file = files.read(path, context.budget())?;
+fn of_file(path: &SourcePath, context: &Context<'_>) -> Result<Vec<Object>> {
+    let file = path.read(context.budget())?;
     let text = file.text()?;
     if text.contains(SKIP_MARKER) {
         return Ok(Vec::new());
     }
-    if path.ends_with(".jsonnet") {
+    if path.name().ends_with(".jsonnet") {
         let detail = "valuesd does not run Jsonnet, so it cannot tell whether this file makes Applications";
         return Err(Error::invalid_source(detail).in_source(&file.label));
     }
@@ -59,14 +58,13 @@ fn of_file(files: &Files, path: &str, context: &Context<'_>) -> Result<Vec<Objec
         return Ok(Vec::new());
     }
     let looks_like_manifest =
-        path.ends_with(".json") || ["apiVersion:", "kind:", "metadata:"].iter().all(|key| text.contains(key));
-    if looks_like_manifest { context.reader().file(&file.path) } else { Ok(Vec::new()) }
+        path.name().ends_with(".json") || ["apiVersion:", "kind:", "metadata:"].iter().all(|key| text.contains(key));
+    if looks_like_manifest { context.reader().file(path) } else { Ok(Vec::new()) }
 }
 
 pub(super) fn of_kustomization(source: &Source, context: &Context<'_>) -> Result<Vec<Object>> {
-    let files = git_files(source, context)?;
-    let source = source_overrides::apply(source, &files, context)?;
-    let folder = RepoPath::from(files.top.join(&files.directory));
+    let folder = git_folder(source, context)?;
+    let source = source_overrides::apply(source, &folder, context)?;
     let mut settings = context.kustomizer.settings(&folder)?;
     let edits = fields::at(&source.node, &["kustomize"]).cloned().unwrap_or_default();
     edit(&mut settings, &edits, &folder, context)?;
@@ -82,15 +80,15 @@ pub(super) fn of_kustomization(source: &Source, context: &Context<'_>) -> Result
     Ok(objects)
 }
 
-fn git_files(source: &Source, context: &Context<'_>) -> Result<Files> {
+fn git_folder(source: &Source, context: &Context<'_>) -> Result<SourcePath> {
     if source.is_packaged()? {
         return Err(fault(&source.node, "valuesd reads a packaged source only if it is a Helm chart"));
     }
-    Files::of(source, context)
+    Ok(SourceFolder::of(source, context)?.path())
 }
 
 /// Changes a kustomization as Argo CD does before it builds.
-fn edit(settings: &mut Node, edits: &Node, folder: &RepoPath, context: &Context<'_>) -> Result<()> {
+fn edit(settings: &mut Node, edits: &Node, folder: &SourcePath, context: &Context<'_>) -> Result<()> {
     for key in ["namePrefix", "nameSuffix", "namespace"] {
         if let Some(node) = edits.get(key).filter(|node| !super::application::is_blank(node)) {
             fields::set(settings, &[key], node.clone());

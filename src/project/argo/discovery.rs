@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::application::{Source, Tool};
-use super::{Context, GROUP, children, set};
+use super::{Context, GROUP, children, repositories, set, tool};
 use crate::project::objects::fields;
 use crate::project::objects::{Object, stop_if_fatal};
 use crate::project::{ChartName, Release};
@@ -57,7 +57,7 @@ impl Found {
         let sources: Vec<_> = applications.iter().map(Source::all_in).collect();
         let needs_files =
             |source: &&Source| matches!(source.declared_tool(), Ok(None | Some(Tool::Kustomize | Tool::Directory)));
-        context.prefetch(sources.iter().flatten().flatten().filter(needs_files));
+        repositories::prefetch(sources.iter().flatten().flatten().filter(needs_files), context);
         for (application, sources) in applications.iter().zip(sources) {
             match sources {
                 Ok(sources) => self.add(application, sources, context)?,
@@ -98,7 +98,7 @@ impl Found {
         context.budget().take_turn()?;
         let mut charts = Vec::new();
         for source in sources {
-            let children = match source.tool(context) {
+            let children = match tool::of(&source, context) {
                 Ok(Tool::Helm | Tool::Plugin) => {
                     charts.push(source);
                     continue;

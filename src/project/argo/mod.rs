@@ -3,14 +3,15 @@
 mod application;
 mod children;
 mod discovery;
-mod files;
 mod helm;
 mod installation;
 mod own_repository;
 mod patterns;
+mod repositories;
 mod search;
 mod set;
 mod source_overrides;
+mod tool;
 
 use std::sync::Arc;
 
@@ -18,10 +19,11 @@ use self::application::Source;
 use self::installation::Installation;
 pub(super) use self::search::search;
 use super::kustomize::Kustomizer;
-use super::objects::{Object, Reader};
+use super::objects::{Object, Reader, repository_identity};
 use super::{ChartLocation, Project, Release, Supply};
 use crate::budget::Budget;
 use crate::report::{Error, Result};
+use crate::source::SourcePath;
 
 pub(super) const GROUP: &str = "argoproj.io";
 
@@ -57,6 +59,13 @@ impl<'a> Context<'a> {
 
     fn budget(&self) -> &'a Budget {
         self.reader().budget()
+    }
+
+    fn local_repository(&self, url: &str) -> Option<SourcePath> {
+        self.reader().local_repository(url).or_else(|| {
+            let is_own = self.own_repository.as_ref() == Some(&repository_identity(url));
+            is_own.then(|| self.reader().root().clone())
+        })
     }
 }
 

@@ -1,10 +1,11 @@
 //! The four kinds of wildcard that Argo CD takes from its libraries and from git.
 
-use super::files::Files;
 use crate::budget::Budget;
 use crate::folder::{self, EntryKind};
 use crate::project::objects::fields::fault;
 use crate::report::{Error, Result};
+use crate::source::SourcePath;
+use crate::source::glob::Part;
 use crate::value::Node;
 use crate::wildcard::{LONGEST, Matcher};
 
@@ -44,64 +45,29 @@ impl Loose {
 }
 
 /// The folders that Go's `path.Match` would accept.
-pub(super) fn folders(files: &Files, pattern: &str, origin: &Node, budget: &Budget) -> Result<Vec<String>> {
-    let mut found = vec![String::new()];
-    for part in pattern.split('/') {
-        let matcher = Matcher::parse(part).filter(|_| part.len() <= LONGEST).ok_or_else(|| malformed(origin))?;
-        for parent in std::mem::take(&mut found) {
-            let entries = files.list(&folder::clean(&parent), budget)?.into_iter();
-            let matches = entries.filter(|entry| entry.kind == EntryKind::Directory && matcher.matches(&entry.name));
-            found.extend(matches.map(|entry| folder::join(&parent, &entry.name)));
-        }
-    }
-    Ok(found)
+pub(super) fn folders(top: &SourcePath, pattern: &str, origin: &Node, budget: &Budget) -> Result<Vec<String>> {
+    let part = |text: &str| Matcher::parse(text).filter(|_| text.len() <= LONGEST).map(Part::Pattern);
+    let parts: Vec<Part> = pattern.split('/').map(part).collect::<Option<_>>().ok_or_else(|| malformed(origin))?;
+    let found = walk(top, &parts, budget)?.filter(|(_, kind)| *kind == EntryKind::Directory);
+    Ok(found.map(|(path, _)| path).collect())
 }
 
 /// What a glob with `**` and `{a,b}` matches. Names come in order, and a folder's own before those of its folders.
-pub(super) fn expand(files: &Files, pattern: &str, origin: &Node, budget: &Budget) -> Result<Vec<String>> {
-    let parts: Vec<&str> = pattern.split('/').collect();
-    budget.check_depth(parts.len())?;
-    Glob { files, origin, budget }.below(".", &parts)
+pub(super) fn expand(top: &SourcePath, pattern: &str, origin: &Node, budget: &Budget) -> Result<Vec<String>> {
+    let choice =
+        |text: &String| if text == "**" { Ok(Part::AnyDepth) } else { matcher(text, origin).map(Part::Pattern) };
+    let mut parts = Vec::new();
+    for text in pattern.split('/') {
+        let mut choices = alternatives(text, origin)?.iter().map(choice).collect::<Result<Vec<_>>>()?;
+        parts.push(if choices.len() == 1 { choices.remove(0) } else { Part::Either(choices) });
+        budget.check_depth(parts.len())?;
+    }
+    Ok(walk(top, &parts, budget)?.map(|(path, _)| path).collect())
 }
 
-struct Glob<'a> {
-    files: &'a Files,
-    origin: &'a Node,
-    budget: &'a Budget,
-}
-
-impl Glob<'_> {
-    fn below(&self, path: &str, parts: &[&str]) -> Result<Vec<String>> {
-        self.budget.take_turn()?;
-        let Some((part, rest)) = parts.split_first() else {
-            self.budget.charge_memory(path.len() + size_of::<String>())?;
-            return Ok(vec![path.to_owned()]);
-        };
-        let choices = alternatives(part, self.origin)?;
-        let mut found = Vec::new();
-        for choice in &choices {
-            for next in self.step(path, choice, rest.is_empty())? {
-                found.extend(self.below(&next, rest)?);
-            }
-        }
-        if choices.len() > 1 {
-            found.sort();
-            found.dedup();
-        }
-        Ok(found)
-    }
-
-    fn step(&self, path: &str, part: &str, is_last: bool) -> Result<Vec<String>> {
-        let fits = |kind: EntryKind| is_last || kind == EntryKind::Directory;
-        if part == "**" {
-            let below = self.files.walk(path, self.budget)?.into_iter().filter(|(_, kind)| fits(*kind));
-            return Ok(std::iter::once(path.to_owned()).chain(below.map(|(path, _)| path)).collect());
-        }
-        let matcher = matcher(part, self.origin)?;
-        let entries = self.files.list(path, self.budget)?.into_iter();
-        let matches = entries.filter(|entry| fits(entry.kind) && matcher.matches(&entry.name));
-        Ok(matches.map(|entry| folder::join(path, &entry.name)).collect())
-    }
+/// Git's own folder is no part of a repository.
+fn walk(top: &SourcePath, parts: &[Part], budget: &Budget) -> Result<impl Iterator<Item = (String, EntryKind)>> {
+    Ok(top.walk(parts, budget)?.into_iter().filter(|(path, _)| !path.split('/').any(|name| name == ".git")))
 }
 
 /// These kinds negate a class with `!`.

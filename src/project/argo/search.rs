@@ -4,7 +4,7 @@ use super::GROUP;
 use super::children::SKIP_MARKER;
 use crate::folder::{DirEntry, EntryKind};
 use crate::project::kustomize::{self, Kustomizer};
-use crate::project::objects::{Object, RepoPath, fields, stop_if_fatal};
+use crate::project::objects::{Object, fields, stop_if_fatal};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
 
@@ -24,7 +24,7 @@ pub(crate) struct Finds {
 pub(crate) fn search(folder: &SourcePath, kustomizer: &Kustomizer<'_>) -> Result<Option<Finds>> {
     let budget = kustomizer.reader.budget();
     let is_folder = folder.kind(budget)? == Some(EntryKind::Directory);
-    if !is_folder || kustomize::file_in(&folder.clone().into(), budget)?.is_some() {
+    if !is_folder || kustomize::file_in(folder, budget)?.is_some() {
         return Ok(None);
     }
     let mut search = Search { kustomizer, finds: Finds::default() };
@@ -44,7 +44,7 @@ impl Search<'_, '_> {
         let entries = self.entries(folder, depth)?;
         if entries.iter().any(|entry| kustomize::is_file_name(&entry.name)) {
             self.finds.has_applications = self.finds.has_applications || self.mentions_applications(folder, depth)?;
-            let built = self.build(&folder.clone().into());
+            let built = self.build(folder);
             return self.keep(built);
         }
         if entries.iter().any(|entry| entry.name == "Chart.yaml") {
@@ -76,7 +76,7 @@ impl Search<'_, '_> {
     }
 
     /// A component counts only through the kustomizations that use it.
-    fn build(&self, folder: &RepoPath) -> Result<Vec<Object>> {
+    fn build(&self, folder: &SourcePath) -> Result<Vec<Object>> {
         let settings = self.kustomizer.settings(folder)?;
         if fields::text(&settings, "kind")? == Some("Component") {
             return Ok(Vec::new());

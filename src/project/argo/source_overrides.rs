@@ -5,13 +5,13 @@
 
 use super::Context;
 use super::application::{Source, Tool};
-use super::files::Files;
 use super::installation::UNKNOWN_NAMESPACE;
 use super::set::merge_patch;
-use crate::folder::{self, EntryKind};
+use crate::folder::EntryKind;
 use crate::project::objects::embedded;
 use crate::project::objects::fields::{self, fault};
 use crate::report::Result;
+use crate::source::SourcePath;
 use crate::value::{Node, Value};
 
 /// The fields that are read, in their usual spelling.
@@ -19,11 +19,11 @@ const FIELDS: &str = "helm kustomize directory plugin valueFiles parameters file
     ignoreMissingValueFiles name value forceString path namePrefix nameSuffix namespace images patches components \
     ignoreMissingComponents commonLabels commonAnnotations recurse include exclude skipSchemaValidation";
 
-pub(super) fn apply(source: &Source, files: &Files, context: &Context<'_>) -> Result<Source> {
+pub(super) fn apply(source: &Source, folder: &SourcePath, context: &Context<'_>) -> Result<Source> {
     let budget = context.budget();
     let mut patched = source.clone();
-    for path in override_files(source, files, context)? {
-        let text = context.reader().text(&files.top.join(&path).into())?;
+    for path in override_files(source, folder, context)? {
+        let text = context.reader().text(&path)?;
         let patch = embedded::values(&text, budget)?;
         budget.charge_stamping(patch.value.size())?;
         let mut patch = patch.raised();
@@ -36,13 +36,13 @@ pub(super) fn apply(source: &Source, files: &Files, context: &Context<'_>) -> Re
     Ok(patched)
 }
 
-fn override_files(source: &Source, files: &Files, context: &Context<'_>) -> Result<Vec<String>> {
+fn override_files(source: &Source, folder: &SourcePath, context: &Context<'_>) -> Result<Vec<SourcePath>> {
     if source.is_packaged()? {
         return Ok(Vec::new());
     }
-    let existing = |name: &str| -> Result<Option<String>> {
-        let path = folder::join(&files.directory, name);
-        Ok((files.kind(&path, context.budget())? == Some(EntryKind::File)).then_some(path))
+    let existing = |name: &str| -> Result<Option<SourcePath>> {
+        let path = folder.join(name);
+        Ok((path.kind(context.budget())? == Some(EntryKind::File)).then_some(path))
     };
     let mut own = Vec::new();
     for name in context.instance_names(&source.application) {

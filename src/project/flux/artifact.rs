@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::Flux;
+use super::artifact_files::Artifact;
 use super::ignore::{Ignore, PathPattern, relative};
 use super::inventory::Applied;
 use crate::folder::{self, EntryKind};
+use crate::project::objects::Reader;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Artifact, Reader, RepoPath};
 use crate::report::{Error, Result};
+use crate::source::SourcePath;
+use crate::source::glob::Part;
 use crate::value::{Node, Text};
 use crate::wildcard::Matcher;
 
@@ -35,7 +38,7 @@ impl Flux<'_> {
         Ok(Arc::new(Generator { spec: spec.clone(), copies }))
     }
 
-    pub(super) fn copy_artifact(&self, generator: &Applied, name: &str, depth: usize) -> Result<RepoPath> {
+    pub(super) fn copy_artifact(&self, generator: &Applied, name: &str, depth: usize) -> Result<SourcePath> {
         let key = generator.sibling(generator.object.kind(), generator.object.name());
         let Generator { spec, copies } = &*self.sources.generators.once(&key, || self.read_generator(generator))?;
         let mut artifact = Artifact { name: name.to_owned(), files: BTreeMap::new() };
@@ -57,7 +60,7 @@ impl Flux<'_> {
             };
             copy.run(pattern, to).map_err(|error| fields::placed(error, operation))?;
         }
-        Ok(RepoPath::Copied(Arc::new(artifact), ".".to_owned()))
+        Ok(SourcePath::top_of(Arc::new(artifact)))
     }
 }
 
@@ -91,7 +94,7 @@ fn excluded(operation: &Node) -> Result<Vec<PathPattern>> {
 /// One operation. Its paths are from the top of the source, and of the artifact.
 struct Copy<'c, 'a> {
     reader: &'c Reader<'a>,
-    top: RepoPath,
+    top: SourcePath,
     more_ignored: Option<String>,
     excluded: Vec<PathPattern>,
     merges: bool,
@@ -120,27 +123,17 @@ impl Copy<'_, '_> {
 
     /// Here `**` is no more than `*`. A folder that matches is copied whole.
     fn matches(&self, pattern: &str) -> Result<Vec<String>> {
-        let budget = self.reader.budget();
-        let mut found = vec![".".to_owned()];
-        for part in pattern.split('/') {
-            let matcher = Matcher::parse(part).ok_or_else(|| Error::invalid_source("`from` is a malformed glob"))?;
-            for parent in std::mem::take(&mut found) {
-                let folder = self.top.below(&parent);
-                if !is_wild(part) {
-                    found.extend(folder.below(part).kind(budget)?.map(|_| folder::join(&parent, part)));
-                } else if folder.kind(budget)? == Some(EntryKind::Directory) {
-                    let entries = folder.list(budget)?;
-                    budget.nodes(entries.len())?;
-                    let fitting = entries.iter().filter(|entry| matcher.matches(&entry.name));
-                    found.extend(fitting.map(|entry| folder::join(&parent, &entry.name)));
-                }
-            }
-        }
+        let part = |text: &str| match is_wild(text) {
+            true => Matcher::parse(text).map(Part::Pattern),
+            false => Some(Part::Name(if text == ".." { "." } else { text }.to_owned())),
+        };
+        let parts: Option<Vec<Part>> = pattern.split('/').map(part).collect();
+        let parts = parts.ok_or_else(|| Error::invalid_source("`from` is a malformed glob"))?;
+        let found = self.top.walk(&parts, self.reader.budget())?;
         if found.is_empty() {
-            Err(Error::not_found("no file matches `from`; check it, and --repository-root"))
-        } else {
-            Ok(found)
+            return Err(Error::not_found("no file matches `from`; check it, and --repository-root"));
         }
+        Ok(found.into_iter().map(|(path, _)| path).collect())
     }
 
     fn copy(&mut self, from: &str, to: &str, base: &str) -> Result<()> {
@@ -180,7 +173,7 @@ impl Copy<'_, '_> {
             if !merges {
                 originals.clear();
             }
-            originals.extend_from_slice(path.originals()?);
+            originals.extend(path.originals()?);
         }
         Ok(())
     }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use super::data::Found;
 use super::inventory::{Applied, Key};
 use super::{Flux, SOURCES};
+use crate::budget::Budget;
 use crate::chart::Builder;
-use crate::folder;
+use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, RepoPath, stop_if_fatal};
+use crate::project::objects::{Object, stop_if_fatal};
 use crate::project::{ChartDetail, ChartLocation, ChartName};
 use crate::report::{Error, Result};
-use crate::source::secrets::Wanted;
+use crate::secrets::Wanted;
+use crate::source::glob::Part;
 use crate::source::{Location, SourcePath, login_headers};
 use crate::value::Node;
 
@@ -115,25 +117,22 @@ impl Flux<'_> {
         // `valuesFile` is the older spelling, and comes first.
         let files = fields::at(spec, &["valuesFile"]).into_iter().chain(fields::list(spec, "valuesFiles")?);
         let files = files.map(|file| fields::as_text(file).map(str::to_owned)).collect::<Result<Vec<_>>>()?;
-        let top = match top {
-            _ if files.is_empty() => return Ok(location),
-            Some(RepoPath::Copied(..)) => return Err(fault(spec, "`valuesFiles` in an artifact are not implemented")),
-            Some(RepoPath::Source(top)) => Some(top),
-            None => None,
-        };
+        if files.is_empty() {
+            return Ok(location);
+        }
         let skips_missing = fields::flag(spec, "ignoreMissingValuesFiles")?;
         Ok(ChartLocation::WithDefaults { chart: Box::new(location), files, top, skips_missing })
     }
 
     /// With the top of the files that hold the chart, unless it is a package in a repository.
-    fn locate_chart(&self, chart: &Chart, release: &Applied) -> Result<(ChartLocation, Option<RepoPath>)> {
+    fn locate_chart(&self, chart: &Chart, release: &Applied) -> Result<(ChartLocation, Option<SourcePath>)> {
         let reader = &self.kustomizer.reader;
         let name = chart.spec.as_ref().map(|spec| fields::required(spec, "chart")).transpose()?;
         let key = &chart.source;
         let is_given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name)).is_some();
         if is_given || !matches!(&*key.kind, "HelmRepository" | "OCIRepository") {
             let top = self.source_files(key, &release.owner, 0)?;
-            let path = original_folder(&top.below(name.unwrap_or(".")))?;
+            let path = original_folder(&top.below(name.unwrap_or(".")), reader.budget())?;
             return Ok((ChartLocation::Path { path, builder: Builder::Flux, repositories: Vec::new() }, Some(top)));
         }
         let repository = chart.repository.as_ref().ok_or_else(|| absent(key))?;
@@ -189,16 +188,17 @@ fn oci_location(url: String, repository: &Object) -> Result<(String, Option<Stri
     }
 }
 
-/// The repository's folder of which a chart in an artifact is a plain copy.
-fn original_folder(chart: &RepoPath) -> Result<SourcePath> {
-    let (artifact, path) = match chart {
-        RepoPath::Source(path) => return Ok(path.clone()),
-        RepoPath::Copied(artifact, path) => (artifact, path),
-    };
+/// The repository's folder of which a chart in an artifact is a plain copy. Any other chart is its own.
+fn original_folder(chart: &SourcePath, budget: &Budget) -> Result<SourcePath> {
     let original = chart.join("Chart.yaml").originals()?[0].parent();
-    let is_copy = |file: &str| artifact.files[&folder::join(path, file)] == [original.join(file)];
-    if artifact.below(path).all(is_copy) {
+    if original == *chart {
         return Ok(original);
     }
-    Err(Error::invalid_source("a chart that an ArtifactGenerator puts together from several places is not implemented"))
+    for (path, kind) in chart.walk(&[Part::AnyDepth], budget)? {
+        if kind == EntryKind::File && chart.join(&path).originals()? != [original.join(&path)] {
+            let detail = "a chart that an ArtifactGenerator puts together from several places is not implemented";
+            return Err(Error::invalid_source(detail));
+        }
+    }
+    Ok(original)
 }

@@ -6,7 +6,7 @@ use super::Flux;
 use super::inventory::{Applied, Key, Owner};
 use crate::project::objects::{Data, DataValue};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::source::secrets::Wanted;
+use crate::secrets::Wanted;
 use crate::value::Node;
 
 /// A ConfigMap or a Secret, as far as it can be had.

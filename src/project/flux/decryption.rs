@@ -7,8 +7,8 @@ use super::inventory::Applied;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{DataValue, Object};
 use crate::report::Result;
+use crate::secrets::Wanted;
 use crate::sops::is_ciphertext;
-use crate::source::secrets::Wanted;
 use crate::value::Node;
 
 impl Flux<'_> {
@@ -16,7 +16,7 @@ impl Flux<'_> {
         let mut root = applied.object.root.clone();
         if let Some(ciphertext) = first_ciphertext(&root) {
             check_decryption(applied, ciphertext)?;
-            root = self.kustomizer.reader.loader.decrypt_object(&root)?;
+            root = self.kustomizer.reader.inputs.sops.decrypt_object(&root)?;
         }
         Ok(Applied::new(Object { root }, Arc::clone(&applied.owner)))
     }
@@ -33,7 +33,7 @@ impl Flux<'_> {
             return Err(refusal);
         }
         check_decryption(applied, &text)?;
-        let plain = reader.loader.decrypt_entry(&text, wanted)?;
+        let plain = reader.inputs.sops.decrypt_entry(&text, wanted)?;
         if !reader.options.skip_secrets {
             reader.refuse_ciphertext(&plain)?;
         }

@@ -3,8 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::folder::{self, EntryKind};
-use crate::project::objects::{Reader, RepoPath};
+use crate::project::objects::Reader;
 use crate::report::Result;
+use crate::source::SourcePath;
 use crate::wildcard::{LONGEST, Matcher};
 
 /// Of what Flux leaves out by itself, the part that could be taken for manifests.
@@ -98,7 +99,7 @@ pub(super) fn relative<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
 
 impl Ignore {
     /// The rules that reach into `folder` from above it, in the source that starts at `top`.
-    pub fn above(folder: &RepoPath, top: &RepoPath, more: Option<&str>, reader: &Reader<'_>) -> Result<Self> {
+    pub fn above(folder: &SourcePath, top: &SourcePath, more: Option<&str>, reader: &Reader<'_>) -> Result<Self> {
         let last = more.map(|text| Arc::new(Rules::parse(top.path(), text.lines())));
         let mut ignore = Self { files: Vec::new(), last };
         let mut outer = top.clone();
@@ -112,7 +113,7 @@ impl Ignore {
     }
 
     /// With the rules of the folder's own file.
-    pub fn within(&self, folder: &RepoPath, reader: &Reader<'_>) -> Result<Self> {
+    pub fn within(&self, folder: &SourcePath, reader: &Reader<'_>) -> Result<Self> {
         let mut ignore = self.clone();
         let file = folder.join(".sourceignore");
         if file.kind(reader.budget())? == Some(EntryKind::File) {
@@ -128,7 +129,7 @@ impl Ignore {
         self.files.is_empty()
     }
 
-    pub fn hides(&self, path: &RepoPath, is_folder: bool) -> bool {
+    pub fn hides(&self, path: &SourcePath, is_folder: bool) -> bool {
         static BUILT_IN: LazyLock<Rules> = LazyLock::new(|| Rules::parse(".", DEFAULTS.split_whitespace()));
         let mut latest_first = self.last.iter().chain(self.files.iter().rev());
         let verdict = latest_first.find_map(|rules| rules.verdict(path.path(), is_folder));

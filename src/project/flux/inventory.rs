@@ -1,7 +1,7 @@
 //! The objects that the manifests put in the cluster, by name.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::GENERATORS;
 use super::variables::PostBuild;
@@ -9,6 +9,7 @@ use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Data, Object};
 use crate::report::{Result, excerpt};
 use crate::value::{Node, Text};
+use crate::work::{self, Note, Once, Record};
 
 const HASH_LENGTH: usize = 10;
 
@@ -24,17 +25,21 @@ pub(super) struct Owner {
     pub labels: BTreeMap<String, String>,
     /// The number of Kustomizations that led here.
     pub depth: usize,
+    /// All that was read to get them.
+    pub record: Record,
 }
 
 /// An object whose name is final. Variables go into the rest of it when that is read.
 pub(super) struct Applied {
     pub object: Object,
     pub owner: Arc<Owner>,
+    /// All that was read to get it: its owner's record, and the variables in its name.
+    pub record: Record,
     /// For a ConfigMap or a Secret: its data as written, and once decrypted.
-    pub data: OnceLock<Result<Arc<Data>>>,
-    pub decrypted_data: OnceLock<Result<Data>>,
+    pub data: Once<Result<Arc<Data>>>,
+    pub decrypted_data: Once<Result<Data>>,
     /// Whether Flux takes all its keys as the names of variables.
-    pub variable_names: OnceLock<Result<()>>,
+    pub variable_names: Once<Result<()>>,
 }
 
 /// How one object names another.
@@ -54,11 +59,28 @@ pub(super) struct Inventory {
     promised: HashMap<Key, Arc<Applied>>,
     /// The names that seem to have had a generator's hash added, without it.
     pub unhashed: HashSet<Key>,
+    /// For each name in any of these, what was read to get the objects behind it.
+    records: HashMap<Text, Vec<Record>>,
 }
 
 impl Applied {
     pub fn new(object: Object, owner: Arc<Owner>) -> Self {
-        Self { object, owner, data: OnceLock::new(), decrypted_data: OnceLock::new(), variable_names: OnceLock::new() }
+        Self {
+            object,
+            record: owner.record.clone(),
+            owner,
+            data: Once::default(),
+            decrypted_data: Once::default(),
+            variable_names: Once::default(),
+        }
+    }
+
+    /// A piece of work whose result comes from this object, and so from all that was read to get it.
+    pub fn work_on<T>(&self, job: impl FnOnce() -> T) -> (T, Record) {
+        work::run(|| {
+            self.record.add_to_current();
+            job()
+        })
     }
 
     /// The key of an object in the same cluster and namespace.
@@ -111,9 +133,13 @@ impl Inventory {
     /// Adds an object, unless the very same one came by another route.
     pub fn add(&mut self, applied: Applied) -> Option<Arc<Applied>> {
         let key = applied.sibling(applied.object.kind(), applied.object.name());
-        if let Some((name, _)) = key.name.rsplit_once('-').filter(|(_, hash)| hash.len() == HASH_LENGTH) {
-            self.unhashed.insert(Key { name: name.into(), ..key.clone() });
+        let unhashed = key.name.rsplit_once('-').filter(|(_, hash)| hash.len() == HASH_LENGTH);
+        let unhashed = unhashed.map(|(name, _)| Key { name: name.into(), ..key.clone() });
+        let promises = applied.promises();
+        for key in promises.iter().chain(&unhashed).chain([&key]) {
+            self.records.entry(key.name.clone()).or_default().push(applied.record.clone());
         }
+        self.unhashed.extend(unhashed);
         let namesakes = self.by_key.entry(key).or_default();
         let is_like = |known: &Arc<Applied>| known.object.root == applied.object.root && !known.has_variables();
         if !namesakes.is_empty() && !applied.has_variables() && namesakes.iter().any(is_like) {
@@ -121,7 +147,7 @@ impl Inventory {
         }
         let applied = Arc::new(applied);
         namesakes.push(Arc::clone(&applied));
-        self.promised.extend(applied.promises().into_iter().map(|key| (key, Arc::clone(&applied))));
+        self.promised.extend(promises.into_iter().map(|key| (key, Arc::clone(&applied))));
         self.all.push(Arc::clone(&applied));
         Some(applied)
     }
@@ -130,16 +156,23 @@ impl Inventory {
         self.all.iter()
     }
 
+    pub fn records_of(&self, name: &str) -> &[Record] {
+        self.records.get(name).map_or(&[], Vec::as_slice)
+    }
+
     pub fn knows(&self, key: &Key) -> bool {
+        note_look_up(key);
         self.by_key.contains_key(key) || self.promised.contains_key(key)
     }
 
     pub fn promise_of(&self, key: &Key) -> Option<&Arc<Applied>> {
+        note_look_up(key);
         self.promised.get(key)
     }
 
     /// Of several that differ, it is the one that came with the object that asks.
     pub fn find(&self, key: &Key, asker: &Arc<Owner>) -> Result<Option<&Arc<Applied>>> {
+        note_look_up(key);
         let namesakes = self.by_key.get(key).map_or(&[][..], Vec::as_slice);
         let [first, second, ..] = namesakes else { return Ok(namesakes.first()) };
         let own: Vec<_> = namesakes.iter().filter(|applied| Arc::ptr_eq(&applied.owner, asker)).collect();
@@ -149,4 +182,9 @@ impl Inventory {
         let other = first.object.place().source.unwrap_or_default();
         Err(fault(&second.object.root, format!("{} is applied twice, here and from {other}", key.describe())))
     }
+}
+
+/// Any file may bring an object of this name, so a diff must know who has asked for it.
+fn note_look_up(key: &Key) {
+    work::note(Note::ObjectName(key.name.clone()));
 }

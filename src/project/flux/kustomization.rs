@@ -9,15 +9,16 @@ use super::variables::PostBuild;
 use crate::budget::Budget;
 use crate::folder::EntryKind;
 use crate::project::kustomize;
+use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, RepoPath};
 use crate::report::{Error, Result};
+use crate::source::SourcePath;
 use crate::value::{Node, Stamp, Text, Value};
 
 impl Flux<'_> {
     /// The entry as a Kustomization without settings would build it.
-    pub(super) fn build_entry(&self, folder: &RepoPath) -> Result<Vec<Object>> {
-        let root = RepoPath::from(self.kustomizer.reader.root().clone());
+    pub(super) fn build_entry(&self, folder: &SourcePath) -> Result<Vec<Object>> {
+        let root = self.kustomizer.reader.root().clone();
         let origin = Stamp::new(folder.label()).apply(Value::Null);
         // One who names an ignored folder wants it read.
         let is_ignored = Ignore::above(folder, &root, None, &self.kustomizer.reader)?.hides(folder, true);
@@ -29,8 +30,8 @@ impl Flux<'_> {
     pub(super) fn build_at(
         &self,
         kustomization: &Applied,
-        folder: &RepoPath,
-        top: &RepoPath,
+        folder: &SourcePath,
+        top: &SourcePath,
     ) -> Result<(Vec<Object>, Arc<Owner>)> {
         let budget = self.kustomizer.reader.budget();
         let object = &kustomization.object;
@@ -57,11 +58,18 @@ impl Flux<'_> {
             source: fields::at(spec, &["sourceRef"]).and_then(|reference| kustomization.referent(reference).ok()),
             labels,
             depth: kustomization.owner.depth + 1,
+            record: crate::work::record_so_far(),
         };
         Ok((objects, Arc::new(owner)))
     }
 
-    fn settings(&self, folder: &RepoPath, top: &RepoPath, more_ignored: Option<&str>, origin: &Node) -> Result<Node> {
+    fn settings(
+        &self,
+        folder: &SourcePath,
+        top: &SourcePath,
+        more_ignored: Option<&str>,
+        origin: &Node,
+    ) -> Result<Node> {
         let reader = &self.kustomizer.reader;
         let Some(mut settings) = self.kustomizer.lenient_settings(folder)? else {
             let mut scan = Scan { flux: self, origin, found: Vec::new() };
@@ -94,7 +102,7 @@ fn cluster_of(kustomization: &Applied) -> Text {
 }
 
 /// A Kustomization's namespace and affixes replace the file's, and its patches and components follow the file's.
-fn add_settings(settings: &mut Node, spec: &Node, folder: &RepoPath, budget: &Budget) -> Result<()> {
+fn add_settings(settings: &mut Node, spec: &Node, folder: &SourcePath, budget: &Budget) -> Result<()> {
     for (field, setting) in
         [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")]
     {
@@ -143,7 +151,7 @@ struct Scan<'s, 'a> {
 }
 
 impl Scan<'_, '_> {
-    fn folder(&mut self, folder: &RepoPath, relative: &str, outer: &Ignore) -> Result<()> {
+    fn folder(&mut self, folder: &SourcePath, relative: &str, outer: &Ignore) -> Result<()> {
         let reader = &self.flux.kustomizer.reader;
         reader.budget().check_depth(relative.matches('/').count())?;
         let entries = folder.list(reader.budget())?;

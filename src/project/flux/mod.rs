@@ -1,6 +1,7 @@
 //! Flux: follows Kustomizations to their HelmReleases, and composes each one's values as helm-controller does.
 
 mod artifact;
+mod artifact_files;
 mod chart;
 mod data;
 mod decryption;
@@ -20,9 +21,11 @@ use inventory::{Applied, Inventory};
 use sources::Sources;
 
 use super::kustomize::Kustomizer;
-use super::objects::{Object, RepoPath};
+use super::objects::Object;
 use super::{ChartLocation, Project, Release, Supply};
 use crate::report::{Error, Result};
+use crate::source::SourcePath;
+use crate::work::Record;
 
 const RELEASES: &str = "helm.toolkit.fluxcd.io";
 const KUSTOMIZATIONS: &str = "kustomize.toolkit.fluxcd.io";
@@ -32,7 +35,7 @@ const GENERATORS: &str = "source.extensions.fluxcd.io";
 /// Where the reading starts.
 pub(crate) enum Start {
     /// A folder, which is built as a Kustomization's path is.
-    Folder(RepoPath),
+    Folder(SourcePath),
     Objects(Vec<Object>),
 }
 
@@ -43,6 +46,8 @@ pub(crate) struct Flux<'a> {
     /// The objects behind `releases`.
     helm_releases: Vec<Arc<Applied>>,
     releases: Vec<Release>,
+    /// What was read to list each.
+    records: Vec<Record>,
     failures: Vec<Error>,
 }
 
@@ -54,12 +59,17 @@ impl<'a> Flux<'a> {
             sources: Sources::default(),
             helm_releases: Vec::new(),
             releases: Vec::new(),
+            records: Vec::new(),
             failures: Vec::new(),
         };
         flux.walk(start)?;
         flux.helm_releases =
             flux.inventory.iter().filter(|applied| applied.object.is(RELEASES, "HelmRelease")).cloned().collect();
-        flux.releases = flux.helm_releases.iter().map(|applied| flux.list(applied)).collect::<Result<_>>()?;
+        for applied in &flux.helm_releases {
+            let (release, record) = applied.work_on(|| flux.list(applied));
+            flux.releases.push(release?);
+            flux.records.push(record);
+        }
         Ok(flux)
     }
 
@@ -100,6 +110,14 @@ impl Project for Flux<'_> {
 
     fn chart(&self, index: usize) -> Result<ChartLocation> {
         self.chart_location(&self.helm_releases[index])
+    }
+
+    fn record_of(&self, index: usize) -> Option<&Record> {
+        self.records.get(index)
+    }
+
+    fn records_of_objects(&self, name: &str) -> &[Record] {
+        self.inventory.records_of(name)
     }
 
     fn failures(&self) -> &[Error] {

@@ -8,9 +8,10 @@ use super::artifact::Generator;
 use super::inventory::{Applied, Key, Owner};
 use super::walk::Wait;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Memo, Object, RepoPath, git_location, unread_revision};
+use crate::project::objects::{Object, git_location, unread_revision};
 use crate::report::{Error, Result, Warning, WarningCode};
-use crate::source::Location;
+use crate::source::{Location, SourcePath};
+use crate::work::Memo;
 
 /// Artifacts that are copied from artifacts.
 const DEEPEST: usize = 8;
@@ -19,18 +20,18 @@ const DEEPEST: usize = 8;
 pub(super) struct Sources {
     /// The source of the Kustomization that applies the entry itself, which must be the repository at hand.
     pub own: Option<Key>,
-    pub generators: Memo<Key, Arc<Generator>>,
-    artifacts: Memo<Key, RepoPath>,
+    pub generators: Memo<Key, Result<Arc<Generator>>>,
+    artifacts: Memo<Key, Result<SourcePath>>,
 }
 
 impl Flux<'_> {
-    fn local_files(&self, key: &Key) -> Option<RepoPath> {
+    fn local_files(&self, key: &Key) -> Option<SourcePath> {
         let reader = &self.kustomizer.reader;
         let given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name));
         let is_bootstrap =
             key.name == "flux-system" && matches!(&*key.kind, "GitRepository" | "OCIRepository" | "Bucket");
         let is_own = is_bootstrap || self.sources.own.as_ref() == Some(key);
-        given.or_else(|| is_own.then(|| reader.root().clone())).map(RepoPath::from)
+        given.or_else(|| is_own.then(|| reader.root().clone()))
     }
 
     pub(super) fn wait_for_source(&self, key: &Key, depth: usize) -> Wait {
@@ -50,7 +51,7 @@ impl Flux<'_> {
     }
 
     /// The top of a source's files.
-    pub(super) fn source_files(&self, key: &Key, asker: &Arc<Owner>, depth: usize) -> Result<RepoPath> {
+    pub(super) fn source_files(&self, key: &Key, asker: &Arc<Owner>, depth: usize) -> Result<SourcePath> {
         if let Some(files) = self.local_files(key) {
             return Ok(files);
         }
@@ -58,19 +59,19 @@ impl Flux<'_> {
             if depth >= DEEPEST {
                 return Err(fault(&generator.object.root, "artifacts are copied from one another in a cycle"));
             }
-            return self.sources.artifacts.get(key, || self.copy_artifact(generator, &key.name, depth));
+            return self.sources.artifacts.without_waiting(key, || self.copy_artifact(generator, &key.name, depth));
         }
         let advice = format!("--local-sources {}/{}/{}=PATH reads it from a folder", key.kind, key.namespace, key.name);
         let advised =
             |error: Error| error.map_detail(|detail| format!("{} cannot be read: {detail}; {advice}", key.describe()));
         match (self.inventory.find(key, asker)?, &*key.kind) {
             (Some(source), "GitRepository") => self.git_files(source).map_err(advised),
-            (None, "GitRepository") => Ok(self.kustomizer.reader.root().clone().into()),
+            (None, "GitRepository") => Ok(self.kustomizer.reader.root().clone()),
             (Some(source), _) => {
                 let url = source.object.text(&["spec", "url"]);
                 let local = self.kustomizer.reader.local_repository(url).filter(|_| !url.is_empty());
                 let unfetched = || advised(fault(&source.object.root, "manifests are fetched only from git"));
-                local.map(RepoPath::from).ok_or_else(unfetched)
+                local.ok_or_else(unfetched)
             }
             (None, _) => Err(advised(Error::not_found("it is not among the manifests"))),
         }
@@ -88,7 +89,7 @@ impl Flux<'_> {
         is_at_hand.then_some(warning)
     }
 
-    fn git_files(&self, source: &Applied) -> Result<RepoPath> {
+    fn git_files(&self, source: &Applied) -> Result<SourcePath> {
         let reader = &self.kustomizer.reader;
         let object = self.substituted(source, &["spec"])?.object;
         let spec = object.at(&["spec"]).unwrap_or(&object.root);
@@ -97,13 +98,12 @@ impl Flux<'_> {
         }
         let url = fields::required(spec, "url")?;
         if let Some(local) = reader.local_repository(url) {
-            return Ok(local.into());
+            return Ok(local);
         }
         let revision = revision_of(&object)?;
-        let fetched = reader.repository(url, Some(revision)).map_err(|error| {
+        reader.repository(url, Some(revision)).map_err(|error| {
             error.map_detail(|detail| format!("{}: {detail}", Location::label(url))).with_place(object.place())
-        });
-        Ok(fetched?.into())
+        })
     }
 
     /// Fetches the git repositories of these Kustomizations at the same time. Each build then meets its own failure.
@@ -121,7 +121,7 @@ impl Flux<'_> {
             reader.local_repository(url).is_none().then(|| git_location(url, Some(revision)))
         };
         let locations: BTreeSet<String> = kustomizations.iter().filter_map(location).collect();
-        reader.loader.prefetch(locations.iter().map(String::as_str));
+        reader.inputs.loader.prefetch(locations.iter().map(String::as_str));
     }
 
     /// The `ignore` of a Kustomization's source.

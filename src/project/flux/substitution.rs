@@ -5,7 +5,7 @@ use super::Flux;
 use super::envsubst;
 use super::inventory::{Applied, holds_dollar};
 use super::variables::{Variable, Variables};
-use crate::budget::Budget;
+use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, stop_if_fatal};
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
@@ -67,7 +67,7 @@ impl Flux<'_> {
         if depth > DEEPEST {
             return Err(fault(&node, "this variable's value leads back to itself"));
         }
-        substitution.budget.template_steps(NESTED_COST)?;
+        substitution.budget.steps(Work::Flux, NESTED_COST)?;
         let changed = substitution.node(&node, Cursor { indent: 4, column: 4 + key.len() }, "k: ")?;
         warnings.append(&mut substitution.variables.warnings);
         Ok(changed)
@@ -86,7 +86,7 @@ impl Flux<'_> {
             return Ok(None);
         }
         let budget = self.kustomizer.reader.budget();
-        let secret_keys = &self.kustomizer.reader.loader.secrets().keys;
+        let secret_keys = &self.kustomizer.reader.inputs.secrets.keys;
         Ok(Variables::of(&applied.owner, self, depth)?.map(|variables| Substitution { variables, budget, secret_keys }))
     }
 }
@@ -186,7 +186,7 @@ impl Substitution<'_, '_> {
         let mut used: Vec<(Text, Node)> = Vec::new();
         let mut doubt = None;
         let mut lookup = |name: &str| {
-            self.budget.template_steps(1)?;
+            self.budget.steps(Work::Flux, 1)?;
             match self.variables.get(name)? {
                 Variable::Unset => Ok(Some(String::new())),
                 Variable::Set(variable) => {

@@ -6,14 +6,14 @@ use super::decryption::{is_skipped, skipped_values};
 use super::inventory::Applied;
 use super::substitution::Substituted;
 use super::variables::skipped;
-use crate::budget::Budget;
+use crate::budget::{Budget, Work};
 use crate::dialect::Dialect;
 use crate::overrides::{Override, SetKind};
 use crate::project::Supply;
 use crate::project::objects::embedded;
 use crate::project::objects::fields;
 use crate::report::{Error, Result, Warning, excerpt};
-use crate::source::secrets::Wanted;
+use crate::secrets::Wanted;
 use crate::value::{Node, Stamp, Value, Writer};
 
 const DEFAULT_KEY: &str = "values.yaml";
@@ -100,7 +100,7 @@ fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<No
             overlay(&mut result, &layer);
             continue;
         }
-        budget.template_steps(inline.value.size())?;
+        budget.steps(Work::Flux, inline.value.size())?;
         let before = result.clone();
         overlay(&mut result, &inline);
         let text = text.raised();

@@ -10,7 +10,7 @@ use super::inventory::{Applied, Key, Owner};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{DataValue, stop_if_fatal};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
-use crate::source::secrets::Wanted;
+use crate::secrets::Wanted;
 use crate::value::{Node, Text, Value};
 
 pub(super) struct PostBuild {

@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use super::inventory::{Applied, Owner, holds_dollar};
 use super::{Flux, KUSTOMIZATIONS, RELEASES, Start};
-use crate::budget::parallel;
+use crate::budget::Work;
 use crate::project::objects::fields::fault;
-use crate::project::objects::{Object, RepoPath, stop_if_fatal};
+use crate::project::objects::{Object, stop_if_fatal};
 use crate::report::{Error, ErrorCode, Result};
+use crate::source::SourcePath;
 use crate::value::Text;
+use crate::work::{self, parallel};
 
 /// Kustomizations that lead to one another. A prefix can give each a new name without end.
 const LONGEST_CHAIN: usize = 64;
@@ -33,7 +35,7 @@ impl Flux<'_> {
     pub(super) fn walk(&mut self, start: Start) -> Result<()> {
         let mut waiting = Vec::new();
         match start {
-            Start::Objects(objects) => self.admit(objects, &Arc::default(), &mut waiting),
+            Start::Objects(objects) => self.admit(objects, &entry_owner(), &mut waiting),
             Start::Folder(folder) => self.start_in(&folder, &mut waiting)?,
         }
         while !waiting.is_empty() {
@@ -49,14 +51,14 @@ impl Flux<'_> {
     }
 
     /// A bootstrapped folder holds the Kustomization that applies it, whose patches and variables then count.
-    fn start_in(&mut self, folder: &RepoPath, waiting: &mut Vec<Applied>) -> Result<()> {
+    fn start_in(&mut self, folder: &SourcePath, waiting: &mut Vec<Applied>) -> Result<()> {
         let objects = self.build_entry(folder)?;
-        let root = RepoPath::from(self.kustomizer.reader.root().clone());
+        let root = self.kustomizer.reader.root().clone();
         let Some(own) = objects.iter().find(|object| self.applies_entry(object, folder, &objects)) else {
-            self.admit(objects, &Arc::default(), waiting);
+            self.admit(objects, &entry_owner(), waiting);
             return Ok(());
         };
-        let own = Applied::new(own.clone(), Arc::default());
+        let own = Applied::new(own.clone(), entry_owner());
         self.sources.own = own.object.at(&["spec", "sourceRef"]).map(|source| own.referent(source)).transpose()?;
         let (objects, owner) = self.build_at(&own, folder, &root)?;
         // It is among its own objects, and is not to be built again.
@@ -68,9 +70,9 @@ impl Flux<'_> {
     }
 
     /// Whether one of the entry's objects is a Kustomization with the entry's path, in what can be this repository.
-    fn applies_entry(&self, object: &Object, entry: &RepoPath, objects: &[Object]) -> bool {
+    fn applies_entry(&self, object: &Object, entry: &SourcePath, objects: &[Object]) -> bool {
         let reader = &self.kustomizer.reader;
-        let root = RepoPath::from(reader.root().clone());
+        let root = reader.root().clone();
         if !object.is(KUSTOMIZATIONS, "Kustomization") || root.below(object.text(&["spec", "path"])) != *entry {
             return false;
         }
@@ -98,7 +100,7 @@ impl Flux<'_> {
     }
 
     fn wait_of(&self, applied: &Applied) -> Result<Wait> {
-        self.kustomizer.reader.budget().template_steps(1)?;
+        self.kustomizer.reader.budget().steps(Work::Flux, 1)?;
         let post_build = applied.owner.post_build.as_ref();
         let lacks_variables = post_build.is_some_and(|post| post.sources().any(|key| !self.inventory.knows(key)));
         if lacks_variables && holds_dollar(&applied.object.root) {
@@ -115,7 +117,7 @@ impl Flux<'_> {
     /// Whether the repository at hand has a Kustomization's path. Its top does not count, since every one has that.
     fn has_folder_of(&self, kustomization: &Applied) -> Result<bool> {
         let reader = &self.kustomizer.reader;
-        let root = RepoPath::from(reader.root().clone());
+        let root = reader.root().clone();
         let folder = root.below(self.substituted(kustomization, &["spec", "path"])?.object.text(&["spec", "path"]));
         Ok(folder != root && matches!(folder.kind(reader.budget()), Ok(Some(_))))
     }
@@ -123,16 +125,18 @@ impl Flux<'_> {
     /// Adds an object to the inventory, and returns it if it is a Kustomization that is yet to be built.
     fn take_up(&mut self, applied: &Applied) -> Result<Option<Arc<Applied>>> {
         if !applied.object.is(KUSTOMIZATIONS, "Kustomization") {
-            let object = self.with_final_name(applied)?;
-            self.inventory.add(Applied::new(object, Arc::clone(&applied.owner)));
+            let (object, record) = applied.work_on(|| self.with_final_name(applied));
+            self.inventory.add(Applied { record, ..Applied::new(object?, Arc::clone(&applied.owner)) });
             return Ok(None);
         }
-        let object = self.substituted(applied, &[])?.object;
+        let (substituted, record) = applied.work_on(|| self.substituted(applied, &[]));
+        let object = substituted?.object;
         if applied.owner.depth >= LONGEST_CHAIN {
             let detail = format!("more than {LONGEST_CHAIN} Kustomizations lead to this one, perhaps in a cycle");
             return Err(Error::new(ErrorCode::LimitExceeded, detail).with_place(object.place()));
         }
-        let owner = Owner { cluster: applied.owner.cluster.clone(), depth: applied.owner.depth, ..Owner::default() };
+        let owner =
+            Owner { cluster: applied.owner.cluster.clone(), depth: applied.owner.depth, record, ..Owner::default() };
         Ok(self.inventory.add(Applied::new(object, Arc::new(owner))))
     }
 
@@ -156,6 +160,7 @@ impl Flux<'_> {
     }
 
     fn build(&self, kustomization: &Applied) -> Result<(Vec<Object>, Arc<Owner>)> {
+        kustomization.record.add_to_current();
         let object = &kustomization.object;
         let source =
             object.known(&["spec", "sourceRef"])?.ok_or_else(|| fault(&object.root, "it needs `sourceRef`"))?;
@@ -163,6 +168,11 @@ impl Flux<'_> {
         object.known(&["spec", "path"])?;
         self.build_at(kustomization, &top.below(object.text(&["spec", "path"])), &top)
     }
+}
+
+/// The owner of the entry's own objects, once those have been read.
+fn entry_owner() -> Arc<Owner> {
+    Arc::new(Owner { record: work::record_so_far(), ..Owner::default() })
 }
 
 /// Each of these two groups has one kind, and the cluster refuses any other.

@@ -39,7 +39,7 @@ pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>)
             "--set-file" => SetKind::File,
             _ => {
                 for location in value.split(',') {
-                    let document = reader.loader.values(&read(location)?, reader.options.dialect)?;
+                    let document = reader.inputs.sops.values(&read(location)?, reader.options.dialect)?;
                     supply.layers.push(document.root);
                     supply.warnings.extend(document.warnings);
                 }

@@ -1,12 +1,8 @@
 //! From a location in a helmfile to the files that it names, and `missingFileHandler`.
 
-use bytes::Bytes;
-
 use super::field::{fault, text_of};
 use super::reader::Reader;
-use crate::budget::Budget;
-use crate::folder::{DirEntry, EntryKind, Folder};
-use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::report::{Error, Result, Warning, WarningCode};
 use crate::source::{SourcePath, glob};
 use crate::value::Node;
 
@@ -26,13 +22,13 @@ pub(super) fn is_remote(location: &str) -> bool {
 
 impl Reader<'_> {
     pub fn locate(&self, location: &str, directory: &SourcePath) -> Result<SourcePath> {
-        if is_remote(location) { self.loader.locate(location, directory) } else { Ok(directory.join(location)) }
+        if is_remote(location) { self.inputs.loader.locate(location, directory) } else { Ok(directory.join(location)) }
     }
 
     /// Fetches the remote ones among these at the same time.
     pub fn prefetch<'n>(&self, locations: impl IntoIterator<Item = &'n Node>) {
         let locations = locations.into_iter().filter_map(|node| node.value.as_str());
-        self.loader.prefetch(locations.filter(|location| is_remote(location) && !location.contains("{{")));
+        self.inputs.loader.prefetch(locations.filter(|location| is_remote(location) && !location.contains("{{")));
     }
 
     /// The paths that a path, a glob or a remote location stands for. `named` is where it is written.
@@ -77,31 +73,10 @@ impl Reader<'_> {
         if !is_glob {
             return Ok(path.kind(self.budget())?.map(|_| path.clone()).into_iter().collect());
         }
-        match glob::matches(path.path(), &Searched(path.folder()), self.budget()) {
-            Ok(Some(found)) => Ok(found.iter().map(|found| path.top().join(found)).collect()),
-            Ok(None) => Ok(vec![path.clone()]),
-            Err(error) if error.code() == ErrorCode::SourceNotFound => Ok(Vec::new()),
-            Err(error) => Err(error.in_source(&path.label())),
-        }
-    }
-}
-
-/// A server with no root refuses to list what `files` lacks. To a project's glob, that directory is just absent.
-struct Searched<'a>(&'a dyn Folder);
-
-impl Folder for Searched<'_> {
-    fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
-        self.0.read(path, budget)
-    }
-
-    fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
-        self.0.list(path, budget).map_err(|error| match self.kind(path, budget) {
-            Ok(None) => error.recode(ErrorCode::SourceForbidden, ErrorCode::SourceNotFound),
-            _ => error,
+        let found = glob::matches_in_project(path.path(), path.folder(), self.budget());
+        Ok(match found.map_err(|error| error.in_source(&path.label()))? {
+            Some(found) => found.into_iter().map(|found| path.with_path(found)).collect(),
+            None => vec![path.clone()],
         })
-    }
-
-    fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>> {
-        self.0.kind(path, budget)
     }
 }

@@ -6,6 +6,7 @@ use super::deployment::Helmfile;
 use super::field::{fault, text_of};
 use super::reader::Reader;
 use super::spec::Spec;
+use crate::project::selector::add_built_in_labels;
 use crate::report::Result;
 use crate::template::{self, Data, Text};
 use crate::value::Node;
@@ -71,10 +72,7 @@ impl Heading {
         for (field, text) in overrides.into_iter().filter(|(_, text)| !text.is_empty()) {
             text.clone_into(field);
         }
-        let chart = crate::folder::base_name(&heading.chart);
-        for (key, text) in [("name", heading.name.as_str()), ("namespace", &heading.namespace), ("chart", chart)] {
-            heading.labels.insert(key.to_owned(), text.to_owned());
-        }
+        add_built_in_labels(&mut heading.labels, &heading.name, &heading.namespace, &heading.chart);
         heading
     }
 }

@@ -1,7 +1,7 @@
 //! Loading one helmfile: part by part, each rendered with the values so far, and each on top of its bases.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::environment::{Environment, EnvironmentKey};
 use super::field::{Field, Part, fault, text_of};
@@ -31,7 +31,7 @@ pub(super) struct Loading<'a> {
     pub plain_values: HashMap<SourcePath, Document>,
     pub rendered_values: HashMap<(SourcePath, EnvironmentKey, Identity), Document>,
     pub hcl_values: HashMap<Vec<SourcePath>, Node>,
-    parts: HashMap<PartKey, Rc<Part>>,
+    parts: HashMap<PartKey, Arc<Part>>,
     /// The files that those are of.
     files: HashSet<SourcePath>,
 }
@@ -151,11 +151,17 @@ impl<'a> Loading<'a> {
         }
         self.files.insert(file.path.clone());
         let part = if key.2.is_some() {
-            self.render(file, text, first_line, context, directory)?
+            Arc::new(self.render(file, text, first_line, context, directory)?)
         } else {
-            self.parse(file, text, first_line).map_err(|error| advise_template(error, has_actions))?
+            let manner = format!("a helmfile, from line {first_line}");
+            let parsed = self
+                .reader
+                .inputs
+                .loader
+                .parse_once(file, &manner, || self.parse(file, text, first_line).map(Arc::new));
+            parsed.map_err(|error| advise_template(error, has_actions))?
         };
-        let part = self.parts.entry(key).or_insert(Rc::new(part));
+        let part = self.parts.entry(key).or_insert(part);
         State::read(Field::of(part, budget))
     }
 

@@ -34,8 +34,8 @@ use self::walk::Found;
 pub(crate) use entry::holds_helmfile;
 
 use super::{ChartLocation, Options, Project, Release, Supply};
+use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::source::{Loader, SourcePath};
 use crate::value::Node;
 
 /// A message lists no more names than this.
@@ -47,9 +47,9 @@ struct HelmfileProject<'a> {
     releases: Vec<Release>,
 }
 
-pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<impl Project + 'a> {
-    let reader = Reader::new(options, loader)?;
-    let found = walk::walk(&entry, &reader)?;
+pub(crate) fn read<'a>(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<impl Project + 'a> {
+    let reader = Reader::new(options, inputs)?;
+    let found = walk::walk(&options.entry, &reader)?;
     let releases = found.deployments.iter().map(|deployment| release(deployment, &found)).collect();
     Ok(HelmfileProject { reader, found, releases })
 }

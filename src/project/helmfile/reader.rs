@@ -1,13 +1,14 @@
 //! What every step of reading a helmfile project needs: its settings, its files and its templates.
 
 use crate::budget::Budget;
+use crate::inputs::{Inputs, TemplateHost};
 use crate::project::Options;
 use crate::report::{Error, Result};
-use crate::source::{File, Loader, SourcePath, TemplateHost};
+use crate::source::{File, SourcePath};
 use crate::template::{Data, Input, Rendered, Text};
 
 pub(super) struct Reader<'a> {
-    pub loader: &'a Loader,
+    pub inputs: &'a Inputs,
     pub options: &'a Options<'a>,
     pub environment: &'a str,
     /// `--namespace`, or nothing.
@@ -15,7 +16,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(options: &'a Options<'a>, loader: &'a Loader) -> Result<Self> {
+    pub fn new(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<Self> {
         let setting = |given: Option<&'a str>, variable: &str| {
             let from_variable = options.env.get(variable).map(String::as_str);
             [given, from_variable].into_iter().flatten().find(|text| !text.is_empty())
@@ -26,7 +27,7 @@ impl<'a> Reader<'a> {
             ));
         }
         Ok(Self {
-            loader,
+            inputs,
             options,
             environment: setting(options.environment, "HELMFILE_ENVIRONMENT").unwrap_or("default"),
             namespace: setting(options.namespace, "HELMFILE_NAMESPACE").unwrap_or_default(),
@@ -34,7 +35,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn budget(&self) -> &'a Budget {
-        self.loader.budget()
+        self.inputs.budget()
     }
 
     pub fn variable(&self, name: &str) -> &'a str {
@@ -55,16 +56,16 @@ impl<'a> Reader<'a> {
         directory: &SourcePath,
         working_folder: &SourcePath,
     ) -> Result<Rendered> {
-        let Self { loader, options, .. } = *self;
+        let Self { inputs, options, .. } = *self;
         let input = Input {
             text,
             data,
             folder: directory.folder(),
             directory: directory.path(),
             env: options.env,
-            host: &TemplateHost { loader, directory, working_folder, allow_exec: options.allow_exec },
+            host: &TemplateHost { inputs, directory, working_folder, allow_exec: options.allow_exec },
             reveal: options.reveal,
         };
-        loader.renderer().render(&input, self.budget())
+        inputs.renderer.render(&input, self.budget())
     }
 }

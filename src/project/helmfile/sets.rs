@@ -50,7 +50,7 @@ fn rendered(entry: &SetEntry, scope: &mut Scope<'_>) -> Result<SetEntry> {
 /// `None` for an entry with an empty value, which helmfile drops.
 fn assignment(entry: &SetEntry, kind: SetKind, scope: &Scope<'_>) -> Result<Option<Assignment>> {
     let directory = &scope.helmfile.directory;
-    let expand = |node| scope.reader.loader.expand_refs(node, &scope.helmfile.working_folder);
+    let expand = |node| scope.reader.inputs.references.expand(node, &scope.helmfile.working_folder);
     if let Some(value) = &entry.value {
         let value = expand(value)?;
         return Ok(Some(flag(kind, entry, &printed(&value), value.clone())));

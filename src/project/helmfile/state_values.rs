@@ -70,7 +70,7 @@ impl Loading<'_> {
         let options = self.reader.options;
         let empty = Environment::default();
         let mut stack = Stack::new(&empty, directory, Strategy::Override);
-        for given in options.state_values_files {
+        for given in &options.state_values_files {
             // helmfile looks from its own folder. Failing that, the path starts where the request's others do.
             let beside = directory.join(given.path());
             let is_beside = given.location().is_none() && matches!(beside.kind(self.reader.budget()), Ok(Some(_)));
@@ -113,7 +113,7 @@ impl Loading<'_> {
         };
         let mut stack = Stack::new(context, directory, strategy);
 
-        let loader = self.reader.loader;
+        let inputs = self.reader.inputs;
         let missing = Missing {
             handler: spec.missing_file_handler.as_ref().or(state.missing_file_handler.as_ref()),
             ignores_branch: spec.ignores_missing_branch.or(state.ignores_missing_branch).unwrap_or_default(),
@@ -122,14 +122,14 @@ impl Loading<'_> {
         for entry in &spec.secrets {
             let location = entry.node.value.as_str().ok_or_else(|| fault(&entry.node, "a secret here is a path"))?;
             for path in self.reader.find(location, &entry.node, directory, missing, &mut self.warnings)? {
-                let file = path.read(loader.budget())?;
+                let file = path.read(inputs.budget())?;
                 if path.name().ends_with(".hcl") {
-                    stack.hcl_files.push(loader.secret_text(&file)?);
+                    stack.hcl_files.push(inputs.sops.secret_text(&file)?);
                 } else {
-                    let mut values = loader.secret_values(&file, Dialect::Helmfile)?.root;
+                    let mut values = inputs.sops.secret_values(&file, Dialect::Helmfile)?.root;
                     // Only helm-secrets' vals backend takes a file that is not encrypted, and it expands references.
-                    if !loader.is_encrypted(&file)? {
-                        values = loader.expand_refs(&values, directory)?;
+                    if !inputs.sops.is_encrypted(&file)? {
+                        values = inputs.references.expand(&values, directory)?;
                     }
                     secrets = self.merges.merge(&secrets, &values, Rule::Override)?;
                 }
@@ -196,7 +196,7 @@ impl Loading<'_> {
             return Ok(());
         }
         let document = match path.name().ends_with(".gotmpl") {
-            true => self.render_values(&self.reader.loader.plain_text(&file)?, stack)?,
+            true => self.render_values(&self.reader.inputs.sops.plain_text(&file)?, stack)?,
             false => self.plain_values(&file)?,
         };
         self.warnings.extend(document.warnings);
@@ -207,7 +207,7 @@ impl Loading<'_> {
         if let Some(document) = self.plain_values.get(&file.path) {
             return Ok(document.clone());
         }
-        let mut document = self.reader.loader.values(file, Dialect::Helmfile)?;
+        let mut document = self.reader.inputs.sops.values(file, Dialect::Helmfile)?;
         self.mark_times(&mut document, &file.text()?).map_err(|error| error.in_source(&file.label))?;
         self.plain_values.insert(file.path.clone(), document.clone());
         Ok(document)

@@ -82,8 +82,8 @@ impl Supplier<'_> {
 
     fn add_values(&mut self, entry: &Node) -> Result<()> {
         let Deployment { helmfile, spec, .. } = self.deployment;
-        let loader = self.scope.reader.loader;
-        let entry = loader.expand_refs(entry, &helmfile.working_folder)?;
+        let inputs = self.scope.reader.inputs;
+        let entry = inputs.references.expand(entry, &helmfile.working_folder)?;
         if entry.value.as_map().is_some() {
             self.supply.layers.push(entry);
             return Ok(());
@@ -95,8 +95,8 @@ impl Supplier<'_> {
         };
         let Some(file) = self.file(&entry, missing)? else { return Ok(()) };
         let document = match file.path.name().ends_with(".gotmpl") {
-            true => self.render(&loader.plain_text(&file)?)?,
-            false => self.read(&file, || loader.values(&file, self.scope.reader.options.dialect))?,
+            true => self.render(&inputs.sops.plain_text(&file)?)?,
+            false => self.read(&file, || inputs.sops.values(&file, self.scope.reader.options.dialect))?,
         };
         self.add(document);
         Ok(())
@@ -113,12 +113,12 @@ impl Supplier<'_> {
         let Some(file) = self.file(entry, Missing { handler: handler.as_ref(), ignores_branch })? else {
             return Ok(());
         };
-        let Reader { loader, options, .. } = self.scope.reader;
+        let Reader { inputs, options, .. } = self.scope.reader;
         let document = if file.path.name().ends_with(".gotmpl") {
-            self.render(&loader.secret_text(&file)?)?
+            self.render(&inputs.sops.secret_text(&file)?)?
         } else {
-            let mut document = loader.secret_values(&file, options.dialect)?;
-            document.root = loader.expand_refs(&document.root, &helmfile.working_folder)?;
+            let mut document = inputs.sops.secret_values(&file, options.dialect)?;
+            document.root = inputs.references.expand(&document.root, &helmfile.working_folder)?;
             document
         };
         self.add(document);
@@ -138,7 +138,7 @@ impl Supplier<'_> {
 
     /// Helm reads a file itself, unless it has a reference: then helmfile reads it, by its own rules, and rewrites it.
     fn read(&self, file: &File, as_helm: impl FnOnce() -> Result<Document>) -> Result<Document> {
-        if self.scope.reader.loader.is_encrypted(file)? {
+        if self.scope.reader.inputs.sops.is_encrypted(file)? {
             return self.expanded(as_helm()?);
         }
         let text = file.text()?;
@@ -174,7 +174,8 @@ impl Supplier<'_> {
     }
 
     fn expanded(&self, document: Document) -> Result<Document> {
-        let root = self.scope.reader.loader.expand_refs(&document.root, &self.deployment.helmfile.working_folder)?;
+        let root =
+            self.scope.reader.inputs.references.expand(&document.root, &self.deployment.helmfile.working_folder)?;
         Ok(Document { root, ..document })
     }
 

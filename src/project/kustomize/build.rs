@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::field_specs::{Config, Schema};
-use super::patches::Patch;
 use super::remote::Remote;
 use super::resources::{Resource, Resources};
 use super::settings::{self, Unknown};
@@ -11,10 +10,11 @@ use super::{references, scalars};
 use crate::budget::Budget;
 use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Memo, Object, Reader, RepoPath, embedded};
+use crate::project::objects::{Object, Reader, embedded};
 use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::source::Location;
+use crate::source::{Location, SourcePath};
 use crate::value::Node;
+use crate::work::Memo;
 
 /// Kustomizations within one another. It bounds the stack.
 const DEEPEST: usize = 64;
@@ -23,10 +23,7 @@ const PASS_COST: usize = 48;
 
 pub(crate) struct Kustomizer<'a> {
     pub reader: Reader<'a>,
-    settings: Memo<RepoPath, Node>,
-    lenient_settings: Memo<RepoPath, Option<Node>>,
-    bases: Memo<RepoPath, Arc<Build>>,
-    pub(super) patches: Memo<RepoPath, Patch>,
+    bases: Memo<SourcePath, Result<Arc<Build>>>,
     gaps: Mutex<Vec<Error>>,
 }
 
@@ -42,36 +39,29 @@ pub(super) struct Step<'s, 'a> {
     pub kustomizer: &'s Kustomizer<'a>,
     pub budget: &'s Budget,
     pub build: &'s mut Build,
-    folder: &'s RepoPath,
+    folder: &'s SourcePath,
     /// The folders of the kustomizations that led here, and its own.
-    chain: Vec<RepoPath>,
+    chain: Vec<SourcePath>,
 }
 
 impl<'a> Kustomizer<'a> {
     pub fn new(reader: Reader<'a>) -> Self {
-        Self {
-            reader,
-            settings: Memo::default(),
-            lenient_settings: Memo::default(),
-            bases: Memo::default(),
-            patches: Memo::default(),
-            gaps: Mutex::default(),
-        }
+        Self { reader, bases: Memo::default(), gaps: Mutex::default() }
     }
 
     /// A folder's kustomization file, which the caller may edit before it builds.
-    pub fn settings(&self, folder: &RepoPath) -> Result<Node> {
+    pub fn settings(&self, folder: &SourcePath) -> Result<Node> {
         let absent = || Error::not_found(format!("there is no kustomization.yaml in {}", folder.label()));
-        self.settings.once(folder, || settings::read(folder, Unknown::Refuse, &self.reader)?.ok_or_else(absent))
+        settings::read(folder, Unknown::Refuse, &self.reader)?.ok_or_else(absent)
     }
 
     /// As [`Self::settings`], if there is such a file, and without the fields that kustomize would refuse.
-    pub fn lenient_settings(&self, folder: &RepoPath) -> Result<Option<Node>> {
-        self.lenient_settings.once(folder, || settings::read(folder, Unknown::Drop, &self.reader))
+    pub fn lenient_settings(&self, folder: &SourcePath) -> Result<Option<Node>> {
+        settings::read(folder, Unknown::Drop, &self.reader)
     }
 
     /// The objects of `kustomize build`, with no limit on where its files lie.
-    pub fn build(&self, folder: &RepoPath, settings: &Node) -> Result<Vec<Object>> {
+    pub fn build(&self, folder: &SourcePath, settings: &Node) -> Result<Vec<Object>> {
         let budget = self.reader.budget();
         let mut build = Build::default();
         self.run(folder, settings, &[], &mut build)?;
@@ -102,7 +92,7 @@ impl<'a> Kustomizer<'a> {
         }
     }
 
-    fn run(&self, folder: &RepoPath, settings: &Node, outer: &[RepoPath], build: &mut Build) -> Result<()> {
+    fn run(&self, folder: &SourcePath, settings: &Node, outer: &[SourcePath], build: &mut Build) -> Result<()> {
         let budget = self.reader.budget();
         budget.nodes(PASS_COST)?;
         budget.take_turn()?;
@@ -121,7 +111,7 @@ impl Step<'_, '_> {
         let entries =
             || Ok::<_, Error>(fields::list(settings, "resources")?.iter().chain(fields::list(settings, "bases")?));
         let remotes: Vec<Remote> = entries()?.filter_map(|entry| Remote::parse(entry.value.as_str()?)).collect();
-        self.kustomizer.reader.loader.prefetch(remotes.iter().map(|remote| remote.location.as_str()));
+        self.kustomizer.reader.inputs.loader.prefetch(remotes.iter().map(|remote| remote.location.as_str()));
         for entry in entries()?.filter(|entry| !entry.value.is_null()) {
             self.gather(entry)?;
         }
@@ -154,16 +144,16 @@ impl Step<'_, '_> {
         }
     }
 
-    fn base(&self, folder: &RepoPath, entry: &Node) -> Result<Arc<Build>> {
+    fn base(&self, folder: &SourcePath, entry: &Node) -> Result<Arc<Build>> {
         let settings = self.inner_settings(folder, entry, false)?;
-        self.kustomizer.bases.get(folder, || {
+        self.kustomizer.bases.without_waiting(folder, || {
             let mut build = Build::default();
             self.kustomizer.run(folder, &settings, &self.chain, &mut build)?;
             Ok(Arc::new(build))
         })
     }
 
-    fn inner_settings(&self, folder: &RepoPath, entry: &Node, wants_component: bool) -> Result<Node> {
+    fn inner_settings(&self, folder: &SourcePath, entry: &Node, wants_component: bool) -> Result<Node> {
         if self.chain.contains(folder) {
             return Err(fault(entry, format!("this leads back to {}, in a cycle", folder.label())));
         }
@@ -221,15 +211,14 @@ impl Step<'_, '_> {
     }
 
     /// What a setting names: a path from the kustomization's folder, or something remote.
-    pub fn locate(&self, entry: &Node) -> Result<RepoPath> {
+    pub fn locate(&self, entry: &Node) -> Result<SourcePath> {
         let text = fields::as_text(entry)?;
         let Some(remote) = Remote::parse(text) else { return Ok(self.folder.join(text)) };
         let reader = &self.kustomizer.reader;
-        let fetched = reader.loader.locate(&remote.location, reader.root()).map_err(|error| {
+        let fetched = reader.inputs.loader.locate(&remote.location, reader.root()).map_err(|error| {
             let label = excerpt(&Location::label(text));
             error.map_detail(|detail| format!("{label} cannot be read: {detail}")).with_place(entry.place())
         })?;
-        let fetched = RepoPath::from(fetched);
         Ok(remote.folder.map_or_else(|| fetched.clone(), |folder| fetched.below(&folder)))
     }
 

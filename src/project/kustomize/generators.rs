@@ -66,7 +66,7 @@ impl Step<'_, '_> {
             let file = node.writer().map(|writer| writer.name());
             let is_literal = file == entry.writer().map(|writer| writer.name());
             if let Some(file) = file.filter(|_| kind == "Secret" && !is_literal) {
-                self.kustomizer.reader.loader.secrets().withhold(file);
+                self.kustomizer.reader.inputs.secrets.withhold(file);
             }
             fields::set(&mut root, &["data", &key], if kind == "Secret" { encoded(node) } else { node });
         }

@@ -2,7 +2,7 @@
 //! adds a key that is absent, and `copy` and `test` take an absent key for null.
 
 use super::scalars;
-use crate::budget::Budget;
+use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result};
 use crate::value::{Node, Quoting, Text, Value};
@@ -10,7 +10,7 @@ use crate::value::{Node, Quoting, Text, Value};
 /// `root` has been [through JSON](scalars::rewrite_through_json), and stays so.
 pub(super) fn apply(root: &mut Node, operations: &[Node], budget: &Budget) -> Result<()> {
     for operation in operations {
-        budget.template_steps(1)?;
+        budget.steps(Work::Kustomize, 1)?;
         Operation { node: operation, budget }.apply(root)?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::build::Step;
 use super::resources::{Edit, Resource, is_built_in};
 use super::selector::Selector;
 use super::{json_patch, merge_patch, scalars};
-use crate::budget::Budget;
+use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, embedded, stop_if_fatal};
 use crate::report::Result;
@@ -90,8 +90,8 @@ impl Step<'_, '_> {
 
     fn patch_file(&self, path: &Node) -> Result<Patch> {
         let file = self.locate(path)?;
-        let read = || Patch::read(&self.kustomizer.reader.text(&file)?, self.budget);
-        self.kustomizer.patches.once(&file, read).map_err(|error| fields::placed(error, path))
+        let patch = self.kustomizer.reader.parse(&file, "a patch", |text| Patch::read(text, self.budget));
+        patch.map_err(|error| fields::placed(error, path))
     }
 
     fn merge_into_namesake(&mut self, patch: &Object, allowed: Allowed) -> Result<()> {
@@ -115,7 +115,7 @@ impl Step<'_, '_> {
         fields::remove(&mut patch, &["sops"]);
         let schemas = &self.build.config.schemas;
         for &target in targets {
-            self.budget.template_steps(patch.value.size())?;
+            self.budget.steps(Work::Kustomize, patch.value.size())?;
             self.build.resources.patch(target, self.budget, |resource, last_edit| {
                 let has_schema =
                     is_built_in(&resource.object) || schemas.iter().any(|file| file.names(&resource.object));

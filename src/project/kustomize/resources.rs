@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, stop_if_fatal};
 use crate::report::Result;
@@ -200,7 +200,7 @@ impl Resources {
         budget: &Budget,
         change: impl FnOnce(&mut Resource, &Edit) -> Result<Edit>,
     ) -> Result<()> {
-        budget.template_steps(1)?;
+        budget.steps(Work::Kustomize, 1)?;
         let Some(mut resource) = self.slots[position].take() else { return Ok(()) };
         let last_edit = std::mem::replace(&mut resource.last_edit, Edit::Other);
         match change(&mut resource, &last_edit) {

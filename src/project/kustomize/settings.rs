@@ -3,8 +3,9 @@
 use crate::budget::Budget;
 use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Reader, RepoPath, embedded};
+use crate::project::objects::{Reader, embedded};
 use crate::report::{Error, Result, excerpt, nearest};
+use crate::source::SourcePath;
 use crate::value::{Node, Value};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -30,7 +31,7 @@ pub(crate) fn is_file_name(name: &str) -> bool {
 }
 
 /// The folder's kustomization file, if it has one.
-pub(crate) fn file_in(folder: &RepoPath, budget: &Budget) -> Result<Option<RepoPath>> {
+pub(crate) fn file_in(folder: &SourcePath, budget: &Budget) -> Result<Option<SourcePath>> {
     let mut found = None;
     for path in FILE_NAMES.map(|name| folder.join(name)) {
         if path.kind(budget)? == Some(EntryKind::File) && found.replace(path).is_some() {
@@ -48,9 +49,15 @@ pub(super) enum Unknown {
     Drop,
 }
 
-pub(super) fn read(folder: &RepoPath, unknown: Unknown, reader: &Reader<'_>) -> Result<Option<Node>> {
+pub(super) fn read(folder: &SourcePath, unknown: Unknown, reader: &Reader<'_>) -> Result<Option<Node>> {
     let Some(file) = file_in(folder, reader.budget())? else { return Ok(None) };
-    normalised(&embedded::values(&reader.text(&file)?, reader.budget())?, TOP_FIELDS, unknown).map(Some)
+    let manner = match unknown {
+        Unknown::Refuse => "a kustomization",
+        Unknown::Drop => "a kustomization for Flux",
+    };
+    reader
+        .parse(&file, manner, |text| normalised(&embedded::values(text, reader.budget())?, TOP_FIELDS, unknown))
+        .map(Some)
 }
 
 /// Go matches the names of fields in any letter case.

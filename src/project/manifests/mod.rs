@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
 use super::objects::{Reader, stop_if_fatal};
-use super::selector::Selectors;
+use super::selector::{Selectors, add_built_in_labels};
 use super::{ChartLocation, Options, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
+use crate::inputs::Inputs;
 use crate::report::{Error, Result};
-use crate::source::{Loader, SourcePath};
+use crate::source::SourcePath;
+use crate::work::Record;
 
 /// The releases of every tool, as one project.
 struct Manifests<'a> {
@@ -20,10 +22,10 @@ struct Manifests<'a> {
     failures: Vec<Error>,
 }
 
-pub(crate) fn read<'a>(entry: SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<impl Project + 'a> {
+pub(crate) fn read<'a>(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<impl Project + 'a> {
     let selectors = Selectors::parse(options.selectors)?;
-    let kustomizer = Arc::new(Kustomizer::new(Reader::new(&entry, options, loader)?));
-    let (flux, mut failures) = read_entry(&entry, &kustomizer)?;
+    let kustomizer = Arc::new(Kustomizer::new(Reader::new(options, inputs)?));
+    let (flux, mut failures) = read_entry(&options.entry, &kustomizer)?;
     failures.extend(kustomizer.take_gaps());
     let mut for_argo = flux.objects_of(argo::GROUP)?;
     if !for_argo.is_empty() {
@@ -58,12 +60,9 @@ fn read_entry<'a>(entry: &SourcePath, kustomizer: &Arc<Kustomizer<'a>>) -> Resul
     Ok((Flux::read(Start::Objects(finds.objects), Arc::clone(kustomizer))?, finds.failures))
 }
 
-/// As in helmfile, a release's name, namespace and chart count as labels.
 fn is_selected(release: &Release, selectors: &Selectors) -> bool {
     let mut labels = release.labels.clone();
-    for (key, value) in [("name", &release.name), ("namespace", &release.namespace), ("chart", &release.chart.name)] {
-        labels.insert(key.to_owned(), value.clone());
-    }
+    add_built_in_labels(&mut labels, &release.name, &release.namespace, &release.chart.name);
     selectors.matches(&labels)
 }
 
@@ -72,9 +71,9 @@ fn start(entry: &SourcePath, reader: &Reader<'_>) -> Result<Start> {
     let budget = reader.budget();
     let paths = entry.glob(budget)?;
     match &paths[..] {
-        [only] if only.kind(budget)? == Some(EntryKind::Directory) => return Ok(Start::Folder(only.join(".").into())),
+        [only] if only.kind(budget)? == Some(EntryKind::Directory) => return Ok(Start::Folder(only.join("."))),
         [only] if kustomize::is_file_name(only.name()) && !holds_objects(only, reader) => {
-            return Ok(Start::Folder(only.parent().into()));
+            return Ok(Start::Folder(only.parent()));
         }
         _ => {}
     }
@@ -110,6 +109,19 @@ impl Project for Manifests<'_> {
     fn chart(&self, index: usize) -> Result<ChartLocation> {
         let (tool, index) = self.positions[index];
         self.tools[tool].chart(index)
+    }
+
+    fn record_of(&self, index: usize) -> Option<&Record> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].record_of(index)
+    }
+
+    fn records_of_objects(&self, name: &str) -> &[Record] {
+        self.tools
+            .iter()
+            .map(|tool| tool.records_of_objects(name))
+            .find(|records| !records.is_empty())
+            .unwrap_or_default()
     }
 
     fn failures(&self) -> &[Error] {

@@ -8,6 +8,7 @@ use data_encoding::BASE64;
 use super::fields::{self, fault};
 use super::{Object, Reader};
 use crate::report::{ErrorCode, Mark, Result};
+use crate::source::{Fetch, KubeLocation, Location};
 use crate::value::{Node, Text, Value};
 
 /// How SOPS starts each value that it has encrypted.
@@ -41,14 +42,17 @@ impl Reader<'_> {
 
     /// The data of a ConfigMap or a Secret in the cluster.
     pub fn live_data(&self, kind: &str, namespace: &str, name: &str) -> Result<Arc<Data>> {
-        let folder = self.loader.cluster_data(kind, namespace, name);
+        let label = format!("{}://{namespace}/{name}", kind.to_lowercase());
+        let fetch = |object| self.inputs.loader.fetch(&Fetch::of(Location::Kube(object), label.clone()));
+        let folder =
+            KubeLocation::of_all_keys(&label).and_then(|object| fetch(object).map_err(|error| error.in_source(&label)));
         // A manifest named the object, so a slip in its name is no fault of the request.
         let folder = folder.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidSource))?;
         self.live.once(&folder, || {
             let keys = if folder.kind(self.budget())?.is_some() { folder.list(self.budget())? } else { Vec::new() };
             let mut data = Data::default();
             for key in keys {
-                let node = self.content(&folder.join(&key.name).into())?;
+                let node = self.content(&folder.join(&key.name))?;
                 data.0.insert(key.name.into(), DataValue { node, is_base64: false });
             }
             Ok(Arc::new(data))

@@ -4,17 +4,13 @@ mod data;
 pub(crate) mod embedded;
 pub(crate) mod fields;
 mod label_selector;
-mod memo;
 mod object;
-mod path;
 mod reader;
 mod repositories;
 
 pub(crate) use data::{Data, DataValue};
 pub(crate) use label_selector::LabelSelector;
-pub(crate) use memo::Memo;
 pub(crate) use object::Object;
-pub(crate) use path::{Artifact, RepoPath};
 pub(crate) use reader::Reader;
 pub(crate) use repositories::{git_location, identity as repository_identity};
 

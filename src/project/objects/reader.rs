@@ -3,50 +3,43 @@
 use std::sync::Arc;
 
 use super::repositories::Repositories;
-use super::{Data, Memo, Object, RepoPath, embedded};
+use super::{Data, Object, embedded};
 use crate::budget::Budget;
 use crate::dialect::Typing;
+use crate::inputs::Inputs;
 use crate::json::{self, Output};
 use crate::project::Options;
 use crate::report::{Mark, Result};
-use crate::source::{File, Loader, SourcePath};
+use crate::source::{File, SourcePath};
 use crate::value::{Draft, MergeStyle, Merger, Node, Quoting, Value};
+use crate::work::Memo;
 use crate::yaml::{self, Holder};
 
 pub(crate) struct Reader<'a> {
-    pub loader: &'a Loader,
+    pub inputs: &'a Inputs,
     pub options: &'a Options<'a>,
     pub(super) repositories: Repositories,
-    applied: Memo<SourcePath, Arc<[Object]>>,
-    resources: Memo<RepoPath, Arc<[Object]>>,
-    pub(super) live: Memo<SourcePath, Arc<Data>>,
+    pub(super) live: Memo<SourcePath, Result<Arc<Data>>>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(entry: &SourcePath, options: &'a Options<'a>, loader: &'a Loader) -> Result<Self> {
-        let repositories = Repositories::new(entry, options, loader)?;
-        Ok(Self {
-            loader,
-            options,
-            repositories,
-            applied: Memo::default(),
-            resources: Memo::default(),
-            live: Memo::default(),
-        })
+    pub fn new(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<Self> {
+        let repositories = Repositories::new(options, inputs)?;
+        Ok(Self { inputs, options, repositories, live: Memo::default() })
     }
 
     pub fn budget(&self) -> &'a Budget {
-        self.loader.budget()
+        self.inputs.budget()
     }
 
     /// A file's objects as kubectl reads them.
     pub fn file(&self, path: &SourcePath) -> Result<Vec<Object>> {
-        let read = || {
-            let file = path.read(self.budget())?;
+        let file = path.read(self.budget())?;
+        let read = || -> Result<Arc<[Object]>> {
             let documents = self.as_kubectl(&file).map_err(|error| error.in_source(&file.label))?;
             Ok(Object::all_in(&documents)?.into())
         };
-        Ok(self.applied.once(path, read)?.to_vec())
+        Ok(self.inputs.loader.parse_once(&file, "objects for kubectl", read)?.to_vec())
     }
 
     fn as_kubectl(&self, file: &File) -> Result<Vec<Node>> {
@@ -61,22 +54,33 @@ impl<'a> Reader<'a> {
     }
 
     /// A file's objects as kustomize reads them.
-    pub fn resources(&self, path: &RepoPath) -> Result<Arc<[Object]>> {
-        let read = || Ok(Object::all_in(&embedded::documents(&self.text(path)?, self.budget())?)?.into());
-        self.resources.once(path, read)
+    pub fn resources(&self, path: &SourcePath) -> Result<Arc<[Object]>> {
+        self.parse(path, "objects for kustomize", |text| {
+            Ok(Object::all_in(&embedded::documents(text, self.budget())?)?.into())
+        })
+    }
+
+    /// What `parse` makes of a file's [text](Self::text). See [`crate::source::Loader::parse_once`].
+    pub fn parse<T>(&self, path: &SourcePath, manner: &str, parse: impl FnOnce(&Node) -> Result<T>) -> Result<T>
+    where
+        T: Clone + Send + Sync + 'static,
+    {
+        let [only] = &path.originals()?[..] else { return parse(&self.text(path)?) };
+        let file = only.read(self.budget())?;
+        self.inputs.loader.parse_once(&file, manner, || parse(&self.text_of(&file)?))
     }
 
     /// A whole file as one string, which knows its lines.
-    pub fn text(&self, path: &RepoPath) -> Result<Node> {
-        match path.originals()? {
-            [only] => self.text_of(only),
+    pub fn text(&self, path: &SourcePath) -> Result<Node> {
+        match &path.originals()?[..] {
+            [only] => self.text_of(&only.read(self.budget())?),
             several => self.merged(several),
         }
     }
 
     /// As [`Self::text`]. A file that is not text, such as an image, is an error only for those who use it.
-    pub fn content(&self, path: &RepoPath) -> Result<Node> {
-        if let [only] = path.originals()? {
+    pub fn content(&self, path: &SourcePath) -> Result<Node> {
+        if let [only] = &path.originals()?[..] {
             let file = only.read(self.budget())?;
             if let Err(error) = file.text() {
                 let mut binary = file.stamp().apply(Value::text(""));
@@ -87,8 +91,7 @@ impl<'a> Reader<'a> {
         self.text(path)
     }
 
-    fn text_of(&self, path: &SourcePath) -> Result<Node> {
-        let file = path.read(self.budget())?;
+    fn text_of(&self, file: &File) -> Result<Node> {
         let text = file.text()?;
         self.budget().charge_memory(text.len())?;
         let mut node = file.stamp().apply(Node::new(Value::text(text), Mark::new(1, 1)));

@@ -1,14 +1,14 @@
 //! Where the paths in manifests start, and which git URLs stand for files that are at hand.
 
-use std::sync::OnceLock;
-
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Reader;
 use crate::budget::Budget;
+use crate::inputs::Inputs;
 use crate::project::Options;
 use crate::report::{Error, Result};
-use crate::source::{Loader, Location, SourcePath};
+use crate::source::{Location, SourcePath};
+use crate::work::Once;
 
 /// What would end a part of a git location.
 const SEPARATORS: &AsciiSet = &CONTROLS.add(b'%').add(b'&').add(b'#').add(b'?');
@@ -17,23 +17,24 @@ pub(super) struct Repositories {
     root: SourcePath,
     /// The `localSources`: a Flux source's name or a URL, and its files.
     local: Vec<(String, SourcePath)>,
-    own_remotes: OnceLock<Vec<String>>,
+    own_remotes: Once<Vec<String>>,
 }
 
 impl Repositories {
-    pub fn new(entry: &SourcePath, options: &Options<'_>, loader: &Loader) -> Result<Self> {
+    pub fn new(options: &Options<'_>, inputs: &Inputs) -> Result<Self> {
+        let entry = &options.entry;
         let mut local = Vec::new();
         for source in options.local_sources {
             let misspelt = || Error::invalid_request("write a local source as KIND/NAMESPACE/NAME=PATH or URL=PATH");
             let (name, path) =
                 source.split_once('=').filter(|(name, _)| name.contains(['/', ':'])).ok_or_else(misspelt)?;
-            local.push((name.to_owned(), loader.locate(path, &loader.local("."))?));
+            local.push((name.to_owned(), inputs.loader.locate(path, &inputs.loader.local("."))?));
         }
-        let root = options.repository_root.clone().or_else(|| work_tree(entry, loader)).unwrap_or_else(|| {
+        let root = options.repository_root.clone().or_else(|| work_tree(entry, inputs)).unwrap_or_else(|| {
             let is_commit = matches!(entry.location(), Some(Location::Git(_)));
-            if is_commit { entry.top() } else { loader.local(".") }
+            if is_commit { entry.top() } else { inputs.loader.local(".") }
         });
-        Ok(Self { root, local, own_remotes: OnceLock::new() })
+        Ok(Self { root, local, own_remotes: Once::default() })
     }
 }
 
@@ -69,7 +70,7 @@ impl Reader<'_> {
     pub fn repository(&self, url: &str, revision: Option<&str>) -> Result<SourcePath> {
         match self.local_repository(url) {
             Some(path) => Ok(path),
-            None => self.loader.locate(&git_location(url, revision), self.root()),
+            None => self.inputs.loader.locate(&git_location(url, revision), self.root()),
         }
     }
 }
@@ -98,13 +99,13 @@ pub(crate) fn identity(url: &str) -> String {
 }
 
 /// The top of the work tree that holds a command's entry.
-fn work_tree(entry: &SourcePath, loader: &Loader) -> Option<SourcePath> {
-    if !loader.is_user() || entry.location().is_some() {
+fn work_tree(entry: &SourcePath, inputs: &Inputs) -> Option<SourcePath> {
+    if !inputs.loader.is_user() || entry.location().is_some() {
         return None;
     }
     let levels = std::path::absolute(entry.path()).ok()?.components().count();
     let mut above = std::iter::successors(Some(entry.join(".")), |folder| Some(folder.join(".."))).take(levels);
-    above.find(|folder| matches!(folder.join(".git").kind(loader.budget()), Ok(Some(_))))
+    above.find(|folder| matches!(folder.join(".git").kind(inputs.budget()), Ok(Some(_))))
 }
 
 fn remotes(root: &SourcePath, budget: &Budget) -> Vec<String> {

@@ -10,7 +10,7 @@ pub(super) const LONGEST_FIELD: usize = 8192;
 const CLOCK_INTERVAL: usize = 4096;
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Entry {
+pub(super) struct ChartVersion {
     pub version: String,
     pub digest: String,
     /// The first of its `urls`.
@@ -34,7 +34,7 @@ struct Scanner<'a> {
     budget: &'a Budget,
 }
 
-pub(super) fn find(text: &str, name: &str, version: Option<&str>, budget: &Budget) -> Result<Entry> {
+pub(super) fn find(text: &str, name: &str, version: Option<&str>, budget: &Budget) -> Result<ChartVersion> {
     crate::text::refuse_html(text)?;
     let mut scanner = Scanner { parser: Parser::new(text), depth: 0, events: 0, budget };
     if scanner.next()? != Token::Map || scanner.seek("entries")? != Some(Token::Map) {
@@ -66,8 +66,8 @@ impl Scanner<'_> {
         Ok(None)
     }
 
-    fn entry(&mut self) -> Result<Entry> {
-        let mut entry = Entry::default();
+    fn entry(&mut self) -> Result<ChartVersion> {
+        let mut entry = ChartVersion::default();
         while let Some((key, value)) = self.pair()? {
             match (key.as_str(), value) {
                 ("version", Token::Text(text)) => entry.version = text,

@@ -8,12 +8,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::choice::Choice;
-use super::index::{Entry, LONGEST_FIELD, malformed, no_chart, no_entries};
+use super::index::{ChartVersion, LONGEST_FIELD, malformed, no_chart, no_entries};
 use crate::report::Result;
 
 const LONGEST_ENTRY: usize = 1 << 20;
 
-pub(super) fn find(index: &RawValue, name: &str, version: Option<&str>) -> Result<Entry> {
+pub(super) fn find(index: &RawValue, name: &str, version: Option<&str>) -> Result<ChartVersion> {
     let entries = index.deserialize_map(Member("entries")).ok().flatten().ok_or_else(no_entries)?;
     let versions = entries.deserialize_map(Member(name)).map_err(|_| no_entries())?.ok_or_else(|| no_chart(name))?;
     let mut choice = Choice::new(version)?;
@@ -46,7 +46,7 @@ impl<'de> Visitor<'de> for Member<'_> {
 }
 
 /// Offers each entry of a list.
-struct Versions<'a>(&'a mut Choice<Entry>);
+struct Versions<'a>(&'a mut Choice<ChartVersion>);
 
 impl<'de> Visitor<'de> for Versions<'_> {
     type Value = ();
@@ -71,12 +71,12 @@ struct Listed {
     urls: Option<Vec<String>>,
 }
 
-fn read_entry(item: &RawValue) -> Option<Entry> {
+fn read_entry(item: &RawValue) -> Option<ChartVersion> {
     if item.get().len() > LONGEST_ENTRY {
         return None;
     }
     let listed = Option::<Listed>::deserialize(item).ok()?.unwrap_or_default();
-    let entry = Entry {
+    let entry = ChartVersion {
         version: listed.version.unwrap_or_default(),
         digest: listed.digest.unwrap_or_default(),
         url: listed.urls.into_iter().flatten().next().unwrap_or_default(),

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use url::Url;
 
 use super::host::Host;
-use super::index::{self, Entry};
+use super::index::{self, ChartVersion};
 use super::query::{Query, Repository};
 use super::reference::Reference;
 use super::{json_index, registry};
@@ -21,7 +21,7 @@ const KEPT_LOOKUPS: u64 = 512;
 
 pub(super) struct Repositories {
     http: Arc<http::Client>,
-    lookups: moka::sync::Cache<Digest, Arc<Entry>>,
+    lookups: moka::sync::Cache<Digest, Arc<ChartVersion>>,
 }
 
 impl Repositories {
@@ -64,7 +64,13 @@ impl Repositories {
         Ok((blob, entry.version.clone()))
     }
 
-    async fn archive(&self, host: &Host, entry: &Entry, pinned: Option<Digest>, budget: &Budget) -> Result<Blob> {
+    async fn archive(
+        &self,
+        host: &Host,
+        entry: &ChartVersion,
+        pinned: Option<Digest>,
+        budget: &Budget,
+    ) -> Result<Blob> {
         if entry.url.starts_with("oci://") {
             let reference = Reference::parse(&entry.url, None).map_err(|_| unusable("URL"))?;
             let (blob, _) = registry::pull(&self.http, &reference, &HeaderMap::new(), budget).await?;
@@ -75,7 +81,7 @@ impl Repositories {
     }
 
     /// Helm reads a named repository as of the last `helm repo update`. Where it would ask for another, there is none.
-    async fn look_up_in_helms_copy(&self, query: &Query, budget: &Arc<Budget>) -> Option<Entry> {
+    async fn look_up_in_helms_copy(&self, query: &Query, budget: &Arc<Budget>) -> Option<ChartVersion> {
         let Repository::Added(name) = &query.repository else { return None };
         let file = self.http.access().helm.index_file(name)?;
         let query = query.clone();
@@ -87,7 +93,7 @@ impl Repositories {
         tokio::task::spawn_blocking(read).await.ok()?
     }
 
-    async fn look_up(&self, host: &Host, url: &Url, query: &Query, budget: &Arc<Budget>) -> Result<Arc<Entry>> {
+    async fn look_up(&self, host: &Host, url: &Url, query: &Query, budget: &Arc<Budget>) -> Result<Arc<ChartVersion>> {
         // An index is no source, and its memory is returned once it has been scanned.
         let mut index_budget = budget.detached();
         index_budget.limits.max_total_bytes = usize::MAX;
@@ -113,7 +119,7 @@ impl Repositories {
     }
 }
 
-fn scan(index: &Bytes, query: &Query, budget: &Budget) -> Result<Entry> {
+fn scan(index: &Bytes, query: &Query, budget: &Budget) -> Result<ChartVersion> {
     let text = crate::text::decode(index)?;
     let version = query.version.as_deref();
     match serde_json::from_str(&text) {
@@ -122,7 +128,7 @@ fn scan(index: &Bytes, query: &Query, budget: &Budget) -> Result<Entry> {
     }
 }
 
-fn expected_digest(entry: &Entry, pinned: Option<Digest>) -> Result<Option<Digest>> {
+fn expected_digest(entry: &ChartVersion, pinned: Option<Digest>) -> Result<Option<Digest>> {
     if pinned.is_some() || matches!(entry.digest.as_str(), "" | "null") {
         return Ok(pinned);
     }
@@ -131,7 +137,7 @@ fn expected_digest(entry: &Entry, pinned: Option<Digest>) -> Result<Option<Diges
 }
 
 /// Helm does not check this, so an index that was not rebuilt after a repackaging is common.
-fn check_listed_digest(entry: &Entry, blob: &Blob) -> Result<()> {
+fn check_listed_digest(entry: &ChartVersion, blob: &Blob) -> Result<()> {
     let found = Digest::of(&blob.bytes);
     let Some(listed) = expected_digest(entry, None)?.filter(|listed| *listed != found) else { return Ok(()) };
     let detail = format!(

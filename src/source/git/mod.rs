@@ -3,6 +3,7 @@
 mod cache;
 mod downloads;
 mod failure;
+mod launch;
 mod location;
 mod process;
 mod quota;
@@ -21,6 +22,7 @@ use std::time::Instant;
 
 use ::http::HeaderMap;
 
+pub(crate) use launch::LocalGit;
 pub(crate) use location::GitLocation;
 
 use super::cache::Kept;

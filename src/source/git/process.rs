@@ -9,16 +9,13 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 use super::failure::{self, Failure};
+use super::launch::{self, Bounds, broken};
 use crate::budget::{Limits, over_size};
 use crate::report::{Error, Result};
 
 /// What git and ssh need beside the largest object.
 const WORKING_MEMORY: usize = 48 << 20;
 const LONGEST_COMPLAINT: usize = 16 << 10;
-
-/// Only a shell can set limits between fork and exec without `unsafe`. A file's size counts blocks of 512 bytes.
-const WITHIN_LIMITS: &str =
-    r#"trap '' XFSZ; ulimit -c 0; ulimit -f "$1"; [ -z "$2" ] || ulimit -d "$2"; shift 2; exec git "$@""#;
 
 const SETTINGS: [&str; 9] = [
     "core.hooksPath=/dev/null",
@@ -32,18 +29,6 @@ const SETTINGS: [&str; 9] = [
     "core.deltaBaseCacheLimit=16m",
     // A huge file must meet the limit on memory at once. Streamed, it would be inflated until the deadline.
     "core.bigFileThreshold=1024g",
-];
-
-/// A git hook has these set, and they would lead into the user's own repository.
-const REPOSITORY_VARIABLES: [&str; 8] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
 ];
 
 /// Whose configuration and environment git sees.
@@ -61,18 +46,13 @@ pub(super) struct Git {
 impl Git {
     pub fn new(directory: &Path, rights: Rights, limits: &Limits) -> Self {
         let largest_object = limits.max_git_bytes.max(limits.max_source_bytes.saturating_add(1));
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", WITHIN_LIMITS, "git", &limits.max_git_bytes.div_ceil(512).to_string()]);
+        // The user's credential helpers may need any amount of memory.
+        let memory_bytes = (rights == Rights::Sealed).then(|| largest_object.saturating_add(WORKING_MEMORY));
+        let mut command =
+            Command::from(launch::command(Some(Bounds { file_bytes: limits.max_git_bytes, memory_bytes })));
         if rights == Rights::Sealed {
-            command.arg((largest_object.saturating_add(WORKING_MEMORY) >> 10).to_string());
             command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
             command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", "/dev/null");
-        } else {
-            // The user's credential helpers may need any amount of memory.
-            command.arg("");
-            for name in REPOSITORY_VARIABLES {
-                command.env_remove(name);
-            }
         }
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         command.env("GIT_DIR", directory).env("GIT_ALLOC_LIMIT", largest_object.max(WORKING_MEMORY).to_string());
@@ -142,10 +122,6 @@ impl Running {
         self.group.0 = None;
         Ok(())
     }
-}
-
-fn broken(error: std::io::Error) -> Error {
-    Error::if_exhausted(&error).unwrap_or_else(|| Error::upstream(format!("git cannot be run: {}", error.kind())))
 }
 
 async fn tail(mut stream: impl AsyncRead + Unpin) -> std::io::Result<Vec<u8>> {

@@ -22,7 +22,7 @@ pub(super) struct Snapshot {
     pub disk_bytes: usize,
     pub memory_bytes: usize,
     /// By the path of the directory, which is empty for the top, and then by name.
-    pub directories: BTreeMap<String, BTreeMap<String, Entry>>,
+    pub directories: BTreeMap<String, BTreeMap<String, TreeEntry>>,
     pub identity: Digest,
     folder: Scratch,
     /// What git cannot read the commit without.
@@ -31,7 +31,7 @@ pub(super) struct Snapshot {
     _reservation: Reservation,
 }
 
-pub(super) enum Entry {
+pub(super) enum TreeEntry {
     File(Object),
     Link(Object),
     Directory,
@@ -116,8 +116,8 @@ fn vital_paths(repository: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, Entry>>> {
-    let mut directories: BTreeMap<String, BTreeMap<String, Entry>> = BTreeMap::new();
+fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, TreeEntry>>> {
+    let mut directories: BTreeMap<String, BTreeMap<String, TreeEntry>> = BTreeMap::new();
     for line in String::from_utf8_lossy(listing).split_terminator('\0') {
         let (facts, path) = line.split_once('\t')?;
         let mut facts = facts.split_ascii_whitespace();
@@ -127,10 +127,10 @@ fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, Entry>>> {
         let size = facts.next()?;
         let object = || Some(Object { id: id.to_owned(), size: size.parse().ok()? });
         let entry = match (kind, mode) {
-            ("tree", _) => Entry::Directory,
-            ("commit", _) => Entry::Submodule,
-            (_, "120000") => Entry::Link(object()?),
-            _ => Entry::File(object()?),
+            ("tree", _) => TreeEntry::Directory,
+            ("commit", _) => TreeEntry::Submodule,
+            (_, "120000") => TreeEntry::Link(object()?),
+            _ => TreeEntry::File(object()?),
         };
         let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
         directories.entry(directory.to_owned()).or_default().insert(name.to_owned(), entry);

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::reader::Reader;
-use super::snapshot::Entry;
+use super::snapshot::TreeEntry;
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result};
@@ -17,14 +17,14 @@ pub(super) struct Tree(pub Reader);
 
 impl Tree {
     /// What `path` leads to, and its own path once the links are resolved.
-    fn look_up(&self, path: &str, budget: &Budget) -> Result<(&Entry, String)> {
+    fn look_up(&self, path: &str, budget: &Budget) -> Result<(&TreeEntry, String)> {
         let mut ahead = steps(path)?;
         let mut behind = Vec::new();
-        let mut found = &Entry::Directory;
+        let mut found = &TreeEntry::Directory;
         let mut links = 0;
         while let Some(name) = ahead.pop() {
             refuse_submodule(found)?;
-            if !matches!(found, Entry::Directory) {
+            if !matches!(found, TreeEntry::Directory) {
                 return Err(absent());
             }
             if name == ".." {
@@ -39,7 +39,7 @@ impl Tree {
                 .and_then(|entries| entries.get(&name))
                 .ok_or_else(absent)?
             {
-                Entry::Link(target) => {
+                TreeEntry::Link(target) => {
                     let target = self.0.contents(target, budget)?;
                     links += 1;
                     if links > MOST_LINKS || target.len() > LONGEST_LINK {
@@ -61,7 +61,7 @@ impl Folder for Tree {
     fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
         let (entry, _) = self.look_up(path, budget)?;
         refuse_submodule(entry)?;
-        let Entry::File(object) = entry else {
+        let TreeEntry::File(object) = entry else {
             return Err(Error::invalid_source(
                 "this is a directory; name a file after the @, or a glob such as *.yaml",
             ));
@@ -78,9 +78,9 @@ impl Folder for Tree {
         refuse_submodule(entry)?;
         let entries = self.0.snapshot.directories.get(&directory).ok_or_else(absent)?;
         budget.nodes(entries.len())?;
-        let describe = |(name, entry): (&String, &Entry)| {
+        let describe = |(name, entry): (&String, &TreeEntry)| {
             let kind = match entry {
-                Entry::Link(_) => match self.kind(&format!("./{directory}/{name}"), budget) {
+                TreeEntry::Link(_) => match self.kind(&format!("./{directory}/{name}"), budget) {
                     // A link that is broken or leads outside is listed, so that reading it says what is wrong.
                     Err(error) if matches!(error.code(), ErrorCode::SourceForbidden | ErrorCode::InvalidSource) => None,
                     kind => kind?,
@@ -108,13 +108,13 @@ fn steps(path: &str) -> Result<Vec<String>> {
     Ok(path.rsplit('/').filter(|name| !matches!(*name, "" | ".")).map(String::from).collect())
 }
 
-fn kind_of(entry: &Entry) -> EntryKind {
-    if matches!(entry, Entry::Directory | Entry::Submodule) { EntryKind::Directory } else { EntryKind::File }
+fn kind_of(entry: &TreeEntry) -> EntryKind {
+    if matches!(entry, TreeEntry::Directory | TreeEntry::Submodule) { EntryKind::Directory } else { EntryKind::File }
 }
 
 /// Not "not found": the file may well be there, and must not be skipped as optional.
-fn refuse_submodule(entry: &Entry) -> Result<()> {
-    if matches!(entry, Entry::Submodule) {
+fn refuse_submodule(entry: &TreeEntry) -> Result<()> {
+    if matches!(entry, TreeEntry::Submodule) {
         return Err(Error::invalid_source("this is in a submodule, which is not fetched; name its own repository"));
     }
     Ok(())

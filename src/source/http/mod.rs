@@ -105,7 +105,7 @@ impl Client {
     }
 
     /// A GET, or a POST of `body`, with exactly these headers. It is retried, and follows no redirect.
-    pub(super) async fn send(
+    pub async fn send(
         &self,
         url: &Url,
         headers: &HeaderMap,

@@ -4,7 +4,6 @@
 mod api;
 mod release;
 
-use super::{Fetch, Loader, Location, SourcePath};
 use crate::envfile::{check_names, data_key_fault};
 use crate::report::{Error, Result};
 #[cfg(feature = "kubernetes")]
@@ -46,6 +45,12 @@ impl KubeLocation {
         Ok(Self { object: ObjectName { is_secret, namespace: namespace.into(), name: name.into() }, key: key.into() })
     }
 
+    /// The whole `data` of a ConfigMap or a Secret, as a folder with a file for each key.
+    pub fn of_all_keys(object: &str) -> Result<Self> {
+        let object = Self::parse(&format!("{object}/{DEFAULT_KEY}"))?.object;
+        Ok(Self { object, key: ALL_KEYS.to_owned() })
+    }
+
     pub fn is_secret(&self) -> bool {
         self.object.is_secret
     }
@@ -54,17 +59,6 @@ impl KubeLocation {
     pub fn label_of(&self, key: &str) -> Option<String> {
         let ObjectName { namespace, name, .. } = &self.object;
         (self.key == ALL_KEYS).then(|| format!("{}://{namespace}/{name}/{key}", self.object.kind().to_lowercase()))
-    }
-}
-
-impl Loader {
-    /// The `data` of a ConfigMap or a Secret in the cluster, as a folder with a file for each key.
-    pub fn cluster_data(&self, kind: &str, namespace: &str, name: &str) -> Result<SourcePath> {
-        let label = format!("{}://{namespace}/{name}", kind.to_lowercase());
-        let object = KubeLocation::parse(&format!("{label}/{DEFAULT_KEY}"))?.object;
-        let location = Location::Kube(KubeLocation { object, key: ALL_KEYS.to_owned() });
-        let fetch = Fetch { location, label, headers: http::HeaderMap::new(), pinned: None };
-        self.fetch(&fetch).map_err(|error| error.in_source(&fetch.label))
     }
 }
 

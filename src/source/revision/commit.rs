@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use bytes::Bytes;
@@ -15,16 +13,18 @@ use sha2::Sha256;
 
 use crate::budget::Budget;
 use crate::report::{Error, Result, excerpt};
+use crate::source::git::LocalGit;
 
 pub(super) struct Commit {
     top: PathBuf,
+    id: String,
     /// By the folder's path from the top, and then by name.
-    folders: HashMap<PathBuf, BTreeMap<String, Entry>>,
+    folders: HashMap<PathBuf, BTreeMap<String, TreeEntry>>,
     /// The topmost ignored files and folders of the work tree.
     ignored: OnceLock<Result<HashSet<PathBuf>>>,
 }
 
-enum Entry {
+enum TreeEntry {
     File(String),
     Link(String, OnceLock<Result<PathBuf>>),
     Directory,
@@ -46,32 +46,38 @@ impl Commit {
     pub fn named(top: PathBuf, name: &str) -> Result<Self> {
         let or_head = |name| if str::is_empty(name) { "HEAD" } else { name };
         let id = match name.split_once("...").filter(|_| !name.starts_with(":/")) {
-            Some((one, other)) => git(&top, ["merge-base", "--end-of-options", or_head(one), or_head(other)]),
-            None => git(&top, ["rev-parse", "--verify", "--end-of-options", name]),
+            Some((one, other)) => git(&top, &["merge-base", "--end-of-options", or_head(one), or_head(other)]),
+            None => git(&top, &["rev-parse", "--verify", "--end-of-options", name]),
         };
         let unknown = |error: Error| {
             let hint = "in a shallow clone, fetch it first";
             Error::not_found(format!("git cannot give the revision `{}` ({hint}): {}", excerpt(name), error.detail()))
         };
-        Self::with_id(top, String::from_utf8_lossy(&id.map_err(unknown)?).trim()).map_err(unknown)
+        let id = String::from_utf8_lossy(&id.map_err(unknown)?).trim().to_owned();
+        tracing::debug!("{name} is the commit {id}");
+        Self::with_id(top, &id).map_err(unknown)
     }
 
     fn with_id(top: PathBuf, id: &str) -> Result<Self> {
-        let listing = git(&top, ["ls-tree", "-r", "-t", "-z", "--end-of-options", id])?;
-        let mut folders: HashMap<PathBuf, BTreeMap<String, Entry>> = HashMap::new();
+        let listing = git(&top, &["ls-tree", "-r", "-t", "-z", "--end-of-options", id])?;
+        let mut folders: HashMap<PathBuf, BTreeMap<String, TreeEntry>> = HashMap::new();
         for line in String::from_utf8_lossy(&listing).split_terminator('\0') {
             let (facts, path) = line.split_once('\t').ok_or_else(Error::internal)?;
             let entry = match facts.split(' ').collect::<Vec<_>>()[..] {
-                [_, "tree", _] => Entry::Directory,
-                [_, "commit", id] => Entry::Submodule(id.to_owned(), OnceLock::new()),
-                ["120000", _, id] => Entry::Link(id.to_owned(), OnceLock::new()),
-                [_, _, id] => Entry::File(id.to_owned()),
+                [_, "tree", _] => TreeEntry::Directory,
+                [_, "commit", id] => TreeEntry::Submodule(id.to_owned(), OnceLock::new()),
+                ["120000", _, id] => TreeEntry::Link(id.to_owned(), OnceLock::new()),
+                [_, _, id] => TreeEntry::File(id.to_owned()),
                 _ => return Err(Error::internal()),
             };
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             folders.entry(folder.into()).or_default().insert(name.to_owned(), entry);
         }
-        Ok(Self { top, folders, ignored: OnceLock::new() })
+        Ok(Self { top, id: id.to_owned(), folders, ignored: OnceLock::new() })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
     }
 
     /// `path` is absolute, and only its last name may be a link.
@@ -82,13 +88,13 @@ impl Commit {
         }
         match inner.ancestors().find_map(|above| Some((above, self.entry(above)?))) {
             // A submodule that cannot be read must not pass for an empty one, and matters only if it is entered.
-            Some((above, Entry::Submodule(id, opened))) if above == inner => {
+            Some((above, TreeEntry::Submodule(id, opened))) if above == inner => {
                 Ok(Found::Directory(self.submodule(above, id, opened).unwrap_or(self)))
             }
-            Some((above, Entry::Submodule(id, opened))) => self.submodule(above, id, opened)?.find(path),
-            Some((above, Entry::File(id))) if above == inner => Ok(Found::File(self, id)),
-            Some((above, Entry::Directory)) if above == inner => Ok(Found::Directory(self)),
-            Some((above, Entry::Link(id, target))) if above == inner => {
+            Some((above, TreeEntry::Submodule(id, opened))) => self.submodule(above, id, opened)?.find(path),
+            Some((above, TreeEntry::File(id))) if above == inner => Ok(Found::File(self, id)),
+            Some((above, TreeEntry::Directory)) if above == inner => Ok(Found::Directory(self)),
+            Some((above, TreeEntry::Link(id, target))) if above == inner => {
                 target.get_or_init(|| self.link_target(path, id)).clone().map(Found::Link)
             }
             _ if path.symlink_metadata().is_ok() && self.is_left_alone(inner)? => Ok(Found::OnDisk),
@@ -99,7 +105,7 @@ impl Commit {
     /// The commit's own, and the ignored ones on the disk.
     pub fn names_in(&self, folder: &Path) -> Result<BTreeSet<String>> {
         let inner = folder.strip_prefix(&self.top).map_err(|_| Error::internal())?;
-        if let Some(Entry::Submodule(id, opened)) = self.entry(inner) {
+        if let Some(TreeEntry::Submodule(id, opened)) = self.entry(inner) {
             return self.submodule(inner, id, opened)?.names_in(folder);
         }
         let mut names: BTreeSet<String> =
@@ -124,7 +130,7 @@ impl Commit {
             _ => {
                 let inner = path.strip_prefix(&self.top).map_err(|_| Error::internal())?;
                 let flag = format!("--path={}", inner.display());
-                git_up_to(&self.top, ["cat-file", "--filters", &flag, id], limit.saturating_add(1))?
+                LocalGit::new(&self.top, &["cat-file", "--filters", &flag, id]).output_up_to(limit.saturating_add(1))?
             }
         };
         budget.check_source_size(bytes.len())?;
@@ -132,14 +138,14 @@ impl Commit {
         Ok(bytes.into())
     }
 
-    fn entry(&self, inner: &Path) -> Option<&Entry> {
+    fn entry(&self, inner: &Path) -> Option<&TreeEntry> {
         self.folders.get(inner.parent()?)?.get(inner.file_name()?.to_str()?)
     }
 
     fn link_target(&self, path: &Path, id: &str) -> Result<PathBuf> {
         match std::fs::read_link(path) {
             Ok(target) if has_id(target.as_os_str().as_bytes(), id) => Ok(target),
-            _ => Ok(OsStr::from_bytes(&git(&self.top, ["cat-file", "blob", id])?).into()),
+            _ => Ok(OsStr::from_bytes(&git(&self.top, &["cat-file", "blob", id])?).into()),
         }
     }
 
@@ -160,7 +166,7 @@ impl Commit {
         }
         let list = || {
             let listed =
-                git(&self.top, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+                git(&self.top, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
             let paths = listed.split(|byte| *byte == 0).filter(|path| !path.is_empty());
             Ok(paths.map(|path| OsStr::from_bytes(path).into()).collect())
         };
@@ -176,30 +182,6 @@ fn has_id(bytes: &[u8], id: &str) -> bool {
     id == if id.len() == 2 * Sha1::output_size() { id_of::<Sha1>(bytes) } else { id_of::<Sha256>(bytes) }
 }
 
-fn git<const N: usize>(top: &Path, arguments: [&str; N]) -> Result<Vec<u8>> {
-    git_up_to(top, arguments, u64::MAX)
-}
-
-/// What git prints, or the first `most_bytes` of that.
-fn git_up_to<const N: usize>(top: &Path, arguments: [&str; N], most_bytes: u64) -> Result<Vec<u8>> {
-    let broken = |error: std::io::Error| Error::upstream(format!("git cannot be run: {}", error.kind()));
-    let mut command = Command::new("git");
-    // A git hook sets these, and they would lead a submodule's git into the hook's repository.
-    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(variable);
-    }
-    command.current_dir(top).args(["-c", "core.fsmonitor=false"]).args(arguments);
-    // A file takes any amount of complaints, where a pipe would fill and stop git.
-    let mut complaints = tempfile::tempfile().map_err(broken)?;
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(complaints.try_clone().map_err(broken)?);
-    let mut child = command.spawn().map_err(broken)?;
-    let mut printed = Vec::new();
-    let read = child.stdout.take().ok_or_else(Error::internal)?.take(most_bytes).read_to_end(&mut printed);
-    let status = child.wait().map_err(broken)?;
-    if read.map_err(broken)? as u64 == most_bytes || status.success() {
-        return Ok(printed);
-    }
-    std::io::Seek::rewind(&mut complaints).map_err(broken)?;
-    let complaint = std::io::read_to_string(complaints).unwrap_or_default();
-    Err(Error::upstream(excerpt(complaint.lines().next().unwrap_or("git failed"))))
+fn git(top: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    LocalGit::new(top, arguments).output()
 }

@@ -5,21 +5,18 @@
 mod commit;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 
-use super::disk::OpenDisk;
-use super::{Cache, Disk};
+use super::cache::Cache;
+use super::disk::{Disk, OpenDisk};
+use super::links;
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result};
 use commit::{Commit, Found};
-
-/// As in Linux.
-const MOST_LINKS: usize = 40;
 
 pub(crate) struct Revision {
     commit: Commit,
@@ -41,6 +38,11 @@ impl Revision {
         })
     }
 
+    /// The commit's id.
+    pub fn id(&self) -> &str {
+        self.commit.id()
+    }
+
     /// The files so far that git does not keep, and that were read as they are now.
     pub fn read_from_disk(&self) -> Vec<String> {
         self.read_from_disk.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
@@ -54,41 +56,17 @@ impl Revision {
 
     /// The real path that `path` leads to, and what is there. Links are those of the revision.
     fn follow(&self, path: &str) -> Result<(PathBuf, Found<'_>)> {
-        let mut behind = self.directory.clone();
-        let mut ahead = Vec::new();
-        turn_to(Path::new(path), &mut behind, &mut ahead);
-        let mut links = 0;
-        while let Some(name) = ahead.pop() {
-            if name == ".." {
-                behind.pop();
-                continue;
-            }
-            behind.push(name);
-            let target = match self.commit.find(&behind)? {
+        let target_of = |path: &Path| {
+            Ok(match self.commit.find(path)? {
                 Found::Link(target) => Some(target),
-                Found::OnDisk => std::fs::read_link(&behind).ok(),
+                Found::OnDisk => std::fs::read_link(path).ok(),
                 Found::File(..) | Found::Directory(..) | Found::Absent => None,
-            };
-            let Some(target) = target else { continue };
-            links += 1;
-            if links > MOST_LINKS {
-                return Err(Error::invalid_source("this path's links form a loop"));
-            }
-            behind.pop();
-            turn_to(&target, &mut behind, &mut ahead);
-        }
-        let found = self.commit.find(&behind)?;
-        Ok((behind, found))
+            })
+        };
+        let real = links::follow(&self.directory, path, target_of)?;
+        let found = self.commit.find(&real)?;
+        Ok((real, found))
     }
-}
-
-/// Puts a path's names before those that are still ahead, which are kept last first.
-fn turn_to(path: &Path, behind: &mut PathBuf, ahead: &mut Vec<OsString>) {
-    if path.is_absolute() {
-        *behind = PathBuf::from("/");
-    }
-    let names = path.components().filter(|name| matches!(name, Component::Normal(_) | Component::ParentDir));
-    ahead.extend(names.rev().map(|name| name.as_os_str().to_owned()));
 }
 
 impl Folder for Revision {
@@ -99,7 +77,7 @@ impl Folder for Revision {
                 Err(Error::invalid_source("this is a directory; name a file, or use a glob such as *.yaml in it"))
             }
             (real, Found::OnDisk) => {
-                let bytes = self.disk.read(&real.to_string_lossy(), budget)?.bytes;
+                let bytes = self.disk.read(&real.to_string_lossy(), budget)?.0.bytes;
                 if !real.iter().any(|name| name == ".git") {
                     self.read_from_disk.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
                 }

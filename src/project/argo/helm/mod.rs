@@ -11,7 +11,7 @@ mod variables;
 use std::cell::OnceCell;
 
 use super::application::{Source, Tool};
-use super::files::{Files, Package};
+use super::repositories::{Package, SourceFolder};
 use super::{Context, source_overrides};
 use crate::chart::Builder;
 use crate::project::objects::fields::{self, fault};
@@ -27,7 +27,7 @@ struct Build<'b, 'a> {
     /// The source's `helm`, after the override files.
     settings: Node,
     /// A packaged chart is fetched only if a path leads into it.
-    files: OnceCell<Result<Files>>,
+    folder: OnceCell<Result<SourceFolder>>,
     supply: Supply,
 }
 
@@ -35,10 +35,10 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
     source.application.known(&["spec"])?;
     refuse_plugin(source)?;
     let mut build =
-        Build { context, source, settings: Node::default(), files: OnceCell::new(), supply: Supply::default() };
+        Build { context, source, settings: Node::default(), folder: OnceCell::new(), supply: Supply::default() };
     let overridden = match source.is_packaged()? {
         true => source.clone(),
-        false => source_overrides::apply(source, &build.files()?, context)?,
+        false => source_overrides::apply(source, &build.folder()?.path(), context)?,
     };
     refuse_plugin(&overridden)?;
     build.settings = fields::at(&overridden.node, &["helm"]).cloned().unwrap_or_default();
@@ -58,8 +58,7 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
 
 pub(super) fn chart(source: &Source, context: &Context<'_>) -> Result<ChartLocation> {
     if !source.is_packaged()? {
-        let files = Files::of(source, context)?;
-        let path = files.top.join(&files.directory);
+        let path = SourceFolder::of(source, context)?.path();
         return Ok(ChartLocation::Path { path, builder: Builder::Helm, repositories: Vec::new() });
     }
     let (location, repo) = match Package::of(source)? {
@@ -85,8 +84,8 @@ fn refuse_plugin(source: &Source) -> Result<()> {
 }
 
 impl Build<'_, '_> {
-    fn files(&self) -> Result<Files> {
-        self.files.get_or_init(|| Files::of(self.source, self.context)).clone()
+    fn folder(&self) -> Result<SourceFolder> {
+        self.folder.get_or_init(|| SourceFolder::of(self.source, self.context)).clone()
     }
 
     fn add_layer(&mut self, document: Document) {

@@ -4,28 +4,29 @@ use std::collections::HashSet;
 
 use super::Build;
 use crate::project::argo::application::several_sources;
-use crate::project::argo::files::{Files, laid_on};
 use crate::project::argo::patterns;
+use crate::project::argo::repositories::{SourceFolder, moved_to, repository};
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result, excerpt};
-use crate::source::File;
-use crate::source::secrets::SecretsUrl;
+use crate::secrets::SecretsUrl;
+use crate::source::{File, SourcePath};
 use crate::value::Node;
 
 #[derive(Clone)]
 pub(super) enum Target {
     Url(String),
-    Path(Files, String),
+    /// The top of a repository or a chart, and a path or a glob from there.
+    Path(SourcePath, String),
     /// Argo CD takes it for a URL, so it is no glob and may not be missing.
-    Encrypted(Files, String),
+    Encrypted(SourcePath, String),
 }
 
 impl Target {
     fn key(&self) -> String {
         match self {
             Self::Url(url) => url.clone(),
-            Self::Path(files, path) => files.label(path),
-            Self::Encrypted(files, path) => format!("secrets://{}", files.label(path)),
+            Self::Path(top, path) => top.join(path).label(),
+            Self::Encrypted(top, path) => format!("secrets://{}", top.join(path).label()),
         }
     }
 }
@@ -37,8 +38,8 @@ impl Build<'_, '_> {
         for entry in fields::list(&settings, "valueFiles")? {
             entries.push((entry, self.target(entry)?));
         }
-        let loader = self.context.reader().loader;
-        loader.prefetch(entries.iter().filter_map(|(_, target)| match target {
+        let inputs = self.context.reader().inputs;
+        inputs.loader.prefetch(entries.iter().filter_map(|(_, target)| match target {
             Target::Url(url) => Some(url.as_str()),
             Target::Path(..) | Target::Encrypted(..) => None,
         }));
@@ -49,7 +50,7 @@ impl Build<'_, '_> {
             for target in self.matches(target, entry, &named)? {
                 if added.insert(target.key()) {
                     let file = self.read(&target, entry)?;
-                    self.add_layer(loader.values(&file, self.context.reader().options.dialect)?);
+                    self.add_layer(inputs.sops.values(&file, self.context.reader().options.dialect)?);
                 }
             }
         }
@@ -57,29 +58,31 @@ impl Build<'_, '_> {
     }
 
     fn matches(&self, target: &Target, entry: &Node, named: &HashSet<String>) -> Result<Vec<Target>> {
-        let Target::Path(files, path) = target else { return Ok(vec![target.clone()]) };
+        let Target::Path(top, path) = target else { return Ok(vec![target.clone()]) };
         let budget = self.context.budget();
         let may_be_missing = fields::flag(&self.settings, "ignoreMissingValueFiles")?;
         if !patterns::has_wildcard(path) {
-            let is_skipped = may_be_missing && files.kind(path, budget)?.is_none();
+            let is_skipped = may_be_missing && top.join(path).kind(budget)?.is_none();
             return Ok(if is_skipped { Vec::new() } else { vec![target.clone()] });
         }
-        let paths = patterns::expand(files, path, entry, budget)?;
+        let paths = patterns::expand(top, path, entry, budget)?;
         if paths.is_empty() && !may_be_missing {
             let error = Error::not_found("no file matches this glob; mend it, or set ignoreMissingValueFiles");
-            return Err(laid_on(error.in_source(&files.label(path)), entry));
+            return Err(moved_to(error.in_source(&top.join(path).label()), entry));
         }
-        let targets = paths.into_iter().map(|path| Target::Path(files.clone(), path));
+        let targets = paths.into_iter().map(|path| Target::Path(top.clone(), path));
         Ok(targets.filter(|target| !named.contains(&target.key())).collect())
     }
 
     pub(super) fn read(&self, target: &Target, origin: &Node) -> Result<File> {
         let reader = self.context.reader();
         let file = match target {
-            Target::Url(url) => reader.loader.locate(url, reader.root()).and_then(|path| path.read(reader.budget())),
-            Target::Path(files, path) | Target::Encrypted(files, path) => files.read(path, reader.budget()),
+            Target::Url(url) => {
+                reader.inputs.loader.locate(url, reader.root()).and_then(|path| path.read(reader.budget()))
+            }
+            Target::Path(top, path) | Target::Encrypted(top, path) => top.join(path).read(reader.budget()),
         };
-        file.map_err(|error| laid_on(error, origin))
+        file.map_err(|error| moved_to(error, origin))
     }
 
     pub(super) fn target(&mut self, entry: &Node) -> Result<Target> {
@@ -87,21 +90,21 @@ impl Build<'_, '_> {
         let written = fields::as_text(entry)?;
         if let Some((lender, rest)) = self.lender(entry, written)? {
             self.note_pinned(&lender)?;
-            let files = Files::of_repository(&lender, "targetRevision", self.context)?;
-            let path = files.resolve(&self.substitute(rest, entry)?.text, entry)?;
-            return Ok(Target::Path(files, path));
+            let folder = SourceFolder::at_top(repository(&lender, "targetRevision", self.context)?);
+            let path = folder.resolve(&self.substitute(rest, entry)?.text, entry)?;
+            return Ok(Target::Path(folder.top, path));
         }
         let location = self.substitute(written, entry)?.text;
-        let in_source = |path: &str| -> Result<(Files, String)> {
-            let files = self.files()?;
-            let path = files.resolve(path, entry)?;
-            Ok((files, path))
+        let in_source = |path: &str| -> Result<(SourcePath, String)> {
+            let folder = self.folder()?;
+            let path = folder.resolve(path, entry)?;
+            Ok((folder.top, path))
         };
         if let Some(url) = SecretsUrl::parse(&location) {
-            return in_source(url.location).map(|(files, path)| Target::Encrypted(files, path));
+            return in_source(url.location).map(|(top, path)| Target::Encrypted(top, path));
         }
         match scheme(&location).map(str::to_ascii_lowercase).as_deref() {
-            None => in_source(&location).map(|(files, path)| Target::Path(files, path)),
+            None => in_source(&location).map(|(top, path)| Target::Path(top, path)),
             Some("http" | "https") => Ok(Target::Url(location)),
             Some(other) => {
                 let detail = format!(

@@ -84,7 +84,7 @@ impl Build<'_, '_> {
         } else if source.is_packaged()? && is_version(target) || target.len() == COMMIT_LENGTH && is_commit(target) {
             Some(target.to_owned())
         } else {
-            self.files()?.top.revision().map(str::to_owned)
+            self.folder()?.top.revision().map(str::to_owned)
         };
         let unknown = "only Argo CD knows which revision it deploys; give --env ARGOCD_APP_REVISION=REVISION";
         resolved.map(|revision| field.sibling(Value::text(revision))).ok_or_else(|| fault(origin, unknown))

@@ -7,12 +7,14 @@ use super::generators::as_map;
 use super::parameters::as_decoded;
 use super::render::Style;
 use crate::folder::{self, EntryKind};
-use crate::project::argo::files::Files;
 use crate::project::argo::installation::{HIDDEN_FOLDERS, NEW_FILE_GLOBBING};
 use crate::project::argo::patterns::{self, Loose};
+use crate::project::argo::repositories::repository;
 use crate::project::objects::embedded;
 use crate::project::objects::fields::{self, fault};
 use crate::report::Result;
+use crate::source::SourcePath;
+use crate::source::glob::Part;
 use crate::value::{Node, Value};
 
 impl Set<'_, '_> {
@@ -22,11 +24,11 @@ impl Set<'_, '_> {
         if folder_items.is_empty() && file_items.is_empty() {
             return Err(fault(settings, "a git generator needs `directories` or `files`"));
         }
-        let files = Files::of_repository(settings, "revision", self.context)?;
+        let top = repository(settings, "revision", self.context)?;
         let mut all = Vec::new();
         if folder_items.is_empty() {
-            for (path, item) in chosen(file_items, |pattern, item| self.matching_files(&files, pattern, item))? {
-                for mut parameters in self.objects_in(&files, &path)? {
+            for (path, item) in chosen(file_items, |pattern, item| self.matching_files(&top, pattern, item))? {
+                for mut parameters in self.objects_in(&top, &path)? {
                     self.add_path(
                         &mut parameters,
                         &folder::parent(&path),
@@ -38,7 +40,7 @@ impl Set<'_, '_> {
                 }
             }
         }
-        for (path, item) in chosen(folder_items, |pattern, item| self.matching_folders(&files, pattern, item))? {
+        for (path, item) in chosen(folder_items, |pattern, item| self.matching_folders(&top, pattern, item))? {
             let mut parameters = item.sibling(Value::empty_map());
             self.add_path(&mut parameters, &path, None, item, settings)?;
             all.push(parameters);
@@ -49,15 +51,15 @@ impl Set<'_, '_> {
         Ok(all)
     }
 
-    fn matching_folders(&self, files: &Files, pattern: &str, item: &Node) -> Result<Vec<String>> {
-        let mut paths = patterns::folders(files, pattern, item, self.context.budget())?;
+    fn matching_folders(&self, top: &SourcePath, pattern: &str, item: &Node) -> Result<Vec<String>> {
+        let mut paths = patterns::folders(top, pattern, item, self.context.budget())?;
         if !self.context.is_on(&HIDDEN_FOLDERS) {
             paths.retain(|path| !path.split('/').any(|part| part.starts_with('.')));
         }
         Ok(paths)
     }
 
-    fn matching_files(&self, files: &Files, pattern: &str, item: &Node) -> Result<Vec<String>> {
+    fn matching_files(&self, top: &SourcePath, pattern: &str, item: &Node) -> Result<Vec<String>> {
         let budget = self.context.budget();
         // No file's path ends in a slash.
         if patterns::has_wildcard(pattern) && pattern.ends_with('/') {
@@ -68,9 +70,9 @@ impl Set<'_, '_> {
             return Err(fault(item, "this must be a relative path within the repository, without git's `:` magic"));
         }
         if self.context.is_on(&NEW_FILE_GLOBBING) {
-            return patterns::expand(files, &pattern, item, budget);
+            return patterns::expand(top, &pattern, item, budget);
         }
-        let start = match files.kind(&pattern, budget)? {
+        let start = match top.join(&pattern).kind(budget)? {
             Some(EntryKind::File) => return Ok(vec![pattern]),
             Some(EntryKind::Directory) => pattern.clone(),
             None if patterns::has_wildcard(&pattern) => patterns::fixed_folder(&pattern),
@@ -78,8 +80,12 @@ impl Set<'_, '_> {
         };
         let pathspec = Loose::pathspec(&pattern, item)?;
         let mut found = Vec::new();
-        for (path, kind) in files.walk(&start, budget)? {
+        if top.join(&start).kind(budget)? != Some(EntryKind::Directory) {
+            return Ok(found);
+        }
+        for (path, kind) in top.join(&start).walk(&[Part::AnyDepth], budget)? {
             budget.take_turn()?;
+            let path = folder::join(&start, &path);
             if kind == EntryKind::File && pathspec.matches(&path) {
                 found.push(path);
             }
@@ -88,9 +94,9 @@ impl Set<'_, '_> {
     }
 
     /// A file holds one map, a list of them, or nothing.
-    fn objects_in(&self, files: &Files, path: &str) -> Result<Vec<Node>> {
+    fn objects_in(&self, top: &SourcePath, path: &str) -> Result<Vec<Node>> {
         let budget = self.context.budget();
-        let root = embedded::first(&self.context.reader().text(&files.top.join(path).into())?, budget)?;
+        let root = embedded::first(&self.context.reader().text(&top.join(path))?, budget)?;
         self.context.reader().refuse_ciphertext(&root)?;
         let objects = root.value.as_list().unwrap_or(std::slice::from_ref(&root));
         let parameters = |object: &Node| match object.value {

@@ -52,9 +52,8 @@ impl Set<'_, '_> {
         let template = node.sibling(Value::text(format!("{{{{ {function} .value }}}}")));
         let parameters = &fields::map_like(node, [("value", node.clone())]);
         let input = Input::new(Text::Field(&template), Data::Argo { parameters, missing_key: MissingKey::Invalid });
-        Ok(node.sibling(Value::text(
-            self.context.reader().loader.renderer().render(&input, self.context.budget())?.text(),
-        )))
+        Ok(node
+            .sibling(Value::text(self.context.reader().inputs.renderer.render(&input, self.context.budget())?.text())))
     }
 
     /// Adds a generator's `values`, each of which is a template over the other parameters.

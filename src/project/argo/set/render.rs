@@ -162,8 +162,8 @@ impl Set<'_, '_> {
         };
         self.context
             .reader()
-            .loader
-            .renderer()
+            .inputs
+            .renderer
             .render(&Input::new(text, Data::Argo { parameters, missing_key }), self.context.budget())
     }
 }

@@ -43,14 +43,14 @@ struct Remembered {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Config {
-    auths: Option<BTreeMap<String, Entry>>,
+    auths: Option<BTreeMap<String, SavedLogin>>,
     cred_helpers: Option<BTreeMap<String, String>>,
     creds_store: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct SavedLogin {
     /// `user:password` in base64.
     auth: String,
     username: String,
@@ -116,7 +116,7 @@ impl Config {
     }
 
     /// Older versions of Docker wrote a URL for the host.
-    fn entry(&self, server: &str) -> Option<&Entry> {
+    fn entry(&self, server: &str) -> Option<&SavedLogin> {
         let entries = self.auths.as_ref()?;
         let is_url_of_server = |key: &str| {
             let without_scheme = key.split_once("://").map_or(key, |(_, rest)| rest);
@@ -126,7 +126,7 @@ impl Config {
     }
 }
 
-impl Entry {
+impl SavedLogin {
     fn login(&self, file: &Path) -> Result<Option<Login>> {
         if !self.registrytoken.is_empty() {
             return Ok(Some(Login::AccessToken(self.registrytoken.clone())));

@@ -5,25 +5,25 @@ use std::collections::BTreeMap;
 use crate::report::{Error, Result};
 
 /// One revision, as the labels of its Secret describe it.
-pub(super) struct Entry {
+pub(super) struct StoredRevision {
     pub number: u32,
     status: String,
 }
 
-impl Entry {
+impl StoredRevision {
     pub fn from_labels(mut labels: BTreeMap<String, String>) -> Option<Self> {
         Some(Self { number: labels.get("version")?.parse().ok()?, status: labels.remove("status")? })
     }
 }
 
-pub(super) fn latest(history: &[Entry]) -> Result<&Entry> {
+pub(super) fn latest(history: &[StoredRevision]) -> Result<&StoredRevision> {
     history.iter().max_by_key(|entry| entry.number).ok_or_else(|| {
         Error::not_found("the namespace's Secrets hold no such Helm release; see `helm list --namespace NAMESPACE`")
     })
 }
 
 /// The revision that is deployed or, if every attempt failed, the latest.
-pub(super) fn upgradable(history: &[Entry]) -> Result<&Entry> {
+pub(super) fn upgradable(history: &[StoredRevision]) -> Result<&StoredRevision> {
     let last = latest(history)?;
     let deployed = history.iter().filter(|entry| entry.status == "deployed").max_by_key(|entry| entry.number);
     match (last.status.as_str(), deployed) {

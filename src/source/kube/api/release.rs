@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::connection::Wanted;
-use super::history::{self, Entry};
+use super::history::{self, StoredRevision};
 use super::{Client, refused, stored};
 use crate::budget::Budget;
 use crate::report::{Error, Result};
@@ -51,10 +51,10 @@ impl Client {
         Ok(Fetched::File { blob: values.into(), revision: Some(revision.to_string()) })
     }
 
-    async fn history(&self, location: &ReleaseLocation, budget: &Budget) -> Result<Vec<Entry>> {
+    async fn history(&self, location: &ReleaseLocation, budget: &Budget) -> Result<Vec<StoredRevision>> {
         let query = format!("labelSelector=owner%3Dhelm,name%3D{}", location.name);
         let secrets: Vec<Metadata> = self.list_secrets(location, &query, Wanted::Metadata, budget).await?;
-        Ok(secrets.into_iter().filter_map(|secret| Entry::from_labels(secret.metadata.labels?)).collect())
+        Ok(secrets.into_iter().filter_map(|secret| StoredRevision::from_labels(secret.metadata.labels?)).collect())
     }
 
     async fn list_secrets<T: DeserializeOwned>(

@@ -2,7 +2,9 @@
 
 use percent_encoding::percent_decode_str;
 
+use super::state::Secrets;
 use crate::report::{Error, Result};
+use crate::value::{Node, Value};
 
 pub(super) struct Reference {
     pub backend: String,
@@ -33,8 +35,29 @@ impl Reference {
         })
     }
 
-    pub fn parameter(&self, name: &str) -> Option<&str> {
-        self.parameters.iter().find(|(given, _)| given == name).map(|(_, value)| value.as_str())
+    /// A parameter, for which a `VALS_…` variable can stand in.
+    pub fn setting(&self, name: &str, secrets: &Secrets) -> Option<String> {
+        let given = self.parameters.iter().find(|(given, _)| given == name).map(|(_, value)| value.clone());
+        given.or_else(|| secrets.variable(&format!("VALS_{}", name.to_uppercase()))).filter(|value| !value.is_empty())
+    }
+}
+
+/// The scalar that a reference's keys lead to.
+pub(super) fn descend(document: &Node, keys: &[String], secrets: &Secrets) -> Result<Node> {
+    let missing = || Error::invalid_source("the secret that this reference names has no such key");
+    let found = keys.iter().try_fold(document, |node, key| node.get(key)).ok_or_else(missing)?;
+    let is_strict = || {
+        let setting = secrets.variable("HELMFILE_VALS_FAIL_ON_MISSING_KEY_IN_MAP");
+        setting.is_some_and(|text| matches!(text.trim(), "1" | "t" | "T" | "true" | "True" | "TRUE"))
+    };
+    match &found.value {
+        Value::Text(_) | Value::Int(_) | Value::Bool(_) => Ok(found.clone()),
+        // helmfile makes a null of a map.
+        Value::Map(_) if !is_strict() => Ok(Node::default()),
+        other => Err(Error::invalid_source(format!(
+            "this secret reference names {}, which helmfile refuses here; store it as a string",
+            other.kind()
+        ))),
     }
 }
 

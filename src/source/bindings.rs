@@ -54,7 +54,7 @@ impl Scope {
     }
 
     /// Whether the file was read from a place under this scope. What a caller sent along never is.
-    pub(super) fn covers(&self, file: &File, budget: &Budget) -> bool {
+    pub fn covers(&self, file: &File, budget: &Budget) -> bool {
         let is_named = match (self, file.path.location()) {
             (Self::Path(prefix), None) => !file.path.is_upload() && is_in_folder(file.path.path(), prefix),
             (Self::Remote { prefix, query }, Some(location)) => {
@@ -77,7 +77,7 @@ impl Scope {
 }
 
 impl VaultBinding {
-    pub(super) fn covers(&self, address: &Url, path: &str) -> bool {
+    pub fn covers(&self, address: &Url, path: &str) -> bool {
         let is_this_vault = address.as_str().trim_end_matches('/') == self.address.as_str().trim_end_matches('/');
         is_this_vault && (self.path.is_empty() || is_below(path, &self.path, &['/']))
     }

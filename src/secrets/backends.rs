@@ -1,13 +1,29 @@
 //! What one reference stands for.
 
+use std::sync::Arc;
+
 use data_encoding::BASE64;
 
-use super::reference::Reference;
+use super::files::Sops;
+use super::reference::{Reference, descend};
+use super::state::Secrets;
+use super::vault::Vault;
+use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::sops::Format;
 use crate::source::{File, Loader, SourcePath};
 use crate::value::{Node, Value};
+use crate::work::Memo;
+
+/// The stores that references name.
+pub(super) struct Backends {
+    loader: Arc<Loader>,
+    secrets: Arc<Secrets>,
+    sops: Arc<Sops>,
+    vault: Vault,
+    documents: Memo<SourcePath, Result<Node>>,
+}
 
 pub(super) enum Failure {
     /// The secret is out of this caller's reach, which `skipSecrets` excuses.
@@ -26,16 +42,25 @@ impl From<Error> for Failure {
     }
 }
 
-impl Loader {
+impl Backends {
+    pub fn new(loader: Arc<Loader>, secrets: Arc<Secrets>, sops: Arc<Sops>) -> Self {
+        let vault = Vault::new(Arc::clone(&loader), Arc::clone(&secrets));
+        Self { loader, secrets, sops, vault, documents: Memo::default() }
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.loader.budget()
+    }
+
     /// The value of `BACKEND://…`. It is stamped if it has a line in a file.
-    pub(super) fn look_up(&self, target: &str, from: &SourcePath) -> Result<Node, Failure> {
+    pub fn look_up(&self, target: &str, from: &SourcePath) -> Result<Node, Failure> {
         self.budget().take_turn()?;
         let reference = Reference::parse(target)?;
         let found = match reference.backend.as_str() {
             "echo" => echo(&reference)?,
             "file" => self.referenced_file(&reference, from)?,
             "sops" => self.referenced_sops(&reference, from)?,
-            "vault" => self.referenced_vault(&reference)?,
+            "vault" => self.vault.look_up(&reference)?,
             other => {
                 let detail = format!(
                     "the secret backend ref+{} is not implemented; valuesd has vault, sops, file and echo",
@@ -48,38 +73,13 @@ impl Loader {
         Ok(found)
     }
 
-    /// A reference's parameter, for which a `VALS_…` variable can stand in.
-    pub(super) fn setting(&self, reference: &Reference, name: &str) -> Option<String> {
-        let given = reference.parameter(name).map(str::to_owned);
-        given.or_else(|| self.variable(&format!("VALS_{}", name.to_uppercase()))).filter(|value| !value.is_empty())
-    }
-
-    /// The scalar that a reference's keys lead to.
-    pub(super) fn descend(&self, document: &Node, keys: &[String]) -> Result<Node> {
-        let missing = || Error::invalid_source("the secret that this reference names has no such key");
-        let found = keys.iter().try_fold(document, |node, key| node.get(key)).ok_or_else(missing)?;
-        let is_strict = || {
-            let setting = self.variable("HELMFILE_VALS_FAIL_ON_MISSING_KEY_IN_MAP");
-            setting.is_some_and(|text| matches!(text.trim(), "1" | "t" | "T" | "true" | "True" | "TRUE"))
-        };
-        match &found.value {
-            Value::Text(_) | Value::Int(_) | Value::Bool(_) => Ok(found.clone()),
-            // helmfile makes a null of a map.
-            Value::Map(_) if !is_strict() => Ok(Node::default()),
-            other => Err(Error::invalid_source(format!(
-                "this secret reference names {}, which helmfile refuses here; store it as a string",
-                other.kind()
-            ))),
-        }
-    }
-
     fn referenced_file(&self, reference: &Reference, from: &SourcePath) -> Result<Node> {
         let file = File { is_secret: true, ..from.join(&reference.path).read(self.budget())? };
-        self.secrets().conceal(&file.label);
+        self.secrets.conceal(&file.label);
         if !reference.keys.is_empty() {
-            return self.descend(&self.secret_document(&file)?, &reference.keys);
+            return descend(&self.secret_document(&file)?, &reference.keys, &self.secrets);
         }
-        match self.setting(reference, "encode").as_deref() {
+        match reference.setting("encode", &self.secrets).as_deref() {
             None | Some("raw") => whole_text(&file.blob.bytes),
             Some("base64") => Ok(Value::text(BASE64.encode(&file.blob.bytes)).into()),
             Some(_) => Err(Error::invalid_source("ref+file takes encode=raw or encode=base64")),
@@ -87,15 +87,15 @@ impl Loader {
     }
 
     fn referenced_sops(&self, reference: &Reference, from: &SourcePath) -> Result<Node> {
-        if self.setting(reference, "key_type").is_some_and(|kind| kind != "filepath") {
+        if reference.setting("key_type", &self.secrets).is_some_and(|kind| kind != "filepath") {
             return Err(Error::invalid_source("ref+sops is implemented only for key_type=filepath"));
         }
         let file = from.join(&reference.path).read(self.budget())?;
         let not_encrypted = || Error::invalid_source("ref+sops wants a SOPS file").in_source(&file.label);
-        let opened = self.open(&file)?.ok_or_else(not_encrypted)?;
-        let format = self.setting(reference, "format");
-        let text = || whole_text(&self.plain_text(&file)?.blob.bytes);
-        let value = || self.descend(&self.values(&file, Dialect::Helmfile)?.root, &reference.keys);
+        let opened = self.sops.open(&file)?.ok_or_else(not_encrypted)?;
+        let format = reference.setting("format", &self.secrets);
+        let text = || whole_text(&self.sops.plain_text(&file)?.blob.bytes);
+        let value = || descend(&self.sops.values(&file, Dialect::Helmfile)?.root, &reference.keys, &self.secrets);
         let name = opened.format.name();
         match (opened.format, format.as_deref(), reference.keys.as_slice()) {
             (_, format, []) if format.is_none_or(|format| format == name) => text(),
@@ -117,7 +117,7 @@ impl Loader {
             let document = crate::yaml::read_values(&file.text()?, Dialect::Helmfile, self.budget())?;
             Ok(document.stamped(&file.stamp(), self.budget())?.root)
         };
-        self.secrets().documents.get(file.path.clone(), read).map_err(|error| error.in_source(&file.label))
+        self.documents.once(&file.path, read).map_err(|error| error.in_source(&file.label))
     }
 }
 

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use bytes::Bytes;
 use data_encoding::BASE64;
 
-use super::files::secret_in_place_of;
+use super::files::{Sops, secret_in_place_of};
 use crate::dialect::Dialect;
 use crate::json::Output;
 use crate::report::{Error, Result};
 use crate::sops::{self, Opened};
-use crate::source::{File, Loader};
+use crate::source::File;
 use crate::value::{Draft, Node, Stamp, Step, Value};
 use crate::yaml;
 
@@ -25,7 +25,7 @@ pub(crate) enum Wanted {
     Text,
 }
 
-impl Loader {
+impl Sops {
     /// The object without its SOPS metadata, and with each ciphertext replaced by its secret value.
     pub fn decrypt_object(&self, object: &Node) -> Result<Node> {
         self.budget().charge_stamping(object.value.size())?;
@@ -69,11 +69,6 @@ impl Loader {
         let opened = opened.filter(|opened| path.is_none_or(|path| opened.belongs_at(ciphertext, path)));
         let value = opened.and_then(|opened| opened.value(ciphertext).cloned()).ok_or_else(|| astray(node))?;
         Ok(secret_in_place_of(node, value))
-    }
-
-    fn origin_of(&self, node: &Node) -> Option<File> {
-        let label = node.writer()?.name();
-        self.secrets().origins.get(Arc::clone(label), || self.file_labelled(label))
     }
 
     /// The values as a text that knows which node each of its parts came from.

@@ -7,14 +7,15 @@ use std::process::Stdio;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
-use super::{Loader, SourcePath};
+use super::request::Inputs;
 use crate::budget::over_size;
 use crate::report::{Error, ErrorCode, Result};
+use crate::source::SourcePath;
 use crate::template::{Host, Program, Sealed};
 use crate::value::{Node, SecretKeys};
 
 pub(crate) struct TemplateHost<'a> {
-    pub loader: &'a Loader,
+    pub inputs: &'a Inputs,
     /// The template's folder, in which programs run.
     pub directory: &'a SourcePath,
     /// Where the paths of secret references start: the helmfile's folder.
@@ -28,22 +29,24 @@ impl Host for TemplateHost<'_> {
     }
 
     fn run(&self, program: &Program) -> Result<Vec<u8>> {
-        if !self.allow_exec || !self.loader.is_user() {
+        let loader = &self.inputs.loader;
+        if !self.allow_exec || !loader.is_user() {
             return Sealed.run(program);
         }
         if self.directory.location().is_some() {
             return Err(failed("a remote template has no folder for a program to run in; clone its repository"));
         }
-        let longest = self.loader.budget().limits.max_template_bytes;
-        self.loader.wait(output(program, Path::new(self.directory.path()), longest))?
+        loader.note_outside_input();
+        let longest = loader.budget().limits.max_template_bytes;
+        loader.wait(output(program, Path::new(self.directory.path()), longest))?
     }
 
     fn expand_references(&self, tree: &Node) -> Result<Node> {
-        self.loader.expand_refs(tree, self.working_folder)
+        self.inputs.references.expand(tree, self.working_folder)
     }
 
     fn secret_keys(&self) -> SecretKeys {
-        self.loader.secrets().keys.clone()
+        self.inputs.secrets.keys.clone()
     }
 }
 

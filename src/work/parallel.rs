@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use super::{Limits, Turns};
+use super::record::run;
+use crate::budget::{Limits, Turns};
 use crate::report::{Error, Result};
 
 /// Each thread holds the working memory of one job.
 const MOST_THREADS: usize = 8;
 
-/// The outcomes, in the order of `items`. This thread takes its share, so the work ends even if no other starts.
+/// The outcomes, in the order of `items`. Each job is a [piece of work](run) of its own.
+///
+/// This thread takes jobs too, so the work ends even if no other starts.
 pub(crate) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -> Result<Vec<U>> {
     let runtime = tokio::runtime::Handle::current();
     let next = AtomicUsize::new(0);
@@ -19,7 +22,8 @@ pub(crate) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -
         // Git and the other sources wait through the runtime.
         let _runtime = runtime.enter();
         let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        taken.map_while(|index| Some((index, job(items.get(index)?)))).collect::<Vec<_>>()
+        let taken = taken.take_while(|index| *index < items.len());
+        taken.map(|index| (index, run(|| job(&items[index])))).collect::<Vec<_>>()
     };
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS).min(items.len());
     let turns = Turns::current();
@@ -29,9 +33,11 @@ pub(crate) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -
         let others: Vec<_> = (1..threads).map_while(start).collect();
         let mut outcomes = take_jobs();
         for other in others {
-            outcomes.extend(other.join().map_err(|_| Error::internal())?);
+            let theirs = other.join().map_err(|_| Error::internal())?;
+            theirs.iter().for_each(|(_, (_, record))| record.add_to_current());
+            outcomes.extend(theirs);
         }
         outcomes.sort_by_key(|(index, _)| *index);
-        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
+        Ok(outcomes.into_iter().map(|(_, (outcome, _))| outcome).collect())
     })
 }

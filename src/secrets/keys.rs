@@ -59,34 +59,31 @@ fn config_folder() -> Option<PathBuf> {
 }
 
 /// Tells whether the file holds nothing but age keys and comments.
-pub(super) fn add_file(keys: &mut AgeKeys, path: &Path) -> std::io::Result<bool> {
+fn add_file(keys: &mut AgeKeys, path: &Path) -> std::io::Result<bool> {
     let bytes = SecretSlice::from(std::fs::read(path)?);
     Ok(crate::text::decode(bytes.expose_secret()).is_ok_and(|text| keys.add(&text)))
 }
 
-impl super::KeyBinding {
-    /// What is wrong with the key file, for the server's start.
-    pub fn check(&self) -> Result<(), String> {
-        let mut keys = AgeKeys::default();
-        let name = self.key_file.display();
-        let is_understood = add_file(&mut keys, &self.key_file).map_err(|error| format!("{name}: {error}"))?;
-        match is_understood && keys.len() > 0 {
-            true => Ok(()),
-            false => Err(format!("{name} must hold age keys as age-keygen writes them, and nothing else")),
-        }
+/// What is wrong with a server's key file, for its start.
+#[cfg(feature = "cli")]
+pub(crate) fn check_key_file(path: &Path) -> Result<(), String> {
+    let mut keys = AgeKeys::default();
+    let name = path.display();
+    let is_understood = add_file(&mut keys, path).map_err(|error| format!("{name}: {error}"))?;
+    match is_understood && keys.len() > 0 {
+        true => Ok(()),
+        false => Err(format!("{name} must hold age keys as age-keygen writes them, and nothing else")),
     }
 }
 
-impl Loader {
-    /// The keys that the server's config binds to this file's place, if there are any.
-    pub(super) fn bound_keys(&self, file: &File) -> Result<Option<AgeKeys>> {
-        let mut keys: Option<AgeKeys> = None;
-        for binding in &self.sources().access.sops_keys {
-            if binding.scope.covers(file, self.budget()) {
-                let added = add_file(keys.get_or_insert_default(), &binding.key_file);
-                added.map_err(|_| Error::upstream("the server's SOPS key for this location cannot be read"))?;
-            }
+/// The keys that the server's config binds to this file's place, if there are any.
+pub(super) fn bound_keys(file: &File, loader: &Loader) -> Result<Option<AgeKeys>> {
+    let mut keys: Option<AgeKeys> = None;
+    for binding in &loader.sources().access.sops_keys {
+        if binding.scope.covers(file, loader.budget()) {
+            let added = add_file(keys.get_or_insert_default(), &binding.key_file);
+            added.map_err(|_| Error::upstream("the server's SOPS key for this location cannot be read"))?;
         }
-        Ok(keys)
     }
+    Ok(keys)
 }

@@ -1,17 +1,38 @@
 //! SOPS files, as values and as text.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 
-use super::keys::UserKeys;
-use super::user_sops::Outcome;
+use super::keys::{UserKeys, bound_keys};
+use super::state::Secrets;
+use super::user_sops::{self, Outcome};
+use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Mark, Result};
 use crate::sops::{self, Format, Opened, Sealed};
 use crate::source::{File, Loader, SourcePath};
 use crate::value::{Document, Node, Stamp, Step, Value};
+use crate::work::Memo;
 use crate::{text, yaml};
+
+/// Opens a request's SOPS files, each of them once.
+pub(crate) struct Sops {
+    loader: Arc<Loader>,
+    secrets: Arc<Secrets>,
+    user_keys: OnceLock<UserKeys>,
+    files: Memo<FileKey, (File, Opening)>,
+    printed: Memo<FileKey, Result<Bytes>>,
+    documents: Memo<(SourcePath, Dialect), Result<Document>>,
+    /// The files that the nodes of Kubernetes objects came from, by label.
+    origins: Memo<String, Option<File>>,
+}
+
+/// A file's path and the address of its bytes, since inline text can have a real file's path.
+type FileKey = (SourcePath, usize);
+
+/// `None` for a file that is not encrypted.
+type Opening = Result<Option<Arc<Opened>>>;
 
 /// The text of an encrypted env-file, as `sops -d` prints it.
 pub(crate) struct PlainEnv(Arc<Opened>);
@@ -45,7 +66,41 @@ impl PlainEnv {
     }
 }
 
-impl Loader {
+impl Sops {
+    pub fn new(loader: Arc<Loader>, secrets: Arc<Secrets>) -> Self {
+        Self {
+            loader,
+            secrets,
+            user_keys: OnceLock::new(),
+            files: Memo::default(),
+            printed: Memo::default(),
+            documents: Memo::default(),
+            origins: Memo::default(),
+        }
+    }
+
+    pub(super) fn budget(&self) -> &Budget {
+        self.loader.budget()
+    }
+
+    /// A project's values file, parsed, decrypted and stamped once however many releases list it.
+    pub fn values(&self, file: &File, dialect: Dialect) -> Result<Document> {
+        let read = || {
+            let document = self.loader.parse_values(file, dialect)?;
+            match self.decrypt_values(file, &document, dialect)? {
+                Some(decrypted) => Ok(decrypted),
+                None => document.stamped(&file.stamp(), self.budget()),
+            }
+        };
+        self.documents.once(&(file.path.clone(), dialect), read).map_err(|error| error.in_source(&file.label))
+    }
+
+    /// The file that a stamped node was read from.
+    pub(super) fn origin_of(&self, node: &Node) -> Option<File> {
+        let label: &str = node.writer()?.name();
+        self.origins.once(label, || self.loader.file_labelled(label))
+    }
+
     /// A parsed values file with its ciphertext replaced, or `None` if it is not encrypted. Its nodes are stamped.
     pub fn decrypt_values(&self, file: &File, encrypted: &Document, dialect: Dialect) -> Result<Option<Document>> {
         let mut roots = std::iter::once(&encrypted.root).chain(&encrypted.pieces);
@@ -69,9 +124,9 @@ impl Loader {
 
     /// An entry of helmfile's `secrets`. One that is not encrypted is secret as a whole.
     pub fn secret_values(&self, file: &File, dialect: Dialect) -> Result<Document> {
-        let mut document = self.values(file, dialect).inspect_err(|_| self.secrets().withhold(&file.label))?;
+        let mut document = self.values(file, dialect).inspect_err(|_| self.secrets.withhold(&file.label))?;
         if !self.is_encrypted(file)? {
-            self.secrets().conceal(&file.label);
+            self.secrets.conceal(&file.label);
             document.root = document.root.into_secret();
             hide_details(&mut document);
         }
@@ -81,7 +136,7 @@ impl Loader {
     /// As [`Self::secret_values`], for a template or an HCL file.
     pub fn secret_text(&self, file: &File) -> Result<File> {
         if !self.is_encrypted(file)? {
-            self.secrets().conceal(&file.label);
+            self.secrets.conceal(&file.label);
         }
         Ok(File { is_secret: true, ..self.plain_text(file)? })
     }
@@ -108,7 +163,7 @@ impl Loader {
         let bytes = match opened.text() {
             _ if opened.is_skipped() => file.blob.bytes.clone(),
             Some(text) => Bytes::copy_from_slice(text),
-            None => self.secrets().printed.get(identity(file), || self.printed_by_sops(file, opened.format))?,
+            None => self.printed.once(&identity(file), || self.printed_by_sops(file, opened.format))?,
         };
         self.budget().charge_memory(bytes.len())?;
         Ok(File { blob: bytes.into(), is_secret: true, ..file.clone() })
@@ -126,30 +181,30 @@ impl Loader {
         };
         let open = || {
             let Some(sealed) = Sealed::read(&text, file.path.name(), self.budget())? else { return Ok(None) };
-            self.secrets().note_use();
+            self.secrets.note_use();
             Ok(Some(Arc::new(self.unlock(&sealed, file, holder)?)))
         };
         // The file is kept, so that no other can come to have its address.
-        let (_, opened) = self.secrets().files.get(identity(file), || (file.clone(), open()));
+        let (_, opened) = self.files.once(&identity(file), || (file.clone(), open()));
         opened.map_err(|error| error.in_source(&file.label))
     }
 
     fn unlock(&self, sealed: &Sealed, file: &File, holder: &File) -> Result<Opened> {
         let budget = self.budget();
-        let reason = if self.is_user() {
-            let found = self.secrets().user_keys.get_or_init(UserKeys::find);
+        let reason = if self.loader.is_user() {
+            let found = self.user_keys.get_or_init(UserKeys::find);
             if let Some(opened) = sealed.open(&found.keys, budget)? {
                 return Ok(opened);
             }
             if found.has_more_for_sops || sealed.has_foreign_recipient() {
-                match self.run_sops(file, sealed.format).map_err(|error| error.at(sealed.mark()))? {
+                match user_sops::run(file, sealed.format, &self.loader).map_err(|error| error.at(sealed.mark()))? {
                     Outcome::Printed(output) => return sealed.open_as(&output, budget),
                     Outcome::Locked(reason) => reason.to_owned(),
                 }
             } else {
                 found.describe()
             }
-        } else if let Some(keys) = self.bound_keys(holder)? {
+        } else if let Some(keys) = bound_keys(holder, &self.loader)? {
             if let Some(opened) = sealed.open(&keys, budget)? {
                 return Ok(opened);
             }
@@ -159,14 +214,16 @@ impl Loader {
              what is sent to it; run the command without --server to use your own keys"
                 .to_owned()
         };
+        // The key may be there on the next try.
+        self.loader.note_outside_input();
         let locked = format!("this file is encrypted with SOPS for {}, and {reason}", sealed.recipients());
-        self.secrets().skip(Error::invalid_source(locked).at(sealed.mark()).in_source(&file.label))?;
+        self.secrets.skip(Error::invalid_source(locked).at(sealed.mark()).in_source(&file.label))?;
         sealed.unopened()
     }
 
     /// Its quotes, comments and indentation are sops' own, so only sops can give the same bytes.
     fn printed_by_sops(&self, file: &File, format: Format) -> Result<Bytes> {
-        match self.run_sops(file, format).map_err(|error| error.in_source(&file.label))? {
+        match user_sops::run(file, format, &self.loader).map_err(|error| error.in_source(&file.label))? {
             Outcome::Printed(output) => Ok(output),
             Outcome::Locked(reason) => {
                 let detail = format!(
@@ -197,7 +254,7 @@ fn mark_of_binary(opened: &Opened) -> Mark {
     Mark { line: opened.secret_lines().first().copied().unwrap_or(0), column: 0 }
 }
 
-fn identity(file: &File) -> (SourcePath, usize) {
+fn identity(file: &File) -> FileKey {
     (file.path.clone(), file.blob.bytes.as_ptr().addr())
 }
 

@@ -4,34 +4,22 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::lock;
+use super::state::Secrets;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::Loader;
+use crate::work::Reading;
 
-impl Loader {
-    /// The text under this label, with `mask` wherever a secret may stand. Each line keeps its number.
-    /// `None` if nothing was read under the label.
-    pub fn masked_text(&self, label: &str, mask: &str) -> Result<Option<String>> {
-        let Some(reading) = self.readings().into_iter().find(|reading| reading.label == label) else {
-            return Ok(None);
-        };
-        if self.is_secret_file(label) {
-            let detail = "this source is a secret, so its text is not shown";
-            return Err(Error::new(ErrorCode::SourceForbidden, detail).in_source(label));
-        }
-        self.budget().charge_memory(4 * reading.bytes.len())?;
-        let text = crate::text::decode(&reading.bytes).map_err(|error| error.in_source(label))?;
-        Ok(Some(documents(&text).into_iter().map(|document| masked(document, mask)).collect()))
+/// A file's text, with `mask` wherever a secret may stand. Each line keeps its number.
+pub(crate) fn masked_text(reading: &Reading, mask: &str, secrets: &Secrets, loader: &Loader) -> Result<String> {
+    let label = &reading.label;
+    let is_from_secret = || loader.file_labelled(label).is_some_and(|file| file.is_secret);
+    if secrets.is_withheld(label) || secrets.is_concealed(label) || is_from_secret() {
+        let detail = "this source is a secret, so its text is not shown";
+        return Err(Error::new(ErrorCode::SourceForbidden, detail).in_source(label));
     }
-
-    fn is_secret_file(&self, label: &str) -> bool {
-        // The files in a chart's archive are labelled below the archive.
-        let holds =
-            |outer: &String| label.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        let secrets = self.secrets();
-        let is_withheld = lock(&secrets.withheld).iter().any(holds);
-        is_withheld || secrets.is_concealed(label) || self.file_labelled(label).is_some_and(|file| file.is_secret)
-    }
+    loader.budget().charge_memory(4 * reading.bytes.len())?;
+    let text = crate::text::decode(&reading.bytes).map_err(|error| error.in_source(label))?;
+    Ok(documents(&text).into_iter().map(|document| masked(document, mask)).collect())
 }
 
 fn pattern(text: &str) -> Regex {

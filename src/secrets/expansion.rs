@@ -1,11 +1,12 @@
 //! Finds the `ref+…` references in a tree, as helmfile's vals does, and puts their values in their place.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::backends::Failure;
-use super::files::secret_in_place_of;
+use super::backends::{Backends, Failure};
+use super::files::{Sops, secret_in_place_of};
+use super::state::Secrets;
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::{Loader, SourcePath};
@@ -19,15 +20,27 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
 static START: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:secret)?ref\+").expect("the pattern is valid"));
 const MOST_NESTED: usize = 9;
 
-impl Loader {
+/// Looks up a request's secret references.
+pub(crate) struct References {
+    backends: Backends,
+    secrets: Arc<Secrets>,
+}
+
+impl References {
+    pub fn new(loader: Arc<Loader>, secrets: Arc<Secrets>, sops: Arc<Sops>) -> Self {
+        Self { backends: Backends::new(loader, Arc::clone(&secrets), sops), secrets }
+    }
+
     /// A copy of a tree, or of one text, with each reference replaced by its secret value. Paths start at `from`.
-    pub fn expand_refs(&self, node: &Node, from: &SourcePath) -> Result<Node> {
-        Ok(Expansion { loader: self, from }.node(node)?.unwrap_or_else(|| node.clone()))
+    pub fn expand(&self, node: &Node, from: &SourcePath) -> Result<Node> {
+        let expansion = Expansion { backends: &self.backends, secrets: &self.secrets, from };
+        Ok(expansion.node(node)?.unwrap_or_else(|| node.clone()))
     }
 }
 
 struct Expansion<'a> {
-    loader: &'a Loader,
+    backends: &'a Backends,
+    secrets: &'a Secrets,
     from: &'a SourcePath,
 }
 
@@ -89,15 +102,15 @@ impl Expansion<'_> {
             }
             _ => error,
         };
-        let document = yaml::read_first(text, Typing::Helmfile, self.loader.budget()).map_err(not_a_map)?;
-        Ok(document.stamped(&Stamp::like(&found), self.loader.budget())?.root.value.as_map().cloned())
+        let document = yaml::read_first(text, Typing::Helmfile, self.backends.budget()).map_err(not_a_map)?;
+        Ok(document.stamped(&Stamp::like(&found), self.backends.budget())?.root.value.as_map().cloned())
     }
 
     fn scalar(&self, node: &Node, text: &str) -> Result<Option<Node>> {
         if !text.contains("ref+") || !REFERENCE.is_match(text) {
             return Ok(None);
         }
-        let secrets = self.loader.secrets();
+        let secrets = self.secrets;
         secrets.note_use();
         if let Some(writer) = node.writer().filter(|_| text.contains("ref+echo:")) {
             secrets.conceal(writer.name());
@@ -114,7 +127,7 @@ impl Expansion<'_> {
             Ok(found) => Ok(Some(secret_in_place_of(node, found.value.clone()).with_via(&found))),
             Err(Failure::Broken(error)) => Err(located(error)),
             Err(Failure::Unreadable(error)) => {
-                self.loader.budget().take_turn()?;
+                self.backends.budget().take_turn()?;
                 secrets.skip(located(error))?;
                 Ok(Some(secret_in_place_of(node, Value::text(text))))
             }
@@ -128,12 +141,12 @@ impl Expansion<'_> {
         let mut end = 0;
         for reference in REFERENCE.captures_iter(&text) {
             let range = reference.get_match().range();
-            let found = self.loader.look_up(&reference["target"], self.from)?;
+            let found = self.backends.look_up(&reference["target"], self.from)?;
             if range.len() == text.len() {
                 return Ok(found);
             }
             let printed = printed(&found.value);
-            self.loader.budget().charge_memory(2 * printed.len())?;
+            self.backends.budget().charge_memory(2 * printed.len())?;
             expanded.push_str(&text[end..range.start]);
             expanded.push_str(&printed);
             end = range.end;
@@ -146,13 +159,13 @@ impl Expansion<'_> {
         let mut text = text.to_owned();
         for _ in 0..=MOST_NESTED {
             let Some(reference) = innermost(&text) else { return Ok(text) };
-            let found = self.loader.look_up(&reference["target"], self.from)?;
+            let found = self.backends.look_up(&reference["target"], self.from)?;
             if found.value.is_null() {
                 return Err(Error::invalid_source("a secret reference within another one gives no scalar").into());
             }
             let range = reference.get_match().range();
             let printed = printed(&found.value);
-            self.loader.budget().charge_memory(2 * printed.len())?;
+            self.backends.budget().charge_memory(2 * printed.len())?;
             text.replace_range(range, &printed);
         }
         Err(Error::invalid_source(format!("this text has more than {MOST_NESTED} nested secret references")).into())

@@ -1,0 +1,88 @@
+//! Where an answer goes: standard output, or a file that is kept current.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytes::Bytes;
+use clap::Args;
+use serde::Serialize;
+
+use super::common::Backend;
+use super::failure::{Failure, system_failure};
+use super::limits::parse_duration;
+use super::output::{Answer, print, tell, warning_lines, write_if_changed};
+use super::signals::StopSignals;
+use super::watch;
+use crate::budget::Budget;
+use crate::folder::{self, MemoryFolder};
+use crate::request::Source;
+use crate::source::{Cache, Disk, LocalFolder, glob};
+
+#[derive(Args)]
+pub(super) struct OutFlags {
+    /// Write to this file, atomically and only on a change
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Keep the file current until stopped; while a source is broken, the last good file stays
+    #[arg(long, requires = "out")]
+    pub watch: bool,
+    /// How often --watch looks [default: 2s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, requires = "watch")]
+    interval: Option<Duration>,
+}
+
+impl OutFlags {
+    pub fn is_stdout(&self) -> bool {
+        self.out.is_none()
+    }
+
+    /// A glob that matched the output would bring each answer's values back into the next.
+    pub fn refuse_as_source<'a>(
+        &self,
+        sources: impl Iterator<Item = &'a Source>,
+        budget: &Budget,
+    ) -> Result<(), Failure> {
+        let Some(out) = &self.out else { return Ok(()) };
+        let name = out.to_string_lossy();
+        let mut planned = MemoryFolder::default();
+        planned.insert(&name, Bytes::new());
+        let files = LocalFolder::new(planned, Disk::Host { pipes: false }, Cache::default());
+        let real = |path: &str| std::fs::canonicalize(path).unwrap_or_else(|_| folder::clean(path).into());
+        for pattern in sources.filter_map(Source::as_path) {
+            let matched = glob::matches(pattern, &files, budget).ok().flatten().unwrap_or_default();
+            // Naming the file itself is a way to edit it, unless that is done in every round.
+            let mut read = matched.iter().map(String::as_str).chain(self.watch.then_some(pattern));
+            if read.any(|path| real(path) == real(&name)) {
+                return Err(Failure::usage(format!("--out {name} is also read by {pattern}; write it elsewhere")));
+            }
+        }
+        Ok(())
+    }
+
+    /// `ask` makes the request, and `answer` has `backend` resolve it.
+    pub async fn deliver<Q: Serialize>(
+        &self,
+        backend: &Backend<'_>,
+        ask: impl Fn() -> Result<Q, Failure>,
+        answer: impl AsyncFn(Q) -> Result<Answer, Failure>,
+    ) -> Result<(), Failure> {
+        if let (true, Some(path)) = (self.watch, &self.out) {
+            let interval = self.interval.unwrap_or(Duration::from_secs(2));
+            return watch::keep_current(path, interval, backend, ask, answer).await;
+        }
+        // Dropping the work ends its git, which no signal from the terminal reaches, and removes its files.
+        let mut signals = StopSignals::catch()?;
+        let answer = tokio::select! {
+            answer = async { answer(ask()?).await } => answer?,
+            () = signals.arrival() => {
+                return Err(system_failure("there is no answer", &io::ErrorKind::Interrupted.into()));
+            }
+        };
+        let written = self.out.as_ref().map(|path| write_if_changed(path, &answer));
+        // From here on a full pipe can block, and a signal must still end the process.
+        drop(signals);
+        tell(&warning_lines(&answer.warnings));
+        written.map_or_else(|| print(&answer.text), |written| written.map(drop))
+    }
+}

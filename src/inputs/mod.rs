@@ -1,0 +1,10 @@
+//! All that one request reads through.
+//!
+//! [`Inputs`] holds one of each: the loader for files, what opens secrets, and the renderer of templates. A template
+//! reaches the others through a [`TemplateHost`].
+
+mod request;
+mod template_host;
+
+pub(crate) use request::Inputs;
+pub(crate) use template_host::TemplateHost;

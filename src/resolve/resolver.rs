@@ -1,0 +1,350 @@
+//! The entry to the pipeline, for each kind of request.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::diff::{self, DiffPlan};
+use super::effort;
+use super::envfile::EnvFilePlan;
+use super::plan::{self, MergePlan};
+use super::project_plan::ProjectPlan;
+use super::release::Resolution;
+use super::resolved::Resolved;
+use super::settings::Settings;
+use super::steady::{self, Side};
+use super::watch::Snapshots;
+use super::workers::{Effort, Workers};
+use crate::budget::{Budget, Limits, MemoryPool};
+use crate::fold::MergeCache;
+use crate::folder::MemoryFolder;
+use crate::inputs::Inputs;
+use crate::present::{self, Diff, Explanation, Masking, Releases};
+use crate::report::{Error, Result};
+use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest};
+use crate::secrets::{self, Secrets};
+use crate::source::{Access, Cache, Disk, Loader, LocalFolder, Revision, Sources};
+use crate::template::Renderer;
+use crate::work;
+
+/// Kept merges have one part in this many of the cache.
+const MERGE_CACHE_SHARE: usize = 8;
+
+/// Answers requests. It holds the cache and the connections, so make one and clone it.
+///
+/// Its methods need a Tokio runtime with I/O and time enabled.
+#[derive(Clone)]
+pub struct Resolver(Arc<Shared>);
+
+struct Shared {
+    limits: Limits,
+    sources: Arc<Sources>,
+    merges: MergeCache,
+    pool: MemoryPool,
+    workers: Workers,
+    /// Under `--watch`.
+    watched: Option<Snapshots>,
+}
+
+impl Resolver {
+    /// For requests that you trust: they may read any path and any host, with the process's credentials.
+    pub fn with_user_rights(limits: Limits) -> Self {
+        Self::new(Access::user(), limits)
+    }
+
+    /// For other people's requests: they may read files under `root` and public hosts, and nothing else.
+    pub fn confined(root: Option<PathBuf>, limits: Limits) -> Self {
+        Self::new(Access { disk: root.map_or(Disk::Closed, Disk::Root), ..Access::default() }, limits)
+    }
+
+    /// With the hosts, credentials and authorities of `settings`.
+    pub fn with_settings(settings: Settings) -> Self {
+        Self::new(settings.access, settings.limits)
+    }
+
+    /// Merges a request's sources and overrides.
+    pub async fn merge(&self, request: MergeRequest) -> Result<Resolved> {
+        self.merge_then(request.into(), &self.budget(), |resolved, _| Ok(resolved)).await
+    }
+
+    /// As [`Self::merge`], with the origin of every value at or below a JSON Pointer. The empty pointer means all.
+    pub async fn explain(&self, request: MergeRequest, pointer: &str) -> Result<Explanation> {
+        self.explain_then(request.into(), pointer, &self.budget(), |explanation, _| Ok(explanation)).await
+    }
+
+    /// Lists what a project would deploy.
+    pub async fn releases(&self, request: ReleasesRequest) -> Result<Releases> {
+        self.releases_then(request, &self.budget(), |releases, _| Ok(releases)).await
+    }
+
+    /// Tells what changes from one request to another, in every release of their projects.
+    pub async fn diff(&self, request: DiffRequest) -> Result<Diff> {
+        self.diff_then(request, None, &self.budget_for_two(), |diff, _| Ok(diff)).await
+    }
+
+    /// Turns env-files into a flat map or a manifest.
+    pub async fn envfile(&self, request: EnvFileRequest) -> Result<Resolved> {
+        self.envfile_then(request, &self.budget(), |resolved, _| Ok(resolved)).await
+    }
+
+    pub(crate) fn new(access: Access, limits: Limits) -> Self {
+        Self::with_snapshots(access, limits, None)
+    }
+
+    /// One that can tell whether its latest answer [is still current](Self::is_latest_current).
+    pub(crate) fn watching(access: Access, limits: Limits) -> Self {
+        Self::with_snapshots(access, limits, Some(Snapshots::default()))
+    }
+
+    fn with_snapshots(access: Access, limits: Limits, watched: Option<Snapshots>) -> Self {
+        let merge_bytes = limits.max_cache_bytes / MERGE_CACHE_SHARE;
+        let cache = Cache::new(limits.max_cache_bytes - merge_bytes);
+        Self(Arc::new(Shared {
+            limits,
+            sources: Arc::new(Sources::new(access, cache, &limits)),
+            merges: MergeCache::new(merge_bytes),
+            pool: MemoryPool::default(),
+            workers: Workers::default(),
+            watched,
+        }))
+    }
+
+    /// A new request's budget. Its deadline counts from now.
+    pub(crate) fn budget(&self) -> Arc<Budget> {
+        Arc::new(Budget::new(self.0.limits, self.0.pool.clone()))
+    }
+
+    /// What one side may read alone, each may in a diff. Memory and time are not doubled.
+    pub(crate) fn budget_for_two(&self) -> Arc<Budget> {
+        let one = self.0.limits;
+        let limits = Limits {
+            max_total_bytes: one.max_total_bytes.saturating_mul(2),
+            max_nodes: one.max_nodes.saturating_mul(2),
+            max_request_steps: one.max_request_steps.max(one.max_template_steps).saturating_mul(2),
+            ..one
+        };
+        Arc::new(Budget::new(limits, self.0.pool.clone()))
+    }
+
+    /// Whether all that the latest request read is still as it was.
+    pub(crate) async fn is_latest_current(&self) -> bool {
+        let Some(watched) = &self.0.watched else { return false };
+        watched.are_current(&self.0.sources.remote, &self.budget_for_two()).await
+    }
+
+    /// The bytes that requests have reserved, and those in the cache.
+    pub(crate) fn memory_in_use(&self) -> (usize, u64) {
+        (self.0.pool.reserved(), self.0.sources.cache.bytes() + self.0.merges.bytes())
+    }
+
+    /// Runs synchronous work, once, where it cannot hold up other requests.
+    pub(crate) async fn compute<T: Send + 'static>(
+        &self,
+        effort: Effort,
+        budget: &Arc<Budget>,
+        job: impl FnOnce(&Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.0.workers.run(effort, budget, job).await
+    }
+
+    /// `finish` runs with the fold, so that writing the reply needs no second hand-over between threads.
+    pub(crate) async fn merge_then<T: Send + 'static>(
+        &self,
+        request: Box<MergeRequest>,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let read = |resolution: Resolution<'_>| Ok(Resolved::new(resolution.one()?, resolution.inputs.budget()));
+        self.resolve(request, false, budget, read, finish).await
+    }
+
+    pub(crate) async fn explain_then<T: Send + 'static>(
+        &self,
+        request: Box<MergeRequest>,
+        pointer: &str,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(Explanation, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let focus = present::parse_focus(pointer)?;
+        let masking = Masking::unless(request.reveal);
+        let read = move |resolution: Resolution<'_>| {
+            let (folded, record) = work::run(|| resolution.one());
+            Explanation::new(folded?, &record, &resolution.inputs.secrets, &focus, masking, resolution.inputs.budget())
+        };
+        self.resolve(request, true, budget, read, finish).await
+    }
+
+    /// Gives the text of a file that the request reads. A request that fails has read files too, and its error names one.
+    pub(crate) async fn source_then<T: Send + 'static>(
+        &self,
+        request: Box<MergeRequest>,
+        label: String,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(String, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let read = move |resolution: Resolution<'_>| {
+            let Inputs { loader, secrets, .. } = resolution.inputs;
+            let (outcome, record) = work::run(|| resolution.one());
+            let Some(reading) = record.readings().into_iter().find(|reading| reading.label == label) else {
+                outcome?;
+                return Err(Error::not_found("this request reads no file of this name").in_source(&label));
+            };
+            secrets::masked_text(&reading, present::MASK, secrets, loader)
+        };
+        self.resolve(request, true, budget, read, finish).await
+    }
+
+    pub(crate) async fn releases_then<T: Send + 'static>(
+        &self,
+        request: ReleasesRequest,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(Releases, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let ReleasesRequest { merge, with_values, keep_going } = request;
+        let read = move |resolution: Resolution<'_>| {
+            let releases = resolution.list(with_values)?;
+            match releases.failure().filter(|_| !keep_going) {
+                Some(error) => Err(error.map_detail(|detail| format!("{detail} (`keepGoing` lists the rest)"))),
+                None => Ok(releases),
+            }
+        };
+        self.resolve(merge.into(), false, budget, read, finish).await
+    }
+
+    /// With a `base`, the `from` side's local paths are read there.
+    pub(crate) async fn diff_then<T: Send + 'static>(
+        &self,
+        mut request: DiffRequest,
+        base: Option<Arc<Revision>>,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(Diff, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let diff_plan = DiffPlan::take(&mut request);
+        let renderer = Renderer::with_fixed_chance();
+        let prepare = async |side: present::Side, request, base| {
+            self.prepare(Box::new(request), base, budget).await.map_err(|error| side.claim(error))
+        };
+        let ((from_plan, from_loader), (to_plan, to_loader)) = tokio::try_join!(
+            prepare(present::Side::From, request.from, base),
+            prepare(present::Side::To, request.to, None)
+        )?;
+        let from_loader = from_loader.beside(&to_loader);
+        let mut sides =
+            [side_of(&from_plan, from_loader, renderer.counterpart()), side_of(&to_plan, to_loader, renderer)];
+        let shared = Arc::clone(&self.0);
+        let compare = move |budget: &Arc<Budget>| {
+            let read = |[from, to]: &[Side; 2]| {
+                let from =
+                    Resolution { plan: &from_plan, inputs: &from.inputs, merges: &shared.merges, wants_origins: true };
+                diff::compare(&diff_plan, from, Resolution { plan: &to_plan, inputs: &to.inputs, ..from })
+            };
+            let diff = steady::read(&mut sides, budget, read)?;
+            shared.keep_for_watch(sides.iter().map(|side| &side.inputs));
+            finish(diff, budget)
+        };
+        self.compute(Effort::Heavy, budget, compare).await
+    }
+
+    pub(crate) async fn envfile_then<T: Send + 'static>(
+        &self,
+        mut request: EnvFileRequest,
+        budget: &Arc<Budget>,
+        finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
+        let plan = EnvFilePlan::new(request, budget)?;
+        let loader = self.loader(self.local_folder(uploads), budget);
+        loader.fetch_ahead(&plan.fetches()).await;
+        let secrets = Secrets::new(false, Default::default(), loader.is_user());
+        let inputs = Inputs::new(loader, secrets, Renderer::default());
+        let shared = Arc::clone(&self.0);
+        let run = move |budget: &Arc<Budget>| {
+            let resolved = plan.resolve(&inputs)?;
+            shared.keep_for_watch([&inputs]);
+            finish(resolved, budget)
+        };
+        self.compute(Effort::Heavy, budget, run).await
+    }
+
+    /// `read` runs again if a project's files change meanwhile, and `finish` runs once.
+    async fn resolve<R, T: Send + 'static>(
+        &self,
+        request: Box<MergeRequest>,
+        wants_origins: bool,
+        budget: &Arc<Budget>,
+        read: impl Fn(Resolution<'_>) -> Result<R> + Send + 'static,
+        finish: impl FnOnce(R, &Arc<Budget>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (plan, loader) = self.prepare(request, None, budget).await?;
+        let effort = effort::of_merge(&plan, wants_origins, &loader);
+        let mut sides = Box::new([side_of(&plan, loader, Renderer::default())]);
+        let shared = Arc::clone(&self.0);
+        let run = move |budget: &Arc<Budget>| {
+            let result = steady::read(&mut sides, budget, |[Side { inputs, .. }]| {
+                let resolution = Resolution { plan: &plan, inputs, merges: &shared.merges, wants_origins };
+                read(resolution).map_err(|error| resolution.key_masks().error(error))
+            })?;
+            shared.keep_for_watch([&sides[0].inputs]);
+            finish(result, budget)
+        };
+        self.compute(effort, budget, run).await
+    }
+
+    async fn prepare(
+        &self,
+        request: Box<MergeRequest>,
+        base: Option<Arc<Revision>>,
+        budget: &Arc<Budget>,
+    ) -> Result<(Box<MergePlan>, Loader)> {
+        let mut plan = Box::new(MergePlan::new(request, budget)?);
+        let uploads =
+            plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
+        let files = self.local_folder(uploads).at(base);
+        let loader = self.loader(if plan.project.is_some() { files.with_pinned_links() } else { files }, budget);
+        loader.fetch_ahead(&plan.fetches()).await;
+        Ok((plan, loader))
+    }
+
+    fn local_folder(&self, uploads: MemoryFolder) -> LocalFolder {
+        let Sources { access, cache, .. } = &*self.0.sources;
+        LocalFolder::new(uploads, access.disk.clone(), cache.clone())
+    }
+
+    fn loader(&self, files: LocalFolder, budget: &Arc<Budget>) -> Loader {
+        Loader::new(Arc::clone(&self.0.sources), files, Arc::clone(budget))
+    }
+}
+
+impl Shared {
+    fn keep_for_watch<'a>(&self, inputs: impl IntoIterator<Item = &'a Inputs>) {
+        if let Some(watched) = &self.watched {
+            watched.keep(inputs);
+        }
+    }
+}
+
+fn side_of(plan: &MergePlan, loader: Loader, renderer: Renderer) -> Side {
+    let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone(), loader.is_user());
+    Side { inputs: Inputs::new(loader, secrets, renderer), project: plan.project.as_ref().map(ProjectPlan::local_path) }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::Barrier;
+
+    use super::*;
+    use crate::resolve::workers::SHORT_JOBS;
+
+    /// None ends before all have started, so they would time out if a waiting one kept its slot.
+    #[tokio::test]
+    async fn jobs_that_wait_for_the_network_leave_room_for_others() {
+        let resolver = Resolver::confined(None, crate::Limits::default());
+        let all_started = Arc::new(Barrier::new(3 * SHORT_JOBS));
+        let job = async |_| {
+            let budget = resolver.budget();
+            let loader = resolver.loader(resolver.local_folder(MemoryFolder::default()), &budget);
+            let all_started = Arc::clone(&all_started);
+            resolver.compute(Effort::Heavy, &budget, move |_| loader.wait(all_started.wait())).await
+        };
+        futures_util::future::try_join_all((0..3 * SHORT_JOBS).map(job)).await.unwrap();
+    }
+}

@@ -1,0 +1,49 @@
+//! The user's own `sops`, for the keys that only it knows. A server never runs it: a file can name the host that
+//! would get the credentials.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use bytes::Bytes;
+use tokio::process::Command;
+
+use crate::report::{Error, Result};
+use crate::sops::Format;
+use crate::source::{File, Loader};
+
+/// sops' exit codes.
+const NO_DATA_KEY: i32 = 128;
+const MAC_MISMATCH: i32 = 51;
+
+pub(super) enum Outcome {
+    Printed(Bytes),
+    /// Why it could not get at the file's key.
+    Locked(&'static str),
+}
+
+/// Its complaints can quote the file and its keys, so they are not passed on.
+pub(super) fn run(file: &File, format: Format, loader: &Loader) -> Result<Outcome> {
+    if !loader.is_user() {
+        return Ok(Outcome::Locked("a server never runs sops"));
+    }
+    let broken = |error: std::io::Error| Error::upstream(format!("sops cannot be run: {}", error.kind()));
+    // The bytes that were read, still encrypted: the file may be remote, or a pipe.
+    let mut input = tempfile::NamedTempFile::new().map_err(broken)?;
+    input.write_all(file.text()?.as_bytes()).map_err(broken)?;
+    let mut command = Command::new("sops");
+    command.args(["--decrypt", "--input-type", format.name(), "--output-type", format.name()]).arg(input.path());
+    command.stdin(Stdio::null()).kill_on_drop(true);
+    let output = match loader.wait(async { command.output().await })? {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            return Ok(Outcome::Locked("sops, which is needed for this, is not installed"));
+        }
+        output => output.map_err(broken)?,
+    };
+    loader.budget().charge_memory(2 * output.stdout.len())?;
+    match output.status.code() {
+        Some(0) => Ok(Outcome::Printed(output.stdout.into())),
+        Some(NO_DATA_KEY) => Ok(Outcome::Locked("sops cannot get its key, and `sops -d` on it says why")),
+        Some(MAC_MISMATCH) => Err(Error::invalid_source(crate::sops::TAMPERED)),
+        _ => Err(Error::invalid_source("sops cannot decrypt this file; `sops -d` on it says why")),
+    }
+}

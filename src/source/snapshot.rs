@@ -1,0 +1,60 @@
+//! Whether what a request has read is still so.
+
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+
+use super::fetched::Fetched;
+use super::local::LocalFolder;
+use super::remote::{Fetch, Remote};
+use crate::budget::Budget;
+use crate::report::ErrorCode;
+use crate::work::Look;
+
+/// All that one request has read, listed, fetched or found absent.
+pub(crate) struct Snapshot {
+    pub(super) local: Arc<LocalFolder>,
+    pub(super) looks: Vec<Look>,
+    pub(super) fetches: Vec<(Fetch, Result<Fetched, ErrorCode>)>,
+    /// A program or Vault had a part, and only asking again can tell what they say now.
+    pub(super) has_outside_input: bool,
+}
+
+impl Snapshot {
+    /// Whether all the local files were of one version: none has been written since, and git is not half way
+    /// through a checkout of `project`.
+    pub fn is_of_one_version(&self, project: &str, budget: &Budget) -> bool {
+        if self.local.is_fixed() {
+            return true;
+        }
+        // The lock comes first. A checkout that is over by now has changed a file that was read before its end.
+        if self.local.is_being_checked_out(project) {
+            tracing::debug!("git is checking out {project}");
+            return false;
+        }
+        let now = self.local.afresh(&self.looks);
+        let changed = self.looks.iter().find(|look| !now.is_untouched(look, budget));
+        changed.inspect(|look| tracing::debug!("{} has changed while it was read", look.path)).is_none()
+    }
+
+    /// Whether the same request would read the same now.
+    pub async fn is_current(&self, remote: &Remote, budget: &Arc<Budget>) -> bool {
+        if self.has_outside_input {
+            return false;
+        }
+        let now = self.local.afresh(&self.looks);
+        if let Some(look) = self.looks.iter().find(|look| !now.shows_the_same(look, budget)) {
+            tracing::debug!("{} has changed", look.path);
+            return false;
+        }
+        let is_same = async |(fetch, before): &(Fetch, Result<Fetched, ErrorCode>)| {
+            let is_same = remote.fetch(fetch, budget).await.map_err(|error| error.code()) == *before;
+            if !is_same {
+                tracing::debug!("{} has changed", fetch.label);
+            }
+            is_same
+        };
+        let answers = futures_util::stream::iter(&self.fetches).map(is_same);
+        answers.buffer_unordered(budget.limits.max_fetches.max(1)).all(std::future::ready).await
+    }
+}

@@ -1,0 +1,186 @@
+//! What a piece of work has read.
+//!
+//! Files are read far below the code that knows which release they are for. So each thread has the record of its
+//! current piece at hand, and whoever reads adds a [`Note`] to that.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use crate::budget::{Budget, with_own_share};
+use crate::folder::{self, DirEntry, EntryKind, FileVersion, Folder};
+use crate::report::{Error, ErrorCode, Warning};
+use crate::value::Text;
+
+#[derive(Clone)]
+pub(crate) enum Note {
+    Look(Look),
+    /// Kubernetes objects of this name were looked for, whether or not there are any.
+    ObjectName(Text),
+    /// A file that the request names, or that holds a chart's defaults.
+    Layer(Reading),
+    /// A file that something else led to, such as a helmfile's base or a template's helper.
+    File(Reading),
+    /// It holds for every release that uses this piece of work.
+    Warning(Box<Warning>),
+}
+
+/// What was seen at a local path.
+#[derive(Clone)]
+pub(crate) struct Look {
+    pub path: String,
+    pub seen: Seen,
+    /// Which file on the disk the contents are of. An upload, a pipe and a commit's file have none.
+    pub version: Option<FileVersion>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Seen {
+    Contents(Result<Bytes, ErrorCode>),
+    Listing(Result<Vec<DirEntry>, ErrorCode>),
+    Kind(Result<Option<EntryKind>, ErrorCode>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Reading {
+    pub label: String,
+    pub bytes: Bytes,
+    pub revision: Option<String>,
+}
+
+/// The notes of one piece of work, and the records of the pieces that it used. Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct Record(Option<Arc<Contents>>);
+
+#[derive(Clone, Default)]
+struct Contents {
+    notes: Vec<Note>,
+    parts: Vec<Record>,
+    /// Here or in a part. Few records have any, and the others need not be searched.
+    has_warnings: bool,
+}
+
+thread_local!(static CURRENT: RefCell<Option<Contents>> = const { RefCell::new(None) });
+
+/// Brings back the record of the work around a piece, after a panic too.
+struct Outer(Option<Contents>);
+
+impl Drop for Outer {
+    fn drop(&mut self) {
+        CURRENT.set(self.0.take());
+    }
+}
+
+/// Does one piece of work. What it reads counts for the work around it too.
+pub(crate) fn run<T>(job: impl FnOnce() -> T) -> (T, Record) {
+    let outer = Outer(CURRENT.replace(Some(Contents::default())));
+    let outcome = with_own_share(job);
+    let record = Record::of(CURRENT.take());
+    drop(outer);
+    record.add_to_current();
+    (outcome, record)
+}
+
+/// Adds to the record of the current piece of work, if there is one.
+pub(crate) fn note(note: Note) {
+    CURRENT.with_borrow_mut(|current| {
+        if let Some(current) = current {
+            current.has_warnings |= matches!(note, Note::Warning(_));
+            current.notes.push(note);
+        }
+    });
+}
+
+/// What the current piece of work has read up to now.
+pub(crate) fn record_so_far() -> Record {
+    Record::of(CURRENT.with_borrow(Clone::clone))
+}
+
+impl Look {
+    /// Whether the same look at other files sees the same.
+    pub fn holds_in(&self, files: &dyn Folder, budget: &Budget) -> bool {
+        let code = |error: Error| error.code();
+        let again = match self.seen {
+            Seen::Contents(_) => Seen::Contents(files.read(&self.path, budget).map_err(code)),
+            Seen::Listing(_) => Seen::Listing(files.list(&self.path, budget).map_err(code)),
+            Seen::Kind(_) => Seen::Kind(files.kind(&self.path, budget).map_err(code)),
+        };
+        again == self.seen
+    }
+}
+
+impl Record {
+    fn of(contents: Option<Contents>) -> Self {
+        Self(contents.filter(|contents| !contents.notes.is_empty() || !contents.parts.is_empty()).map(Arc::new))
+    }
+
+    /// Makes this a part of the record of the current piece of work, which uses its result.
+    pub fn add_to_current(&self) {
+        let Some(contents) = &self.0 else { return };
+        CURRENT.with_borrow_mut(|current| {
+            if let Some(current) = current
+                && current.parts.last().is_none_or(|last| last.address() != self.address())
+            {
+                current.has_warnings |= contents.has_warnings;
+                current.parts.push(self.clone());
+            }
+        });
+    }
+
+    /// It is the same for clones, and differs for all other records that are alive and not empty.
+    pub fn address(&self) -> usize {
+        self.0.as_ref().map_or(0, |contents| Arc::as_ptr(contents).addr())
+    }
+
+    /// Without those of its parts.
+    pub fn own_notes(&self) -> &[Note] {
+        self.0.as_ref().map_or(&[], |contents| &contents.notes)
+    }
+
+    pub fn parts(&self) -> &[Self] {
+        self.0.as_ref().map_or(&[], |contents| &contents.parts)
+    }
+
+    /// The layers in order, and then the other files by label, since threads may read those in any order.
+    pub fn readings(&self) -> Vec<Reading> {
+        let mut layers = Vec::new();
+        let mut others = BTreeMap::new();
+        for note in self.notes_where(|_| true) {
+            match note {
+                Note::Layer(reading) => layers.push(reading),
+                Note::File(reading) => drop(others.insert(&reading.label, reading)),
+                Note::Look(_) | Note::ObjectName(_) | Note::Warning(_) => {}
+            }
+        }
+        let layer_labels: BTreeSet<String> = layers.iter().map(|layer| folder::clean(&layer.label)).collect();
+        let others = others.into_values().filter(|other| !layer_labels.contains(&folder::clean(&other.label)));
+        layers.into_iter().chain(others).cloned().collect()
+    }
+
+    /// Each once, in the order of their text.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = BTreeMap::new();
+        for note in self.notes_where(|contents| contents.has_warnings) {
+            if let Note::Warning(warning) = note {
+                warnings.insert(warning.to_string(), Warning::clone(warning));
+            }
+        }
+        warnings.into_values().collect()
+    }
+
+    /// The notes of this record and of its parts, as far as those are wanted. A part that comes twice counts once.
+    fn notes_where(&self, is_wanted: fn(&Contents) -> bool) -> Vec<&Note> {
+        let mut notes = Vec::new();
+        let mut visited = HashSet::new();
+        let mut pending = vec![self];
+        while let Some(record) = pending.pop() {
+            if record.0.as_deref().is_some_and(is_wanted) && visited.insert(record.address()) {
+                notes.extend(record.own_notes());
+                pending.extend(record.parts().iter().rev());
+            }
+        }
+        notes
+    }
+}
