@@ -16,6 +16,7 @@ mod user_sops;
 mod vault;
 mod vault_login;
 mod vault_session;
+mod vault_tls;
 mod viewing;
 
 pub(crate) use expansion::References;

@@ -1,12 +1,11 @@
 //! Which Vault a reference means, and whose token goes to it.
 
-use std::path::PathBuf;
-
 use serde_json::json;
 use url::Url;
 
 use super::reference::Reference;
 use super::state::Secrets;
+use super::vault_tls::Tls;
 use crate::report::{Error, Result};
 use crate::source::Loader;
 use crate::source::http::Secret;
@@ -19,12 +18,13 @@ pub(super) struct Settings {
     pub address: Url,
     pub namespace: Option<String>,
     pub login: Login,
-    /// A file of certificate authorities.
-    pub authority: Option<PathBuf>,
+    pub tls: Tls,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Login {
+    /// A Vault proxy can add a token of its own.
+    None,
     Token(String),
     /// A POST that answers with a token.
     Exchange {
@@ -45,25 +45,31 @@ impl Caller<'_> {
         let address = self.address(reference)?;
         let namespace =
             reference.setting("namespace", self.secrets).or_else(|| self.secrets.variable("VAULT_NAMESPACE"));
-        let authority = self.secrets.variable("VAULT_CACERT").filter(|_| self.loader.is_user()).map(PathBuf::from);
+        let tls = if self.loader.is_user() { Tls::of_user(&address, self.secrets)? } else { Tls::default() };
         if let Some(login) = self.own_login(reference)? {
-            return Ok(Settings { address, namespace, login, authority });
+            return Ok(Settings { address, namespace, login, tls });
         }
         if self.loader.is_user() {
-            return Err(Error::upstream("there is no Vault token; set VAULT_TOKEN, or run `vault login`"));
+            return Ok(Settings { address, namespace, login: Login::None, tls });
         }
         let bindings = self.loader.sources().access.vaults.iter().filter(|binding| binding.covers(&address, path));
         let bindings = bindings.filter(|binding| namespace.is_none() || namespace == binding.namespace);
         let unbound = "`vault` in the server's config binds no token to this Vault and path; send VAULT_TOKEN in `env`";
         let binding = bindings.max_by_key(|binding| binding.path.len()).ok_or_else(|| Error::forbidden(unbound))?;
-        let token = binding.token.read().map_err(|_| Error::upstream("the server's Vault token cannot be read"))?;
-        Ok(Settings { address, namespace: binding.namespace.clone(), login: Login::Token(token), authority })
+        let unreadable = |_| Error::upstream("the server's Vault token cannot be read");
+        let login = match &binding.token {
+            Some(token) => Login::Token(token.read().map_err(unreadable)?),
+            None => Login::None,
+        };
+        Ok(Settings { address, namespace: binding.namespace.clone(), login, tls })
     }
 
     fn address(&self, reference: &Reference) -> Result<Url> {
         let setting = |name| reference.setting(name, self.secrets);
         let by_host = || Some(format!("{}://{}", setting("proto").as_deref().unwrap_or("https"), setting("host")?));
-        let Some(text) = setting("address").or_else(by_host).or_else(|| self.secrets.variable("VAULT_ADDR")) else {
+        // An agent takes all calls, whichever Vault the reference names.
+        let named = self.secrets.variable("VAULT_AGENT_ADDR").or_else(|| setting("address")).or_else(by_host);
+        let Some(text) = named.or_else(|| self.secrets.variable("VAULT_ADDR")) else {
             let first = self.loader.sources().access.vaults.first().map(|binding| binding.address.clone());
             return first.ok_or_else(|| Error::upstream("no Vault is named; set VAULT_ADDR, or add ?address=URL"));
         };

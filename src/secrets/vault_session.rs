@@ -9,10 +9,13 @@ use serde::de::DeserializeOwned;
 use url::Url;
 
 use super::vault_login::{Login, Settings};
+use super::vault_tls::Tls;
 use crate::budget::over_time;
 use crate::report::{Error, Result};
-use crate::source::http::{Client, read_body};
-use crate::source::{Access, Cache, Loader};
+use crate::source::Loader;
+use crate::source::http::{Client, read_body, redirect_target};
+
+const TOKEN: &str = "x-vault-token";
 
 pub(super) struct Session {
     loader: Arc<Loader>,
@@ -33,23 +36,26 @@ struct Auth {
 
 impl Session {
     pub fn log_in(settings: &Settings, loader: Arc<Loader>) -> Result<Self> {
-        let client = client(settings, &loader);
+        let client = client(settings, &loader)?;
         let mut session = Self { loader, client, address: settings.address.clone(), headers: HeaderMap::new() };
+        // A proxy may require it, as a sign that no browser or misled server is calling.
+        session.headers.insert("x-vault-request", HeaderValue::from_static("true"));
         if let Some(namespace) = &settings.namespace {
             session.headers.insert("x-vault-namespace", sensitive(namespace)?);
         }
         let token = match &settings.login {
+            Login::None => return Ok(session),
             Login::Token(token) => token.clone(),
             Login::Exchange { path, body } => {
                 let reply: Option<LoggedIn> = session.ask(path, None, Some(body.clone().into()))?;
                 reply.ok_or_else(|| Error::upstream("Vault has no such way to log in"))?.auth.client_token
             }
         };
-        session.headers.insert("x-vault-token", sensitive(&token)?);
+        session.headers.insert(TOKEN, sensitive(&token)?);
         Ok(session)
     }
 
-    /// `None` for a 404. The reply enters no cache, and no redirect is followed, since the token would go along.
+    /// `None` for a 404. The reply enters no cache.
     pub fn ask<T: DeserializeOwned>(
         &self,
         path: &str,
@@ -64,10 +70,19 @@ impl Session {
         }
         let budget = self.loader.budget();
         let ask = async {
-            let response = self.client.send(&url, &self.headers, body.as_ref(), budget).await?;
+            let mut response = self.client.send(&url, &self.headers, body.as_ref(), budget).await?;
+            // A standby sends the call on to the active node, once, and the token goes along.
+            if matches!(response.status().as_u16(), 301 | 302 | 307)
+                && let Some(active) = redirect_target(&response)?
+            {
+                response = self.client.send(&active, &self.headers, body.as_ref(), budget).await?;
+            }
             match response.status() {
                 StatusCode::OK => read_body(response, budget).await.map(Some),
                 StatusCode::NOT_FOUND => Ok(None),
+                StatusCode::FORBIDDEN if body.is_none() && !self.headers.contains_key(TOKEN) => {
+                    Err(Error::upstream("there is no Vault token; set VAULT_TOKEN, or run `vault login`"))
+                }
                 StatusCode::FORBIDDEN => Err(Error::upstream("Vault answered 403; check the token and its policies")),
                 status => Err(Error::upstream(format!("Vault answered {status}"))),
             }
@@ -81,12 +96,12 @@ impl Session {
     }
 }
 
-/// The authority that a user has for Vault is trusted for Vault alone.
-fn client(settings: &Settings, loader: &Loader) -> Arc<Client> {
-    let Some(authority) = &settings.authority else { return Arc::clone(&loader.sources().remote.http) };
-    let mut access = Access::clone(&loader.sources().access);
-    access.ca_files.push(authority.clone());
-    Arc::new(Client::new(Arc::new(access), Cache::default(), loader.budget().limits))
+fn client(settings: &Settings, loader: &Loader) -> Result<Arc<Client>> {
+    let sources = loader.sources();
+    if settings.tls == Tls::default() {
+        return Ok(Arc::clone(&sources.remote.http));
+    }
+    Ok(Arc::new(sources.remote.http.with_tls(settings.tls.config(&sources.access.ca_files)?)))
 }
 
 fn sensitive(text: &str) -> Result<HeaderValue> {

@@ -31,7 +31,8 @@ pub(crate) struct VaultBinding {
     /// As references write it, without KV 2's `data/`. Empty for all that the token can read.
     pub path: String,
     pub namespace: Option<String>,
-    pub token: Secret,
+    /// None for a Vault proxy, which adds its own.
+    pub token: Option<Secret>,
 }
 
 impl Scope {

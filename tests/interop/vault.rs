@@ -2,10 +2,13 @@
 
 use std::process::{Command, Stdio};
 
+use axum::Router;
+use axum::http::Uri;
+use axum::response::Redirect;
 use serde_json::{Value, json};
 
 use crate::sops::Home;
-use crate::support::{Process, Service, eventually, failure, free_port, stdout, write};
+use crate::support::{Process, Service, Upstream, eventually, failure, free_port, stdout, write};
 use crate::tools::{PROBE, probed, tool};
 
 const TOKEN: &str = "test-root-token";
@@ -84,6 +87,11 @@ struct Vault {
 
 impl Vault {
     async fn start() -> Self {
+        Self::start_with("http").await
+    }
+
+    /// With `https`, its authority is in `tls/vault-ca.pem`.
+    async fn start_with(scheme: &str) -> Self {
         let home = Home::new();
         let listen = format!("127.0.0.1:{}", free_port());
         let mut server = tool("vault", home.path());
@@ -96,10 +104,14 @@ impl Vault {
             "-dev-listen-address",
             &listen,
         ]);
+        if scheme == "https" {
+            std::fs::create_dir(home.path().join("tls")).unwrap();
+            server.args(["-dev-tls", "-dev-tls-cert-dir=tls"]);
+        }
         let process = Process::start(server.stdout(Stdio::null()).stderr(Stdio::null()));
-        let vault = Self { address: format!("http://{listen}"), home, _process: process };
+        let vault = Self { address: format!("{scheme}://{listen}"), home, _process: process };
         let first = ["kv", "put", "secret/team/db", "password=first"];
-        eventually("Vault is up", async || vault.tool("vault").args(first).output().unwrap().status.success()).await;
+        eventually("Vault is up", async || vault.cli().args(first).output().unwrap().status.success()).await;
         vault.run(&["secrets", "enable", "-path=old", "-version=1", "kv"]);
         vault.put("secret/team/db", &json!({"user": "app", "password": "s3cr,et \"2\"", "nested": {"key": "deep"}}));
         vault.put("old/db", &json!({"password": "older", "flag": true, "port": 5432}));
@@ -125,7 +137,30 @@ impl Vault {
     }
 
     fn run(&self, arguments: &[&str]) -> String {
-        stdout(self.tool("vault").args(arguments))
+        stdout(self.cli().args(arguments))
+    }
+
+    fn cli(&self) -> Command {
+        let mut vault = self.tool("vault");
+        vault.env("VAULT_SKIP_VERIFY", "true");
+        vault
+    }
+
+    /// With these variables, helmfile and valuesd must both read the secret, or else both fail.
+    #[track_caller]
+    fn assert_both(&self, variables: &[(&str, &str)], outcome: Result<(), &str>) {
+        let mut helmfile = self.tool("helmfile");
+        helmfile.envs(variables.iter().copied()).env("VAULT_MAX_RETRIES", "0").arg("template");
+        let mut valuesd = self.valuesd();
+        valuesd.envs(variables.iter().copied());
+        if let Err(cause) = outcome {
+            assert!(!helmfile.output().unwrap().status.success(), "{variables:?}");
+            let (_, errors) = failure(&mut valuesd);
+            assert!(errors.contains(cause), "{variables:?}: {errors}");
+        } else {
+            assert_eq!(probed(&mut helmfile), json!({"a": "app"}), "{variables:?}");
+            assert_eq!(stdout(&mut valuesd), "{\"a\":\"app\"}\n", "{variables:?}");
+        }
     }
 
     fn logged_in(&self, mut command: Command) -> Command {
@@ -208,4 +243,101 @@ async fn a_command_logs_in_as_helmfile_does_and_a_server_as_its_config_says() {
     assert_eq!(service.merge(request.clone()).await.ok(), json!({"a": "app"}));
     vault.only_value("ref+vault://old/db#/password");
     service.merge(request).await.refused(403, "source_forbidden", "binds no token");
+}
+
+#[tokio::test]
+async fn a_certificate_is_judged_as_helmfile_judges_it() {
+    let vault = Vault::start_with("https").await;
+    vault.only_value("ref+vault://secret/team/db#/user");
+    let authority = std::fs::read_to_string(vault.home.path().join("tls/vault-ca.pem")).unwrap();
+    vault.write("authorities/below/ca.pem", &authority);
+    vault.write("mixed/ca.pem", &authority);
+    vault.write("mixed/notes.txt", "no certificate");
+    vault.assert_both(&[], Ok(()));
+
+    let by_name = vault.address.replace("127.0.0.1", "localhost");
+    let trusted = ("VAULT_CACERT", "tls/vault-ca.pem");
+    for (variables, outcome) in [
+        (&[][..], Err("TLS failed")),
+        (&[("VAULT_SKIP_VERIFY", "1")], Ok(())),
+        (&[("VAULT_SKIP_VERIFY", "false")], Err("TLS failed")),
+        (&[("VAULT_SKIP_VERIFY", "yes"), trusted], Err("VAULT_SKIP_VERIFY")),
+        (&[trusted], Ok(())),
+        (&[("VAULT_CACERT_BYTES", &authority)], Ok(())),
+        (&[("VAULT_CAPATH", "authorities")], Ok(())),
+        (&[("VAULT_CAPATH", "mixed")], Err("VAULT_CAPATH")),
+        (&[("VAULT_CAPATH", "mixed"), trusted], Ok(())),
+        (&[("VAULT_TLS_SERVER_NAME", "other.invalid"), trusted], Err("TLS failed")),
+    ] {
+        vault.assert_both(&[&[("VAULT_ADDR", &*by_name)], variables].concat(), outcome);
+    }
+
+    // No caller can weaken a server's checks.
+    let service = Service::open_to_loopback(&["--root", vault.home.path().to_str().unwrap()]);
+    let env = json!({"VAULT_ADDR": vault.address, "VAULT_TOKEN": TOKEN, "VAULT_SKIP_VERIFY": "1"});
+    let request = json!({"helmfile": "helmfile.yaml", "release": "app", "env": env});
+    service.merge(request).await.refused(502, "upstream_failed", "TLS failed");
+}
+
+#[tokio::test]
+async fn a_proxy_adds_the_token() {
+    let vault = Vault::start().await;
+    let listen = format!("127.0.0.1:{}", free_port());
+    vault.write("token", TOKEN);
+    let config = json!({
+        "vault": {"address": vault.address},
+        "auto_auth": {"method": [{"type": "token_file", "config": {"token_file_path": "token"}}]},
+        "api_proxy": {"use_auto_auth_token": true},
+        "listener": [{"tcp": {"address": listen, "tls_disable": true, "require_request_header": true}}],
+    });
+    vault.write("proxy.json", &config.to_string());
+    let mut proxy = vault.tool("vault");
+    let _proxy =
+        Process::start(proxy.args(["proxy", "-config=proxy.json"]).stdout(Stdio::null()).stderr(Stdio::null()));
+    let proxy = format!("http://{listen}");
+    let no_token = ("VAULT_TOKEN", "");
+    let read = || vault.cli().envs([no_token, ("VAULT_ADDR", &proxy)]).args(["kv", "get", "secret/team/db"]).output();
+    eventually("the proxy has logged in", async || read().unwrap().status.success()).await;
+
+    vault.only_value("ref+vault://secret/team/db#/user");
+    vault.assert_both(&[no_token], Err("there is no Vault token"));
+    vault.assert_both(&[no_token, ("VAULT_ADDR", &proxy)], Ok(()));
+    vault.only_value(&format!("ref+vault://secret/team/db?address={}#/user", vault.address));
+    vault.assert_both(&[no_token, ("VAULT_AGENT_ADDR", &proxy)], Ok(()));
+
+    // A server lends the proxy's rights only where its config does.
+    vault.write("config.yaml", &json!({"vault": [{"url": proxy, "path": "secret/team"}]}).to_string());
+    let mut serve = Service::command();
+    serve.current_dir(vault.home.path()).args(["--root=.", "--config=config.yaml", "--allow-private=127.0.0.1"]);
+    let service = Service::run(&mut serve);
+    let request = json!({"helmfile": "helmfile.yaml", "release": "app", "env": {"VAULT_AGENT_ADDR": proxy}});
+    assert_eq!(service.merge(request.clone()).await.ok(), json!({"a": "app"}));
+    vault.only_value("ref+vault://old/db#/password");
+    service.merge(request).await.refused(403, "source_forbidden", "binds no token");
+}
+
+async fn standby_of(active: String) -> Upstream {
+    Upstream::start(Router::new().fallback(async move |uri: Uri| Redirect::temporary(&format!("{active}{uri}")))).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_standby_is_followed_once_and_under_the_egress_policy() {
+    let vault = Vault::start().await;
+    vault.write("read.hcl", "path \"secret/data/team/*\" { capabilities = [\"read\"] }");
+    vault.run(&["policy", "write", "read", "read.hcl"]);
+    vault.run(&["auth", "enable", "userpass"]);
+    vault.run(&["write", "auth/userpass/users/me", "password=word", "token_policies=read"]);
+    let standby = standby_of(vault.address.clone()).await;
+    let second = standby_of(standby.at("")).await;
+    for query in ["?auth_method=userpass&username=me&password_env=WORD", ""] {
+        vault.only_value(&format!("ref+vault://secret/team/db{query}#/user"));
+        vault.assert_both(&[("VAULT_ADDR", &standby.at("")), ("WORD", "word")], Ok(()));
+    }
+    vault.assert_both(&[("VAULT_ADDR", &second.at(""))], Err("307"));
+
+    let env = json!({"VAULT_ADDR": standby.at("").replace("127.0.0.1", "localhost"), "VAULT_TOKEN": TOKEN});
+    let request = json!({"helmfile": "helmfile.yaml", "release": "app", "env": env});
+    let serve = |hosts| Service::start(&["--root", vault.home.path().to_str().unwrap(), "--allow-private", hosts]);
+    assert_eq!(serve("localhost,127.0.0.1").merge(request.clone()).await.ok(), json!({"a": "app"}));
+    serve("localhost").merge(request).await.refused(403, "source_forbidden", "127.0.0.1");
 }

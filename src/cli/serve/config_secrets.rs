@@ -27,11 +27,14 @@ pub(super) fn vault_binding(mut fields: Fields) -> Result<VaultBinding, String> 
     let address = fields.remove("url").and_then(|url| Url::parse(&url).ok()).filter(is_plain);
     let address = address.ok_or("url must be Vault's http or https address, without a user or a query")?;
     let token = match (fields.remove("token"), fields.remove("token-file")) {
-        (Some(text), None) => Secret::Text(text),
-        (None, Some(path)) => Secret::File(path.into()),
-        _ => return Err("give either token or token-file".to_owned()),
+        (Some(text), None) => Some(Secret::Text(text)),
+        (None, Some(path)) => Some(Secret::File(path.into())),
+        (None, None) => None,
+        (Some(_), Some(_)) => return Err("give token or token-file, and not both".to_owned()),
     };
-    token.read().map_err(|error| format!("token-file: {error}"))?;
+    if let Some(token) = &token {
+        token.read().map_err(|error| format!("token-file: {error}"))?;
+    }
     let path = fields.remove("path").unwrap_or_default().trim_matches('/').to_owned();
     Ok(VaultBinding { address, path, namespace: fields.remove("namespace"), token })
 }

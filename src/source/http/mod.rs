@@ -46,7 +46,7 @@ impl Client {
     }
 
     /// A client for a host that has TLS settings of its own. It shares no reply with this one.
-    pub(super) fn with_tls(&self, tls: rustls::ClientConfig) -> Self {
+    pub fn with_tls(&self, tls: rustls::ClientConfig) -> Self {
         let replies = Replies::new(Cache::default(), self.access.cache_ttl);
         Self { replies, access: Arc::clone(&self.access), transport: self.transport.with_tls(tls) }
     }
@@ -173,7 +173,7 @@ pub(crate) fn parse_url(text: &str) -> Result<Url> {
     Ok(url)
 }
 
-fn redirect_target(response: &Response) -> Result<Option<Url>> {
+pub(crate) fn redirect_target(response: &Response) -> Result<Option<Url>> {
     if !matches!(response.status().as_u16(), 301 | 302 | 303 | 307 | 308) {
         return Ok(None);
     }
