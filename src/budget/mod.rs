@@ -5,20 +5,21 @@
 //! in a [share](with_own_share). [`Turns`] keeps long jobs from holding up short ones.
 
 mod limits;
+mod pool;
 mod share;
 mod turns;
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
 
 pub use limits::Limits;
 pub(crate) use limits::{over_count, over_size, over_time};
+pub(crate) use pool::{MemoryPool, Reservation};
 pub(crate) use share::{Work, with_own_share};
-pub(crate) use turns::{Turns, step_aside};
+pub(crate) use turns::{Helper, Turns, step_aside};
 
 use crate::report::{Error, ErrorCode, Result};
 
@@ -27,24 +28,8 @@ pub(crate) const NODE_BYTES: usize = 128;
 /// The clock is read once in this many nodes or steps.
 const CLOCK_INTERVAL: usize = 4096;
 const SMALL_REQUEST: usize = 4 << 20;
-
-/// The memory that all requests under way have reserved.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct MemoryPool(Arc<Pool>);
-
-#[derive(Debug, Default)]
-struct Pool {
-    reserved: AtomicUsize,
-    /// Large requests grow bit by bit, and could all fail together just short of their ends. So the last
-    /// quarter is for small ones, and for one large one at a time.
-    is_last_quarter_taken: AtomicBool,
-}
-
-impl MemoryPool {
-    pub fn reserved(&self) -> usize {
-        self.0.reserved.load(Relaxed)
-    }
-}
+/// How long the oldest large request waits for memory. Requests give way well within it, and slow readers may not.
+const MEMORY_PATIENCE: Duration = Duration::from_secs(5);
 
 /// One request's running totals. Its memory returns to the pool when it is dropped.
 #[derive(Debug)]
@@ -59,7 +44,8 @@ pub(crate) struct Budget {
     template_memory: AtomicUsize,
     cancelled: AtomicBool,
     cancellation: Notify,
-    holds_last_quarter: AtomicBool,
+    /// The pool knows it as a large request.
+    is_large: AtomicBool,
 }
 
 /// A budget's counts at one moment.
@@ -85,7 +71,7 @@ impl Budget {
             template_memory: AtomicUsize::new(0),
             cancelled: AtomicBool::new(false),
             cancellation: Notify::new(),
-            holds_last_quarter: AtomicBool::new(false),
+            is_large: AtomicBool::new(false),
         }
     }
 
@@ -96,17 +82,12 @@ impl Budget {
 
     /// Reserves memory until the request ends.
     pub fn charge_memory(&self, bytes: usize) -> Result<()> {
-        let limit = self.limits.max_memory;
-        if self.memory.load(Relaxed).saturating_add(bytes) > limit {
-            return Err(over_size("the memory that this request needs", limit, "max-memory"));
+        let total = self.total_with(bytes)?;
+        if total > SMALL_REQUEST && !self.is_large.swap(true, Relaxed) {
+            self.pool.add_large(self.started);
         }
-        let reserve = |most: usize| {
-            let fit = |reserved: usize| reserved.checked_add(bytes).filter(|&total| total <= most);
-            self.pool.0.reserved.fetch_update(Relaxed, Relaxed, fit).is_ok()
-        };
-        let is_reserved = reserve(limit / 4 * 3) || (self.may_use_last_quarter(bytes) && reserve(limit));
-        if !is_reserved {
-            return Err(memory_is_taken());
+        if !self.pool.reserve(bytes, self.memory_for_any()) {
+            self.reserve_from_last_quarter(bytes)?;
         }
         self.memory.fetch_add(bytes, Relaxed);
         Ok(())
@@ -114,7 +95,7 @@ impl Budget {
 
     /// Counts memory that is in use already, so there is nothing to refuse.
     pub fn hold_memory(&self, bytes: usize) {
-        self.pool.0.reserved.fetch_add(bytes, Relaxed);
+        self.pool.reserve(bytes, usize::MAX);
         self.memory.fetch_add(bytes, Relaxed);
     }
 
@@ -240,14 +221,14 @@ impl Budget {
         for (counter, total) in self.counters().into_iter().zip(totals) {
             counter.fetch_min(total, Relaxed);
         }
-        self.pool.0.reserved.fetch_sub(memory - self.memory.load(Relaxed), Relaxed);
+        self.pool.give_back(memory - self.memory.load(Relaxed));
     }
 
     fn counters(&self) -> [&AtomicUsize; 5] {
         [&self.memory, &self.source_bytes, &self.nodes, &self.steps, &self.template_memory]
     }
 
-    pub fn time_left(&self) -> std::time::Duration {
+    pub fn time_left(&self) -> Duration {
         self.limits.request_timeout.saturating_sub(self.started.elapsed())
     }
 
@@ -257,10 +238,9 @@ impl Budget {
         turns::wait_for_turn(|| self.check_pause())
     }
 
-    /// A large request that is paused gives way when memory runs short, or those that are ahead could not finish.
+    /// A large request that is paused gives way when memory runs short, or the oldest could not finish.
     fn check_pause(&self) -> Result<()> {
-        let is_large = self.memory.load(Relaxed) > SMALL_REQUEST;
-        if is_large && self.pool.reserved() > self.limits.max_memory / 4 * 3 {
+        if self.pool.reserved() > self.memory_for_any() && self.must_give_way() {
             return Err(memory_is_taken());
         }
         self.check_deadline()
@@ -294,12 +274,41 @@ impl Budget {
         }
     }
 
-    fn may_use_last_quarter(&self, bytes: usize) -> bool {
-        if self.memory.load(Relaxed) + bytes <= SMALL_REQUEST || self.holds_last_quarter.load(Relaxed) {
-            return true;
+    /// This request's memory with `bytes` more, unless that could never fit.
+    fn total_with(&self, bytes: usize) -> Result<usize> {
+        let limit = self.limits.max_memory;
+        let total = self.memory.load(Relaxed).saturating_add(bytes);
+        if total > limit {
+            Err(over_size("the memory that this request needs", limit, "max-memory"))
+        } else {
+            Ok(total)
         }
-        let is_chosen = !self.pool.0.is_last_quarter_taken.swap(true, Relaxed);
-        self.holds_last_quarter.fetch_or(is_chosen, Relaxed) || is_chosen
+    }
+
+    fn memory_for_any(&self) -> usize {
+        self.limits.max_memory / 4 * 3
+    }
+
+    fn must_give_way(&self) -> bool {
+        self.is_large.load(Relaxed) && !self.pool.is_oldest_large(self.started)
+    }
+
+    #[cold]
+    fn reserve_from_last_quarter(&self, bytes: usize) -> Result<()> {
+        if self.must_give_way() {
+            return Err(memory_is_taken());
+        }
+        let since = Instant::now();
+        while !self.pool.reserve(bytes, self.limits.max_memory) {
+            let may_wait = self.is_large.load(Relaxed) && since.elapsed() < MEMORY_PATIENCE;
+            if !may_wait || !turns::pause() {
+                return Err(memory_is_taken());
+            }
+            // Its own other threads may have taken the rest.
+            self.total_with(bytes)?;
+            self.check_deadline()?;
+        }
+        Ok(())
     }
 
     fn take_turn_at_intervals(&self, total: usize, added: usize) -> Result<()> {
@@ -309,9 +318,9 @@ impl Budget {
 
 impl Drop for Budget {
     fn drop(&mut self) {
-        self.pool.0.reserved.fetch_sub(*self.memory.get_mut(), Relaxed);
-        if *self.holds_last_quarter.get_mut() {
-            self.pool.0.is_last_quarter_taken.store(false, Relaxed);
+        self.pool.give_back(*self.memory.get_mut());
+        if *self.is_large.get_mut() {
+            self.pool.remove_large(self.started);
         }
     }
 }
@@ -370,6 +379,23 @@ mod tests {
         assert!(release(11).unwrap_err().detail().contains("steps that kustomize takes"));
         release(1).unwrap();
         assert!(release(10).unwrap_err().detail().contains("--max-request-steps"));
+    }
+
+    #[test]
+    fn the_oldest_large_request_waits_for_the_memory_of_those_that_give_way() {
+        let limits = Limits { max_memory: 100 << 20, ..Limits::default() };
+        let pool = MemoryPool::default();
+        let [oldest, younger] = [(); 2].map(|()| Budget::new(limits, pool.clone()));
+        younger.charge_memory(60 << 20).unwrap();
+        oldest.charge_memory(30 << 20).unwrap();
+        std::thread::scope(|scope| {
+            let waiting =
+                scope.spawn(|| std::sync::Arc::<Turns>::default().run(None, || oldest.charge_memory(60 << 20)));
+            assert_eq!(younger.charge_memory(1).unwrap_err().code(), ErrorCode::Overloaded);
+            drop(younger);
+            waiting.join().unwrap().unwrap();
+        });
+        assert_eq!(oldest.charge_memory(20 << 20).unwrap_err().code(), ErrorCode::LimitExceeded);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use crate::report::Result;
 
@@ -26,14 +26,30 @@ const ABSENCE: Duration = Duration::from_millis(250);
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
+/// Each thread has a stack of its own, and more helpers than cores would speed nothing up.
+static HELPERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CORES));
+
 thread_local!(static JOB: RefCell<Option<Job>> = const { RefCell::new(None) });
 
 #[derive(Default)]
 pub(crate) struct Turns {
     started_jobs: AtomicU64,
-    /// By the order of their start.
-    long_jobs: Mutex<BTreeMap<u64, Standing>>,
+    long_jobs: Mutex<BTreeMap<Age, Standing>>,
     job_left: Condvar,
+}
+
+/// The oldest comes first. A helper is as old as the job that it helps.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Age {
+    job: u64,
+    thread: u64,
+}
+
+/// The right to start one more thread for a job.
+pub(crate) struct Helper {
+    turns: Arc<Turns>,
+    age: Age,
+    _permit: SemaphorePermit<'static>,
 }
 
 struct Standing {
@@ -43,7 +59,7 @@ struct Standing {
 
 struct Job {
     turns: Arc<Turns>,
-    number: u64,
+    age: Age,
     /// The thread's processor time at the job's start.
     start: Duration,
     next_look: Instant,
@@ -63,16 +79,16 @@ impl Drop for Running {
 }
 
 impl Turns {
-    /// Those that this thread's job takes, for the threads that it starts.
-    pub fn current() -> Arc<Self> {
-        JOB.with_borrow(|job| job.as_ref().map(|job| Arc::clone(&job.turns))).unwrap_or_default()
-    }
-
     /// Runs a job on this thread, which must be one that may block.
     pub fn run<T>(self: Arc<Self>, short_slot: Option<OwnedSemaphorePermit>, work: impl FnOnce() -> T) -> T {
+        let number = self.next_number();
+        self.run_as(Age { job: number, thread: number }, short_slot, work)
+    }
+
+    fn run_as<T>(self: Arc<Self>, age: Age, short_slot: Option<OwnedSemaphorePermit>, work: impl FnOnce() -> T) -> T {
         JOB.set(Some(Job {
-            number: self.started_jobs.fetch_add(1, Ordering::Relaxed),
             turns: self,
+            age,
             start: processor_time(),
             next_look: Instant::now() + MOMENT,
             short_slot,
@@ -81,8 +97,27 @@ impl Turns {
         work()
     }
 
-    fn long_jobs(&self) -> MutexGuard<'_, BTreeMap<u64, Standing>> {
+    fn next_number(&self) -> u64 {
+        self.started_jobs.fetch_add(1, Ordering::Relaxed)
+    }
+
+    fn long_jobs(&self) -> MutexGuard<'_, BTreeMap<Age, Standing>> {
         self.long_jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Helper {
+    /// For this thread's job, unless the process has a helper for each core already.
+    pub fn hire() -> Option<Self> {
+        let _permit = HELPERS.try_acquire().ok()?;
+        let helped = JOB.with_borrow(|job| job.as_ref().map(|job| (Arc::clone(&job.turns), job.age.job)));
+        let (turns, job) = helped.unwrap_or_default();
+        Some(Self { age: Age { job, thread: turns.next_number() }, turns, _permit })
+    }
+
+    /// Runs its part of the job on this thread.
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        self.turns.run_as(self.age, None, work)
     }
 }
 
@@ -94,6 +129,15 @@ pub(crate) fn step_aside<T>(wait: impl FnOnce() -> T) -> T {
     let outcome = wait();
     JOB.set(Some(job));
     outcome
+}
+
+/// Sleeps for a moment and says so, unless this thread runs no job and so must not block.
+pub(super) fn pause() -> bool {
+    let may_block = JOB.with_borrow(Option::is_some);
+    if may_block {
+        std::thread::sleep(PAUSE);
+    }
+    may_block
 }
 
 /// Pauses this thread's job, if it has one, until its turn comes or `may_wait` fails.
@@ -111,8 +155,8 @@ impl Job {
             self.short_slot = None;
             let mut jobs = self.turns.long_jobs();
             loop {
-                jobs.insert(self.number, Standing { used, asked: Instant::now() });
-                if has_turn(self.number, &jobs, *CORES) {
+                jobs.insert(self.age, Standing { used, asked: Instant::now() });
+                if has_turn(self.age, &jobs, *CORES) {
                     break;
                 }
                 may_wait()?;
@@ -124,16 +168,16 @@ impl Job {
     }
 
     fn leave(&self) {
-        if self.turns.long_jobs().remove(&self.number).is_some() {
+        if self.turns.long_jobs().remove(&self.age).is_some() {
             self.turns.job_left.notify_all();
         }
     }
 }
 
-fn has_turn(number: u64, jobs: &BTreeMap<u64, Standing>, cores: usize) -> bool {
-    let own = &jobs[&number];
+fn has_turn(age: Age, jobs: &BTreeMap<Age, Standing>, cores: usize) -> bool {
+    let own = &jobs[&age];
     let present = || jobs.iter().filter(|(_, other)| own.asked.duration_since(other.asked) < ABSENCE);
-    let is_among_oldest = present().take(cores).any(|(other, _)| *other == number);
+    let is_among_oldest = present().take(cores).any(|(other, _)| *other == age);
     is_among_oldest || (own.used < HEAD_START && present().all(|(_, other)| other.used >= own.used))
 }
 
@@ -152,8 +196,9 @@ mod tests {
             used: Duration::from_millis(used),
             asked: now - Duration::from_millis(absent),
         };
-        let all: BTreeMap<u64, Standing> = (0..).zip(jobs.iter().map(standing)).collect();
-        all.keys().copied().filter(|number| all[number].asked == now && has_turn(*number, &all, 2)).collect()
+        let ages = (0..).map(|job| Age { job, thread: job });
+        let all: BTreeMap<Age, Standing> = ages.zip(jobs.iter().map(standing)).collect();
+        all.keys().filter(|age| all[age].asked == now && has_turn(**age, &all, 2)).map(|age| age.job).collect()
     }
 
     #[test]

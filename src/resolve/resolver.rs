@@ -98,12 +98,13 @@ impl Resolver {
     fn with_snapshots(access: Access, limits: Limits, watched: Option<Snapshots>) -> Self {
         let merge_bytes = limits.max_cache_bytes / MERGE_CACHE_SHARE;
         let cache = Cache::new(limits.max_cache_bytes - merge_bytes);
+        let pool = MemoryPool::default();
         Self(Arc::new(Shared {
             limits,
             sources: Arc::new(Sources::new(access, cache, &limits)),
             merges: MergeCache::new(merge_bytes),
-            pool: MemoryPool::default(),
-            workers: Workers::default(),
+            workers: Workers::new(pool.clone()),
+            pool,
             watched,
         }))
     }

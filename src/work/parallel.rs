@@ -1,12 +1,11 @@
 //! Spreads a worker's independent jobs over the cores.
 
 use std::num::NonZero;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use super::record::run;
-use crate::budget::{Limits, Turns};
+use crate::budget::{Helper, Limits};
 use crate::report::{Error, Result};
 
 /// Each thread holds the working memory of one job.
@@ -26,10 +25,11 @@ pub(crate) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -
         taken.map(|index| (index, run(|| job(&items[index])))).collect::<Vec<_>>()
     };
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS).min(items.len());
-    let turns = Turns::current();
-    let help = || Arc::clone(&turns).run(None, take_jobs);
     thread::scope(|scope| {
-        let start = |_| thread::Builder::new().stack_size(Limits::STACK_BYTES).spawn_scoped(scope, help).ok();
+        let start = |_| {
+            let helper = Helper::hire()?;
+            thread::Builder::new().stack_size(Limits::STACK_BYTES).spawn_scoped(scope, || helper.run(take_jobs)).ok()
+        };
         let others: Vec<_> = (1..threads).map_while(start).collect();
         let mut outcomes = take_jobs();
         for other in others {

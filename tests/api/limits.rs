@@ -208,3 +208,48 @@ async fn running_out_of_descriptors_is_a_503_and_passes() {
         }
     }
 }
+
+#[tokio::test]
+async fn the_stacks_of_waiting_jobs_count_as_memory() {
+    const CLIENTS: usize = 128;
+    let service =
+        Service::start(&["--max-memory=128MiB", "--max-template-steps=1000000000000", "--request-timeout=1h"]);
+    let endless = template(
+        "{{ $all := until 1000 }}{{ range $all }}{{ range $all }}{{ range $all }}{{ range $all }}{{ end }}{{ end }}{{ end }}{{ end }}",
+    );
+    let threads = || std::fs::read_dir(format!("/proc/{}/task", service.process.0.id())).unwrap().count();
+    let idle = threads();
+    let watch = async {
+        eventually("all have come", async || service.metric("requests_in_flight").await > CLIENTS).await;
+        eventually("stacks are reserved", async || service.metric("memory_reserved_bytes").await > 60 << 20).await;
+        // 16 beside the pool, and 4 MiB each within half of it.
+        assert!(threads() - idle <= 16 + 16, "{} threads", threads());
+        assert_eq!(service.get("/merge?set=a=1").await.ok(), json!({"a": 1}));
+    };
+    tokio::select! {
+        (reply, ..) = select_all((0..CLIENTS).map(|_| Box::pin(service.merge(endless.clone())))) => panic!("{reply:?}"),
+        () = watch => {}
+    }
+    eventually("the memory is returned", async || service.metric("memory_reserved_bytes").await == 0).await;
+}
+
+/// A diff of releases that each render a template of this many keys.
+fn diff_of_many(releases: usize, keys: usize) -> Value {
+    let release = |number| format!("- {{name: r{number}, chart: r/c, values: [shared.yaml.gotmpl]}}\n");
+    let helmfile = format!("releases:\n{}", (0..releases).map(release).collect::<String>());
+    let shared: String = (0..keys).map(|number| format!("key{number}: some-plain-text\n")).collect();
+    let side = |tag| json!({"files": {"helmfile.yaml": helmfile, "shared.yaml.gotmpl": format!("{shared}tag: {tag}")}});
+    json!({"helmfile": ".", "from": side("old"), "to": side("new")})
+}
+
+#[tokio::test]
+async fn of_large_diffs_at_once_some_finish_and_one_that_can_never_fit_is_a_422() {
+    let service = Service::start(&["--max-memory=32MiB", "--request-timeout=5m"]);
+    let large = diff_of_many(40, 500);
+    let replies = futures_util::future::join_all((0..8).map(|_| service.post("/diff", &large))).await;
+    let statuses: Vec<u16> = replies.iter().map(|reply| reply.status).collect();
+    assert!(statuses.contains(&200) && statuses.iter().all(|status| [200, 503].contains(status)), "{statuses:?}");
+    for _ in 0..3 {
+        service.post("/diff", &diff_of_many(2000, 500)).await.refused(422, "limit_exceeded", "--max-memory");
+    }
+}

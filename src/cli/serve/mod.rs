@@ -50,6 +50,8 @@ impl Serve {
         settings.listening.max_connections = settings.listening.max_connections.min(most_connections);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_stack_size(crate::Limits::STACK_BYTES)
+            // An idle thread keeps its stack, which no request has reserved.
+            .thread_keep_alive(std::time::Duration::from_millis(500))
             .enable_all()
             .build();
         let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
