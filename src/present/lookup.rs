@@ -1,6 +1,7 @@
 //! One node of the values, and what to suggest when it is not there.
 
 use crate::chart::Subchart;
+use crate::json::scalar_to_string;
 use crate::report::{Error, Result, excerpt};
 use crate::value::{Node, Step, Value, pointer};
 
@@ -11,11 +12,37 @@ const LONGEST_COMPARED: usize = 80;
 
 /// The node at `path`, or an error that suggests near keys.
 pub(crate) fn find<'a>(root: &'a Node, path: &[Step], subcharts: &[Subchart]) -> Result<&'a Node> {
+    let path = &with_indexes(&root.value, path)?;
     let missing = || match subcharts.iter().find_map(|subchart| subchart.explains_absence(path)) {
         Some(reason) => absent(&format!("the values have no such key: {reason}"), &pointer(path), &[]),
         None => absent("the values have no such key", &pointer(path), &near_keys(&root.value, path)),
     };
     root.find(path).ok_or_else(missing)
+}
+
+/// The path with an index in place of each `name=NAME` that picks an item of a list.
+pub(super) fn with_indexes(values: &Value, path: &[Step]) -> Result<Vec<Step>> {
+    let mut path = path.to_vec();
+    let mut parent = values;
+    for depth in 0..path.len() {
+        if let (Value::List(items), Step::Key(key)) = (parent, &path[depth])
+            && let Some(wanted) = key.strip_prefix("name=")
+        {
+            let is_it = |name: &Node| name.value.is_leaf() && scalar_to_string(&name.value) == wanted;
+            let mut namesakes = (0..items.len()).filter(|index| items[*index].get("name").is_some_and(is_it));
+            match (namesakes.next(), namesakes.next()) {
+                (Some(index), None) => path[depth] = Step::Index(index),
+                (Some(first), Some(second)) => {
+                    let detail = format!("the items {first} and {second} both have this name; give an index");
+                    return Err(Error::invalid_request(detail).at_pointer(pointer(&path[..=depth])));
+                }
+                (None, _) => {}
+            }
+        }
+        let Some(child) = parent.child(&path[depth]) else { break };
+        parent = &child.value;
+    }
+    Ok(path)
 }
 
 pub(super) fn absent(detail: &str, pointer: &str, near_keys: &[String]) -> Error {

@@ -35,6 +35,9 @@ impl<'a> Files<'a> {
                 skipped = Some(warning.in_source(error.place().source.as_ref().unwrap_or(&source.label)));
                 Ok(())
             }
+            _ if source.is_secret || source.wants_plain_text => {
+                self.inputs.secrets.skip_file(error.in_source(&source.label))
+            }
             _ => Err(error.in_source(&source.label)),
         };
         let mut take_or_excuse = |file: Result<File>| file.map_or_else(&mut excuse, &mut take);

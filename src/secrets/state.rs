@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 
-use crate::report::{Error, Result, Warning, WarningCode};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::value::SecretKeys;
 use crate::work::{self, Note, Reading, Record};
 
@@ -80,6 +80,18 @@ impl Secrets {
             return Err(reason.map_detail(|detail| format!("{detail} (`skipSecrets` explains or compares without it)")));
         }
         let warning = Warning::new(WarningCode::SecretSkipped, format!("left as written: {}", reason.detail()));
+        work::note(Note::Warning(Box::new(warning.with_place(reason.place().clone()))));
+        Ok(())
+    }
+
+    /// Leaves out a file of secrets that is absent or out of reach, with a warning, if the request allows that.
+    pub fn skip_file(&self, reason: Error) -> Result<()> {
+        let is_out_of_reach =
+            matches!(reason.code(), ErrorCode::SourceNotFound | ErrorCode::SourceForbidden | ErrorCode::UpstreamFailed);
+        if !self.may_skip || !is_out_of_reach {
+            return Err(reason);
+        }
+        let warning = Warning::new(WarningCode::SecretSkipped, format!("left out: {}", reason.detail()));
         work::note(Note::Warning(Box::new(warning.with_place(reason.place().clone()))));
         Ok(())
     }

@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod absent_secrets;
 mod access;
 mod advice;
 mod argo;

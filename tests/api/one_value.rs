@@ -67,3 +67,31 @@ async fn the_dotenv_dialect_reads_an_env_reply_back() {
     assert_eq!(service.get("/merge?output=env&setJson=1a.b-c={\"x\":1,\"y\":[]}").await.text, "_1A_B_C_X=1\n");
     service.get("/merge?output=env&set=a.b=1,a_b=2").await.refused(422, "invalid_env_file", "/a/b are both A_B");
 }
+
+#[test]
+fn a_key_that_a_diff_prints_is_taken_by_explain_and_get() {
+    let items = |value| {
+        format!(
+            "env:\n- {{name: A, value: 1}}\n- {{name: 'a.b[0]/c', value: {value}}}\n'*': {{80: [{{name: 8, to: {value}}}]}}"
+        )
+    };
+    let twice = "env: [{name: A}, {name: A}]";
+    let files = folder(&[("a.yaml", &items("old")), ("b.yaml", &items("new")), ("twice.yaml", twice)]);
+    let run = |line: &str| crate::cli::command(&files, line);
+    let diff: serde_json::Value =
+        serde_json::from_str(&stdout(&mut run("diff --from -f a.yaml --to -f b.yaml -o json"))).unwrap();
+    let keys: Vec<_> =
+        diff["changes"].as_array().unwrap().iter().map(|change| change["key"].as_str().unwrap()).collect();
+    assert_eq!(keys, ["*.80[name=8].to", "env[name=a.b[0]/c].value"]);
+    let service = Service::start(&[]);
+    for key in keys {
+        for server in [&[][..], &["--server", &service.url]] {
+            assert_eq!(stdout(run("get -f b.yaml").arg(key).args(server)), "new\n");
+            assert!(stdout(run("explain -f b.yaml").arg(key).args(server)).contains("set by    b.yaml:"));
+        }
+    }
+    assert!(failure(&mut run("explain -f b.yaml env[name=B].value")).1.contains("no such key"));
+    assert!(failure(&mut run("get -f twice.yaml env[name=A]")).1.contains("items 0 and 1"));
+    let secret = r#"{"path":"b.yaml","secret":true}"#;
+    assert!(failure(run("explain env[name=A].value -f").arg(secret)).1.contains("no such key"));
+}

@@ -104,9 +104,11 @@ impl Explanation {
     ) -> Result<Self> {
         let Folded { root, mut warnings, subcharts, chart_keys } = folded;
         let keys = KeyMasks::new(&secrets.keys, masking);
+        let shown = keys.value(&masking.shown(&root));
+        // Among the masked values, so that no guess at a secret name can be checked.
+        let focus = &lookup::with_indexes(&shown, focus)?;
         let within = pointer(&keys.path(focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
-        let shown = keys.value(&masking.shown(&root));
         let reader = history::Reader { masking, budget };
         let has_skipped = warnings.iter().any(|warning| warning.code == WarningCode::SecretSkipped);
         let origins = reader.origins(&root, focus).map_err(|error| match error.code() {

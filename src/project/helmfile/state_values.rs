@@ -121,7 +121,14 @@ impl Loading<'_> {
         let mut secrets = Node::from(Value::empty_map());
         for entry in &spec.secrets {
             let location = entry.node.value.as_str().ok_or_else(|| fault(&entry.node, "a secret here is a path"))?;
-            for path in self.reader.find(location, &entry.node, directory, missing, &mut self.warnings)? {
+            let paths = match self.reader.find(location, &entry.node, directory, missing, &mut self.warnings) {
+                Ok(paths) => paths,
+                Err(error) => {
+                    inputs.secrets.skip_file(error)?;
+                    continue;
+                }
+            };
+            for path in paths {
                 let file = path.read(inputs.budget())?;
                 if path.name().ends_with(".hcl") {
                     stack.hcl_files.push(inputs.sops.secret_text(&file)?);

@@ -110,10 +110,12 @@ impl Supplier<'_> {
         // Unlike its values, a release's secrets take no handler from the top level.
         let handler = spec.missing_file_handler.get();
         let ignores_branch = helmfile.state.ignores_missing_branch.unwrap_or_default();
-        let Some(file) = self.file(entry, Missing { handler: handler.as_ref(), ignores_branch })? else {
-            return Ok(());
-        };
         let Reader { inputs, options, .. } = self.scope.reader;
+        let file = match self.file(entry, Missing { handler: handler.as_ref(), ignores_branch }) {
+            Ok(Some(file)) => file,
+            Ok(None) => return Ok(()),
+            Err(error) => return inputs.secrets.skip_file(error),
+        };
         let document = if file.path.name().ends_with(".gotmpl") {
             self.render(&inputs.sops.secret_text(&file)?)?
         } else {
