@@ -111,7 +111,8 @@ impl MemoryFolder {
         self.working_directory.is_some()
     }
 
-    fn key(&self, path: &str) -> String {
+    /// The one spelling of a path under which its file is held.
+    pub fn key(&self, path: &str) -> String {
         join(self.working_directory.as_deref().unwrap_or_default(), path)
     }
 

@@ -10,7 +10,7 @@ use crate::folder::{EntryKind, Folder, MemoryFolder};
 use crate::project::helmfile::holds_helmfile;
 use crate::report::{ErrorCode, Result};
 use crate::request::{DiffRequest, MergeRequest, Source};
-use crate::source::{Cache, Disk, LocalFolder, Revision, glob};
+use crate::source::{Cache, Checkout, Disk, LocalFolder, LocalGit, Revision, SourcePath, glob};
 use crate::text::one_line;
 
 const MOST_NAMED: usize = 10;
@@ -21,6 +21,7 @@ pub(super) fn open(name: &str, request: &mut DiffRequest, budget: &Budget) -> Re
     let new_paths = local_paths(&request.to, budget);
     let no_top = || Failure::usage("--base needs a local path in a git work tree, and the --from side names none");
     let top = choose_top(&old_paths).filter(|_| request.from.working_directory.is_none()).ok_or_else(no_top)?;
+    add_branch(name, &top, request, budget);
     let base = Arc::new(Revision::open(top, name)?);
 
     let disk = LocalFolder::new(MemoryFolder::default(), Disk::Host { pipes: false }, Cache::default());
@@ -38,6 +39,32 @@ pub(super) fn open(name: &str, request: &mut DiffRequest, budget: &Budget) -> Re
         output::tell(&[one_line(&format!("note: {path} is {event} since {name}"))]);
     }
     Ok(base)
+}
+
+/// The work tree is a change that is meant for the base's branch, so a source that follows that branch reads it.
+fn add_branch(name: &str, top: &Path, request: &mut DiffRequest, budget: &Budget) {
+    let sides = [&mut request.from, &mut request.to];
+    let start = name.split(['~', '^']).next().and_then(|name| name.split("...").next()).unwrap_or_default();
+    if matches!(start, "" | "HEAD") || sides.iter().all(|side| side.manifests.is_none()) {
+        return;
+    }
+    let printed =
+        LocalGit::new(top, &["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", start]).output();
+    let full_name = String::from_utf8_lossy(&printed.unwrap_or_default()).trim().to_owned();
+    let of_remote =
+        full_name.strip_prefix("refs/remotes/").and_then(|rest| rest.split_once('/')).map(|(_, branch)| branch);
+    let Some(branch) = full_name.strip_prefix("refs/heads/").or(of_remote) else { return };
+    for side in sides.into_iter().filter(|side| side.manifests.is_some()) {
+        if side.repository_branch.is_empty() {
+            side.repository_branch = checkout_at(&top.to_string_lossy(), budget).branches;
+        }
+        side.repository_branch.push(branch.to_owned());
+    }
+}
+
+pub(super) fn checkout_at(top: &str, budget: &Budget) -> Checkout {
+    let disk = LocalFolder::new(MemoryFolder::default(), Disk::Host { pipes: false }, Cache::default());
+    Checkout::read(&SourcePath::top_of(Arc::new(disk)).with_path(top), budget)
 }
 
 /// A change to such a file cannot show, which the reader should know.

@@ -17,6 +17,8 @@ pub(crate) struct Options<'a> {
     pub state_values_set: &'a [String],
     pub state_values_set_string: &'a [String],
     pub repository_root: Option<SourcePath>,
+    pub repository_urls: &'a [String],
+    pub repository_branches: &'a [String],
     pub local_sources: &'a [String],
     pub cluster: bool,
     pub allow_exec: bool,

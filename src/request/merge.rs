@@ -122,6 +122,16 @@ table! {
             fn repository_root(path: impl Into<String>),
             Flag::new(Subject::Project, "PATH");
 
+        /// The URLs under which manifests name that repository. The default is the remotes of its work tree.
+        "repositoryUrl" repository_url: Vec<String>,
+            fn repository_url(url: impl Into<String>),
+            Flag::new(Subject::Project, "URL").commas();
+
+        /// The branches that its files stand for. The default is the checked-out branch and the default branch.
+        "repositoryBranch" repository_branch: Vec<String>,
+            fn repository_branch(name: impl Into<String>),
+            Flag::new(Subject::Project, "BRANCH").commas();
+
         /// Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
         "localSources" local_sources: Vec<String>,
             fn local_source(source: impl Into<String>),

@@ -110,6 +110,8 @@ impl<'a> Resolution<'a> {
             state_values_set: &request.state_values_set,
             state_values_set_string: &request.state_values_set_string,
             repository_root: repository_root.transpose()?,
+            repository_urls: &request.repository_url,
+            repository_branches: &request.repository_branch,
             local_sources: &request.local_sources,
             cluster: request.cluster,
             allow_exec: loader.sources().access.allow_exec,

@@ -103,6 +103,8 @@ fn refuse_misplaced_fields(request: &MergeRequest, kind: Option<ProjectKind>) ->
         ("stateValuesFile", !request.state_values_file.is_empty(), helmfile),
         ("stateValuesSet", has_state_values && kind.is_some(), helmfile),
         ("repositoryRoot", request.repository_root.is_some(), manifests),
+        ("repositoryUrl", !request.repository_url.is_empty(), manifests),
+        ("repositoryBranch", !request.repository_branch.is_empty(), manifests),
         ("localSources", !request.local_sources.is_empty(), manifests),
         ("cluster", request.cluster, manifests),
     ];

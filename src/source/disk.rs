@@ -15,7 +15,7 @@ use super::blob::Blob;
 use super::cache::Cache;
 use super::links;
 use crate::budget::Budget;
-use crate::folder::{DirEntry, EntryKind, FileIdentity, FileVersion};
+use crate::folder::{self, DirEntry, EntryKind, FileIdentity, FileVersion};
 use crate::report::{Error, ErrorCode, Result};
 use crate::work::Memo;
 
@@ -53,13 +53,14 @@ pub(super) struct OpenDisk {
     disk: Disk,
     cache: Cache,
     root: OnceLock<io::Result<Dir>>,
+    working_directory: OnceLock<PathBuf>,
     /// What each link led to when it was first met, if links are pinned.
     links: Option<Memo<PathBuf, Option<PathBuf>>>,
 }
 
 impl OpenDisk {
     pub fn new(disk: Disk, cache: Cache) -> Self {
-        Self { disk, cache, root: OnceLock::new(), links: None }
+        Self { disk, cache, root: OnceLock::new(), working_directory: OnceLock::new(), links: None }
     }
 
     /// Reads each link once. Kubernetes updates a mounted ConfigMap by swapping one link, and all files behind
@@ -104,6 +105,15 @@ impl OpenDisk {
             Some(_) => self.open(path).ok()?.1,
         };
         Some(FileIdentity::of(&status))
+    }
+
+    /// Where a path leads, if links are pinned. A server's root stands as `/`, and nothing above it can be opened.
+    pub fn real_path(&self, path: &str) -> PathBuf {
+        let start = match self.disk {
+            Disk::Host { .. } => self.working_directory.get_or_init(|| std::env::current_dir().unwrap_or_default()),
+            Disk::Root(_) | Disk::Closed => Path::new("/"),
+        };
+        folder::clean(&start.join(self.pinned(path)).to_string_lossy()).into()
     }
 
     /// Whether git is writing the work tree that holds this path. It locks its index meanwhile.

@@ -17,6 +17,7 @@ use super::local::LocalFolder;
 use super::location::Location;
 use super::path::{File, SourcePath};
 use super::remote::{Fetch, Sources};
+use super::revision::LocalClone;
 use super::snapshot::Snapshot;
 use crate::budget::{Budget, step_aside};
 use crate::dialect::Dialect;
@@ -36,6 +37,8 @@ pub(crate) struct Loader {
     local: SourcePath,
     fetches: Mutex<HashMap<FetchKey, Arc<OnceCell<Outcome>>>>,
     fetch_slots: Semaphore,
+    /// The tops of the commits that were read from the user's clone.
+    commits: Mutex<Vec<SourcePath>>,
     /// The two sides of a diff share them.
     parsed: Arc<Memo<ParseKey, Result<Arc<dyn Any + Send + Sync>>>>,
     has_asked_outside: AtomicBool,
@@ -72,6 +75,7 @@ impl Loader {
             fetch_slots: Semaphore::new(budget.limits.max_fetches.clamp(1, Semaphore::MAX_PERMITS)),
             runtime: Handle::current(),
             fetches: Mutex::default(),
+            commits: Mutex::default(),
             parsed: Arc::default(),
             has_asked_outside: AtomicBool::new(false),
             sources,
@@ -204,11 +208,22 @@ impl Loader {
         parsed.downcast_ref().cloned().ok_or_else(Error::internal)
     }
 
+    /// The top of a ref or a commit that the user's clone has. `name` is what labels call it.
+    pub fn open_commit(&self, clone: &LocalClone, revision: &str, name: &str) -> Option<SourcePath> {
+        // The ref can move.
+        self.note_outside_input();
+        let top = SourcePath::top_of(Arc::new(clone.files_at(revision, name)?));
+        self.commits.lock().unwrap_or_else(PoisonError::into_inner).push(top.clone());
+        Some(top)
+    }
+
     /// The file that was read under this label.
     pub fn file_labelled(&self, label: &str) -> Option<File> {
         let fetched: Vec<SourcePath> =
             self.fetches().values().filter_map(|outcome| outcome.get()?.top().ok()).collect();
-        let path = std::iter::once(&self.local).chain(&fetched).find_map(|top| top.read_with_label(label))?;
+        let commits = self.commits.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let path =
+            std::iter::once(&self.local).chain(&fetched).chain(&commits).find_map(|top| top.read_with_label(label))?;
         path.read_as(label.to_owned(), &self.budget).ok()
     }
 

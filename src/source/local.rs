@@ -1,5 +1,6 @@
 //! The local files of one request, and whether they are still as it saw them.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -77,6 +78,7 @@ impl LocalFolder {
     }
 
     fn versioned(&self, path: &str, budget: &Budget) -> Result<(Blob, Option<FileVersion>)> {
+        tracing::debug!("reading {path}{}", if self.base.is_some() { " at the base" } else { "" });
         if self.is_upload(path) || self.uploads.stands_alone() {
             Ok((self.uploads.read(path, budget)?.into(), None))
         } else if let Some(base) = &self.base {
@@ -159,6 +161,14 @@ impl FileSet for LocalFolder {
 
     fn is_upload(&self, path: &str) -> bool {
         self.uploads.get(path).is_some()
+    }
+
+    fn real_path(&self, path: &str) -> Option<PathBuf> {
+        match &self.base {
+            _ if self.uploads.stands_alone() => Some(self.uploads.key(path).into()),
+            Some(base) => base.real_path(path),
+            None => Some(self.disk.real_path(path)),
+        }
     }
 }
 

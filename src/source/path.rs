@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -49,6 +50,11 @@ pub(crate) trait FileSet: Folder {
     /// Whether the caller sent this file along.
     fn is_upload(&self, _path: &str) -> bool {
         false
+    }
+
+    /// If these files are local: the absolute path that this one leads to, without links.
+    fn real_path(&self, _path: &str) -> Option<PathBuf> {
+        None
     }
 
     /// If these files are copies: the file that this one is, or those that are merged into it.
@@ -145,6 +151,11 @@ impl SourcePath {
         self.tree.files.revision()
     }
 
+    /// See [`FileSet::real_path`].
+    pub fn real_path(&self) -> Option<PathBuf> {
+        self.tree.files.real_path(&self.path)
+    }
+
     /// The files that the user has written for this one, which is itself unless it is a copy.
     pub fn originals(&self) -> Result<Vec<Self>> {
         self.tree.files.originals(&self.path).unwrap_or_else(|| Ok(vec![self.clone()]))
@@ -224,7 +235,6 @@ impl Tree {
     fn blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
         self.blobs.once(path, || {
             charge_path(path, budget)?;
-            tracing::debug!("reading {}", self.files.label(path));
             self.files.blob(path, budget)
         })
     }

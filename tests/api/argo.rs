@@ -81,9 +81,6 @@ async fn what_argo_discards_is_a_warning() {
     let explained = service.post("/explain", &request(&with_helm(helm), &[])).await.ok();
     assert_eq!(explained["values"], json!({"b": 1.1, "password": "pa-$"}));
     assert_eq!(warnings(&explained), [("ignored_override", 11), ("surprising_scalar", 12), ("ignored_override", 14)]);
-
-    let pinned = application("shop", &format!("source:\n  repoURL: {REPO}\n  path: chart\n  targetRevision: v1.2.0"));
-    assert_eq!(warnings(&service.post("/explain", &request(&pinned, &[])).await.ok()), [("differs_from_tool", 10)]);
 }
 
 #[tokio::test]

@@ -58,23 +58,6 @@ spec: {chart: {spec: {chart: app, version: '${V}', sourceRef: {kind: HelmReposit
 }
 
 #[tokio::test]
-async fn promoting_a_tag_of_the_repository_at_hand_is_warned_of() {
-    let text = "== top/a.yaml
-@GitRepository flux-system/flux-system
-spec: {url: 'https://git.invalid/fleet', ref: {tag: @@}}
----
-@Kustomization flux-system/apps
-spec: {path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}}
-== apps/a.yaml
-@HelmRelease apps/a
-spec: {values: {a: 1}}";
-    let warning = &compare_manifests(text, "v1.0.0", "v2.0.0").await["warnings"][0];
-    assert_eq!(warning["code"], "differs_from_tool");
-    assert!(warning["detail"].as_str().unwrap().contains("v2.0.0"), "{warning}");
-    assert_eq!(compare_manifests(text, "v1.0.0", "v1.0.0").await["warnings"], json!([]));
-}
-
-#[tokio::test]
 async fn namesakes_pair_by_their_clusters() {
     let side = |first: &str, second: &str| {
         let release =

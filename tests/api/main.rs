@@ -37,6 +37,7 @@ mod one_value;
 mod operations;
 mod page;
 mod paths;
+mod pinned_revisions;
 mod readme;
 mod references;
 mod releases;

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::bundle::{Bundle, unless_missing};
 use super::work_tree::{self, Listed};
-use crate::cli::output;
+use crate::cli::{base, output};
 use crate::folder::{self, EntryKind};
 use crate::report::Result;
 use crate::request::{MergeRequest, Source, SourceKind};
@@ -40,9 +40,13 @@ pub(super) fn add(request: &mut MergeRequest, bundle: &mut Bundle<'_>) -> Result
     };
     if let Some(root) = &root {
         add_folder(root, bundle)?;
-        let remotes = work_tree::remotes(root)?;
-        // A later entry wins, so the user's own stay last.
-        request.local_sources.splice(..0, remotes.iter().map(|url| format!("{}={root}", Location::label(url))));
+        let checkout = base::checkout_at(root, bundle.budget);
+        if request.repository_url.is_empty() {
+            request.repository_url = checkout.remotes.iter().map(|remote| Location::label(&remote.url)).collect();
+        }
+        if request.repository_branch.is_empty() {
+            request.repository_branch = checkout.branches;
+        }
         request.repository_root = Some(root.clone());
     }
     match directory {

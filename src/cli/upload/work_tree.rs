@@ -1,4 +1,4 @@
-//! What git says of a local folder: which files it does not ignore, and which repository it is a checkout of.
+//! What git says of a local folder: which work tree it is in, and which files it does not ignore.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,18 +24,6 @@ pub(super) fn top(directory: &str) -> Option<String> {
 pub(super) fn is_kept(directory: &str) -> Result<bool> {
     let Some(top) = top(directory) else { return Ok(false) };
     Ok(top == folder::clean(directory) || !is_ignored(directory, ".")?)
-}
-
-/// The URLs of the remotes of the work tree whose top this is.
-pub(super) fn remotes(top: &str) -> Result<Vec<String>> {
-    if !Path::new(top).join(".git").exists() {
-        return Ok(Vec::new());
-    }
-    // Git fails if there is none.
-    let printed = LocalGit::new(top, &["config", "--local", "--get-regexp", r"^remote\..*\.url$"]).output();
-    let printed = printed.unwrap_or_default();
-    let entries = String::from_utf8_lossy(&printed);
-    Ok(entries.lines().filter_map(|entry| entry.split_once(' ')).map(|(_, url)| url.to_owned()).collect())
 }
 
 /// The files below a folder that git does not ignore. Outside a work tree, its `.gitignore` files still count.

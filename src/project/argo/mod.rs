@@ -62,7 +62,7 @@ impl<'a> Context<'a> {
     }
 
     fn local_repository(&self, url: &str) -> Option<SourcePath> {
-        self.reader().local_repository(url).or_else(|| {
+        self.reader().repositories.at_hand(url).or_else(|| {
             let is_own = self.own_repository.as_ref() == Some(&repository_identity(url));
             is_own.then(|| self.reader().root().clone())
         })

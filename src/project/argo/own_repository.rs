@@ -19,10 +19,13 @@ pub(super) fn find(objects: &[Object], reader: &Reader<'_>) -> Option<String> {
             named.extend(object.at(&["spec"]).map(paths_of_generators).unwrap_or_default());
         }
     }
-    if named.is_empty() || (reader.options.repository_root.is_none() && reader.root_has_remote()) {
+    if named.is_empty()
+        || !reader.options.repository_urls.is_empty()
+        || (reader.options.repository_root.is_none() && reader.repositories.root_has_remote())
+    {
         return None;
     }
-    let is_placed = |url: &str| reader.local_repository(url);
+    let is_placed = |url: &str| reader.repositories.at_hand(url);
     if named.iter().any(|(url, _)| is_placed(url).as_ref() == Some(&reader.root().join("."))) {
         return None;
     }

@@ -3,8 +3,8 @@
 use super::Context;
 use super::application::Source;
 use crate::folder::{self, EntryKind};
+use crate::project::objects::Pin;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::git_location;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::chart::{Address, Query, Reference};
 use crate::source::{Fetch, Location, SourcePath, unpacked};
@@ -61,15 +61,18 @@ impl SourceFolder {
 /// The top of the repository that a source or a generator names.
 pub(super) fn repository(holder: &Node, revision_key: &str, context: &Context<'_>) -> Result<SourcePath> {
     let url = fields::required(holder, "repoURL")?;
-    if let Some(top) = context.local_repository(url) {
-        return Ok(top);
-    }
+    let repositories = &context.reader().repositories;
+    let is_at_hand = context.local_repository(url).is_some();
     if fields::text(holder, "tagPrefix")?.is_some() {
-        return Err(fault(holder, "valuesd does not choose a tag by `tagPrefix`; name the tag"));
+        let unchosen = || fault(holder, "valuesd does not choose a tag by `tagPrefix`; name the tag");
+        return repositories.given_for(url).ok_or_else(unchosen);
     }
+    let pin = Pin::of_argo(fields::text(holder, revision_key)?);
+    let origin = holder.get(revision_key).unwrap_or(holder);
+    let opened =
+        if is_at_hand { repositories.open_own(url, &pin, origin) } else { repositories.open(url, &pin, origin) };
     let hint = |detail: &str| format!("{detail}; to read a checkout instead, give --local-sources URL=PATH");
-    let fetched = context.reader().repository(url, branch(holder, revision_key)?);
-    fetched.map_err(|error| moved_to(error, holder).map_detail(hint))
+    opened.map_err(|error| moved_to(error, holder).map_detail(hint))
 }
 
 fn package(source: &Source, context: &Context<'_>) -> Result<SourcePath> {
@@ -110,18 +113,13 @@ impl<'s> Package<'s> {
 
 /// Fetches at the same time the git repositories of these sources.
 pub(super) fn prefetch<'s>(sources: impl Iterator<Item = &'s Source>, context: &Context<'_>) {
-    let location = |source: &Source| {
+    let repository = |source: &'s Source| {
         let url = source.url().ok().filter(|url| context.local_repository(url).is_none())?;
-        let revision = branch(&source.node, "targetRevision").ok()?;
-        (!source.is_packaged().ok()?).then(|| git_location(url, revision))
+        let pin = Pin::of_argo(source.revision().ok()?);
+        (!source.is_packaged().ok()?).then_some((url, pin))
     };
-    let locations: Vec<String> = sources.filter_map(location).collect();
-    context.reader().inputs.loader.prefetch(locations.iter().map(String::as_str));
-}
-
-/// A revision, unless it is the repository's default one.
-fn branch<'n>(holder: &'n Node, key: &str) -> Result<Option<&'n str>> {
-    Ok(fields::text(holder, key)?.filter(|revision| *revision != "HEAD"))
+    let wanted: Vec<(&str, Pin)> = sources.filter_map(repository).collect();
+    context.reader().repositories.prefetch(wanted.iter().map(|(url, pin)| (*url, pin)));
 }
 
 /// Moves an error about a location to the line that names it, since that is what the user can mend.

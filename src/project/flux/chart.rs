@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::data::Found;
 use super::inventory::{Applied, Key};
+use super::sources::deciding_ref;
 use super::{Flux, SOURCES};
 use crate::budget::Budget;
 use crate::chart::Builder;
@@ -43,8 +44,7 @@ impl Chart {
 
     /// What [`Self::name`] leaves out or hides.
     fn details(&self) -> BTreeMap<&'static str, ChartDetail> {
-        let revisions = ["commit", "name", "semver", "tag", "branch"];
-        let revision = revisions.into_iter().find_map(|field| self.of_source(&["spec", "ref", field]));
+        let revision = self.repository.as_ref().and_then(deciding_ref).map(|(_, node)| node);
         let nodes = [
             ("digest", self.of_source(&["spec", "ref", "digest"])),
             ("revision", revision.filter(|_| self.source.kind == "GitRepository")),
@@ -129,7 +129,8 @@ impl Flux<'_> {
         let reader = &self.kustomizer.reader;
         let name = chart.spec.as_ref().map(|spec| fields::required(spec, "chart")).transpose()?;
         let key = &chart.source;
-        let is_given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name)).is_some();
+        let is_given =
+            reader.repositories.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name)).is_some();
         if is_given || !matches!(&*key.kind, "HelmRepository" | "OCIRepository") {
             let top = self.source_files(key, &release.owner, 0)?;
             let path = original_folder(&top.below(name.unwrap_or(".")), reader.budget())?;

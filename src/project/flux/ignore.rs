@@ -103,8 +103,10 @@ impl Ignore {
         let last = more.map(|text| Arc::new(Rules::parse(top.path(), text.lines())));
         let mut ignore = Self { files: Vec::new(), last };
         let mut outer = top.clone();
-        for name in
-            relative(folder.path(), top.path()).filter(|_| folder != top).into_iter().flat_map(|path| path.split('/'))
+        for name in relative(folder.path(), top.path())
+            .filter(|_| folder.path() != top.path())
+            .into_iter()
+            .flat_map(|path| path.split('/'))
         {
             ignore = ignore.within(&outer, reader)?;
             outer = outer.join(name);

@@ -20,8 +20,6 @@ pub(super) struct Owner {
     pub cluster: Text,
     pub post_build: Option<PostBuild>,
     pub lacks_decryption: bool,
-    /// What its files came from.
-    pub source: Option<Key>,
     pub labels: BTreeMap<String, String>,
     /// The number of Kustomizations that led here.
     pub depth: usize,

@@ -55,7 +55,6 @@ impl Flux<'_> {
                 .map(|post| PostBuild::read(post, kustomization))
                 .transpose()?,
             lacks_decryption: fields::at(spec, &["decryption", "provider"]).is_none(),
-            source: fields::at(spec, &["sourceRef"]).and_then(|reference| kustomization.referent(reference).ok()),
             labels,
             depth: kustomization.owner.depth + 1,
             record: crate::work::record_so_far(),

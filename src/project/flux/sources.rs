@@ -1,6 +1,6 @@
 //! The files behind a `sourceRef`.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Flux;
@@ -8,9 +8,10 @@ use super::artifact::Generator;
 use super::inventory::{Applied, Key, Owner};
 use super::walk::Wait;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, git_location, unread_revision};
-use crate::report::{Error, Result, Warning, WarningCode};
+use crate::project::objects::{Object, Pin};
+use crate::report::{Error, Result};
 use crate::source::{Location, SourcePath};
+use crate::value::Node;
 use crate::work::Memo;
 
 /// Artifacts that are copied from artifacts.
@@ -25,17 +26,23 @@ pub(super) struct Sources {
 }
 
 impl Flux<'_> {
-    fn local_files(&self, key: &Key) -> Option<SourcePath> {
-        let reader = &self.kustomizer.reader;
-        let given = reader.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name));
+    fn given_files(&self, key: &Key) -> Option<SourcePath> {
+        self.kustomizer.reader.repositories.local_source(&format!("{}/{}/{}", key.kind, key.namespace, key.name))
+    }
+
+    /// Whether a source is the repository at hand, whatever its URL.
+    fn is_own(&self, key: &Key) -> bool {
         let is_bootstrap =
             key.name == "flux-system" && matches!(&*key.kind, "GitRepository" | "OCIRepository" | "Bucket");
-        let is_own = is_bootstrap || self.sources.own.as_ref() == Some(key);
-        given.or_else(|| is_own.then(|| reader.root().clone()))
+        is_bootstrap || self.sources.own.as_ref() == Some(key)
+    }
+
+    fn is_at_hand(&self, key: &Key) -> bool {
+        self.is_own(key) || self.given_files(key).is_some()
     }
 
     pub(super) fn wait_for_source(&self, key: &Key, depth: usize) -> Wait {
-        if self.local_files(key).is_some() || depth > 1 {
+        if self.is_at_hand(key) || depth > 1 {
             return Wait::Nothing;
         }
         if let Some(generator) = self.inventory.promise_of(key) {
@@ -52,8 +59,11 @@ impl Flux<'_> {
 
     /// The top of a source's files.
     pub(super) fn source_files(&self, key: &Key, asker: &Arc<Owner>, depth: usize) -> Result<SourcePath> {
-        if let Some(files) = self.local_files(key) {
+        if let Some(files) = self.given_files(key) {
             return Ok(files);
+        }
+        if self.is_own(key) && key.kind != "GitRepository" {
+            return Ok(self.kustomizer.reader.root().clone());
         }
         if let Some(generator) = self.inventory.promise_of(key) {
             if depth >= DEEPEST {
@@ -65,11 +75,11 @@ impl Flux<'_> {
         let advised =
             |error: Error| error.map_detail(|detail| format!("{} cannot be read: {detail}; {advice}", key.describe()));
         match (self.inventory.find(key, asker)?, &*key.kind) {
-            (Some(source), "GitRepository") => self.git_files(source).map_err(advised),
+            (Some(source), "GitRepository") => self.git_files(source, self.is_own(key)).map_err(advised),
             (None, "GitRepository") => Ok(self.kustomizer.reader.root().clone()),
             (Some(source), _) => {
                 let url = source.object.text(&["spec", "url"]);
-                let local = self.kustomizer.reader.local_repository(url).filter(|_| !url.is_empty());
+                let local = self.kustomizer.reader.repositories.at_hand(url).filter(|_| !url.is_empty());
                 let unfetched = || advised(fault(&source.object.root, "manifests are fetched only from git"));
                 local.ok_or_else(unfetched)
             }
@@ -77,51 +87,37 @@ impl Flux<'_> {
         }
     }
 
-    /// The files at hand stand for every revision, which is right for a branch and seldom for a tag or a commit.
-    pub(super) fn pinned_revision(&self, owner: &Arc<Owner>) -> Option<Warning> {
-        let key = owner.source.as_ref().filter(|key| key.kind == "GitRepository")?;
-        let source = &self.inventory.find(key, owner).ok()??.object;
-        let revision = ["commit", "semver", "tag"].into_iter().find_map(|field| source.at(&["spec", "ref", field]))?;
-        let url = source.text(&["spec", "url"]);
-        let is_at_hand = self.local_files(key).is_some() || self.kustomizer.reader.local_repository(url).is_some();
-        let warning =
-            Warning::new(WarningCode::DiffersFromTool, unread_revision("Flux", revision)).with_place(revision.place());
-        is_at_hand.then_some(warning)
-    }
-
-    fn git_files(&self, source: &Applied) -> Result<SourcePath> {
-        let reader = &self.kustomizer.reader;
+    fn git_files(&self, source: &Applied, is_own: bool) -> Result<SourcePath> {
+        let repositories = &self.kustomizer.reader.repositories;
         let object = self.substituted(source, &["spec"])?.object;
         let spec = object.at(&["spec"]).unwrap_or(&object.root);
-        if let Some(include) = fields::list(spec, "include")?.first() {
+        if let Some(include) = fields::list(spec, "include")?.first().filter(|_| !is_own) {
             return Err(fault(include, "`include` is not implemented"));
         }
-        let url = fields::required(spec, "url")?;
-        if let Some(local) = reader.local_repository(url) {
-            return Ok(local);
-        }
-        let revision = revision_of(&object)?;
-        reader.repository(url, Some(revision)).map_err(|error| {
-            error.map_detail(|detail| format!("{}: {detail}", Location::label(url))).with_place(object.place())
-        })
+        let origin = spec.get("ref").unwrap_or(spec);
+        let opened = match (pin_of(&object), is_own) {
+            (Ok(pin), true) => repositories.open_own(object.text(&["spec", "url"]), &pin, origin),
+            (Err(error), true) => repositories.stand_in(&format!("the `ref` is unknown ({})", error.detail()), origin),
+            (pin, false) => repositories.open(fields::required(spec, "url")?, &pin?, origin),
+        };
+        let url = Location::label(object.text(&["spec", "url"]));
+        opened.map_err(|error| error.map_detail(|detail| format!("{url}: {detail}")).with_place(object.place()))
     }
 
     /// Fetches the git repositories of these Kustomizations at the same time. Each build then meets its own failure.
     pub(super) fn prefetch(&self, kustomizations: &[Arc<Applied>]) {
-        let reader = &self.kustomizer.reader;
-        let location = |kustomization: &Arc<Applied>| {
+        let repository = |kustomization: &Arc<Applied>| {
             let key = kustomization.referent(kustomization.object.at(&["spec", "sourceRef"])?).ok()?;
-            if key.kind != "GitRepository" || self.local_files(&key).is_some() {
+            if key.kind != "GitRepository" || self.is_at_hand(&key) {
                 return None;
             }
             let source = self.inventory.find(&key, &kustomization.owner).ok()??;
             let object = self.substituted(source, &["spec"]).ok()?.object;
             let url = object.known(&["spec", "url"]).ok()??.value.as_str()?;
-            let revision = revision_of(&object).ok()?;
-            reader.local_repository(url).is_none().then(|| git_location(url, Some(revision)))
+            Some((url.to_owned(), pin_of(&object).ok()?))
         };
-        let locations: BTreeSet<String> = kustomizations.iter().filter_map(location).collect();
-        reader.inputs.loader.prefetch(locations.iter().map(String::as_str));
+        let wanted: HashSet<(String, Pin)> = kustomizations.iter().filter_map(repository).collect();
+        self.kustomizer.reader.repositories.prefetch(wanted.iter().map(|(url, pin)| (url.as_str(), pin)));
     }
 
     /// The `ignore` of a Kustomization's source.
@@ -138,15 +134,21 @@ impl Flux<'_> {
     }
 }
 
-/// The first of a GitRepository's references that is given decides.
-fn revision_of(repository: &Object) -> Result<&str> {
+/// The field of a GitRepository's `ref` that decides, and its value. A tag comes before a range, unlike in Flux's docs.
+pub(super) fn deciding_ref(repository: &Object) -> Option<(&'static str, &Node)> {
+    let given = |field| repository.at(&["spec", "ref", field]).filter(|node| !fields::written(node).is_empty());
+    ["commit", "name", "tag", "semver", "branch"].into_iter().find_map(|field| Some((field, given(field)?)))
+}
+
+fn pin_of(repository: &Object) -> Result<Pin> {
     repository.known(&["spec", "ref"])?;
-    let mut given = ["commit", "name", "semver", "tag", "branch"]
-        .into_iter()
-        .filter_map(|field| repository.at(&["spec", "ref", field]).map(|node| (field, node)));
-    match given.next() {
-        Some(("semver", node)) => Err(fault(node, "choosing a tag by `semver` is not implemented")),
-        Some((_, node)) => fields::as_text(node),
-        None => Ok("master"),
-    }
+    let Some((field, node)) = deciding_ref(repository) else { return Ok(Pin::Branch("master".to_owned())) };
+    let text = fields::as_text(node)?.to_owned();
+    Ok(match field {
+        "commit" => Pin::Commit(text),
+        "name" => Pin::of_ref(&text),
+        "tag" => Pin::Tag(text),
+        "semver" => Pin::Range(text),
+        _ => Pin::Branch(text),
+    })
 }

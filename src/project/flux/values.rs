@@ -44,7 +44,6 @@ impl Flux<'_> {
             reader.refuse_ciphertext(&values)?;
         }
         fields::note_surprises(&values, &mut Vec::new(), &mut warnings);
-        warnings.extend(self.pinned_revision(&release.owner));
         warnings.dedup();
         let mut skips_schemas = false;
         for action in ["install", "upgrade"].into_iter().filter_map(|name| object.at(&["spec", name])) {

@@ -73,7 +73,9 @@ impl Flux<'_> {
     fn applies_entry(&self, object: &Object, entry: &SourcePath, objects: &[Object]) -> bool {
         let reader = &self.kustomizer.reader;
         let root = reader.root().clone();
-        if !object.is(KUSTOMIZATIONS, "Kustomization") || root.below(object.text(&["spec", "path"])) != *entry {
+        if !object.is(KUSTOMIZATIONS, "Kustomization")
+            || root.below(object.text(&["spec", "path"])).label() != entry.label()
+        {
             return false;
         }
         let [kind, name] = ["kind", "name"].map(|field| object.text(&["spec", "sourceRef", field]));
@@ -81,10 +83,11 @@ impl Flux<'_> {
             return kind != "ExternalArtifact";
         }
         let source = objects.iter().find(|source| source.kind() == kind && source.name() == name);
-        let is_own_remote =
-            |source: &Object| reader.local_repository(source.text(&["spec", "url"])).as_ref() == Some(reader.root());
+        let is_own_remote = |source: &Object| {
+            reader.repositories.at_hand(source.text(&["spec", "url"])).as_ref() == Some(reader.root())
+        };
         // Without a remote to compare, the path alone must tell, and any repository has a top.
-        let path_tells = !reader.root_has_remote() && *entry != root;
+        let path_tells = !reader.repositories.root_has_remote() && entry.label() != root.label();
         kind == "GitRepository" && (path_tells || source.is_some_and(is_own_remote))
     }
 

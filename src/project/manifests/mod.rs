@@ -25,7 +25,7 @@ struct Manifests<'a> {
 pub(crate) fn read<'a>(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<impl Project + 'a> {
     let selectors = Selectors::parse(options.selectors)?;
     let kustomizer = Arc::new(Kustomizer::new(Reader::new(options, inputs)?));
-    let (flux, mut failures) = read_entry(&options.entry, &kustomizer)?;
+    let (flux, mut failures) = read_entry(&kustomizer.reader.repositories.entry(), &kustomizer)?;
     failures.extend(kustomizer.take_gaps());
     let mut for_argo = flux.objects_of(argo::GROUP)?;
     if !for_argo.is_empty() {

@@ -18,7 +18,7 @@ use crate::yaml::{self, Holder};
 pub(crate) struct Reader<'a> {
     pub inputs: &'a Inputs,
     pub options: &'a Options<'a>,
-    pub(super) repositories: Repositories,
+    pub repositories: Repositories<'a>,
     pub(super) live: Memo<SourcePath, Result<Arc<Data>>>,
 }
 
@@ -30,6 +30,11 @@ impl<'a> Reader<'a> {
 
     pub fn budget(&self) -> &'a Budget {
         self.inputs.budget()
+    }
+
+    /// Where the paths in manifests start.
+    pub fn root(&self) -> &SourcePath {
+        self.repositories.root()
     }
 
     /// A file's objects as kubectl reads them.

@@ -1,101 +1,198 @@
-//! Where the paths in manifests start, and which git URLs stand for files that are at hand.
+//! Where the paths in manifests start, and which files stand for a repository at a revision.
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-
-use super::Reader;
-use crate::budget::Budget;
+use super::git_url::identity;
+use super::pin::Pin;
 use crate::inputs::Inputs;
 use crate::project::Options;
-use crate::report::{Error, Result};
-use crate::source::{Location, SourcePath};
-use crate::work::Once;
+use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::source::{Checkout, Fetch, LocalClone, Location, SourcePath, confined, is_within};
+use crate::value::Node;
+use crate::work::{self, Memo, Note, Once};
 
-/// What would end a part of a git location.
-const SEPARATORS: &AsciiSet = &CONTROLS.add(b'%').add(b'&').add(b'#').add(b'?');
-
-pub(super) struct Repositories {
+pub(crate) struct Repositories<'a> {
+    inputs: &'a Inputs,
+    options: &'a Options<'a>,
     root: SourcePath,
+    /// The same folder, from which git's own files can be reached wherever they are.
+    open_root: SourcePath,
+    /// Whether the request or git says where the root is.
+    is_root_known: bool,
     /// The `localSources`: a Flux source's name or a URL, and its files.
     local: Vec<(String, SourcePath)>,
-    own_remotes: Once<Vec<String>>,
+    own: Once<Own>,
+    clone: Once<Option<LocalClone>>,
+    commits: Memo<Pin, Option<SourcePath>>,
 }
 
-impl Repositories {
-    pub fn new(options: &Options<'_>, inputs: &Inputs) -> Result<Self> {
+/// The repository that the root is of.
+struct Own {
+    /// The [identity] of each of its URLs, with git's name for that remote.
+    remotes: Vec<(String, Option<String>)>,
+    /// Those that the root's files stand for.
+    branches: Vec<String>,
+}
+
+impl<'a> Repositories<'a> {
+    pub fn new(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<Self> {
         let entry = &options.entry;
+        let loader = &inputs.loader;
+        let is_commit = matches!(entry.location(), Some(Location::Git(_)));
+        let known = options.repository_root.clone().or_else(|| work_tree(entry, inputs));
+        let known = known.or_else(|| is_commit.then(|| entry.top()));
+        let is_root_known = known.is_some();
+        let open_root = known.unwrap_or_else(|| loader.local(".")).join(".");
+        let root = confined(&open_root);
+        tracing::debug!("the repository's top is {}", root.label());
+
         let mut local = Vec::new();
         for source in options.local_sources {
             let misspelt = || Error::invalid_request("write a local source as KIND/NAMESPACE/NAME=PATH or URL=PATH");
             let (name, path) =
                 source.split_once('=').filter(|(name, _)| name.contains(['/', ':'])).ok_or_else(misspelt)?;
-            local.push((name.to_owned(), inputs.loader.locate(path, &inputs.loader.local("."))?));
+            let top = loader.locate(path, &loader.local("."))?;
+            local.push((name.to_owned(), if top == open_root { root.clone() } else { confined(&top) }));
         }
-        let root = options.repository_root.clone().or_else(|| work_tree(entry, inputs)).unwrap_or_else(|| {
-            let is_commit = matches!(entry.location(), Some(Location::Git(_)));
-            if is_commit { entry.top() } else { inputs.loader.local(".") }
-        });
-        Ok(Self { root, local, own_remotes: Once::default() })
+        let (own, clone, commits) = Default::default();
+        Ok(Self { inputs, options, root, open_root, is_root_known, local, own, clone, commits })
     }
-}
 
-impl Reader<'_> {
     pub fn root(&self) -> &SourcePath {
-        &self.repositories.root
+        &self.root
+    }
+
+    /// The request's entry, which is bound to the repository if it is known to lie in it.
+    pub fn entry(&self) -> SourcePath {
+        let entry = &self.options.entry;
+        // The entry's own name may be a link that leads outside.
+        let is_inside = is_within(entry, &self.open_root) || is_within(&entry.parent(), &self.open_root);
+        let is_pipe = entry.path() == "-";
+        if self.is_root_known && is_inside && !is_pipe { self.root.with_path(entry.path()) } else { entry.clone() }
     }
 
     /// The files of the `localSources` entry with this name.
     pub fn local_source(&self, name: &str) -> Option<SourcePath> {
-        self.repositories.local.iter().rfind(|(known, _)| known == name).map(|(_, path)| path.clone())
+        self.local.iter().rfind(|(known, _)| known == name).map(|(_, path)| path.clone())
     }
 
-    /// The files that stand for a repository: a `localSources` entry, or the root if it is a checkout of it.
-    pub fn local_repository(&self, url: &str) -> Option<SourcePath> {
-        let wanted = identity(url);
-        if let Some((_, path)) = self.repositories.local.iter().rfind(|(known, _)| identity(known) == wanted) {
-            return Some(path.clone());
-        }
-        self.own_remotes().contains(&wanted).then(|| self.root().clone())
+    /// The files at hand for a repository, whatever revision they are of: a `localSources` entry, or the root.
+    pub fn at_hand(&self, url: &str) -> Option<SourcePath> {
+        self.given_for(url).or_else(|| self.is_own(url).then(|| self.root.clone()))
     }
 
-    /// Whether git says which repository the root is. A remote that is a folder on this disk does not.
+    /// Whether the request or git says which repository the root is. A remote that is a folder on this disk does not.
     pub fn root_has_remote(&self) -> bool {
-        self.own_remotes().iter().any(|remote| !remote.starts_with(['/', '.']) && !remote.starts_with("git::"))
+        self.own().remotes.iter().any(|(url, _)| !url.starts_with(['/', '.']) && !url.starts_with("git::"))
     }
 
-    fn own_remotes(&self) -> &[String] {
-        self.repositories.own_remotes.get_or_init(|| remotes(self.root(), self.budget()))
+    /// The top of a git repository at a revision. `origin` is where a manifest names that.
+    pub fn open(&self, url: &str, pin: &Pin, origin: &Node) -> Result<SourcePath> {
+        if self.at_hand(url).is_some() { self.open_own(url, pin, origin) } else { self.fetch(url, pin) }
     }
 
-    /// The top of a git repository, which is fetched unless it is at hand.
-    pub fn repository(&self, url: &str, revision: Option<&str>) -> Result<SourcePath> {
-        match self.local_repository(url) {
-            Some(path) => Ok(path),
-            None => self.inputs.loader.locate(&git_location(url, revision), self.root()),
+    /// As [`Self::open`], for a URL that stands for the root's repository.
+    pub fn open_own(&self, url: &str, pin: &Pin, origin: &Node) -> Result<SourcePath> {
+        if let Some(given) = self.given_for(url) {
+            return Ok(given);
+        }
+        if *pin == Pin::Head || self.own().branches.iter().any(|branch| pin.names_branch(branch)) {
+            return Ok(self.root.clone());
+        }
+        let name = if origin.holds_secret() { "this revision".to_owned() } else { excerpt(pin.text()) };
+        if let Some(top) = self.commits.once(pin, || self.read_from_clone(url, pin, &name)) {
+            return Ok(top);
+        }
+        match self.fetch(url, pin) {
+            Err(error) if pin.seems_to_be_branch() && !error.ends_request() => {
+                let cause =
+                    format!("the branch {name} is not in the clone, and cannot be fetched ({})", error.detail());
+                self.stand_in(&cause, origin)
+            }
+            fetched => {
+                fetched.map_err(|error| error.map_detail(|detail| format!("{name} is not in the clone, and {detail}")))
+            }
         }
     }
-}
 
-/// The location of a repository's top. The URL may be in scp's form, `git@host:org/repo`.
-pub(crate) fn git_location(url: &str, revision: Option<&str>) -> String {
-    let url = match url.split_once(':') {
-        Some((host, path)) if !url.contains("://") => format!("ssh://{host}/{}", path.trim_start_matches('/')),
-        _ => url.to_owned(),
-    };
-    match revision {
-        Some(revision) => format!("git::{url}?ref={}", utf8_percent_encode(revision, SEPARATORS)),
-        None => format!("git::{url}"),
+    /// The root, with a warning that it stands for a branch that cannot be had.
+    pub fn stand_in(&self, cause: &str, origin: &Node) -> Result<SourcePath> {
+        self.inputs.budget().take_turn()?;
+        let detail = format!("{cause}, so the files at hand are read in its place");
+        work::note(Note::Warning(Box::new(
+            Warning::new(WarningCode::DiffersFromTool, detail).with_place(origin.place()),
+        )));
+        Ok(self.root.clone())
+    }
+
+    /// Fetches at the same time those of these repositories that are not at hand.
+    pub fn prefetch<'u>(&self, repositories: impl Iterator<Item = (&'u str, &'u Pin)>) {
+        let remote = repositories.filter(|(url, _)| self.at_hand(url).is_none());
+        let fetches: Vec<Fetch> = remote.filter_map(|(url, pin)| pin.fetch_from(url).ok()).collect();
+        self.inputs.loader.fetch_all(&fetches);
+    }
+
+    /// The files of the `localSources` entry for this URL, which stand for every revision.
+    pub fn given_for(&self, url: &str) -> Option<SourcePath> {
+        let wanted = identity(url);
+        self.local.iter().rfind(|(known, _)| identity(known) == wanted).map(|(_, path)| path.clone())
+    }
+
+    fn is_own(&self, url: &str) -> bool {
+        let wanted = identity(url);
+        self.own().remotes.iter().any(|(own, _)| *own == wanted)
+    }
+
+    fn fetch(&self, url: &str, pin: &Pin) -> Result<SourcePath> {
+        let fetch = pin.fetch_from(url)?;
+        self.inputs.loader.fetch(&fetch).map_err(|error| error.in_source(&fetch.label))
+    }
+
+    fn read_from_clone(&self, url: &str, pin: &Pin, name: &str) -> Option<SourcePath> {
+        let loader = &self.inputs.loader;
+        let is_on_disk = loader.is_user() && self.open_root.location().is_none();
+        let clone = self.clone.get_or_init(|| is_on_disk.then(|| LocalClone::open(self.open_root.path())).flatten());
+        let clone = clone.as_ref()?;
+        // The remote with this URL comes first. An ssh alias can hide which one that is.
+        let wanted = identity(url);
+        let mut remotes: Vec<_> = self.own().remotes.iter().collect();
+        remotes.sort_by_key(|(url, _)| *url != wanted);
+        let remotes: Vec<&str> = remotes.into_iter().filter_map(|(_, name)| name.as_deref()).collect();
+        let revision = pin.find_in(clone, &remotes)?;
+        tracing::debug!("reading {name} from the clone");
+        let name = if matches!(pin, Pin::Range(_)) { revision.trim_start_matches("refs/tags/") } else { name };
+        loader.open_commit(clone, &revision, name)
+    }
+
+    fn own(&self) -> &Own {
+        self.own.get_or_init(|| {
+            let mut own = match self.open_root.location() {
+                Some(location) => Own::of_commit(&self.open_root, location),
+                None => Own::of_work_tree(Checkout::read(&self.open_root, self.inputs.budget())),
+            };
+            own.remotes.extend(self.options.repository_urls.iter().map(|url| (identity(url), None)));
+            if !self.options.repository_branches.is_empty() {
+                own.branches = self.options.repository_branches.to_vec();
+            }
+            tracing::debug!("the files at hand stand for HEAD and for {}", own.branches.join(", "));
+            own
+        })
     }
 }
 
-/// `host/org/repo`, which is the same over https and ssh.
-pub(crate) fn identity(url: &str) -> String {
-    let location = git_location(url, None).to_lowercase();
-    let rest = location.split_once("://").map_or(location.as_str(), |(_, rest)| rest);
-    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let host = authority.rsplit('@').next().unwrap_or_default();
-    let host = host.strip_suffix(":22").or(host.strip_suffix(":443")).unwrap_or(host);
-    let path = path.split(['@', '?']).next().unwrap_or_default();
-    format!("{host}/{}", path.trim_end_matches('/').trim_end_matches(".git"))
+impl Own {
+    fn of_commit(root: &SourcePath, location: &Location) -> Self {
+        let mut branches = Checkout::usual_defaults();
+        if let Location::Git(location) = location {
+            branches.extend(location.reference().map(|name| name.trim_start_matches("refs/heads/").to_owned()));
+        }
+        Self { remotes: vec![(identity(root.top().label().trim_start_matches("git::")), None)], branches }
+    }
+
+    fn of_work_tree(Checkout { remotes, branches }: Checkout) -> Self {
+        Self {
+            remotes: remotes.into_iter().map(|remote| (identity(&remote.url), Some(remote.name))).collect(),
+            branches,
+        }
+    }
 }
 
 /// The top of the work tree that holds a command's entry.
@@ -106,42 +203,4 @@ fn work_tree(entry: &SourcePath, inputs: &Inputs) -> Option<SourcePath> {
     let levels = std::path::absolute(entry.path()).ok()?.components().count();
     let mut above = std::iter::successors(Some(entry.join(".")), |folder| Some(folder.join(".."))).take(levels);
     above.find(|folder| matches!(folder.join(".git").kind(inputs.budget()), Ok(Some(_))))
-}
-
-fn remotes(root: &SourcePath, budget: &Budget) -> Vec<String> {
-    if root.location().is_some() {
-        return vec![identity(root.top().label().trim_start_matches("git::"))];
-    }
-    // These files may hold credentials, so they stay out of the request's record.
-    let read = |path: SourcePath| Some(path.read_as(path.label(), budget).ok()?.text().ok()?.trim().to_owned());
-    let linked_config = || {
-        let own = root.join(read(root.join(".git"))?.strip_prefix("gitdir: ")?);
-        read(own.join(&read(own.join("commondir")).unwrap_or_default()).join("config"))
-    };
-    let config = read(root.join(".git/config")).or_else(linked_config).unwrap_or_default();
-    let mut urls = Vec::new();
-    let mut is_in_remote = false;
-    for line in config.lines().map(str::trim) {
-        if line.starts_with('[') {
-            is_in_remote = line.starts_with("[remote ");
-        } else if let Some((key, url)) = line.split_once('=')
-            && is_in_remote
-            && key.trim() == "url"
-        {
-            urls.push(identity(url.trim().trim_matches('"')));
-        }
-    }
-    urls
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_repository_has_one_identity() {
-        let urls = ["https://u:p@Host.example/o/r.git/", "ssh://git@host.example:22/o/r", "git@host.example:o/r.git"];
-        assert_eq!(urls.map(identity), ["host.example/o/r"; 3]);
-        assert_ne!(identity("https://host.example:8443/o/r"), "host.example/o/r");
-    }
 }

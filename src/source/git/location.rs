@@ -11,11 +11,22 @@ use crate::source::http::parse_url;
 const LONGEST_REF: usize = 4096;
 const SPELLING: &str = "git::https://host/org/repo.git@path/values.yaml?ref=main";
 
+/// What a location's `ref` may mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum RefKind {
+    /// Whatever `git checkout` takes it for, to which a tag comes first.
+    Any,
+    Branch,
+    Tag,
+    BranchFirst,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GitLocation {
     pub(super) url: Url,
     /// A branch, a tag, a commit or, for a local repository, any revision. Without one it is the default branch.
     pub(super) reference: Option<String>,
+    pub ref_kind: RefKind,
     pub(super) ssh_key: Option<Vec<u8>>,
     /// `cache=false` asks the host even within `--cache-ttl`.
     pub(super) always_asks: bool,
@@ -52,7 +63,8 @@ impl GitLocation {
         } else {
             checked(parse_url(&format!("{origin}{repository}"))?)?
         };
-        let mut location = Self { url, reference: None, ssh_key: None, always_asks: false, path };
+        let mut location =
+            Self { url, reference: None, ref_kind: RefKind::Any, ssh_key: None, always_asks: false, path };
         for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
             location.set(parameter)?;
         }
@@ -62,6 +74,21 @@ impl GitLocation {
     /// What is fetched for this location, and for every other in the same repository and ref.
     pub fn whole(&self) -> Self {
         Self { path: ".".to_owned(), ..self.clone() }
+    }
+
+    /// The names to look for, in turn.
+    pub(super) fn ref_names(&self) -> Vec<String> {
+        let Some(name) = &self.reference else { return vec!["HEAD".to_owned()] };
+        match self.ref_kind {
+            RefKind::Any => vec![name.clone()],
+            RefKind::Branch => vec![format!("refs/heads/{name}")],
+            RefKind::Tag => vec![format!("refs/tags/{name}")],
+            RefKind::BranchFirst => vec![format!("refs/heads/{name}"), name.clone()],
+        }
+    }
+
+    pub fn reference(&self) -> Option<&str> {
+        self.reference.as_deref()
     }
 
     pub fn is_over_http(&self) -> bool {

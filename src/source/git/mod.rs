@@ -23,13 +23,13 @@ use std::time::Instant;
 use ::http::HeaderMap;
 
 pub(crate) use launch::LocalGit;
-pub(crate) use location::GitLocation;
+pub(crate) use location::{GitLocation, RefKind};
 
 use super::cache::Kept;
 use super::flights::Flights;
 use super::{Access, Cache, Digest, Fetched, http};
 use crate::budget::Budget;
-use crate::report::Result;
+use crate::report::{Error, Result};
 use cache::Key;
 use downloads::Downloads;
 use failure::Failure;
@@ -80,7 +80,13 @@ impl Client {
 
     pub async fn fetch(&self, location: &GitLocation, headers: &HeaderMap, budget: &Budget) -> Result<Fetched> {
         let upstream = Arc::new(Upstream::new(location, headers, &self.access, &self.http)?);
-        let snapshot = self.snapshot(upstream, location, budget).await?;
+        let mut snapshot = Err(Failure::NoCommit.into());
+        for name in location.ref_names() {
+            if snapshot.as_ref().is_err_and(Error::lacks_revision) {
+                snapshot = self.snapshot(Arc::clone(&upstream), &name, location, budget).await;
+            }
+        }
+        let snapshot = snapshot?;
         // The request keeps the list of files alive, even once the cache has let go of it.
         budget.charge_memory(snapshot.memory_bytes)?;
         let revision = snapshot.commit.clone();
@@ -91,10 +97,10 @@ impl Client {
     async fn snapshot(
         &self,
         upstream: Arc<Upstream>,
+        name: &str,
         location: &GitLocation,
         budget: &Budget,
     ) -> Result<Arc<Snapshot>> {
-        let name = location.reference.as_deref().unwrap_or("HEAD");
         if is_whole_id(name) {
             let key = (upstream.identity, name.to_ascii_lowercase());
             let Some(snapshot) = self.downloads.kept.get(&key) else {

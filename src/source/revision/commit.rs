@@ -102,14 +102,18 @@ impl Commit {
         }
     }
 
+    pub fn own_names_in(&self, folder: &Path) -> Result<BTreeSet<String>> {
+        let inner = folder.strip_prefix(&self.top).map_err(|_| Error::internal())?;
+        if let Some(TreeEntry::Submodule(id, opened)) = self.entry(inner) {
+            return self.submodule(inner, id, opened)?.own_names_in(folder);
+        }
+        Ok(self.folders.get(inner).into_iter().flat_map(BTreeMap::keys).cloned().collect())
+    }
+
     /// The commit's own, and the ignored ones on the disk.
     pub fn names_in(&self, folder: &Path) -> Result<BTreeSet<String>> {
         let inner = folder.strip_prefix(&self.top).map_err(|_| Error::internal())?;
-        if let Some(TreeEntry::Submodule(id, opened)) = self.entry(inner) {
-            return self.submodule(inner, id, opened)?.names_in(folder);
-        }
-        let mut names: BTreeSet<String> =
-            self.folders.get(inner).into_iter().flat_map(BTreeMap::keys).cloned().collect();
+        let mut names = self.own_names_in(folder)?;
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if !names.contains(&name) && self.is_left_alone(&inner.join(&name))? {

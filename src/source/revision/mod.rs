@@ -2,6 +2,7 @@
 //!
 //! What a checkout would leave alone comes from the disk: ignored files, and all that is outside the work tree.
 
+mod clone;
 mod commit;
 
 use std::collections::BTreeSet;
@@ -16,6 +17,7 @@ use super::links;
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result};
+pub(crate) use clone::LocalClone;
 use commit::{Commit, Found};
 
 pub(crate) struct Revision {
@@ -52,6 +54,11 @@ impl Revision {
     pub fn kept_at(&self, path: &str) -> Result<Option<PathBuf>> {
         let (real, found) = self.follow(path)?;
         Ok(matches!(found, Found::File(..) | Found::Directory(_)).then_some(real))
+    }
+
+    /// Where a path leads once the revision's links are followed.
+    pub(super) fn real_path(&self, path: &str) -> Option<PathBuf> {
+        self.follow(path).ok().map(|(real, _)| real)
     }
 
     /// The real path that `path` leads to, and what is there. Links are those of the revision.

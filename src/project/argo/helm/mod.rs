@@ -15,7 +15,6 @@ use super::repositories::{Package, SourceFolder};
 use super::{Context, source_overrides};
 use crate::chart::Builder;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::unread_revision;
 use crate::project::{ChartLocation, Supply};
 use crate::report::{Result, Warning, WarningCode, excerpt};
 use crate::value::{Document, Node, parse_pointer};
@@ -44,9 +43,6 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
     build.settings = fields::at(&overridden.node, &["helm"]).cloned().unwrap_or_default();
     if !matches!(fields::text(&build.settings, "version")?, None | Some("v3" | "v4")) {
         return Err(fault(&build.settings, "Argo CD takes only v3 or v4 as Helm's `version`"));
-    }
-    if !source.is_packaged()? {
-        build.note_pinned(&source.node)?;
     }
     build.supply.skips_schemas = fields::flag(&build.settings, "skipSchemaValidation")?;
     build.add_value_files()?;
@@ -106,23 +102,4 @@ impl Build<'_, '_> {
             self.supply.warnings.push(warning);
         }
     }
-
-    /// The files at hand stand for every revision, which is right for a branch and seldom for a tag or a commit.
-    fn note_pinned(&mut self, source: &Node) -> Result<()> {
-        let Some(node) = fields::at(source, &["targetRevision"]) else { return Ok(()) };
-        let revision = fields::as_text(node)?;
-        let is_pinned = is_commit(revision) || is_version(revision);
-        if is_pinned && self.context.local_repository(fields::required(source, "repoURL")?).is_some() {
-            self.warn(WarningCode::DiffersFromTool, node, &unread_revision("Argo CD", node));
-        }
-        Ok(())
-    }
-}
-
-fn is_commit(revision: &str) -> bool {
-    revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-fn is_version(revision: &str) -> bool {
-    semver::Version::parse(revision.trim_start_matches('v')).is_ok()
 }

@@ -89,7 +89,6 @@ impl Build<'_, '_> {
         self.context.budget().take_turn()?;
         let written = fields::as_text(entry)?;
         if let Some((lender, rest)) = self.lender(entry, written)? {
-            self.note_pinned(&lender)?;
             let folder = SourceFolder::at_top(repository(&lender, "targetRevision", self.context)?);
             let path = folder.resolve(&self.substitute(rest, entry)?.text, entry)?;
             return Ok(Target::Path(folder.top, path));

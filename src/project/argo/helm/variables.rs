@@ -1,13 +1,13 @@
 //! Build variables such as `$ARGOCD_APP_NAME`, in parameters' values and in paths.
 
-use super::{Build, is_commit, is_version};
+use super::Build;
 use crate::project::argo::installation::UNKNOWN_NAMESPACE;
+use crate::project::objects::Pin;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Result, WarningCode};
 use crate::value::{Node, Stamp, Value};
 
 const PREFIX: &str = "ARGOCD_APP_";
-const COMMIT_LENGTH: usize = 40;
 
 pub(super) struct Substituted {
     pub text: String,
@@ -78,10 +78,12 @@ impl Build<'_, '_> {
         let source = self.source;
         let field = fields::at(&source.node, &["targetRevision"]).unwrap_or(&source.node);
         let target = source.revision()?.unwrap_or_default();
+        let is_version = semver::Version::parse(target.trim_start_matches('v')).is_ok();
+        let is_commit = matches!(Pin::of_argo(Some(target)), Pin::Commit(_));
         let resolved = if source.url()?.starts_with("oci://") {
             // Here it is the artifact's digest.
             target.starts_with("sha256:").then(|| target.to_owned())
-        } else if source.is_packaged()? && is_version(target) || target.len() == COMMIT_LENGTH && is_commit(target) {
+        } else if (source.is_packaged()? && is_version) || is_commit {
             Some(target.to_owned())
         } else {
             self.folder()?.top.revision().map(str::to_owned)
