@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::json::{self, Output};
-use crate::value::{Node, Text, Value};
+use crate::value::{MergeStyle, Merger, Node, Stamp, Text, Value};
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -15,6 +15,19 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 
 pub fn from_yaml(text: &str) -> Node {
     crate::yaml::read_values(text, Dialect::Helm4, &Budget::default()).unwrap().root
+}
+
+pub fn stamped(label: &str, yaml: &str) -> Node {
+    Stamp::new(label).apply(from_yaml(yaml))
+}
+
+/// Each tree over those before it.
+pub fn merged(trees: impl IntoIterator<Item = Node>) -> Node {
+    let mut root = from_yaml("");
+    for tree in trees {
+        Merger::new(MergeStyle::LAYER).merge(&mut root, &tree).unwrap();
+    }
+    root
 }
 
 pub fn to_json(value: &Value) -> String {

@@ -1,5 +1,8 @@
 //! One release's loaded layers in, one tree out. It is synchronous, and reads nothing.
 //!
+//! A [`Fold`] is made with the request's [`Settings`]. It takes each [`Layer`], then each [`Assignment`], then any
+//! chart, and finishes as [`Folded`]: the tree and its [`Warnings`]. A [`MergeCache`] keeps merges between requests.
+//!
 //! Precedence, lowest first: a chart, the layers (reversed under `fallback`), helmfile's state values, and then
 //! Helm's `set` kinds in Helm's order. `/merge` and `/explain` differ only in whether nodes are stamped.
 
@@ -7,6 +10,8 @@ mod assignment;
 mod chart;
 mod layer;
 mod merge_cache;
+#[cfg(test)]
+mod tests;
 mod unused;
 mod validation;
 mod warnings;

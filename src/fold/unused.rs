@@ -14,7 +14,7 @@ impl Fold<'_> {
     fn note_unused_list_rules(&mut self, values: &Node) -> Result<()> {
         for (index, (pattern, _)) in self.settings.list_rules.0.iter().enumerate() {
             self.budget.take_turn()?;
-            let found = pattern.find_all(values);
+            let found = values.find_all(pattern);
             if found.iter().any(|node| node.value.as_list().is_some() || node.value.is_null()) {
                 continue;
             }
@@ -31,7 +31,7 @@ impl Fold<'_> {
     fn note_unused_replacements(&mut self) -> Result<()> {
         for source in &self.replacements {
             self.budget.take_turn()?;
-            let unused = source.paths.iter().filter(|pattern| pattern.find_all(&source.tree).is_empty());
+            let unused = source.paths.iter().filter(|pattern| source.tree.find_all(pattern).is_empty());
             let warnings = unused.map(|pattern| {
                 let detail = format!(
                     "`replace` names `{}`, which this source does not set, so nothing is replaced; give the path from \

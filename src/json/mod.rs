@@ -1,4 +1,7 @@
 //! JSON to and from the tree.
+//!
+//! [`read`] gives a document within the request's limits. [`write`] and [`serialize`] write to an [`Output`], which
+//! pays for the reply as it grows, and which the YAML writer uses too. [`remember`] keeps the JSON of a cached tree.
 
 mod output;
 mod reader;

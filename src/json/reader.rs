@@ -13,7 +13,11 @@ pub(crate) fn read(text: &str, budget: &Budget) -> Result<Document> {
     let mut tree = Tree { budget, path: Vec::new(), nodes: 0, warnings: Vec::new(), refusal: None };
     let mut input = serde_json::Deserializer::from_str(text);
     input.disable_recursion_limit();
-    match (&mut tree).deserialize(&mut input).and_then(|value| input.end().map(|()| value)) {
+    let read = (&mut tree).deserialize(&mut input).and_then(|value| {
+        input.end()?;
+        Ok(value)
+    });
+    match read {
         Ok(value) => Ok(Document::counted(tree.nodes, value.into(), tree.warnings)),
         Err(error) => Err(tree.refusal.unwrap_or_else(|| syntax_error(&error))),
     }

@@ -1,4 +1,8 @@
 //! The `set` flags: Helm's five kinds, and helmfile's state values.
+//!
+//! An [`Override`] is one string of one [`SetKind`]. `grammar` reads it into statements, `apply` carries each out on
+//! a tree, and what they find on the way comes back as [`Notes`]. helmfile's flags have a grammar of their own, behind
+//! [`apply_state_value`].
 
 mod apply;
 mod grammar;
@@ -97,7 +101,8 @@ impl Override<'_> {
         let mut locations = Vec::new();
         let mut note = |location: &str| {
             locations.push(location.to_owned());
-            self.budget.check_source_count(locations.len()).map(|()| Value::Null)
+            self.budget.check_source_count(locations.len())?;
+            Ok(Value::Null)
         };
         let mut statements = Statements::new(self, &mut note);
         while let Ok(Some(_)) = statements.next() {}

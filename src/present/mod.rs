@@ -1,4 +1,8 @@
 //! What a caller is shown, read off folded trees.
+//!
+//! An [`Explanation`] gives each value's history, a [`Diff`] what differs between two sides, and [`Releases`] a
+//! project's list. Each names places with [`Origin`], and hides secrets as its [`Masking`] says. A [`Problem`] is an
+//! error as data. [`write`] and [`write_reply`] spell values and replies in a [`Syntax`].
 
 mod diff;
 mod env;
@@ -9,6 +13,8 @@ mod masking;
 mod origin;
 mod problem;
 mod releases;
+#[cfg(test)]
+mod tests;
 mod writing;
 
 pub use diff::{Change, ChangeKind, Declaration, Diff, ReleaseChange};

@@ -6,20 +6,31 @@ use utoipa::ToSchema;
 
 use super::{KeyMasks, Masking};
 use crate::budget::{Budget, NODE_BYTES};
-use crate::report::{Mark, Result};
+use crate::report::{Mark, Place, Result};
 use crate::text::one_line;
 use crate::value::{Node, Tier, Value, Writer};
 
 /// Templates can hand a value on without end, and a reply's depth is bounded.
 const LONGEST_VIA: usize = 16;
+/// Of all the further inputs behind one value, since each can have further ones of its own.
+const MOST_FURTHER_VIAS: usize = 32;
+/// Of the places that one line of text names.
+const MOST_NAMED: usize = 3;
 
 /// A value, and the place that set it. It prints as `source:line`.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Origin {
+    /// The other values that went into this one, after `via`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(no_recursion)]
+    also_via: Vec<Origin>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     column: Option<u32>,
+    /// Where the values stand that only decided this one, such as the test of an `if` around it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    conditions: Vec<Place>,
     /// For an override, the flag as it was typed, cut to 80 characters. A secret has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
@@ -36,7 +47,7 @@ pub struct Origin {
     source: Arc<str>,
     #[schema(value_type = serde_json::Value)]
     pub(super) value: Value,
-    /// Where a template or a substitution copied the value from.
+    /// Where a template or a substitution took the value from, or its first part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(no_recursion)]
     via: Option<Box<Origin>>,
@@ -80,15 +91,27 @@ impl Origin {
         serde_json::to_value(&self.value).unwrap_or_default()
     }
 
-    /// Where a template or a substitution copied the value from.
+    /// Where a template or a substitution took the value from, or its first part.
     pub fn via(&self) -> Option<&Self> {
         self.via.as_deref()
+    }
+
+    /// Every value that went into this one, starting with [`Self::via`].
+    pub fn vias(&self) -> impl Iterator<Item = &Self> {
+        self.via().into_iter().chain(&self.also_via)
+    }
+
+    /// Where the values stand that only decided this one, such as the test of an `if` around it.
+    pub fn conditions(&self) -> &[Place] {
+        &self.conditions
     }
 
     pub(super) fn at(writer: &Writer, mark: Mark, value: Value) -> Self {
         let source = Arc::clone(writer.name());
         Self {
+            also_via: Vec::new(),
             column: mark.column(),
+            conditions: Vec::new(),
             flag: None,
             line: mark.line(),
             pointer: None,
@@ -102,24 +125,15 @@ impl Origin {
 
     /// The origin of a stamped node, which is shown with `value`.
     pub(super) fn with_value(node: &Node, value: Value, masking: Masking, budget: &Budget) -> Result<Self> {
-        // What a secret was made from is as secret, even if the same value is plain elsewhere.
-        let shown = |original: &Node| match node.is_secret() {
-            true => masking.shown(&original.clone().into_secret()),
-            false => masking.shown(original),
-        };
-        let originals: Vec<&Node> =
-            std::iter::successors(node.via(), |original| original.via()).take(LONGEST_VIA).collect();
-        let mut via = None;
-        for original in originals.into_iter().rev() {
-            budget.charge_memory(original.value.size() * NODE_BYTES)?;
-            via = Some(Box::new(Self { via, ..Self::of(original, shown(original)) }));
-        }
-        Ok(Self { via, ..Self::of(node, value) })
+        let mut reader = ViaReader { masking, budget, further_left: MOST_FURTHER_VIAS };
+        reader.origin(node, value, node.is_secret(), 0)
     }
 
     fn of(node: &Node, value: Value) -> Self {
         Self {
+            also_via: Vec::new(),
             column: node.mark.column(),
+            conditions: node.conditions().iter().map(|condition| condition.place()).collect(),
             flag: node.writer().and_then(Writer::flag).filter(|_| !node.is_secret()).cloned(),
             line: node.mark.line(),
             pointer: None,
@@ -140,7 +154,7 @@ impl Origin {
         self.flag = self.flag.as_deref().map(|flag| masks.sentence(flag).into());
         self.value = masks.value(&self.value);
         self.pointer = self.pointer.as_deref().map(|pointer| masks.pointer(pointer));
-        if let Some(via) = &mut self.via {
+        for via in self.via.as_deref_mut().into_iter().chain(&mut self.also_via) {
             via.mask_keys(masks);
         }
     }
@@ -149,9 +163,62 @@ impl Origin {
         self.line == other.line && self.column == other.column && self.value == other.value
     }
 
-    /// The origins that `via` leads to, nearest first.
-    pub(super) fn originals(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(self.via(), |origin| origin.via())
+    /// The places at which its `via`s end, as in `a.yaml:1 and b.yaml:2`, if it has any.
+    pub(super) fn originals(&self) -> Option<String> {
+        let mut places = Vec::new();
+        self.vias().for_each(|via| via.add_originals(&mut places));
+        if places.len() > MOST_NAMED + 1 {
+            let more = places.len() - MOST_NAMED;
+            places.truncate(MOST_NAMED);
+            places.push(format!("{more} more"));
+        }
+        let last = places.pop()?;
+        Some(if places.is_empty() { last } else { format!("{} and {last}", places.join(", ")) })
+    }
+
+    fn add_originals(&self, places: &mut Vec<String>) {
+        let place = self.to_string();
+        if self.via.is_none() && !places.contains(&place) {
+            places.push(place);
+        }
+        self.vias().for_each(|via| via.add_originals(places));
+    }
+}
+
+/// Follows the `via`s of one value.
+struct ViaReader<'a> {
+    masking: Masking,
+    budget: &'a Budget,
+    further_left: usize,
+}
+
+impl ViaReader<'_> {
+    /// What a secret was made from is as secret, even if the same value is plain elsewhere.
+    fn origin(&mut self, node: &Node, value: Value, is_behind_secret: bool, depth: usize) -> Result<Origin> {
+        self.budget.charge_memory(node.conditions().len() * NODE_BYTES)?;
+        let mut origin = Origin::of(node, value);
+        if is_behind_secret {
+            origin.flag = None;
+        }
+        let Some((first, further)) = node.vias().split_first().filter(|_| depth < LONGEST_VIA) else {
+            return Ok(origin);
+        };
+        let further = &further[..further.len().min(self.further_left)];
+        self.further_left -= further.len();
+        origin.via = Some(Box::new(self.via(first, is_behind_secret, depth + 1)?));
+        for via in further {
+            origin.also_via.push(self.via(via, is_behind_secret, depth + 1)?);
+        }
+        Ok(origin)
+    }
+
+    fn via(&mut self, node: &Node, is_behind_secret: bool, depth: usize) -> Result<Origin> {
+        self.budget.charge_memory(node.value.size() * NODE_BYTES)?;
+        let value = match is_behind_secret {
+            true => self.masking.shown(&node.clone().into_secret()),
+            false => self.masking.shown(node),
+        };
+        self.origin(node, value, is_behind_secret || node.is_secret(), depth)
     }
 }
 

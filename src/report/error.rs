@@ -110,7 +110,7 @@ struct Parts {
 }
 
 impl Error {
-    /// Whether it is of the whole request, and cannot be laid on one release or one file of a project.
+    /// Whether it is of the whole request, and cannot be blamed on one release or one file of a project.
     pub(crate) fn ends_request(&self) -> bool {
         matches!(self.code(), ErrorCode::LimitExceeded | ErrorCode::Overloaded | ErrorCode::Internal)
     }

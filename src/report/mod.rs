@@ -1,4 +1,8 @@
-//! What a caller is told besides the values: errors, warnings and where they apply.
+//! What a caller is told besides the values.
+//!
+//! An [`Error`] ends a request or one release, and lists [`Violation`]s if it has several causes. A [`Warning`] marks
+//! what the real tool accepts and looks like a mistake. Each has a stable code, and a [`Place`] that says where it
+//! applies. A [`Mark`] is the line and column alone.
 
 mod error;
 mod place;

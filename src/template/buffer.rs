@@ -1,8 +1,9 @@
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::data::Str;
+use super::data::{Str, Traced};
 use super::run::Run;
-use super::trace::{self, Lineage, Site, Span, Taint, Trace, Traced};
+use super::trace::{self, Lineage, Provenance, Site, Span, Trace};
 use crate::budget::over_size;
 use crate::report::Result;
 
@@ -16,11 +17,25 @@ pub(super) struct Buffer<'a> {
     bytes: Vec<u8>,
     spans: Vec<Span>,
     writes: usize,
+    /// Whether each node that is written is the site of its own key and value, and not an input of them.
+    has_node_sites: bool,
+}
+
+/// How much a buffer held at some time.
+#[derive(Clone, Copy)]
+pub(super) struct Position {
+    bytes: usize,
+    spans: usize,
 }
 
 impl<'a> Buffer<'a> {
     pub fn new(run: &'a Run<'a>) -> Self {
-        Self { run, bytes: Vec::new(), spans: Vec::new(), writes: 0 }
+        Self { run, bytes: Vec::new(), spans: Vec::new(), writes: 0, has_node_sites: false }
+    }
+
+    /// For a tree that is written out to be a template itself.
+    pub fn with_node_sites(run: &'a Run<'a>) -> Self {
+        Self { has_node_sites: true, ..Self::new(run) }
     }
 
     pub fn push(&mut self, text: impl AsRef<[u8]>) -> Result<()> {
@@ -93,62 +108,87 @@ impl<'a> Buffer<'a> {
         &self.bytes
     }
 
+    pub fn position(&self) -> Position {
+        Position { bytes: self.bytes.len(), spans: self.spans.len() }
+    }
+
+    pub fn has_grown_since(&self, start: Position) -> bool {
+        self.bytes.len() > start.bytes
+    }
+
     pub fn finish(self) -> Str {
         self.bytes.into()
     }
 
     pub fn finish_traced(self) -> Traced<Str> {
-        Traced { value: self.bytes.into(), trace: Trace::of(Lineage::Parts(self.spans.into()), Taint::NONE) }
+        Traced { value: self.bytes.into(), trace: Trace::of(Provenance::Parts(self.spans.into()), Lineage::NONE) }
     }
 
     /// Writes a part of a text, which keeps its origins.
     pub fn push_part(&mut self, text: &[u8], trace: &Trace, part: Range<usize>) -> Result<()> {
-        let Lineage::Parts(spans) = &trace.lineage else {
+        let Provenance::Parts(spans) = &trace.provenance else {
             return self.write_value(trace, |out| out.push(&text[part]));
         };
-        let start = self.bytes.len();
+        let start = self.position();
         self.push(&text[part.clone()])?;
         for span in trace::overlapping(spans, part.clone()) {
             let kept = span.range.start.max(part.start)..span.range.end.min(part.end);
-            let range = start + kept.start - part.start..start + kept.end - part.start;
-            self.add_span(Span { range, site: span.site_at(kept.start), taint: span.taint, via: span.via.clone() })?;
+            let range = start.bytes + kept.start - part.start..start.bytes + kept.end - part.start;
+            self.add_span(Span { range, site: span.site_at(kept.start), lineage: span.lineage })?;
         }
-        self.attribute(start, None, trace.taint)
+        self.attribute(start, None, trace.lineage)
     }
 
     /// Lets `write` spell a value in some way, and traces all of that text to the value.
     pub fn write_value(&mut self, trace: &Trace, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let start = self.bytes.len();
         write(self)?;
-        let taint = trace.full_taint();
-        let via = trace.via().cloned();
-        if taint == Taint::NONE && via.is_none() {
-            return Ok(());
+        let range = start..self.bytes.len();
+        let lineage = self.run.full_lineage(trace);
+        match &trace.provenance {
+            Provenance::Copied(node, _) if self.has_node_sites => {
+                self.add_span(Span { range, site: Some(Site::Node(Arc::clone(node))), lineage: lineage.taint.into() })
+            }
+            _ if lineage == Lineage::NONE => Ok(()),
+            _ => self.add_span(Span { range, site: None, lineage }),
         }
-        self.add_span(Span { range: start..self.bytes.len(), site: None, taint, via })
     }
 
-    /// Adds a taint to what was written from `start` on, and a site to the parts of it that have none.
-    pub fn attribute(&mut self, start: usize, site: Option<&Site>, taint: Taint) -> Result<()> {
-        if site.is_none() && taint == Taint::NONE {
+    /// Notes that the nodes of `lineage` decided that nothing is written here.
+    pub fn note_omission(&mut self, lineage: Lineage) -> Result<()> {
+        let end = self.bytes.len();
+        self.add_span(Span { range: end..end, site: None, lineage: lineage.without_taint() })
+    }
+
+    /// Adds a lineage to what was written from `start` on, and a site to the parts of it that have none.
+    pub fn attribute(&mut self, start: Position, site: Option<&Site>, lineage: Lineage) -> Result<()> {
+        if site.is_none() && lineage == Lineage::NONE {
             return Ok(());
         }
-        let gap = |range| Span { range, site: site.cloned(), taint, via: None };
-        let first = self.spans.partition_point(|span| span.range.start < start);
-        let recent: Vec<Span> = self.spans.drain(first..).collect();
-        self.run.steps(recent.len() / WRITES_PER_STEP)?;
-        let mut covered = start;
-        for span in recent {
-            self.add_span(gap(covered..span.range.start))?;
+        self.run.steps((self.spans.len() - start.spans) / WRITES_PER_STEP)?;
+        let mut gaps = Vec::new();
+        let mut covered = start.bytes;
+        for span in &mut self.spans[start.spans..] {
+            if covered < span.range.start {
+                gaps.push(covered..span.range.start);
+            }
             covered = span.range.end;
-            self.add_span(Span { site: span.site.or_else(|| site.cloned()), taint: span.taint | taint, ..span })?;
+            span.site = span.site.take().or_else(|| site.cloned());
+            span.lineage = self.run.join(span.lineage, lineage);
         }
-        self.add_span(gap(covered..self.bytes.len()))
+        let is_in_order = gaps.is_empty();
+        for range in gaps.into_iter().chain([covered..self.bytes.len()]).filter(|range| !range.is_empty()) {
+            self.add_span(Span { range, site: site.cloned(), lineage })?;
+        }
+        if !is_in_order {
+            self.spans[start.spans..].sort_by_key(|span| (span.range.start, span.range.end));
+        }
+        Ok(())
     }
 
     fn add_span(&mut self, span: Span) -> Result<()> {
         // The copy of an empty string has an origin too.
-        if span.range.is_empty() && span.via.is_none() {
+        if span.range.is_empty() && !span.lineage.has_nodes() {
             return Ok(());
         }
         if self.spans.len() == self.spans.capacity() {
@@ -158,5 +198,25 @@ impl<'a> Buffer<'a> {
         }
         self.spans.push(span);
         Ok(())
+    }
+}
+
+impl Run<'_> {
+    /// A string that `write` makes.
+    pub fn build(&self, write: impl FnOnce(&mut Buffer<'_>) -> Result<()>) -> Result<Str> {
+        let mut out = Buffer::new(self);
+        write(&mut out)?;
+        Ok(out.finish())
+    }
+
+    /// As [`Self::build`], for text whose parts keep their origins.
+    pub fn build_traced(&self, write: impl FnOnce(&mut Buffer<'_>) -> Result<()>) -> Result<Traced<Str>> {
+        let mut out = Buffer::new(self);
+        write(&mut out)?;
+        Ok(out.finish_traced())
+    }
+
+    pub fn copy(&self, text: impl AsRef<[u8]>) -> Result<Str> {
+        self.build(|out| out.push(text))
     }
 }

@@ -1,4 +1,12 @@
 //! Go's text/template, with the functions and the data of helmfile and of Argo CD.
+//!
+//! A request has one [`Renderer`], which keeps parsed templates. It takes an [`Input`]: the [`Text`] to render, the
+//! [`Data`] that the template sees, and a [`Host`] for all that lies outside. The result, [`Rendered`], is read as a
+//! tree in which each node knows its line in the template and the values that went into it.
+//!
+//! Within, `syntax` parses, `eval` walks the parsed tree over the values of `data`, `functions` and `format` hold
+//! Go's, Sprig's and the tools' functions, and `trace` follows where each value comes from. One `Run` holds the state
+//! of a rendering and pays for its work.
 
 mod buffer;
 mod data;

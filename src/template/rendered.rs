@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::trace::{self, Cursor, Layout, Site, Span, Stamps, Taint};
+use super::trace::{self, Cursor, Layout, Members, Sets, Site, Span, Stamps, Taint};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Mark, Place, Result, Warning};
@@ -15,10 +15,10 @@ pub(crate) struct Rendered {
     pub(super) text: String,
     /// They cover the text.
     pub(super) spans: Arc<[Span]>,
+    pub(super) sets: Sets,
     /// The start of the template, which stands for text that nothing wrote.
     pub(super) start: Site,
-    /// Whether `via` may name what is only a part of a value, as a generator's parameter often is.
-    pub(super) traces_parts: bool,
+    pub(super) is_secret_file: bool,
     pub(super) secret_keys: SecretKeys,
     pub changes: Changes,
 }
@@ -37,7 +37,7 @@ impl Rendered {
     }
 
     pub fn holds_secret(&self) -> bool {
-        self.taint().is_secret
+        self.taint().is_secret()
     }
 
     /// Reads the text as a values file, with every node stamped.
@@ -50,13 +50,14 @@ impl Rendered {
         let mut document = parse(&self.text).map_err(|error| self.locate(error))?;
         budget.charge_memory(document.nodes * STAMPED_BYTES)?;
         let layout = Layout::new(&self.text, &self.spans, document.pieces.iter().chain([&document.root]));
-        let mut stamps = Stamps::default();
+        let mut stamper =
+            Stamper { rendered: self, layout: &layout, stamps: Stamps::default(), members: Members::default() };
         document.root = match document.pieces.is_empty() {
-            true => self.stamp_node(&document.root, &layout, &mut stamps),
+            true => stamper.node(&document.root),
             false => Value::empty_map().into(),
         };
         for piece in std::mem::take(&mut document.pieces) {
-            Merger::new(MergeStyle::LAYER).merge(&mut document.root, &self.stamp_node(&piece, &layout, &mut stamps))?;
+            Merger::new(MergeStyle::LAYER).merge(&mut document.root, &stamper.node(&piece))?;
         }
         self.move_warnings(&mut document.warnings, &layout, budget)?;
         Ok(document)
@@ -64,14 +65,10 @@ impl Rendered {
 
     /// The text as a string, in the place of the field that was its template.
     pub fn field(&self, field: &Node) -> Node {
-        let node = field.sibling(Value::text(&self.text));
-        let mut origins = self.spans.iter().filter_map(|span| span.via.as_ref());
-        let part = origins.clone().next().filter(|_| self.traces_parts);
-        let node = match origins.find(|origin| trace::is_copy(&node.value, &origin.value)).or(part) {
-            Some(origin) => node.with_via(origin),
-            None => node,
-        };
-        self.taint().mark(node)
+        let parts = self.spans.iter().map(|span| span.lineage);
+        let node =
+            trace::with_inputs(field.sibling(Value::text(&self.text)), parts, &self.sets, &mut Members::default());
+        self.mark(node, self.taint())
     }
 
     /// Moves an error from its line in the text to the line of the template that wrote it.
@@ -82,7 +79,7 @@ impl Rendered {
         let mut place = self.place(cursor.advance_to(mark_of(error.place())));
         let line_end = cursor.advance_to(Mark { line, column: u32::MAX });
         // A secret that broke the syntax may have been read as keys.
-        if !trace::overlapping(&self.spans, line_start..line_end).iter().any(|span| span.taint.is_secret) {
+        if !trace::overlapping(&self.spans, line_start..line_end).iter().any(|span| span.lineage.taint.is_secret()) {
             place.pointer.clone_from(&error.place().pointer);
         }
         let error = error.with_place(place);
@@ -115,7 +112,7 @@ impl Rendered {
     }
 
     fn taint(&self) -> Taint {
-        self.spans.iter().fold(Taint::NONE, |taint, span| taint | span.taint)
+        self.spans.iter().fold(Taint::NONE, |taint, span| taint | span.lineage.taint)
     }
 
     /// Of the template's text or action that wrote a byte.
@@ -124,25 +121,39 @@ impl Rendered {
         site.as_ref().unwrap_or(&self.start).place()
     }
 
-    fn stamp_node(&self, parsed: &Node, layout: &Layout<'_>, stamps: &mut Stamps) -> Node {
-        let value = parsed.value.map_children(|child| self.stamp_node(child, layout, stamps));
+    /// What a secret file holds is itself secret, and not merely chosen by one.
+    fn mark(&self, node: Node, taint: Taint) -> Node {
+        if self.is_secret_file && taint.is_secret() { taint | Taint::SECRET } else { taint }.mark(node)
+    }
+}
+
+/// Gives the nodes that were parsed from the text their origins.
+struct Stamper<'a> {
+    rendered: &'a Rendered,
+    layout: &'a Layout<'a>,
+    stamps: Stamps,
+    members: Members,
+}
+
+impl Stamper<'_> {
+    fn node(&mut self, parsed: &Node) -> Node {
+        let Self { rendered, layout, .. } = *self;
+        let value = parsed.value.map_children(|child| self.node(child));
         for (key, child) in parsed.value.as_map().iter().flat_map(|map| map.iter()) {
             if layout.is_made_of_secret(key, child) {
-                self.secret_keys.add(key);
+                rendered.secret_keys.add(key);
             }
         }
         let site = layout.site(parsed);
-        let mut node = stamps.node(site.as_ref().unwrap_or(&self.start), value);
+        let mut node = self.stamps.node(site.as_ref().unwrap_or(&rendered.start), value);
         if let Some(line) = parsed.mark.line() {
             node = node.with_rendered_line(line);
         }
         if !parsed.value.is_leaf() {
             return node;
         }
-        if let Some(origin) = layout.via(parsed).or_else(|| self.traces_parts.then(|| layout.first_part(parsed))?) {
-            node = node.with_via(origin);
-        }
-        layout.taint(parsed).mark(node)
+        let leaf = trace::with_inputs(node, layout.parts(parsed), &rendered.sets, &mut self.members);
+        rendered.mark(leaf, layout.taint(parsed))
     }
 }
 

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::buffer::Buffer;
-use super::data::{self, Str, Value};
+use super::data::{self, Str, Traced, Value};
 use super::functions::MasterKeys;
 use super::rendered::{Changes, Rendered};
 use super::run::Run;
 use super::syntax::{self, Definitions, Source};
 use super::time::Time;
-use super::trace::{File, Lineage, Site, Span, Taint, Trace, Traced};
+use super::trace::{File, Lineage, Site, Taint, Trace};
 use super::{Data, Input, Text, eval, failed, format};
 use crate::budget::Budget;
 use crate::folder::{self, EntryKind};
@@ -23,9 +23,9 @@ pub(crate) struct Renderer {
     parsed: Mutex<HashMap<(String, u32), Parsed>>,
     /// By the address of a folder, which outlives the renderings, and the directory in it.
     helpers: Mutex<HashMap<(usize, String), Arc<Definitions>>>,
-    pub(super) master_keys: Arc<MasterKeys>,
-    /// In a diff, the one instant that every template sees. Chance then repeats itself too.
-    pub(super) fixed_time: Option<Time>,
+    master_keys: Arc<MasterKeys>,
+    /// In a diff, the one instant that every template sees. Random functions then give the same results on both sides.
+    fixed_time: Option<Time>,
 }
 
 #[derive(Clone)]
@@ -50,7 +50,8 @@ impl Renderer {
             Text::File { label, first_line, .. } => Site::Action(File::new(label.into(), Str::new(), first_line), 0),
             Text::Field(node) | Text::Yaml(node) => Site::Node(Arc::new(node.clone())),
         };
-        self.run(Run::new(self, input, budget), &start).map_err(|error| start.claim(error))
+        let run = Run::new(input, budget, &self.master_keys, self.fixed_time.as_ref());
+        self.run(run, &start).map_err(|error| start.claim(error))
     }
 
     fn run(&self, mut run: Run<'_>, start: &Site) -> Result<Rendered> {
@@ -58,7 +59,9 @@ impl Renderer {
         let run = &run;
         let definitions = match run.input.text {
             Text::File { label, text, first_line, is_secret } => {
-                self.parse_file(run, label, text, first_line, Taint { is_secret, varies: false })?
+                // The keys in a secret file stay readable, as those under a secret condition do.
+                let taint = if is_secret { Taint::SECRET.as_condition() } else { Taint::NONE };
+                self.parse_file(run, label, text, first_line, taint)?
             }
             Text::Field(node) => {
                 let value = run.copy(node.value.as_str().ok_or_else(|| failed("a template must be a string"))?)?;
@@ -76,10 +79,10 @@ impl Renderer {
             failed("the rendered text is not UTF-8; pass binary data through b64enc, and cut text between characters")
         })?;
         let changes = changes(run, &root.value)?;
-        let traces_parts = matches!(run.input.data, Data::Argo { .. });
+        let is_secret_file = matches!(run.input.text, Text::File { is_secret: true, .. });
         let secret_keys = run.input.host.secret_keys();
         let spans = output.trace.spans().into();
-        Ok(Rendered { text, spans, start: start.clone(), traces_parts, secret_keys, changes })
+        Ok(Rendered { text, spans, sets: run.sets.take(), start: start.clone(), is_secret_file, secret_keys, changes })
     }
 
     /// What the `_*.tpl` files beside the template define. A directory is listed once for all its templates.
@@ -146,15 +149,11 @@ impl Renderer {
 
 /// A tree as the text of a template, in which each node is the site of its own key and value.
 fn as_yaml(run: &Run<'_>, tree: &Traced, start: &Site) -> Result<Traced<Str>> {
-    let mut out = Buffer::new(run);
+    let mut out = Buffer::with_node_sites(run);
+    let beginning = out.position();
     format::yaml::write(tree, &mut out)?;
-    out.attribute(0, Some(start), Taint::NONE)?;
-    let Traced { value, trace } = out.finish_traced();
-    let own_site = |span: &Span| match &span.via {
-        Some(node) => Span { site: Some(Site::Node(Arc::clone(node))), via: None, ..span.clone() },
-        None => span.clone(),
-    };
-    Ok(Traced { value, trace: Trace::of(Lineage::Parts(trace.spans().iter().map(own_site).collect()), Taint::NONE) })
+    out.attribute(beginning, Some(start), Lineage::NONE)?;
+    Ok(out.finish_traced())
 }
 
 fn changes(run: &Run<'_>, root: &Value) -> Result<Changes> {

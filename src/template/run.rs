@@ -3,12 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use super::buffer::Buffer;
-use super::data::{self, Heap, Str, Value};
-use super::functions::{Patterns, Table};
+use super::data::{self, Heap, Value};
+use super::functions::{MasterKeys, Patterns, Table};
 use super::syntax::Definitions;
-use super::trace::{Site, Taint, Traced};
-use super::{Input, Renderer, failed};
+use super::time::Time;
+use super::trace::{Lineage, Set, Sets, Site, Trace};
+use super::{Input, failed};
 use crate::budget::{Budget, Limits};
 use crate::report::{Error, Result};
 
@@ -26,11 +26,14 @@ const STACK_SEGMENT: usize = 4 << 20;
 const BYTES_PER_STEP: usize = 32;
 
 pub(super) struct Run<'a> {
-    pub renderer: &'a Renderer,
     pub input: &'a Input<'a>,
     pub budget: &'a Budget,
+    pub master_keys: &'a MasterKeys,
+    /// In a diff, the one instant that every template sees.
+    pub fixed_time: Option<&'a Time>,
     pub functions: &'static Table,
     pub heap: Heap,
+    pub sets: RefCell<Sets>,
     pub patterns: Patterns,
     /// What the `_*.tpl` files define.
     pub helpers: Arc<Definitions>,
@@ -41,59 +44,101 @@ pub(super) struct Run<'a> {
     /// Where an error on its way up arose in the text given to `tpl`.
     pub failed_tpl_line: Cell<Option<u32>>,
     /// Of the conditions around the work under way, and of what the call under way has read.
-    taint: Cell<Taint>,
-    has_met_taint: Cell<bool>,
+    lineage: Cell<Lineage>,
+    has_met_lineage: Cell<bool>,
     depth: Cell<usize>,
     deepest: Cell<usize>,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(renderer: &'a Renderer, input: &'a Input<'a>, budget: &'a Budget) -> Self {
+    pub fn new(
+        input: &'a Input<'a>,
+        budget: &'a Budget,
+        master_keys: &'a MasterKeys,
+        fixed_time: Option<&'a Time>,
+    ) -> Self {
         Self {
-            renderer,
             input,
             budget,
+            master_keys,
+            fixed_time,
             functions: Table::for_data(&input.data),
             heap: Heap::default(),
+            sets: RefCell::default(),
             patterns: Patterns::default(),
             helpers: Arc::default(),
             definitions: RefCell::default(),
             site: RefCell::default(),
             failed_tpl_line: Cell::default(),
-            taint: Cell::default(),
-            has_met_taint: Cell::default(),
+            lineage: Cell::default(),
+            has_met_lineage: Cell::default(),
             depth: Cell::default(),
             deepest: Cell::default(),
         }
     }
 
-    pub fn taint(&self) -> Taint {
-        self.taint.get()
+    pub fn lineage(&self) -> Lineage {
+        self.lineage.get()
     }
 
-    /// Taints the result of the call under way, or all that the block under way writes.
-    pub fn add_taint(&self, taint: Taint) {
-        self.note_taint(taint);
-        self.taint.set(self.taint.get() | taint);
+    /// Adds to the lineage of the result of the call under way, or of all that the block under way writes.
+    pub fn add_lineage(&self, lineage: impl Into<Lineage>) {
+        let lineage = lineage.into();
+        self.note_lineage(lineage);
+        self.lineage.set(self.join(self.lineage.get(), lineage));
     }
 
-    /// Notes that some value may have this taint.
-    pub fn note_taint(&self, taint: Taint) {
-        if taint != Taint::NONE {
-            self.has_met_taint.set(true);
+    /// As [`Self::add_lineage`], for a value that only decides the result.
+    pub fn add_condition(&self, lineage: Lineage) {
+        self.add_lineage(self.as_condition(lineage));
+    }
+
+    /// Notes that some value may have this lineage.
+    pub fn note_lineage(&self, lineage: Lineage) {
+        if lineage != Lineage::NONE {
+            self.has_met_lineage.set(true);
         }
     }
 
-    /// Gives the result of `work` with the taint that it gathered, which does not outlast it.
-    pub fn with_own_taint<T>(&self, work: impl FnOnce() -> T) -> (T, Taint) {
-        let outer = self.taint.get();
+    /// Gives the result of `work` with the lineage that it gathered, which does not outlast it.
+    pub fn with_own_lineage<T>(&self, work: impl FnOnce() -> T) -> (T, Lineage) {
+        let outer = self.lineage.get();
         let result = work();
-        (result, self.taint.replace(outer))
+        (result, self.lineage.replace(outer))
     }
 
-    /// The taint of what has been read from these lists and dicts.
-    pub fn taint_within(&self, containers: Vec<Value>) -> Result<Taint> {
-        if self.has_met_taint.get() { data::taint_within(self, containers) } else { Ok(Taint::NONE) }
+    /// The lineage of what is computed from two values.
+    pub fn join(&self, first: Lineage, second: Lineage) -> Lineage {
+        if second == Lineage::NONE {
+            return first;
+        }
+        let mut sets = self.sets.borrow_mut();
+        Lineage {
+            taint: first.taint | second.taint,
+            values: sets.union(first.values, second.values),
+            conditions: sets.union(first.conditions, second.conditions),
+        }
+    }
+
+    /// The lineage of what a value decides, without being part of it.
+    pub fn as_condition(&self, lineage: Lineage) -> Lineage {
+        let conditions = self.sets.borrow_mut().union(lineage.conditions, lineage.values);
+        Lineage { taint: lineage.taint.as_condition(), values: Set::EMPTY, conditions }
+    }
+
+    /// The lineage of a value and of every part of its text.
+    pub fn full_lineage(&self, trace: &Trace) -> Lineage {
+        trace.spans().iter().fold(trace.lineage, |whole, span| self.join(whole, span.lineage))
+    }
+
+    /// As [`Self::full_lineage`], with that of the key under which a dict holds the value.
+    pub fn entry_lineage(&self, trace: &Trace) -> Lineage {
+        self.join(trace.key_lineage, self.full_lineage(trace))
+    }
+
+    /// The lineage of what has been read from these lists and dicts.
+    pub fn lineage_within(&self, containers: Vec<Value>) -> Result<Lineage> {
+        if self.has_met_lineage.get() { data::lineage_within(self, containers) } else { Ok(Lineage::NONE) }
     }
 
     /// Takes the words from an error that could quote a secret.
@@ -121,24 +166,6 @@ impl<'a> Run<'a> {
         self.scan(bytes / 4)
     }
 
-    /// A string that `write` makes.
-    pub fn build(&self, write: impl FnOnce(&mut Buffer<'_>) -> Result<()>) -> Result<Str> {
-        let mut out = Buffer::new(self);
-        write(&mut out)?;
-        Ok(out.finish())
-    }
-
-    /// As [`Self::build`], for text whose parts keep their origins.
-    pub fn build_traced(&self, write: impl FnOnce(&mut Buffer<'_>) -> Result<()>) -> Result<Traced<Str>> {
-        let mut out = Buffer::new(self);
-        write(&mut out)?;
-        Ok(out.finish_traced())
-    }
-
-    pub fn copy(&self, text: impl AsRef<[u8]>) -> Result<Str> {
-        self.build(|out| out.push(text))
-    }
-
     /// Gives stack to read, and to drop, the deepest YAML or JSON that the limits allow.
     pub fn with_reader_stack<T>(&self, read: impl FnOnce() -> T) -> T {
         let needed = STACK_MARGIN + self.budget.limits.max_depth.min(Limits::DEEPEST) * READER_STACK_PER_LEVEL;
@@ -148,6 +175,11 @@ impl<'a> Run<'a> {
     /// Does one step of work one level down. Every recursion passes through here.
     pub fn descend<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.steps(1)?;
+        // Between two steps, sets are made only for spans and entries, which are paid for themselves.
+        let unpaid = self.sets.borrow_mut().take_unpaid_bytes();
+        if unpaid > 0 {
+            self.budget.template_memory(unpaid)?;
+        }
         let depth = self.depth.get();
         if depth == DEEPEST {
             return Err(failed(format!(

@@ -1,4 +1,9 @@
 //! The tree of values. It is shared: a clone is cheap, and a change copies only its own path.
+//!
+//! A [`Node`] is a [`Value`] with its line and column, and a [`Document`] is the tree of one source as it was read.
+//! A [`Stamp`] gives nodes their [`Writer`], which is the file or flag that set them. From then on a node carries
+//! what it overrode, the nodes that it was made from, and its [`Secrecy`]. A [`Merger`] merges one tree over another.
+//! A path is a list of [`Step`]s, and a [`Pattern`] is one with wildcards.
 
 mod document;
 mod inexact;
@@ -7,6 +12,7 @@ mod list_rules;
 mod map;
 mod merge;
 mod node;
+mod origin;
 mod path;
 mod secret_keys;
 mod spelling;
@@ -25,6 +31,7 @@ pub(crate) use list_rules::{ListMerge, ListRules};
 pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, DOTTED_KEY, MergeStyle, Merger};
 pub(crate) use node::Node;
+pub(crate) use origin::Secrecy;
 pub(crate) use path::{Pattern, Step, dotted, parse_path, parse_pointer, pointer};
 pub(crate) use secret_keys::SecretKeys;
 pub(crate) use spelling::{Draft, Quoting, Spelling};

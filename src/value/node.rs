@@ -6,8 +6,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::trace::{Origin, Trace};
-use super::{Stamp, Step, Text, Tier, Value, Writer};
+use super::trace::Trace;
+use super::{Pattern, Stamp, Step, Text, Tier, Value, Writer};
 use crate::report::{Mark, Place};
 
 #[derive(Clone, Default)]
@@ -49,6 +49,14 @@ impl Node {
     /// The node at a path below this one.
     pub fn find(&self, path: &[Step]) -> Option<&Self> {
         path.iter().try_fold(self, |node, step| node.value.child(step))
+    }
+
+    /// The nodes below this one that a pattern matches.
+    pub fn find_all(&self, pattern: &Pattern) -> Vec<&Self> {
+        pattern.steps().iter().fold(vec![self], |found, step| match step {
+            Some(step) => found.iter().filter_map(|node| node.value.child(step)).collect(),
+            None => found.iter().flat_map(|node| node.value.nodes()).collect(),
+        })
     }
 
     /// The entry of this map, if it is one.
@@ -102,55 +110,15 @@ impl Node {
     /// Restamps this node, and not its children. A secret stays one, and so does a value that varies.
     #[must_use]
     pub fn with_writer(self, stamp: &Stamp, mark: Mark) -> Self {
-        let stamp = stamp.clone().secret_if(self.is_secret());
+        let stamp = stamp.clone().with_secrecy(self.secrecy());
         let varies = self.varies();
         let restamped = Self { value: self.value, mark, trace: stamp.trace };
         if varies { restamped.with_origin(|origin| origin.varies = true) } else { restamped }
     }
 
-    /// Notes that the value of this stamped node was copied from `original`.
-    #[must_use]
-    pub fn with_via(self, original: &Self) -> Self {
-        let via = original.trace.is_some().then(|| Arc::new(original.clone()));
-        self.with_origin(|origin| origin.via = via)
-    }
-
-    /// Notes where a template's output has this stamped node.
-    #[must_use]
-    pub fn with_rendered_line(self, line: u32) -> Self {
-        self.with_origin(|origin| origin.rendered_line = Some(line))
-    }
-
-    fn with_origin(mut self, change: impl FnOnce(&mut Origin)) -> Self {
-        if let Some(trace) = &mut self.trace {
-            change(&mut Arc::make_mut(trace).origin);
-        }
-        self
-    }
-
-    fn origin(&self) -> Option<&Origin> {
-        self.trace.as_ref().map(|trace| &trace.origin)
-    }
-
-    pub fn writer(&self) -> Option<&Writer> {
-        self.origin().map(|origin| &origin.writer)
-    }
-
     /// Whether only a chart's defaults have written this node.
     pub fn is_chart_default(&self) -> bool {
         self.writers().all(|(writer, _)| writer.tier() == Tier::ChartDefaults)
-    }
-
-    pub fn via(&self) -> Option<&Self> {
-        self.origin()?.via.as_deref()
-    }
-
-    pub fn rendered_line(&self) -> Option<u32> {
-        self.origin()?.rendered_line
-    }
-
-    pub fn is_secret(&self) -> bool {
-        self.origin().is_some_and(|origin| origin.is_secret)
     }
 
     /// Whether this node, or any below it, is secret.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Node, Text};
+use super::Text;
 
 const LONGEST_PATH: usize = 4096;
 
@@ -50,11 +50,9 @@ impl Pattern {
         self.0.len() == path.len() && self.leads_through(path)
     }
 
-    pub fn find_all<'a>(&self, root: &'a Node) -> Vec<&'a Node> {
-        self.0.iter().fold(vec![root], |found, step| match step {
-            Some(step) => found.iter().filter_map(|node| node.value.child(step)).collect(),
-            None => found.iter().flat_map(|node| node.value.nodes()).collect(),
-        })
+    /// Each step, or `None` for a `*`.
+    pub fn steps(&self) -> &[Option<Step>] {
+        &self.0
     }
 
     /// Whether the pattern matches `path` or could match something below it.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Node, Spelling, Text, Tier, Writer};
+use super::origin::Origin;
+use super::{Node, Secrecy, Spelling, Text, Tier, Writer};
 use crate::report::Mark;
 
 /// The nodes of one file share a trace until one of them gains a history.
@@ -19,18 +20,6 @@ pub(super) struct Trace {
     pub spelling: Option<Arc<Spelling>>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Origin {
-    pub writer: Writer,
-    pub is_secret: bool,
-    /// A template computed it from chance or the clock.
-    pub varies: bool,
-    /// In a template's output. The node's own mark is in the template.
-    pub rendered_line: Option<u32>,
-    /// The node that the value was copied from.
-    pub via: Option<Arc<Node>>,
-}
-
 impl Trace {
     pub fn new(origin: Origin) -> Self {
         Self { origin, overrode: Vec::new(), merged: Vec::new(), removed: Vec::new(), spelling: None }
@@ -41,7 +30,7 @@ impl Trace {
     }
 
     fn of(writer: Writer) -> Self {
-        Self::new(Origin { writer, is_secret: false, varies: false, rendered_line: None, via: None })
+        Self::new(Origin::of(writer))
     }
 
     /// The same origin, without the history and the spelling.
@@ -86,10 +75,17 @@ impl Stamp {
     }
 
     #[must_use]
-    pub fn secret_if(mut self, is_secret: bool) -> Self {
-        if is_secret {
+    pub fn secret_if(self, is_secret: bool) -> Self {
+        if is_secret { self.with_secrecy(Secrecy::Secret) } else { self }
+    }
+
+    /// It never lowers the secrecy that the stamp has.
+    #[must_use]
+    pub fn with_secrecy(mut self, secrecy: Secrecy) -> Self {
+        if secrecy != Secrecy::Plain {
             let trace = self.trace.get_or_insert_with(|| Arc::new(Trace::named("", Tier::Sources)));
-            Arc::make_mut(trace).origin.is_secret = true;
+            let origin = &mut Arc::make_mut(trace).origin;
+            origin.secrecy = origin.secrecy.max(secrecy);
         }
         self
     }
@@ -133,13 +129,14 @@ impl Node {
     /// A copy in which every node is secret, with all that it overrode.
     #[must_use]
     pub fn into_secret(self) -> Self {
-        let stamped = self.stamp_the_rest(&Stamp::new(""));
-        stamped.with_traces(&mut None, &|trace| trace.origin.is_secret = true)
+        self.with_secrecy(Secrecy::Secret)
     }
 
-    /// Whether the value differs from run to run, so that a difference in it means nothing.
-    pub fn varies(&self) -> bool {
-        self.trace.as_ref().is_some_and(|trace| trace.origin.varies)
+    /// A copy in which every node, with all that it overrode, is at least this secret.
+    #[must_use]
+    pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
+        let stamped = self.stamp_the_rest(&Stamp::new(""));
+        stamped.with_traces(&mut None, &|trace| trace.origin.secrecy = trace.origin.secrecy.max(secrecy))
     }
 
     /// A copy of a stamped tree in which every node [varies](Self::varies).

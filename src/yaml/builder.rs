@@ -4,7 +4,7 @@ use crate::dialect::Typing;
 use crate::report::{Error, Mark, Result, Warning, WarningCode};
 use crate::value::{Map, Node, Step, Text, Value, pointer};
 
-struct Entry {
+struct WrittenKey {
     key: Text,
     node: Node,
     /// The place of the `<<` that brought it in.
@@ -23,7 +23,7 @@ pub(super) struct MapBuilder {
     typing: Typing,
     /// The program that refuses repeats.
     tool: &'static str,
-    entries: Vec<Entry>,
+    entries: Vec<WrittenKey>,
     has_merged: bool,
 }
 
@@ -33,7 +33,7 @@ impl MapBuilder {
     }
 
     pub fn push(&mut self, key: Text, node: Node) {
-        self.entries.push(Entry { key, node, merged_at: None });
+        self.entries.push(WrittenKey { key, node, merged_at: None });
     }
 
     /// Takes in the value of a `<<` key. Of several maps, the first wins.
@@ -47,7 +47,8 @@ impl MapBuilder {
             other => other.as_map().map(|map| vec![map]),
         };
         let maps = maps.ok_or_else(|| Error::invalid_source("<< needs a map, or a list of maps").at(mark))?;
-        let entry = |(key, node): (&Text, &Node)| Entry { key: key.clone(), node: node.clone(), merged_at: Some(mark) };
+        let entry =
+            |(key, node): (&Text, &Node)| WrittenKey { key: key.clone(), node: node.clone(), merged_at: Some(mark) };
         // The later entry wins. Helm lets `<<` beat the keys above it; helmfile never does.
         let before = self.entries.len();
         let at = if self.typing == Typing::Helm { before } else { 0 };
@@ -57,7 +58,7 @@ impl MapBuilder {
 
     /// Makes one map of those that are written under this key.
     pub fn join_maps_named(&mut self, key: &str) {
-        let is_named = |entry: &mut Entry| entry.key == key && entry.merged_at.is_none();
+        let is_named = |entry: &mut WrittenKey| entry.key == key && entry.merged_at.is_none();
         let mut named = self.entries.extract_if(.., is_named).collect::<Vec<_>>().into_iter();
         let Some(mut first) = named.next() else { return };
         for later in named {
@@ -105,7 +106,7 @@ impl MapBuilder {
             warn(Warning::new(WarningCode::DuplicateKey, detail).at(mark).at_pointer(pointer))?;
         }
         let mut unique: Vec<(Text, Node)> = Vec::with_capacity(self.entries.len());
-        for Entry { key, node, .. } in self.entries {
+        for WrittenKey { key, node, .. } in self.entries {
             match unique.last_mut() {
                 Some(last) if last.0 == key => last.1 = node,
                 _ => unique.push((key, node)),

@@ -394,6 +394,16 @@ impl Tree<'_> {
         Ok(Opening::Scalar { value, written, spelling, is_merge_key: scalar::is_merge_key(&scalar, self.input.typing) })
     }
 
+    fn charge_alias(&self, anchored: &Anchored) -> crate::report::Result<()> {
+        self.budget.check_depth(self.depth + anchored.height)?;
+        self.budget.shared_nodes(anchored.nodes)?;
+        self.budget.shared_bytes(anchored.bytes)?;
+        // A request's own fields are copied out of its tree.
+        let copied =
+            if self.input.typing == Typing::Verbatim { anchored.bytes + anchored.nodes * NODE_BYTES } else { 0 };
+        self.budget.charge_memory(NODE_BYTES + copied)
+    }
+
     fn alias(&mut self, name: &str, mark: Mark) -> Result<Opening> {
         let anchored = match self.anchors.get(name) {
             Some(Some(anchored)) => anchored,
@@ -403,13 +413,7 @@ impl Tree<'_> {
                 return Err(self.fault(detail, mark));
             }
         };
-        let charged = self.budget.check_depth(self.depth + anchored.height);
-        let charged = charged.and_then(|()| self.budget.shared_nodes(anchored.nodes));
-        let charged = charged.and_then(|()| self.budget.shared_bytes(anchored.bytes));
-        // A request's own fields are copied out of its tree.
-        let copied =
-            if self.input.typing == Typing::Verbatim { anchored.bytes + anchored.nodes * NODE_BYTES } else { 0 };
-        charged.and_then(|()| self.budget.charge_memory(NODE_BYTES + copied)).map_err(|error| error.at(mark))?;
+        self.charge_alias(anchored).map_err(|error| error.at(mark))?;
         self.nodes += anchored.nodes;
         self.bytes += anchored.bytes;
         self.aliased_bytes += anchored.bytes;

@@ -3,7 +3,7 @@
 /** @typedef {{source?: string, line?: number, column?: number, pointer?: string}} Place */
 /** @typedef {Place & {code: string, detail: string}} Note A warning, a violation or an error. */
 /** @typedef {Note & {violations?: Note[], warnings?: Note[]}} Problem */
-/** @typedef {Place & {source: string, value: unknown, via?: Origin}} Origin */
+/** @typedef {Place & {source: string, value: unknown, via?: Origin, alsoVia?: Origin[], conditions?: Place[]}} Origin */
 /** @typedef {Place & {name: string, enabled: boolean, condition?: string, tag?: string, decidedBy?: Origin}} Subchart */
 /**
  * @typedef {object} Explanation

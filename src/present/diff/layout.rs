@@ -204,8 +204,8 @@ fn shortened(values: [Option<&Value>; 2]) -> [Option<Value>; 2] {
 }
 
 fn places<'a>(origins: impl Iterator<Item = &'a Origin>) -> String {
-    let describe = |origin: &Origin| match origin.originals().last() {
-        Some(original) => format!("{origin} via {original}"),
+    let describe = |origin: &Origin| match origin.originals() {
+        Some(originals) => format!("{origin} via {originals}"),
         None => origin.with_flag(),
     };
     let all: BTreeSet<String> = origins.map(describe).collect();

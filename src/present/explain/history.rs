@@ -205,3 +205,42 @@ fn names_same(step: &Step, wanted: &Step) -> bool {
         _ => step == wanted,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{merged, stamped};
+
+    /// The history at a pointer, as `source=value` with any parent.
+    fn history(files: &[(&str, &str)], pointer: &str) -> Vec<String> {
+        let root = merged(files.iter().map(|(label, yaml)| stamped(label, yaml)));
+        let origins = Reader { masking: Masking::Masked, budget: &Budget::default() }.origins(&root, &[]).unwrap();
+        let step = |origin: &Origin| {
+            let parent = origin.parent().map(|parent| format!(" at {parent}")).unwrap_or_default();
+            format!("{}={}{parent}", origin.source(), origin.value())
+        };
+        origins[pointer].iter().map(step).collect()
+    }
+
+    #[test]
+    fn a_history_has_the_winner_and_then_the_newest() {
+        assert_eq!(history(&[("a", "v: 1"), ("b", "v: 2"), ("c", "v: 3")], "/v"), ["c=3", "b=2", "a=1"]);
+    }
+
+    #[test]
+    fn a_parent_of_another_type_stands_in_its_turn() {
+        let files = [("a", "v: {x: 1}"), ("b", "v: text"), ("c", "v: {x: 2}")];
+        assert_eq!(history(&files, "/v/x"), ["c=2", r#"b="text" at /v"#, "a=1"]);
+    }
+
+    #[test]
+    fn an_overridden_map_is_taken_apart_by_source() {
+        let files = [("a", "v: {x: 1}"), ("b", "v: {z: 2}"), ("c", "v: 3")];
+        assert_eq!(history(&files, "/v"), ["c=3", r#"b={"z":2}"#, r#"a={"x":1}"#]);
+    }
+
+    #[test]
+    fn an_item_that_a_shorter_list_dropped_is_listed() {
+        assert_eq!(history(&[("a", "v: [1, 2]"), ("b", "v: [3]")], "/v/1"), ["b=[3] at /v", "a=2"]);
+    }
+}

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use super::{Explanation, Origin};
 use crate::budget::Budget;
 use crate::json::{self, Output};
-use crate::report::Result;
+use crate::report::{Place, Result};
 use crate::text::one_line;
 use crate::value::{Node, parse_pointer};
 use crate::yaml::Line;
@@ -15,6 +15,21 @@ use crate::yaml::Line;
 const WIDEST_ALIGNED: usize = 60;
 const PALETTE: [AnsiColor; 6] =
     [AnsiColor::Blue, AnsiColor::Green, AnsiColor::Magenta, AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red];
+
+/// One line of a value's history.
+enum Row<'a> {
+    Value { role: &'static str, origin: &'a Origin },
+    Condition(&'a Place),
+}
+
+/// The rows of an origin, of all that went into it, and of what decided it.
+fn add_rows<'a>(role: &'static str, origin: &'a Origin, rows: &mut Vec<Row<'a>>) {
+    rows.push(Row::Value { role, origin });
+    for (position, via) in origin.vias().enumerate() {
+        add_rows(if position == 0 { "  via" } else { "  and via" }, via, rows);
+    }
+    rows.extend(origin.conditions().iter().map(Row::Condition));
+}
 
 impl Explanation {
     pub(crate) fn annotated(&self, coloured: bool, budget: &Budget) -> Result<Bytes> {
@@ -31,9 +46,10 @@ impl Explanation {
                 let style = self.style_of(winner, coloured);
                 out.push(" ".repeat(column.saturating_sub(width(line))));
                 out.push(format!("  {style}# {}{style:#}", winner.with_flag()));
-                if let Some(original) = winner.originals().last() {
-                    let style = self.style_of(original, coloured);
-                    out.push(format!(" {style}via {original}{style:#}"));
+                if let Some(originals) = winner.originals() {
+                    let first = std::iter::successors(Some(winner), |origin| origin.via()).last().unwrap_or(winner);
+                    let style = self.style_of(first, coloured);
+                    out.push(format!(" {style}via {originals}{style:#}"));
                 }
                 if let [latest, earlier @ ..] = older {
                     let more = if earlier.is_empty() { String::new() } else { format!(" and {} more", earlier.len()) };
@@ -59,12 +75,24 @@ impl Explanation {
         for (pointer, history) in self.origins() {
             let mut rows = Vec::new();
             for (position, origin) in history.iter().enumerate() {
-                rows.push((if position == 0 { "set by" } else { "overrides" }, origin));
-                rows.extend(origin.originals().map(|original| ("  via", original)));
+                add_rows(if position == 0 { "set by" } else { "overrides" }, origin, &mut rows);
             }
-            let column = rows.iter().map(|(_, origin)| origin.with_flag().chars().count()).max().unwrap_or(0);
+            let width = |row: &Row<'_>| match row {
+                Row::Value { origin, .. } => origin.with_flag().chars().count(),
+                Row::Condition(_) => 0,
+            };
+            let column = rows.iter().map(width).max().unwrap_or(0);
             out.push(format!("{}\n", one_line(pointer)));
-            for (role, origin) in rows {
+            for row in rows {
+                let (role, origin) = match row {
+                    Row::Value { role, origin } => (role, origin),
+                    Row::Condition(Place { source, line, .. }) => {
+                        let source = one_line(source.as_deref().unwrap_or_default());
+                        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+                        out.push(format!("  {:9} {source}{line}\n", "  if"));
+                        continue;
+                    }
+                };
                 let style = self.style_of(origin, coloured);
                 out.push(format!("  {role:9} {style}{:column$}{style:#}  ", origin.with_flag()));
                 json::write(&origin.value, &mut out)?;

@@ -63,7 +63,10 @@ impl Value {
                 Self::Dict(a.fields.clone()).deep_equals(&Self::Dict(b.fields.clone()), run)
             }
             (Self::Version { .. }, _) => Ok(self.is_same_object(other)),
-            _ => run.scan(self.len().unwrap_or(0)).and_then(|()| self.equals(other)),
+            _ => {
+                run.scan(self.len().unwrap_or(0))?;
+                self.equals(other)
+            }
         })
     }
 

@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Dict, Element, List, Str, Value};
+use super::{Dict, Element, List, Str, Traced, Value};
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result};
 use crate::template::run::Run;
 use crate::template::time::Time;
-use crate::template::trace::{Layout, Lineage, Taint, Trace, Traced};
+use crate::template::trace::{Layout, Lineage, Trace};
 use crate::template::{failed, times, unicode};
 use crate::value::{Node, Value as Tree};
 
@@ -52,7 +52,7 @@ pub(in crate::template) fn from_yaml(run: &Run<'_>, Traced { value: bytes, trace
     let text = crate::text::decode(bytes).map_err(unreadable)?;
     // Spans count the bytes as they were before decoding.
     let has_origins = text.as_bytes() == bytes && !trace.spans().is_empty();
-    run.add_taint(if has_origins { trace.taint } else { trace.full_taint() });
+    run.add_lineage(if has_origins { trace.lineage } else { run.full_lineage(trace) });
     run.with_reader_stack(|| {
         let document = read(&text)?;
         let second = match times::respelled(&text) {
@@ -84,11 +84,10 @@ impl Converter<'_> {
     fn node(&self, node: &Node, second: Option<&Node>) -> Result<Traced> {
         let value = self.run.descend(|| self.value(&node.value, second.map(|node| &node.value)))?;
         let Some(layout) = &self.layout else { return Ok(value.into()) };
-        let mut trace = Trace::of(Lineage::Computed, Taint::NONE);
-        trace.key_taint = layout.key_taint(node);
+        let mut trace = Trace { key_lineage: layout.key_taint(node).into(), ..Trace::default() };
         if node.value.is_leaf() {
-            trace.taint = layout.taint(node);
-            trace.lineage = layout.via(node).map(Arc::clone).map_or(Lineage::Computed, Lineage::Derived);
+            let parts = layout.parts(node).fold(Lineage::NONE, |whole, part| self.run.join(whole, part));
+            trace.lineage = Lineage { taint: layout.taint(node), ..parts };
         }
         Ok(Traced { value, trace })
     }

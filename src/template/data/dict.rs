@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::heap::HEADER_BYTES;
-use super::{Element, Str, import};
+use super::{Element, Str, Traced, import};
 use crate::report::Result;
 use crate::template::failed;
 use crate::template::run::Run;
-use crate::template::trace::{Site, Traced};
+use crate::template::trace::Site;
 use crate::value::{Map, Node};
 
 const ENTRY_BYTES: usize = size_of::<(Str, Traced)>();
@@ -117,13 +117,13 @@ impl Dict {
         Ok(self.read_entries().get(key).cloned())
     }
 
-    /// The entry takes on the taint of the call that sets it, which covers its key.
+    /// The entry takes on the lineage of the call that sets it, which covers its key.
     pub fn set(&self, run: &Run<'_>, key: Str, mut item: Traced) -> Result<()> {
         if self.is_nil() {
             return Err(failed("cannot set a key in nil; start from dict"));
         }
-        item.trace.taint |= run.taint();
-        item.trace.key_taint |= run.taint();
+        item.trace.lineage = run.join(item.trace.lineage, run.lineage());
+        item.trace.key_lineage = run.join(item.trace.key_lineage, run.lineage());
         self.import_entry(run, &key)?;
         self.note_change(run);
         self.insert(run, key, item)

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Dict, Element, List, Str, Value};
+use super::{Dict, Element, List, Str, Traced, Value};
 use crate::budget::NODE_BYTES;
 use crate::report::Result;
 use crate::template::format;
 use crate::template::run::Run;
 use crate::template::time::Time;
-use crate::template::trace::{self, Lineage, Site, Stamps, Taint, Trace, Traced};
+use crate::template::trace::{self, Lineage, Members, Provenance, Site, Stamps, Taint, Trace};
 use crate::value::{Map, Node, Text, Value as Tree};
 
 /// It takes no time for a map, however large, and shares text.
@@ -35,50 +35,56 @@ pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> 
         }
         Tree::Map(_) => Value::Dict(Dict::standing_for(run, Arc::clone(&original))?),
     };
+    let own = run.sets.borrow_mut().one(&original);
     // A map from a secret file may hold plain values from another.
-    let taint = if node.value.is_leaf() { Taint::of(node) } else { Taint::NONE };
-    run.note_taint(taint);
-    Ok(Traced { value, trace: Trace::of(Lineage::Copied(original), taint) })
+    let lineage = match node.value.is_leaf() {
+        true => Lineage { taint: Taint::of(node), values: own, ..Lineage::NONE },
+        false => Lineage::NONE,
+    };
+    run.note_lineage(lineage);
+    Ok(Traced { value, trace: Trace::of(Provenance::Copied(original, own), lineage) })
 }
 
 /// A stamped tree. What the template did not change keeps its origin, and the rest has that of the action that set it.
 pub(in crate::template) fn export(run: &Run<'_>, item: &Traced) -> Result<Node> {
     let site = run.site.borrow().clone();
-    Exporter { run, stamps: Stamps::default(), ancestors: Vec::new() }.node(item, Taint::NONE, site.as_ref())
+    let mut exporter = Exporter { run, stamps: Stamps::default(), members: Members::default(), ancestors: Vec::new() };
+    exporter.node(item, Lineage::NONE, site.as_ref())
 }
 
 struct Exporter<'a> {
     run: &'a Run<'a>,
     stamps: Stamps,
+    members: Members,
     /// The addresses of the containers above the value.
     ancestors: Vec<usize>,
 }
 
 impl Exporter<'_> {
-    fn node(&mut self, item: &Traced, inherited: Taint, site: Option<&Site>) -> Result<Node> {
+    fn node(&mut self, item: &Traced, inherited: Lineage, site: Option<&Site>) -> Result<Node> {
         self.run.allocate(2 * NODE_BYTES)?;
-        let taint = inherited | item.trace.full_taint();
-        let value = self.run.descend(|| self.value(&item.value, taint, site))?;
-        let node = match (&item.trace.lineage, site) {
-            (Lineage::Copied(original), _) => {
+        let lineage = self.run.join(self.run.full_lineage(&item.trace), inherited);
+        let value = self.run.descend(|| self.value(&item.value, lineage, site))?;
+        let mut node = match (&item.trace.provenance, site) {
+            (Provenance::Copied(original, _), _) => {
                 let mut node = Node::clone(original);
                 node.value = value;
                 node
             }
+            (_, Some(site)) if value.is_leaf() => {
+                let leaf = self.stamps.node(site, value);
+                trace::with_inputs(leaf, [lineage].into_iter(), &self.run.sets.borrow(), &mut self.members)
+            }
             (_, Some(site)) => self.stamps.node(site, value),
             (_, None) => value.into(),
-        };
-        let mut node = match &item.trace.lineage {
-            Lineage::Derived(origin) if trace::is_copy(&node.value, &origin.value) => node.with_via(origin),
-            _ => node,
         };
         if matches!(item.value, Value::Time(_)) {
             node.respell(|spelling| spelling.is_time = true);
         }
-        Ok(if taint == Taint::NONE { node } else { taint.mark(node) })
+        Ok(lineage.taint.mark(node))
     }
 
-    fn value(&mut self, value: &Value, taint: Taint, site: Option<&Site>) -> Result<Tree> {
+    fn value(&mut self, value: &Value, lineage: Lineage, site: Option<&Site>) -> Result<Tree> {
         Ok(match value {
             Value::Nil => Tree::Null,
             Value::Bool(flag) => Tree::Bool(*flag),
@@ -87,16 +93,16 @@ impl Exporter<'_> {
             Value::Float(number) => Tree::Float(*number),
             Value::List(list) => self.inside(list.address(), |exporter| {
                 let items = list.items();
-                items.iter().map(|item| exporter.node(item, taint, site)).collect::<Result<_>>().map(Tree::list)
+                items.iter().map(|item| exporter.node(item, lineage, site)).collect::<Result<_>>().map(Tree::list)
             })?,
-            Value::Dict(dict) => self.map(dict, taint, site)?,
-            Value::Struct(fields) => self.map(&fields.fields, taint, site)?,
+            Value::Dict(dict) => self.map(dict, lineage, site)?,
+            Value::Struct(fields) => self.map(&fields.fields, lineage, site)?,
             Value::Time(time) => Tree::text(time.to_rfc3339()),
             text => Tree::text(String::from_utf8_lossy(&format::to_str(self.run, text)?)),
         })
     }
 
-    fn map(&mut self, dict: &Dict, taint: Taint, site: Option<&Site>) -> Result<Tree> {
+    fn map(&mut self, dict: &Dict, lineage: Lineage, site: Option<&Site>) -> Result<Tree> {
         self.inside(dict.address(), |exporter| {
             let changed_at = dict.changed_at();
             let mut map = dict.unread().cloned().unwrap_or_else(Map::default);
@@ -105,7 +111,7 @@ impl Exporter<'_> {
                 exporter.run.allocate(map.len() * size_of::<(Text, Node)>())?;
             }
             for (key, item) in entries.iter() {
-                let node = exporter.node(item, taint, changed_at.as_ref().or(site))?;
+                let node = exporter.node(item, lineage, changed_at.as_ref().or(site))?;
                 map.insert(String::from_utf8_lossy(key).into(), node);
             }
             Ok(Tree::Map(map))

@@ -4,10 +4,9 @@ use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
 use super::heap::HEADER_BYTES;
-use super::{Element, Value};
+use super::{Element, Traced, Value};
 use crate::report::Result;
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 
 #[derive(Clone)]
 pub(in crate::template) struct List(Rc<Contents>);

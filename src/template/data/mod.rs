@@ -8,7 +8,8 @@ mod heap;
 mod import;
 mod list;
 mod structs;
-mod taint;
+mod traced;
+mod within;
 
 use std::rc::Rc;
 
@@ -19,7 +20,8 @@ pub(super) use heap::{Element, Heap};
 pub(super) use import::{export, import};
 pub(super) use list::List;
 pub(super) use structs::{Struct, StructKind, root};
-pub(super) use taint::taint_within;
+pub(super) use traced::Traced;
+pub(super) use within::lineage_within;
 
 use super::time::Time;
 use crate::folder::DirEntry;

@@ -1,9 +1,8 @@
 //! The structs that helmfile and Sprig show a template.
 
-use super::{Dict, Element, Str, Value, import};
+use super::{Dict, Element, Str, Traced, Value, import};
 use crate::report::Result;
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{Data, Environment, Release};
 
 #[derive(Clone)]

@@ -5,10 +5,10 @@ mod pipeline;
 use std::sync::Arc;
 
 use super::buffer::Buffer;
-use super::data::{Str, Value};
+use super::data::{Str, Traced, Value};
 use super::run::Run;
 use super::syntax::{Branch, Definitions, MAIN, Node, NodeKind, Pipeline, Source};
-use super::trace::{Site, Taint, Traced};
+use super::trace::Site;
 use super::{failed, format};
 use crate::report::Result;
 use crate::value::Text;
@@ -31,7 +31,7 @@ pub(super) fn execute(name: &[u8], shown: impl FnOnce() -> String, dot: &Traced,
             "there is no template {name}; define it here, or in a _*.tpl file beside this one"
         )));
     };
-    run.note_taint(definition.source.taint);
+    run.note_lineage(definition.source.taint.into());
     let mut frame = Frame { run, source: &definition.source, variables: vec![("$".into(), dot.clone())] };
     frame.block(&definition.body, dot, out).map(drop)
 }
@@ -64,33 +64,24 @@ impl Frame<'_> {
         })
     }
 
-    /// The variables that `work` declares, and the taint of the conditions that it tests, end with it.
+    /// The variables that `work` declares, and the conditions that it tests, end with it.
     fn scoped(&mut self, work: impl FnOnce(&mut Self) -> Result<Flow>) -> Result<Flow> {
         let outer = self.variables.len();
-        let (flow, _) = self.run.with_own_taint(|| work(self));
+        let (flow, _) = self.run.with_own_lineage(|| work(self));
         self.variables.truncate(outer);
         flow
     }
 
     fn node(&mut self, node: &Node, dot: &Traced, out: &mut Buffer<'_>) -> Result<Flow> {
-        let start = out.written().len();
         match &node.kind {
             NodeKind::Text(part) => {
+                let start = out.position();
                 out.push_part(self.source.text.as_bytes(), &self.source.trace, part.clone())?;
-                out.attribute(start, None, self.run.taint())?;
+                out.attribute(start, None, self.run.lineage())?;
             }
             NodeKind::Action(pipeline) => self.action(pipeline, node.offset, dot, out)?,
             NodeKind::Choice { moves_dot, branches, otherwise } => {
-                return self.scoped(|frame| {
-                    for Branch { pipeline, body } in branches {
-                        let tested = frame.pipeline(pipeline, dot)?;
-                        frame.run.add_taint(tested.truth_taint());
-                        if !tested.value.is_empty() {
-                            return frame.block(body, if *moves_dot { &tested } else { dot }, out);
-                        }
-                    }
-                    frame.block(otherwise, dot, out)
-                });
+                return self.scoped(|frame| frame.choice(branches, otherwise, *moves_dot, dot, out));
             }
             NodeKind::Range { branch, otherwise } => {
                 return self.scoped(|frame| frame.range(branch, otherwise, dot, out));
@@ -106,6 +97,37 @@ impl Frame<'_> {
         Ok(Flow::Onward)
     }
 
+    fn choice(
+        &mut self,
+        branches: &[Branch],
+        otherwise: &[Node],
+        moves_dot: bool,
+        dot: &Traced,
+        out: &mut Buffer<'_>,
+    ) -> Result<Flow> {
+        for Branch { pipeline, body } in branches {
+            let tested = self.pipeline(pipeline, dot)?;
+            self.run.add_condition(tested.truth_lineage(self.run));
+            if !tested.value.is_empty() {
+                return self.block(body, if moves_dot { &tested } else { dot }, out);
+            }
+        }
+        let start = out.position();
+        let flow = self.block(otherwise, dot, out)?;
+        if !out.has_grown_since(start) && branches.iter().any(|branch| self.continues_line(&branch.body)) {
+            out.note_omission(self.run.lineage())?;
+        }
+        Ok(flow)
+    }
+
+    /// Whether a block would add to the value before it, and not start a line of its own.
+    fn continues_line(&self, body: &[Node]) -> bool {
+        match body.first().map(|node| &node.kind) {
+            Some(NodeKind::Text(part)) => !self.source.text[part.clone()].starts_with(['\r', '\n']),
+            first => first.is_some(),
+        }
+    }
+
     fn action(&mut self, pipeline: &Pipeline, offset: usize, dot: &Traced, out: &mut Buffer<'_>) -> Result<()> {
         let site = self.source.site(offset).map(Site::into_action);
         let outer_site = self.run.site.borrow().clone();
@@ -116,23 +138,25 @@ impl Frame<'_> {
         if !pipeline.declaration.variables.is_empty() {
             return Ok(());
         }
-        let start = out.written().len();
-        let mut taint = self.run.taint() | self.source.taint;
+        let start = out.position();
+        let mut lineage = self.run.join(self.run.lineage(), self.source.lineage_at(self.run, offset));
         match &value {
             Value::Str(text) => out.push_part(text, &trace, 0..text.len())?,
             Value::Nil => out.write_value(&trace, |out| out.push(format::NO_VALUE))?,
             _ => out.write_value(&trace, |out| format::write(&value, out))?,
         }
         if value.is_container() {
-            taint |= self.run.taint_within(vec![value])?;
+            lineage = self.run.join(lineage, self.run.lineage_within(vec![value])?);
         }
-        out.attribute(start, site.as_ref(), taint)
+        out.attribute(start, site.as_ref(), lineage)
     }
 
     fn range(&mut self, branch: &Branch, otherwise: &[Node], dot: &Traced, out: &mut Buffer<'_>) -> Result<Flow> {
         let names = &branch.pipeline.declaration.variables;
         let collection = self.pipeline(&branch.pipeline, dot)?;
-        let taint = collection.trace.taint;
+        // The items pass on any secret among them, so the body's own text stays readable.
+        self.run.add_condition(collection.shape_lineage(self.run).without_taint());
+        let lineage = collection.trace.lineage;
         let mut entries = entries(self.run, collection.value, names.len() == 2)?.peekable();
         if entries.peek().is_none() {
             // In Go, a range also catches a break from its own else.
@@ -140,8 +164,9 @@ impl Frame<'_> {
         }
         for (key, mut item) in entries {
             self.run.steps(1)?;
-            let key = Traced::from(key).tainted(taint | std::mem::replace(&mut item.trace.key_taint, Taint::NONE));
-            let item = item.tainted(taint);
+            let key_lineage = self.run.join(std::mem::take(&mut item.trace.key_lineage), lineage);
+            let key = Traced::from(key).inheriting(self.run, key_lineage);
+            let item = item.inheriting(self.run, lineage);
             for (name, value) in names.iter().rev().zip([&item, &key]) {
                 *self.variable(name)? = value.clone();
             }

@@ -2,23 +2,23 @@
 
 use super::Frame;
 use crate::report::{Error, Result};
-use crate::template::data::{Element, Str, Value};
+use crate::template::data::{Element, Str, Traced, Value};
 use crate::template::functions::{Argument, Body, Form, Function};
 use crate::template::syntax::{Command, Literal, Operand, Pipeline, Term};
-use crate::template::trace::{Lineage, Taint, Trace, Traced};
+use crate::template::trace::{Lineage, Provenance, Trace};
 use crate::template::{MissingKey, failed};
 
 /// The charge for a level of stack covers this many arguments and variables.
 const UNCHARGED_SLOTS: usize = 8;
 
-/// What an operand is called with.
+/// The arguments that an operand is called with.
 #[derive(Default)]
-struct Given<'a> {
+struct CallArguments<'a> {
     operands: &'a [Operand],
     piped: Option<Traced>,
 }
 
-impl Given<'_> {
+impl CallArguments<'_> {
     fn is_empty(&self) -> bool {
         self.operands.is_empty() && self.piped.is_none()
     }
@@ -31,13 +31,13 @@ impl Frame<'_> {
             if matches!(head.term, Term::Literal(Literal::Nil)) {
                 return Err(self.source.locate(self.run, head.offset, failed("nil can only be an argument")));
             }
-            piped = Some(self.operand(head, Given { operands: arguments, piped }, dot)?.item);
+            piped = Some(self.operand(head, CallArguments { operands: arguments, piped }, dot)?.item);
         }
         let result = piped.unwrap_or_default();
         for name in &pipeline.declaration.variables {
             if pipeline.declaration.assigns {
                 // The variable outlives the condition under which it is assigned.
-                *self.variable(name)? = result.clone().tainted(self.run.taint());
+                *self.variable(name)? = result.clone().inheriting(self.run, self.run.lineage());
                 continue;
             }
             if self.variables.len() == self.variables.capacity() && self.variables.len() > UNCHARGED_SLOTS {
@@ -49,28 +49,28 @@ impl Frame<'_> {
     }
 
     /// The arguments go to the last field, or to the term if there is no field.
-    fn operand(&mut self, operand: &Operand, given: Given<'_>, dot: &Traced) -> Result<Argument> {
+    fn operand(&mut self, operand: &Operand, passed: CallArguments<'_>, dot: &Traced) -> Result<Argument> {
         let result = self.run.descend(|| {
             let Some((last, path)) = operand.fields.split_last() else {
-                return self.term(&operand.term, given, dot);
+                return self.term(&operand.term, passed, dot);
             };
-            let mut receiver = self.term(&operand.term, Given::default(), dot)?;
+            let mut receiver = self.term(&operand.term, CallArguments::default(), dot)?;
             for name in path {
-                receiver = self.field(receiver, name, Given::default(), dot)?;
+                receiver = self.field(receiver, name, CallArguments::default(), dot)?;
             }
-            self.field(receiver, last, given, dot)
+            self.field(receiver, last, passed, dot)
         });
         result.map_err(|error| self.source.locate(self.run, operand.offset, error))
     }
 
-    fn term(&mut self, term: &Term, given: Given<'_>, dot: &Traced) -> Result<Argument> {
+    fn term(&mut self, term: &Term, passed: CallArguments<'_>, dot: &Traced) -> Result<Argument> {
         let item = match term {
-            Term::Function(function) => self.call(function, None, given, dot)?,
-            _ if !given.is_empty() => return Err(failed("this is not a function, so it takes no arguments")),
+            Term::Function(function) => self.call(function, None, passed, dot)?,
+            _ if !passed.is_empty() => return Err(failed("this is not a function, so it takes no arguments")),
             Term::Dot => dot.clone(),
             Term::Literal(literal) => {
-                let lineage = if self.source.is_quotable { Lineage::Literal } else { Lineage::Computed };
-                let item = Traced { value: literal.to_value()?, trace: Trace::of(lineage, self.source.taint) };
+                let provenance = if self.source.is_quotable { Provenance::Literal } else { Provenance::Computed };
+                let item = Traced { value: literal.to_value()?, trace: Trace::of(provenance, self.source.taint) };
                 return Ok(Argument { item, form: Form::Literal });
             }
             Term::Variable(name) => self.variable(name)?.clone(),
@@ -79,14 +79,14 @@ impl Frame<'_> {
         Ok(Argument::computed(item))
     }
 
-    fn field(&mut self, receiver: Argument, name: &str, given: Given<'_>, dot: &Traced) -> Result<Argument> {
+    fn field(&mut self, receiver: Argument, name: &str, passed: CallArguments<'_>, dot: &Traced) -> Result<Argument> {
         self.run.steps(1)?;
         self.run.scan(name.len())?;
         let Argument { item: receiver, form } = receiver;
         let missing_key = self.run.input.data.missing_key();
         let found = match &receiver.value {
             Value::Dict(dict) => match (dict.get(self.run, name.as_bytes())?, missing_key) {
-                (None, MissingKey::Invalid) if given.is_empty() => return Ok(Argument::computed(Traced::default())),
+                (None, MissingKey::Invalid) if passed.is_empty() => return Ok(Argument::computed(Traced::default())),
                 (None, MissingKey::Zero) if dict.element() == Element::Str => Some(Value::Str(Str::new()).into()),
                 (None, MissingKey::Zero) => Some(Traced::default()),
                 (found, _) => found,
@@ -96,13 +96,13 @@ impl Frame<'_> {
                 return Ok(Argument::computed(Traced::default()));
             }
             other => match self.run.functions.method(other, name) {
-                Some(method) => return self.call(method, Some(receiver), given, dot).map(Argument::computed),
+                Some(method) => return self.call(method, Some(receiver), passed, dot).map(Argument::computed),
                 None => None,
             },
         };
         match found {
-            Some(item) if given.is_empty() => {
-                Ok(Argument { item: item.tainted(receiver.trace.taint), form: Form::Field })
+            Some(item) if passed.is_empty() => {
+                Ok(Argument { item: item.inheriting(self.run, receiver.trace.lineage), form: Form::Field })
             }
             Some(_) => Err(failed(format!(".{} is not a function, so it takes no arguments", self.source.shown(name)))),
             None => Err(self.no_field(&receiver.value, name)),
@@ -127,27 +127,27 @@ impl Frame<'_> {
         &mut self,
         function: &Function,
         receiver: Option<Traced>,
-        given: Given<'_>,
+        passed: CallArguments<'_>,
         dot: &Traced,
     ) -> Result<Traced> {
-        if given.operands.len() > UNCHARGED_SLOTS {
-            self.run.allocate(given.operands.len() * size_of::<Argument>())?;
+        if passed.operands.len() > UNCHARGED_SLOTS {
+            self.run.allocate(passed.operands.len() * size_of::<Argument>())?;
         }
-        let mut arguments = Vec::with_capacity(given.operands.len() + 2);
+        let mut arguments = Vec::with_capacity(passed.operands.len() + 2);
         arguments.extend(receiver.map(Argument::computed));
         // Of the arguments that `and` or `or` passed over.
-        let mut tested = Taint::NONE;
-        for operand in given.operands {
-            let argument = self.operand(operand, Given::default(), dot)?;
+        let mut tested = Lineage::NONE;
+        for operand in passed.operands {
+            let argument = self.operand(operand, CallArguments::default(), dot)?;
             if let Body::ShortCircuit { stops_at } = function.body {
                 if stops_at != argument.item.value.is_empty() {
-                    return Ok(argument.item.tainted(tested));
+                    return Ok(argument.item.inheriting(self.run, tested));
                 }
-                tested |= argument.item.truth_taint();
+                tested = self.run.join(tested, self.run.as_condition(argument.item.truth_lineage(self.run)));
             }
             arguments.push(argument);
         }
-        arguments.extend(given.piped.map(Argument::computed));
-        Ok(function.call(self.run, arguments)?.tainted(tested))
+        arguments.extend(passed.piped.map(Argument::computed));
+        Ok(function.call(self.run, arguments)?.inheriting(self.run, tested))
     }
 }

@@ -2,9 +2,8 @@
 
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::data::{Str, Value};
+use crate::template::data::{Str, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::unicode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +31,9 @@ impl Encoder {
         if !item.value.is_container() || item.value.is_empty() {
             return out.write_value(&item.trace, |out| self.value(&item.value, level, out));
         }
-        let start = out.written().len();
+        let start = out.position();
         self.value(&item.value, level, out)?;
-        out.attribute(start, None, item.trace.taint)
+        out.attribute(start, None, item.trace.lineage)
     }
 
     fn value(&mut self, value: &Value, level: usize, out: &mut Buffer<'_>) -> Result<()> {
@@ -73,9 +72,12 @@ impl Encoder {
         out: &mut Buffer<'_>,
     ) -> Result<()> {
         let breaks_lines = self.style == Style::Pretty && members.len() > 0;
-        let new_line = |level, out: &mut Buffer<'_>| match breaks_lines {
-            true => out.push("\n").and_then(|()| out.repeat("  ", level)),
-            false => Ok(()),
+        let new_line = |level, out: &mut Buffer<'_>| -> Result<()> {
+            if breaks_lines {
+                out.push("\n")?;
+                out.repeat("  ", level)?;
+            }
+            Ok(())
         };
         out.push([open])?;
         out.join(",", members, |out, (key, item)| {

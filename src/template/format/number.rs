@@ -18,7 +18,8 @@ fn sign(is_negative: bool, spec: Spec) -> &'static str {
 }
 
 fn zeros(count: usize, out: &Buffer<'_>) -> Result<String> {
-    out.run.allocate(2 * count).map(|()| "0".repeat(count))
+    out.run.allocate(2 * count)?;
+    Ok("0".repeat(count))
 }
 
 pub(super) fn integer(number: i128, is_unsigned: bool, mut spec: Spec, out: &mut Buffer<'_>) -> Result<()> {

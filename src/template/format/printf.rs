@@ -59,7 +59,9 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, byte: u8) -> bool {
-        self.rest.first() == Some(&byte) && self.rest.split_off_first().is_some()
+        let Some(rest) = self.rest.strip_prefix(&[byte]) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn flags(&mut self) -> Spec {
@@ -91,7 +93,9 @@ impl Reader<'_> {
             if self.take(b'*') {
                 follows_index = false;
                 spec.precision = self.size_argument().and_then(|precision| precision.try_into().ok());
-                out.push(if spec.precision.is_none() { "%!(BADPREC)" } else { "" })?;
+                if spec.precision.is_none() {
+                    out.push("%!(BADPREC)")?;
+                }
             } else {
                 spec.precision = Some(self.number().unwrap_or(0));
             }
@@ -126,7 +130,8 @@ impl Reader<'_> {
         self.is_reordered = true;
         let Some((digits, rest)) = self.rest.split_once_str("]").filter(|_| self.rest.len() > 1) else {
             self.has_bad_index = true;
-            return out.run.scan(self.rest.len()).map(|()| false);
+            out.run.scan(self.rest.len())?;
+            return Ok(false);
         };
         self.rest = rest;
         let index =

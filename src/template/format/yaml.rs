@@ -1,10 +1,10 @@
 //! YAML as go-yaml 3 writes it for helmfile. People hash this text, so it matches to the byte.
 
-use super::{yaml_keys, yaml_text};
+use super::yaml_keys;
+use super::yaml_text::{self, new_line};
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::data::{IntType, Value};
-use crate::template::trace::Traced;
+use crate::template::data::{IntType, Traced, Value};
 
 /// A longer key is written in the explicit `?` form.
 const LONGEST_SIMPLE_KEY: usize = 128;
@@ -30,19 +30,13 @@ fn is_block(value: &Value) -> bool {
     value.is_container() && !value.is_empty()
 }
 
-/// A block scalar may have ended the line already.
-pub(super) fn new_line(indent: usize, out: &mut Buffer<'_>) -> Result<()> {
-    if !["\n", "\u{2028}", "\u{2029}"].iter().any(|end| out.written().ends_with(end.as_bytes())) {
-        out.push("\n")?;
-    }
-    out.repeat(" ", indent)
-}
-
 /// The cursor stands where the node starts, and `indent` is that of its further lines.
 fn node(item: &Traced, indent: usize, lists: Lists, out: &mut Buffer<'_>) -> Result<()> {
-    let start = out.written().len();
+    if !is_block(&item.value) {
+        return out.run.descend(|| out.write_value(&item.trace, |out| scalar(&item.value, indent, out)));
+    }
+    let start = out.position();
     out.run.descend(|| match &item.value {
-        leaf if !is_block(leaf) => out.write_value(&item.trace, |out| scalar(leaf, indent, out)),
         Value::List(list) => lines(list.items().iter(), indent, out, |item, out| {
             out.push("- ")?;
             node(item, indent + 2, lists, out)
@@ -56,7 +50,7 @@ fn node(item: &Traced, indent: usize, lists: Lists, out: &mut Buffer<'_>) -> Res
         }),
         _ => Ok(()),
     })?;
-    out.attribute(start, None, item.trace.taint)
+    out.attribute(start, None, item.trace.lineage)
 }
 
 fn scalar(value: &Value, indent: usize, out: &mut Buffer<'_>) -> Result<()> {
@@ -90,7 +84,9 @@ fn lines<T>(
 
 fn entry(key: &[u8], item: &Traced, indent: usize, lists: Lists, out: &mut Buffer<'_>) -> Result<()> {
     let is_simple = key.len() <= LONGEST_SIMPLE_KEY && !yaml_text::is_multiline(key);
-    out.push(if is_simple { "" } else { "? " })?;
+    if !is_simple {
+        out.push("? ")?;
+    }
     out.write_value(&item.trace.of_key(), |out| yaml_text::write(key, indent + 2, out))?;
     if !is_simple {
         new_line(indent, out)?;

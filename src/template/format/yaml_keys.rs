@@ -1,9 +1,8 @@
 //! go-yaml's order of keys, in which `a2` comes before `a10`.
 
 use crate::report::Result;
-use crate::template::data::{Dict, Str};
+use crate::template::data::{Dict, Str, Traced};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::unicode::{self, is_digit, is_letter};
 
 pub(super) fn sorted(run: &Run<'_>, dict: &Dict) -> Result<Vec<(Str, Traced)>> {

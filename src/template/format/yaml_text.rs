@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use data_encoding::BASE64;
 use regex::Regex;
 
-use super::yaml::new_line;
 use crate::report::Result;
 use crate::template::buffer::Buffer;
 
@@ -126,5 +125,17 @@ fn binary(bytes: &[u8], indent: usize, out: &mut Buffer<'_>) -> Result<()> {
         return out.push(encoded);
     }
     out.push("|")?;
-    encoded.as_bytes().chunks(BASE64_LINE).try_for_each(|line| new_line(indent, out).and_then(|()| out.push(line)))
+    for line in encoded.as_bytes().chunks(BASE64_LINE) {
+        new_line(indent, out)?;
+        out.push(line)?;
+    }
+    Ok(())
+}
+
+/// A block scalar may have ended the line already.
+pub(super) fn new_line(indent: usize, out: &mut Buffer<'_>) -> Result<()> {
+    if !["\n", "\u{2028}", "\u{2029}"].iter().any(|end| out.written().ends_with(end.as_bytes())) {
+        out.push("\n")?;
+    }
+    out.repeat(" ", indent)
 }

@@ -3,9 +3,8 @@
 use super::signature::Rest;
 use super::{Table, dicts, strings};
 use crate::report::Result;
-use crate::template::data::{self, Dict, Element, IntType, List, Str, Value};
+use crate::template::data::{self, Dict, Element, IntType, List, Str, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{failed, format, unicode};
 
 const LONGEST_NAME: usize = 253;

@@ -149,7 +149,7 @@ fn signed(
 }
 
 fn result(run: &Run<'_>, made: Result<rcgen::Certificate, rcgen::Error>, name: Str, key: Str) -> Result<Value> {
-    run.add_taint(Taint::VARYING);
+    run.add_lineage(Taint::VARYING);
     let pem = run.copy(made.map_err(|_| failed("this key cannot sign a certificate"))?.pem())?;
     let certificate = Struct::new(run, StructKind::Certificate, [pem, key].map(|text| Value::Str(text).into()))?;
     certificate.fields.set(run, Str::from(AUTHORITY_NAME), Value::Str(name).into())?;

@@ -113,12 +113,13 @@ fn to_time(run: &Run<'_>, value: &Value) -> Result<Time> {
 }
 
 pub(super) fn now(run: &Run<'_>) -> Time {
-    run.add_taint(Taint::VARYING);
-    run.renderer.fixed_time.clone().unwrap_or_else(Time::now)
+    run.add_lineage(Taint::VARYING);
+    run.fixed_time.cloned().unwrap_or_else(Time::now)
 }
 
 fn parse(run: &Run<'_>, layout: &[u8], text: &[u8]) -> Result<Option<Time>> {
-    run.steps(layout.len()).map(|()| Time::parse(layout, text))
+    run.steps(layout.len())?;
+    Ok(Time::parse(layout, text))
 }
 
 fn format_time(run: &Run<'_>, time: &Time, layout: &[u8]) -> Result<Str> {

@@ -1,11 +1,10 @@
 //! Sprig's dict functions. Where Go's order of keys is random, these use byte order.
 
 use super::Table;
-use super::signature::Rest;
+use super::signature::{Name, Rest};
 use crate::report::Result;
-use crate::template::data::{Dict, Element, List, Str, Struct, Value};
+use crate::template::data::{Dict, Element, List, Str, Struct, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{failed, format};
 use crate::version::Version;
 
@@ -13,30 +12,26 @@ pub(super) fn register(table: &mut Table) {
     table.add("dict", |run: &Run<'_>, Rest(items): Rest<Traced>| {
         Dict::try_new(run, Element::Any, items.chunks(2).map(|pair| entry(run, &pair[0], pair.get(1))))
     });
-    table.add("hasKey", |run: &Run<'_>, dict: Dict, key: Str| dict.get(run, &key).map(|found| found.is_some()));
-    table.add("set", |run: &Run<'_>, dict: Dict, key: Traced<Str>, mut item: Traced| {
-        run.add_taint(key.trace.full_taint());
-        item.trace.key_secret = key.trace.via_secret();
-        dict.set(run, key.value, item).map(|()| dict)
+    table.add("hasKey", has_key);
+    table.add("set", set);
+    table.add("unset", |run: &Run<'_>, dict: Dict, key: Name| -> Result<Dict> {
+        dict.remove(run, &key.text)?;
+        Ok(dict)
     });
-    table.add("unset", |run: &Run<'_>, dict: Dict, key: Str| dict.remove(run, &key).map(|()| dict));
-    table.add("pluck", |run: &Run<'_>, key: Str, Rest(dicts): Rest<Dict>| {
-        run.scan(key.len() * dicts.len())?;
-        List::try_new(run, Element::Any, dicts.iter().filter_map(|dict| dict.get(run, &key).transpose()))
+    table.add("pluck", |run: &Run<'_>, key: Name, Rest(dicts): Rest<Dict>| {
+        run.scan(key.text.len() * dicts.len())?;
+        List::try_new(run, Element::Any, dicts.iter().filter_map(|dict| dict.get(run, &key.text).transpose()))
     });
-    table.add("keys", |run: &Run<'_>, Rest(dicts): Rest<Dict>| {
-        let dicts = dicts.iter().map(|dict| dict.entries(run)).collect::<Result<Vec<_>>>()?;
-        let key = |(key, item): (&Str, &Traced)| Traced::from(Value::Str(key.clone())).tainted(item.trace.key_taint);
-        List::new(run, Element::Str, dicts.iter().flat_map(|entries| entries.iter().map(key)))
-    });
+    table.add("keys", keys);
     table.add("values", |run: &Run<'_>, dict: Dict| List::new(run, Element::Any, dict.entries(run)?.values().cloned()));
-    table.add("pick", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Str>| {
-        let picked = |key: Str| dict.get(run, &key).map(|found| found.map(|item| (key, item))).transpose();
+    table.add("pick", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Name>| {
+        let picked = |key: Name| dict.get(run, &key.text).map(|found| found.map(|item| (key.text, item))).transpose();
         Dict::try_new(run, Element::Any, keys.into_iter().filter_map(picked))
     });
-    table.add("omit", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Str>| {
+    table.add("omit", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Name>| -> Result<Dict> {
         let copy = Dict::new(run, Element::Any, dict.snapshot(run)?)?;
-        keys.iter().try_for_each(|key| copy.remove(run, key)).map(|()| copy)
+        keys.iter().try_for_each(|key| copy.remove(run, &key.text))?;
+        Ok(copy)
     });
     table.add("dig", dig);
     table.add("deepCopy mustDeepCopy", |run: &Run<'_>, item: Traced| match item.value {
@@ -46,17 +41,40 @@ pub(super) fn register(table: &mut Table) {
 }
 
 /// Sprig's `get`, which helmfile calls `sprigGet`.
-pub(super) fn get(run: &Run<'_>, dict: Dict, key: Str) -> Result<Traced> {
-    Ok(dict.get(run, &key)?.unwrap_or(Value::Str(Str::new()).into()))
+pub(super) fn get(run: &Run<'_>, dict: Dict, key: Name) -> Result<Traced> {
+    Ok(dict.get(run, &key.text)?.unwrap_or(Value::Str(Str::new()).into()))
+}
+
+fn has_key(run: &Run<'_>, dict: Dict, key: Name) -> Result<bool> {
+    let Some(found) = dict.get(run, &key.text)? else { return Ok(false) };
+    run.add_condition(found.shape_lineage(run).without_taint());
+    Ok(true)
+}
+
+fn set(run: &Run<'_>, dict: Dict, key: Traced<Str>, mut item: Traced) -> Result<Dict> {
+    item.trace.key_lineage = run.full_lineage(&key.trace);
+    run.add_lineage(item.trace.key_lineage.taint.as_condition());
+    dict.set(run, key.value, item)?;
+    Ok(dict)
+}
+
+fn keys(run: &Run<'_>, Rest(dicts): Rest<Traced<Dict>>) -> Result<List> {
+    for dict in &dicts {
+        run.add_lineage(dict.trace.lineage);
+        run.add_condition(dict.shape_lineage(run));
+    }
+    let dicts = dicts.iter().map(|dict| dict.value.entries(run)).collect::<Result<Vec<_>>>()?;
+    let key =
+        |(key, item): (&Str, &Traced)| Traced::from(Value::Str(key.clone())).inheriting(run, item.trace.key_lineage);
+    List::new(run, Element::Str, dicts.iter().flat_map(|entries| entries.iter().map(key)))
 }
 
 fn entry(run: &Run<'_>, key: &Traced, item: Option<&Traced>) -> Result<(Str, Traced)> {
     let text = format::to_str(run, &key.value)?;
     let mut item = item.cloned().unwrap_or(Value::Str(Str::new()).into());
-    item.trace.key_taint = key.trace.full_taint();
-    item.trace.key_secret = key.trace.via_secret();
+    item.trace.key_lineage = run.full_lineage(&key.trace);
     if key.value.is_container() {
-        item.trace.key_taint |= run.taint_within(vec![key.value.clone()])?;
+        item.trace.key_lineage = run.join(item.trace.key_lineage, run.lineage_within(vec![key.value.clone()])?);
     }
     Ok((text, item))
 }
@@ -68,7 +86,8 @@ fn dig(run: &Run<'_>, Rest(arguments): Rest<Traced>) -> Result<Traced> {
     }
     let mut current = root.clone();
     for key in keys {
-        run.add_taint(key.trace.full_taint() | current.trace.taint);
+        run.add_lineage(current.trace.lineage);
+        run.add_condition(run.full_lineage(&key.trace));
         current = match (&current.value, &key.value) {
             (Value::Dict(dict), Value::Str(key)) if dict.element() == Element::Any => match dict.get(run, key)? {
                 Some(found) => found,

@@ -8,10 +8,9 @@ use super::signature::Rest;
 use super::{Table, urls};
 use crate::report::{ErrorCode, Result};
 use crate::template::buffer::Buffer;
-use crate::template::data::{self, Str, Value};
+use crate::template::data::{self, Str, Traced, Value};
 use crate::template::format::json::{self, Style};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{failed, format, unicode};
 
 pub(super) fn register(table: &mut Table) {

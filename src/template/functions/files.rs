@@ -9,10 +9,10 @@ use super::signature::Name;
 use crate::budget::Budget;
 use crate::folder::{self, DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result};
-use crate::template::data::{Element, List, Str, Value};
+use crate::template::data::{Element, List, Str, Traced, Value};
 use crate::template::failed;
 use crate::template::run::Run;
-use crate::template::trace::{File, Site, Taint, Trace, Traced};
+use crate::template::trace::{File, Site, Taint, Trace};
 
 /// A look at the file system costs about as much as this many steps.
 const STEPS_PER_ACCESS: usize = 100;
@@ -43,7 +43,7 @@ fn read(run: &Run<'_>, path: Name) -> Result<Traced<Str>> {
     let value = access(run, &path, Folder::read)?;
     let label = run.input.host.label(&folder::join(run.input.directory, &path.text.to_str_lossy()));
     // A secret's name must not become an origin.
-    let trace = match run.taint().is_secret {
+    let trace = match run.lineage().taint.is_secret() {
         true => Trace::default(),
         false => Trace::written_at(Site::Text(File::new(label, value.clone(), 1), 0), value.len(), Taint::NONE),
     };

@@ -8,10 +8,9 @@ use super::language::authors_error;
 use super::signature::{Name, Rest};
 use super::{Table, dicts};
 use crate::report::Result;
-use crate::template::data::{self, Dict, Element, Str, Value};
+use crate::template::data::{self, Dict, Element, Str, Traced, Value};
 use crate::template::run::Run;
 use crate::template::syntax::{self, Source};
-use crate::template::trace::Traced;
 use crate::template::{eval, failed, format};
 
 pub(super) fn register(table: &mut Table) {
@@ -23,7 +22,7 @@ pub(super) fn register(table: &mut Table) {
     table.add("expandenv", expand_variables);
     table.add("required", |run: &Run<'_>, message: Traced<Str>, item: Traced| match item.value {
         Value::Nil | Value::Str(_) if item.value.is_empty() => {
-            run.add_taint(message.trace.full_taint());
+            run.add_lineage(message.trace.full_taint());
             Err(authors_error(&message.value))
         }
         _ => Ok(item),
@@ -37,7 +36,7 @@ pub(super) fn register(table: &mut Table) {
     table.add("setValueAtPath", set_at_path);
     table.add("toYaml", |run: &Run<'_>, item: Traced| run.build_traced(|out| format::yaml::write(&item, out)));
     table.add("fromYaml", |run: &Run<'_>, text: Traced<Str>| {
-        data::from_yaml(run, &text).inspect_err(|_| run.add_taint(text.trace.full_taint()))
+        data::from_yaml(run, &text).inspect_err(|_| run.add_lineage(text.trace.full_taint()))
     });
     table.add("include", |run: &Run<'_>, name: Name, dot: Traced| {
         run.build_traced(|out| eval::execute(&name.text, || name.shown(&name.text), &dot, out))
@@ -60,12 +59,20 @@ fn expand_variables(run: &Run<'_>, text: Str) -> Result<Str> {
             let (name, after) = match after {
                 [b'{', inside @ ..] => inside.split_once_str("}").unwrap_or((b"", inside)),
                 [first, ..] if b"*#$@!?-0123456789".contains(first) => after.split_at(1),
-                _ if word == 0 => out.push("$").map(|()| after.split_at(0))?,
+                _ if word == 0 => {
+                    // No name follows, so the sign stays.
+                    out.push("$")?;
+                    (&b""[..], after)
+                }
                 _ => after.split_at(word),
             };
             run.steps(1)?;
-            run.scan(if name.is_empty() { after.len() / 32 } else { 0 })?;
-            out.push(if name.is_empty() { "" } else { variable(run, name) })?;
+            if name.is_empty() {
+                // The search for a closing brace may have read to the end.
+                run.scan(after.len() / 32)?;
+            } else {
+                out.push(variable(run, name))?;
+            }
             rest = after;
         }
         out.push(rest)
@@ -91,7 +98,7 @@ fn follow<'a>(run: &Run<'_>, mut path: &'a [u8], mut current: Traced) -> Result<
         // In a map of strings, helmfile ignores the rest of the path.
         path = if matches!(&current.value, Value::Dict(dict) if dict.element() == Element::Str) { b"" } else { rest };
         let Some(found) = found else { return Ok(Found::NoKey(key)) };
-        current = found.tainted(current.trace.taint);
+        current = found.inheriting(run, current.trace.lineage);
     }
     Ok(Found::Value(current))
 }

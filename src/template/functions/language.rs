@@ -3,9 +3,8 @@
 use super::signature::Rest;
 use super::{Body, Table};
 use crate::report::{Error, Result};
-use crate::template::data::{Element, IntType, Str, Value};
+use crate::template::data::{Element, IntType, Str, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{failed, format};
 
 const LONGEST_MESSAGE: usize = 2000;
@@ -13,16 +12,16 @@ const LONGEST_MESSAGE: usize = 2000;
 pub(super) fn register(table: &mut Table) {
     table.insert("and", || Body::ShortCircuit { stops_at: false });
     table.insert("or", || Body::ShortCircuit { stops_at: true });
-    table.add("not empty", |run: &Run<'_>, item: Traced| !is_set(run, &item));
+    table.add("not empty", |run: &Run<'_>, item: Traced| !is_true(run, &item));
     table.add("eq", equals_any);
     table.add("ne", |a: Value, b: Value| a.equals(&b).map(|equal| !equal));
     table.add("lt", |a: Value, b: Value| a.is_less(&b));
     table.add("le", is_at_most);
     table.add("gt", |a: Value, b: Value| is_at_most(a, b).map(|at_most| !at_most));
     table.add("ge", |a: Value, b: Value| a.is_less(&b).map(|less| !less));
-    table.add("len", |run: &Run<'_>, Traced { value, trace }: Traced| {
-        run.add_taint(trace.full_taint());
-        value.len().map(Value::count).ok_or_else(|| failed(format!("{} has no length", value.type_name())))
+    table.add("len", |run: &Run<'_>, item: Traced| {
+        run.add_lineage(item.shape_lineage(run));
+        item.value.len().map(Value::count).ok_or_else(|| failed(format!("{} has no length", item.value.type_name())))
     });
     table.add("index", index);
     table.add("call", |_: Rest<Value>| Err::<Value, _>(failed("no value in a template is a function")));
@@ -32,27 +31,34 @@ pub(super) fn register(table: &mut Table) {
         run.build(|out| format::printf(&text, &values, out))
     });
     table.add("println", |run: &Run<'_>, Rest(values): Rest<Value>| {
-        run.build(|out| out.join(" ", &values, |out, value| format::write(value, out)).and_then(|()| out.push("\n")))
+        run.build(|out| {
+            out.join(" ", &values, |out, value| format::write(value, out))?;
+            out.push("\n")
+        })
     });
 
-    table.add("default", |run: &Run<'_>, default: Traced, Rest(given): Rest<Traced>| {
-        given.into_iter().next().filter(|item| is_set(run, item)).unwrap_or(default)
+    table.add("default", |run: &Run<'_>, default: Traced, Rest(items): Rest<Traced>| {
+        items.into_iter().next().filter(|item| is_set(run, item)).unwrap_or(default)
     });
     table.add("coalesce", |run: &Run<'_>, Rest(items): Rest<Traced>| {
         items.into_iter().find(|item| is_set(run, item)).unwrap_or_default()
     });
-    table.add("all", |run: &Run<'_>, Rest(items): Rest<Traced>| items.iter().all(|item| is_set(run, item)));
-    table.add("any", |run: &Run<'_>, Rest(items): Rest<Traced>| items.iter().any(|item| is_set(run, item)));
-    table.add("ternary", |yes: Traced, no: Traced, condition: bool| if condition { yes } else { no });
+    table.add("all", |run: &Run<'_>, Rest(items): Rest<Traced>| items.iter().all(|item| is_true(run, item)));
+    table.add("any", |run: &Run<'_>, Rest(items): Rest<Traced>| items.iter().any(|item| is_true(run, item)));
+    table.add("ternary", |run: &Run<'_>, yes: Traced, no: Traced, condition: Traced<bool>| {
+        run.add_condition(condition.trace.lineage);
+        if condition.value { yes } else { no }
+    });
     table.add("fail", |message: Str| Err::<Value, _>(authors_error(&message)));
 
-    table.add("typeOf", |item: Traced| item.value.type_name());
-    table.add("typeIs", |name: Str, item: Traced| name == item.value.type_name());
-    table.add("typeIsLike", |name: Str, item: Traced| {
-        name == item.value.type_name() || name == item.value.type_name().trim_start_matches('*')
+    table.add("typeOf", |run: &Run<'_>, item: Traced| typed(run, &item).type_name());
+    table.add("typeIs", |run: &Run<'_>, name: Str, item: Traced| name == typed(run, &item).type_name());
+    table.add("typeIsLike", |run: &Run<'_>, name: Str, item: Traced| {
+        let type_name = typed(run, &item).type_name();
+        name == type_name || name == type_name.trim_start_matches('*')
     });
-    table.add("kindOf", |item: Traced| item.value.kind());
-    table.add("kindIs", |name: Str, item: Traced| name == item.value.kind());
+    table.add("kindOf", |run: &Run<'_>, item: Traced| typed(run, &item).kind());
+    table.add("kindIs", |run: &Run<'_>, name: Str, item: Traced| name == typed(run, &item).kind());
     table.add("deepEqual", |run: &Run<'_>, a: Value, b: Value| a.deep_equals(&b, run));
 }
 
@@ -60,10 +66,22 @@ pub(super) fn authors_error(message: &[u8]) -> Error {
     failed(String::from_utf8_lossy(&message[..message.len().min(LONGEST_MESSAGE)]))
 }
 
-/// The result of the call takes on what the answer gives away.
-fn is_set(run: &Run<'_>, item: &Traced) -> bool {
-    run.add_taint(item.truth_taint());
+/// For a call whose result is the answer.
+fn is_true(run: &Run<'_>, item: &Traced) -> bool {
+    run.add_lineage(item.truth_lineage(run));
     !item.value.is_empty()
+}
+
+/// For a call that chooses its result by the answer.
+fn is_set(run: &Run<'_>, item: &Traced) -> bool {
+    run.add_condition(item.truth_lineage(run));
+    !item.value.is_empty()
+}
+
+/// For a call that looks only at the type, which is no secret.
+fn typed<'a>(run: &Run<'_>, item: &'a Traced) -> &'a Value {
+    run.add_condition(item.shape_lineage(run).without_taint());
+    &item.value
 }
 
 fn equals_any(value: Value, first: Value, Rest(others): Rest<Value>) -> Result<bool> {
@@ -74,13 +92,14 @@ fn is_at_most(a: Value, b: Value) -> Result<bool> {
     Ok(a.is_less(&b)? || a.equals(&b)?)
 }
 
-fn index(run: &Run<'_>, collection: Traced, Rest(keys): Rest<Value>) -> Result<Traced> {
+fn index(run: &Run<'_>, collection: Traced, Rest(keys): Rest<Traced>) -> Result<Traced> {
     if collection.value.is_nil() {
         return Err(failed("cannot index nil"));
     }
     keys.iter().try_fold(collection, |collection, key| {
-        run.add_taint(collection.trace.full_taint());
-        item(run, &collection.value, key)
+        run.add_lineage(run.full_lineage(&collection.trace));
+        run.add_condition(run.full_lineage(&key.trace));
+        item(run, &collection.value, &key.value)
     })
 }
 

@@ -3,9 +3,8 @@
 use super::Table;
 use super::signature::Rest;
 use crate::report::Result;
-use crate::template::data::{Element, List, Value};
+use crate::template::data::{Element, List, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{failed, format};
 
 pub(super) fn register(table: &mut Table) {
@@ -38,9 +37,10 @@ pub(super) fn register(table: &mut Table) {
     table.add("slice mustSlice", slice);
     table.add("chunk mustChunk", chunk);
     table.add("toStrings", to_strings);
-    table.add("sortAlpha", |run: &Run<'_>, value: Value| {
+    table.add("sortAlpha", |run: &Run<'_>, value: Value| -> Result<List> {
         let list = to_strings(run, if value.is_nil() { Value::Str(format::to_str(run, &value)?) } else { value })?;
-        list.sort(run).map(|()| list)
+        list.sort(run)?;
+        Ok(list)
     });
 }
 
@@ -60,8 +60,12 @@ fn filter(run: &Run<'_>, list: &List, mut keeps: impl FnMut(&Traced) -> Result<b
 }
 
 fn contains<'a>(run: &Run<'_>, items: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> Result<bool> {
-    let mut comparisons = items.into_iter().map(|item| item.deep_equals(wanted, run));
-    comparisons.find(|equal| !matches!(equal, Ok(false))).unwrap_or(Ok(false))
+    for item in items {
+        if item.deep_equals(wanted, run)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn unique(run: &Run<'_>, list: List) -> Result<List> {
@@ -69,7 +73,10 @@ fn unique(run: &Run<'_>, list: List) -> Result<List> {
     let mut strings = std::collections::BTreeSet::new();
     let mut others = Vec::new();
     filter(run, &list, |item| match &item.value {
-        Value::Str(text) => run.scan(text.len()).map(|()| strings.insert(text.clone())),
+        Value::Str(text) => {
+            run.scan(text.len())?;
+            Ok(strings.insert(text.clone()))
+        }
         value if contains(run, &others, value)? => Ok(false),
         value => {
             others.push(value.clone());

@@ -6,6 +6,7 @@ use crate::report::Result;
 use crate::template::data::{Dict, Element, Value};
 use crate::template::failed;
 use crate::template::run::Run;
+use crate::template::trace::Lineage;
 
 pub(super) fn register(table: &mut Table) {
     table.add("merge mustMerge", |run: &Run<'_>, target: Dict, sources: Rest<Dict>| {
@@ -20,7 +21,8 @@ fn merge_all(run: &Run<'_>, mut target: Dict, Rest(sources): Rest<Dict>, overwri
     if target.is_nil() && !sources.iter().all(Dict::is_nil) {
         target = Dict::new::<Value>(run, Element::Any, [])?;
     }
-    sources.iter().try_for_each(|source| merge(run, &target, source, overwrites)).map(|()| target)
+    sources.iter().try_for_each(|source| merge(run, &target, source, overwrites))?;
+    Ok(target)
 }
 
 /// Without `overwrites`, the target keeps only what is not empty: `false`, `0` and `""` give way.
@@ -35,8 +37,8 @@ fn merge(run: &Run<'_>, target: &Dict, source: &Dict, overwrites: bool) -> Resul
                 if inner.element() == Element::Str && other.element() != Element::Str {
                     return Err(failed("cannot merge a dict into the result of split"));
                 }
-                let (merged, _) = run.with_own_taint(|| {
-                    run.add_taint(incoming.trace.taint);
+                let (merged, _) = run.with_own_lineage(|| {
+                    run.add_lineage(incoming.trace.lineage);
                     run.descend(|| merge(run, inner, other, overwrites))
                 });
                 merged?;
@@ -45,7 +47,8 @@ fn merge(run: &Run<'_>, target: &Dict, source: &Dict, overwrites: bool) -> Resul
             _ => overwrites || held.value.is_empty(),
         };
         if replaces {
-            target.set(run, key, incoming)?;
+            let gave_way = if overwrites { Lineage::NONE } else { held.truth_lineage(run).without_taint() };
+            target.set(run, key, incoming.inheriting(run, run.as_condition(gave_way)))?;
         }
     }
     Ok(())

@@ -35,9 +35,9 @@ pub(super) use regexes::Patterns;
 
 use self::parameters::Arguments;
 use self::signature::Signature;
-use super::data::Value;
+use super::data::{Traced, Value};
 use super::run::Run;
-use super::trace::{Lineage, Taint, Traced};
+use super::trace::Taint;
 use super::{Data, failed};
 use crate::report::{Error, ErrorCode, Result, nearest};
 
@@ -46,7 +46,7 @@ pub(super) struct Function {
     pub body: Body,
 }
 
-type Callable = dyn Fn(&Run<'_>, &mut Arguments) -> Result<Traced> + Send + Sync;
+type Callable = dyn Fn(&Run<'_>, &mut Arguments<'_>) -> Result<Traced> + Send + Sync;
 
 pub(super) enum Body {
     Call(Box<Callable>),
@@ -71,13 +71,9 @@ impl Function {
             Body::Refused { reason } => return Err(self.explain(run, failed(*reason), Taint::NONE)),
         };
         let mut arguments = Arguments::new(run, arguments)?;
-        let (result, taint) = run.with_own_taint(|| body(run, &mut arguments));
-        let taint = taint | run.taint_within(arguments.containers)?;
-        let mut result = result.map_err(|error| self.explain(run, error, taint))?.tainted(taint);
-        if let (Lineage::Computed, [origin]) = (&result.trace.lineage, arguments.origins.as_slice()) {
-            result.trace.lineage = Lineage::Derived(origin.clone());
-        }
-        Ok(result)
+        let (result, lineage) = run.with_own_lineage(|| body(run, &mut arguments));
+        let lineage = run.join(lineage, run.lineage_within(arguments.containers)?);
+        Ok(result.map_err(|error| self.explain(run, error, lineage.taint))?.inheriting(run, lineage))
     }
 
     fn explain(&self, run: &Run<'_>, error: Error, taint: Taint) -> Error {
@@ -86,7 +82,7 @@ impl Function {
         if is_passed_on || error.code() != ErrorCode::TemplateFailed {
             return error;
         }
-        let error = if taint.is_secret { run.withhold(error) } else { error };
+        let error = if taint.is_secret() { run.withhold(error) } else { error };
         error.map_detail(|detail| format!("{}: {detail}", self.name))
     }
 }

@@ -3,9 +3,9 @@
 use super::Table;
 use super::signature::{AnyList, Rest};
 use crate::report::Result;
-use crate::template::data::{self, Dict, Element, Str, Value};
+use crate::template::data::{self, Dict, Element, Str, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::{Lineage, Taint, Trace, Traced};
+use crate::template::trace::{Lineage, Provenance, Taint, Trace};
 use crate::template::{Program, failed};
 
 /// Starting a program costs about as much as this many steps.
@@ -38,7 +38,7 @@ fn execute(run: &Run<'_>, env: Dict, command: Str, AnyList(arguments): AnyList, 
 
 /// A string out of a list or a dict, on which the call's result depends.
 pub(super) fn word(run: &Run<'_>, item: &Traced) -> Result<String> {
-    run.add_taint(item.trace.full_taint() | item.trace.key_taint);
+    run.add_lineage(run.entry_lineage(&item.trace));
     match &item.value {
         Value::Str(text) => utf8(text),
         other => Err(failed(format!("each item must be a string, and one is {}", other.type_name()))),
@@ -52,8 +52,10 @@ pub(super) fn utf8(text: &[u8]) -> Result<String> {
 fn expand(run: &Run<'_>, map: Value) -> Result<Traced> {
     let tree = data::export(run, &map.into())?;
     let expanded = run.input.host.expand_references(&tree);
-    let expanded = expanded.inspect_err(|_| run.add_taint(Taint { is_secret: tree.holds_secret(), varies: false }))?;
-    data::import(run, &expanded)
+    if expanded.is_err() && tree.holds_secret() {
+        run.add_lineage(Taint::SECRET);
+    }
+    data::import(run, &expanded?)
 }
 
 fn fetch(run: &Run<'_>, reference: Str) -> Result<Traced> {
@@ -63,10 +65,10 @@ fn fetch(run: &Run<'_>, reference: Str) -> Result<Traced> {
         Value::Dict(expanded) => expanded.get(run, KEY)?.unwrap_or_default(),
         _ => Traced::default(),
     };
-    // The secret's node must stay in reach, to tell whether it later goes into a key.
-    let lineage = found.trace.via_secret().map_or(Lineage::Computed, Lineage::Derived);
+    // A text that is no reference comes back as it was, and has no origin in the call.
+    let lineage = if found.trace.lineage.taint.is_secret() { found.trace.lineage } else { Lineage::NONE };
     match found.value {
-        Value::Str(_) => Ok(Traced { value: found.value, trace: Trace::of(lineage, found.trace.taint) }),
+        Value::Str(_) => Ok(Traced { value: found.value, trace: Trace::of(Provenance::Computed, lineage) }),
         other => Err(failed(format!("the secret must be a string, and it is {}", other.type_name()))),
     }
 }

@@ -1,17 +1,15 @@
 //! Converts a call's arguments to a Rust function's parameters, with Go's rules for their types.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use crate::folder::DirEntry;
 use crate::report::{Result, excerpt};
-use crate::template::data::{Dict, Element, IntType, List, Str, Value};
+use crate::template::data::{Dict, Element, IntType, List, Str, Traced, Value};
 use crate::template::failed;
 use crate::template::run::Run;
 use crate::template::syntax::Source;
 use crate::template::time::Time;
-use crate::template::trace::{Lineage, Taint, Traced};
-use crate::value::Node;
+use crate::template::trace::{Lineage, Provenance};
 use crate::version::Version;
 
 /// How an argument was written, which decides what it converts to.
@@ -46,29 +44,28 @@ fn whole_number(value: &Value, form: Form, wanted: IntType) -> Option<i64> {
 /// A call's arguments, and what its result inherits from those that have been taken.
 ///
 /// The type of a parameter says what that is. A [`Traced`] one passes on nothing, since the function moves it
-/// with its trace. A [`List`] or a [`Dict`] passes on its own taint, and its items are moved. Any other passes on the
-/// taint of all that it holds.
-pub(in crate::template) struct Arguments {
-    given: usize,
+/// with its trace. A [`List`] or a [`Dict`] passes on its own lineage, and its items are moved. Any other passes on the
+/// lineage of all that it holds, and a [`Name`] does so as a condition.
+pub(in crate::template) struct Arguments<'a> {
+    run: &'a Run<'a>,
+    count: usize,
     rest: std::vec::IntoIter<Argument>,
-    taint: Taint,
+    lineage: Lineage,
     pub(super) containers: Vec<Value>,
-    /// The nodes that the scalars among them were copied from.
-    pub(super) origins: Vec<Arc<Node>>,
 }
 
-impl Arguments {
+impl<'a> Arguments<'a> {
     /// Charges for reading each string once.
-    pub(super) fn new(run: &Run<'_>, arguments: Vec<Argument>) -> Result<Self> {
+    pub(super) fn new(run: &'a Run<'a>, arguments: Vec<Argument>) -> Result<Self> {
         let length = |argument: &Argument| if let Value::Str(text) = &argument.item.value { text.len() } else { 0 };
         run.scan(arguments.iter().map(length).sum())?;
-        let given = arguments.len();
-        Ok(Self { given, rest: arguments.into_iter(), taint: Taint::NONE, containers: Vec::new(), origins: Vec::new() })
+        let count = arguments.len();
+        Ok(Self { run, count, rest: arguments.into_iter(), lineage: Lineage::NONE, containers: Vec::new() })
     }
 
     fn convert<T>(&mut self, wanted: &str, convert: fn(Value, Form) -> Option<T>) -> Result<Traced<T>> {
         let Argument { item, form } = self.rest.next().ok_or_else(|| failed("too few arguments"))?;
-        let position = self.given - self.rest.len();
+        let position = self.count - self.rest.len();
         let found = item.value.type_name();
         let value = convert(item.value, form);
         let value = value.ok_or_else(|| failed(format!("argument {position} must be {wanted}, and it is {found}")))?;
@@ -76,19 +73,18 @@ impl Arguments {
     }
 
     fn read<T>(&mut self, argument: Traced<T>) -> T {
-        self.taint |= argument.trace.full_taint();
-        self.origins.extend(argument.trace.via().filter(|node| node.value.is_leaf()).cloned());
+        self.lineage = self.run.join(self.lineage, self.run.full_lineage(&argument.trace));
         argument.value
     }
 
-    pub(super) fn finish(&self, run: &Run<'_>) -> Result<()> {
-        run.add_taint(self.taint);
+    pub(super) fn finish(&self) -> Result<()> {
+        self.run.add_lineage(self.lineage);
         if self.rest.len() == 0 { Ok(()) } else { Err(failed("too many arguments")) }
     }
 }
 
 pub(super) trait Parameter: Sized {
-    fn take(arguments: &mut Arguments) -> Result<Self>;
+    fn take(arguments: &mut Arguments<'_>) -> Result<Self>;
 }
 
 /// All remaining arguments.
@@ -101,19 +97,19 @@ pub(super) struct AnyList(pub List);
 pub(super) struct Nanos(pub i64);
 
 impl<T: Parameter> Parameter for Rest<T> {
-    fn take(arguments: &mut Arguments) -> Result<Self> {
+    fn take(arguments: &mut Arguments<'_>) -> Result<Self> {
         (0..arguments.rest.len()).map(|_| T::take(arguments)).collect::<Result<_>>().map(Self)
     }
 }
 
 impl Parameter for Traced {
-    fn take(arguments: &mut Arguments) -> Result<Self> {
+    fn take(arguments: &mut Arguments<'_>) -> Result<Self> {
         arguments.convert("a value", |value, _| Some(value))
     }
 }
 
 impl Parameter for Value {
-    fn take(arguments: &mut Arguments) -> Result<Self> {
+    fn take(arguments: &mut Arguments<'_>) -> Result<Self> {
         let argument = <Traced>::take(arguments)?;
         if argument.value.is_container() {
             arguments.containers.push(argument.value.clone());
@@ -139,23 +135,26 @@ impl Name {
 }
 
 impl Parameter for Name {
-    fn take(arguments: &mut Arguments) -> Result<Self> {
+    fn take(arguments: &mut Arguments<'_>) -> Result<Self> {
         let name = Traced::<Str>::take(arguments)?;
-        arguments.taint |= name.trace.full_taint();
-        Ok(Self { text: name.value, is_quotable: matches!(name.trace.lineage, Lineage::Literal) })
+        let run = arguments.run;
+        let lineage = run.full_lineage(&name.trace);
+        // A result can spell the name, as a folder's listing does, so it stays as secret as that.
+        arguments.lineage = run.join(arguments.lineage, Lineage { taint: lineage.taint, ..run.as_condition(lineage) });
+        Ok(Self { text: name.value, is_quotable: matches!(name.trace.provenance, Provenance::Literal) })
     }
 }
 
 macro_rules! parameters {
     ($($type:ty, $wanted:literal, $convert:expr;)*) => {$(
         impl Parameter for Traced<$type> {
-            fn take(arguments: &mut Arguments) -> Result<Self> {
+            fn take(arguments: &mut Arguments<'_>) -> Result<Self> {
                 arguments.convert($wanted, $convert)
             }
         }
 
         impl Parameter for $type {
-            fn take(arguments: &mut Arguments) -> Result<Self> {
+            fn take(arguments: &mut Arguments<'_>) -> Result<Self> {
                 Traced::<Self>::take(arguments).map(|argument| arguments.read(argument))
             }
         }

@@ -41,7 +41,7 @@ fn derive(run: &Run<'_>, counter: u32, kind: Str, password: Str, user: Str, site
     let Some(patterns) = patterns(&kind) else {
         return run.copy([b"cannot find password template ", &kind[..]].concat());
     };
-    let key = run.renderer.master_keys.get(run, &password, &user)?;
+    let key = run.master_keys.get(run, &password, &user)?;
     let mut mac = Hmac::<Sha256>::new_from_slice(&key).map_err(|_| Error::internal())?;
     mac.update(&scoped(&site));
     mac.update(&counter.to_be_bytes());

@@ -42,8 +42,8 @@ pub(super) fn register(table: &mut Table) {
 /// The result of a call that uses it differs from run to run. In a diff every call starts from one seed, so that a
 /// call which one side adds does not shift the others.
 pub(super) fn generator(run: &Run<'_>) -> StdRng {
-    run.add_taint(Taint::VARYING);
-    if run.renderer.fixed_time.is_some() { StdRng::seed_from_u64(0) } else { StdRng::from_rng(&mut rand::rng()) }
+    run.add_lineage(Taint::VARYING);
+    if run.fixed_time.is_some() { StdRng::seed_from_u64(0) } else { StdRng::from_rng(&mut rand::rng()) }
 }
 
 fn text(run: &Run<'_>, count: i64, is_allowed: fn(&u8) -> bool) -> Result<Str> {

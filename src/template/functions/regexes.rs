@@ -53,7 +53,13 @@ pub(super) fn register(table: &mut Table) {
     table.add("regexSplit mustRegexSplit", split);
     table.add("regexQuoteMeta", |run: &Run<'_>, text: Str| {
         let escaped = |byte: &u8| &b"\\"[..usize::from(br"\.+*?()|[]{}^$".contains(byte))];
-        run.build(|out| text.iter().try_for_each(|byte| out.push(escaped(byte)).and_then(|()| out.push([*byte]))))
+        run.build(|out| {
+            for byte in &text {
+                out.push(escaped(byte))?;
+                out.push([*byte])?;
+            }
+            Ok(())
+        })
     });
 }
 
@@ -119,7 +125,8 @@ impl Pattern {
     }
 
     fn is_match(&self, run: &Run<'_>, text: &[u8]) -> Result<bool> {
-        self.charge(run, text).map(|()| self.regex.is_match(text))
+        self.charge(run, text)?;
+        Ok(self.regex.is_match(text))
     }
 
     fn matches<'a>(&'a self, run: &'a Run<'a>, text: &'a [u8]) -> Result<impl Iterator<Item = Result<Captures<'a>>>> {
@@ -128,7 +135,11 @@ impl Pattern {
         run.allocate(self.size.saturating_mul(self.names.len().saturating_sub(16)).saturating_mul(32))?;
         let splits_character = |span: Range<usize>| span.is_empty() && matches!(text.get(span.start), Some(0x80..0xc0));
         // Each search may read to the end of the text, which only the clock can tell.
-        let pay = |found| run.steps(1 + self.names.len()).and_then(|()| run.budget.take_turn()).map(|()| found);
+        let pay = |found| {
+            run.steps(1 + self.names.len())?;
+            run.budget.take_turn()?;
+            Ok(found)
+        };
         Ok(self.regex.captures_iter(text).filter(move |found| !splits_character(span(found))).map(pay))
     }
 

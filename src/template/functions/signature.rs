@@ -5,10 +5,9 @@ use std::rc::Rc;
 pub(super) use super::parameters::{AnyList, Name, Nanos, Rest};
 use super::parameters::{Arguments, Parameter};
 use crate::report::Result;
-use crate::template::data::{Dict, IntType, List, Str, Value};
+use crate::template::data::{Dict, IntType, List, Str, Traced, Value};
 use crate::template::run::Run;
 use crate::template::time::Time;
-use crate::template::trace::Traced;
 
 pub(super) trait Outcome {
     fn into_traced(self, run: &Run<'_>) -> Result<Traced>;
@@ -57,7 +56,7 @@ outcomes! {
 
 /// A function of [`Parameter`]s, after a [`Run`] if it needs one. `Shape` only tells the forms apart.
 pub(super) trait Signature<Shape>: Copy + Send + Sync + 'static {
-    fn call(&self, run: &Run<'_>, arguments: &mut Arguments) -> Result<Traced>;
+    fn call(&self, run: &Run<'_>, arguments: &mut Arguments<'_>) -> Result<Traced>;
 }
 
 macro_rules! signature {
@@ -66,9 +65,9 @@ macro_rules! signature {
         where
             Body: Fn($($type),*) -> R + Copy + Send + Sync + 'static,
         {
-            fn call(&self, run: &Run<'_>, arguments: &mut Arguments) -> Result<Traced> {
+            fn call(&self, run: &Run<'_>, arguments: &mut Arguments<'_>) -> Result<Traced> {
                 $(let $name = $type::take(arguments)?;)*
-                arguments.finish(run)?;
+                arguments.finish()?;
                 self($($name),*).into_traced(run)
             }
         }
@@ -77,9 +76,9 @@ macro_rules! signature {
         where
             Body: Fn(&Run<'_>, $($type),*) -> R + Copy + Send + Sync + 'static,
         {
-            fn call(&self, run: &Run<'_>, arguments: &mut Arguments) -> Result<Traced> {
+            fn call(&self, run: &Run<'_>, arguments: &mut Arguments<'_>) -> Result<Traced> {
                 $(let $name = $type::take(arguments)?;)*
-                arguments.finish(run)?;
+                arguments.finish()?;
                 self(run, $($name),*).into_traced(run)
             }
         }

@@ -7,9 +7,8 @@ use super::lists::to_strings;
 use super::signature::Rest;
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::data::{Dict, Element, List, Str, Value};
+use crate::template::data::{Dict, Element, List, Str, Traced, Value};
 use crate::template::run::Run;
-use crate::template::trace::Traced;
 use crate::template::{failed, format, unicode};
 
 pub(super) fn register(table: &mut Table) {
@@ -123,7 +122,11 @@ fn replace(run: &Run<'_>, old: Str, new: Str, text: Str) -> Result<Str> {
             return out.join(new, text.split_str(&old), |out, part| out.push(part));
         }
         out.push(&new)?;
-        unicode::pieces(&text).try_for_each(|(_, letter)| out.push(letter).and_then(|()| out.push(&new)))
+        for (_, letter) in unicode::pieces(&text) {
+            out.push(letter)?;
+            out.push(&new)?;
+        }
+        Ok(())
     })
 }
 

@@ -130,7 +130,7 @@ fn write_user(user: &[u8], out: &mut Buffer<'_>) -> Result<()> {
 fn join(run: &Run<'_>, parts: Dict) -> Result<Str> {
     let part = |key: &str| {
         let Some(item) = parts.get(run, key.as_bytes())? else { return Ok(Str::new()) };
-        run.add_taint(item.trace.full_taint());
+        run.add_lineage(run.full_lineage(&item.trace));
         match item.value {
             Value::Str(text) => Ok(text),
             other => Err(failed(format!("{key} must be a string, and it is {}", other.type_name()))),

@@ -53,7 +53,10 @@ impl Parser<'_> {
                 continue;
             }
             match self.cursor.keyword(&KEYWORDS) {
-                Some("end") => return self.cursor.close().map(|()| (nodes, Closer::End(offset))),
+                Some("end") => {
+                    self.cursor.close()?;
+                    return Ok((nodes, Closer::End(offset)));
+                }
                 Some("else") => return Ok((nodes, Closer::Else(offset))),
                 keyword => nodes.extend(self.action(keyword, offset)?.map(|kind| Node { offset, kind })),
             }
@@ -85,7 +88,8 @@ impl Parser<'_> {
             Some("define") => {
                 let name = self.cursor.template_name()?;
                 self.cursor.close()?;
-                return self.definition(name, offset).map(|()| None);
+                self.definition(name, offset)?;
+                return Ok(None);
             }
             Some("block") => {
                 let name = self.cursor.template_name()?;
@@ -94,12 +98,21 @@ impl Parser<'_> {
                 NodeKind::Template { name, argument }
             }
             Some("template") => match (self.cursor.template_name()?, self.cursor.is_at_close()) {
-                (name, true) => self.cursor.close().map(|()| NodeKind::Template { name, argument: None })?,
+                (name, true) => {
+                    self.cursor.close()?;
+                    NodeKind::Template { name, argument: None }
+                }
                 (name, false) => NodeKind::Template { name, argument: Some(self.pipeline(1)?) },
             },
             Some(jump) if !self.is_in_range => return Err(self.fault(offset, format!("{jump} must be inside a range"))),
-            Some("break") => self.cursor.close().map(|()| NodeKind::Break)?,
-            Some(_) => self.cursor.close().map(|()| NodeKind::Continue)?,
+            Some("break") => {
+                self.cursor.close()?;
+                NodeKind::Break
+            }
+            Some(_) => {
+                self.cursor.close()?;
+                NodeKind::Continue
+            }
         }))
     }
 
@@ -130,7 +143,11 @@ impl Parser<'_> {
     }
 
     fn otherwise(&mut self, has_else: bool, offset: usize) -> Result<Vec<Node>> {
-        if has_else { self.cursor.close().and_then(|()| self.last_body(offset)) } else { Ok(Vec::new()) }
+        if !has_else {
+            return Ok(Vec::new());
+        }
+        self.cursor.close()?;
+        self.last_body(offset)
     }
 
     fn choice(&mut self, keyword: &'static str, offset: usize) -> Result<NodeKind> {

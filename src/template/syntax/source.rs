@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::report::{Error, ErrorCode, Mark, Result, excerpt};
-use crate::template::data::Str;
+use crate::template::data::{Str, Traced};
 use crate::template::failed;
 use crate::template::run::Run;
-use crate::template::trace::{self, File, Lineage, Site, Taint, Trace, Traced};
+use crate::template::trace::{self, File, Lineage, Provenance, Site, Taint, Trace};
 
 pub(in crate::template) struct Source {
     pub text: Box<str>,
@@ -32,13 +32,19 @@ impl Source {
         let text = str::from_utf8(&value).map_err(|_| failed("the text given to tpl is not UTF-8"))?;
         let written = trace.spans().iter().filter(|span| matches!(span.site, Some(Site::Text(..) | Site::Node(_))));
         let is_written = written.map(|span| span.range.len()).sum::<usize>() == text.len();
-        let is_quotable = is_written || matches!(trace.lineage, Lineage::Literal);
+        let is_quotable = is_written || matches!(trace.provenance, Provenance::Literal);
         Ok(Arc::new(Self { text: text.into(), taint: trace.full_taint(), trace, is_quotable }))
     }
 
     pub fn site(&self, offset: usize) -> Option<Site> {
         let offset = offset.min(self.text.len().saturating_sub(1));
         trace::site_at(self.trace.spans(), offset)
+    }
+
+    /// What an action takes on from the text that it stands in, which may be a value.
+    pub fn lineage_at(&self, run: &Run<'_>, offset: usize) -> Lineage {
+        let of_part = trace::span_at(self.trace.spans(), offset).map_or(Lineage::NONE, |span| span.lineage);
+        Lineage { taint: self.taint, ..run.join(self.trace.lineage, of_part) }
     }
 
     /// A name from this text, for a message.
@@ -56,7 +62,7 @@ impl Source {
         if error.place().source.is_some() {
             return error;
         }
-        if self.taint.is_secret && error.code() == ErrorCode::TemplateFailed {
+        if self.taint.is_secret() && error.code() == ErrorCode::TemplateFailed {
             error = run.withhold(error);
         }
         let Some(site) = self.site(offset) else {

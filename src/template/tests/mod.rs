@@ -16,8 +16,8 @@ use crate::budget::Budget;
 use crate::dialect::Dialect;
 use crate::folder::{Folder, MemoryFolder};
 use crate::report::Result;
-use crate::testing::from_yaml;
-use crate::value::{Node, Stamp, parse_path};
+use crate::testing::{from_yaml, stamped};
+use crate::value::{Node, parse_path};
 
 const NAME: &str = "env/v.yaml.gotmpl";
 
@@ -31,10 +31,6 @@ fn environment(values: &Node) -> Environment<'_> {
 
 fn data(values: &Node) -> Data<'_> {
     Data::Environment { environment: environment(values), namespace: "shop", values }
-}
-
-fn stamped(label: &str, yaml: &str) -> Node {
-    Stamp::new(label).apply(from_yaml(yaml))
 }
 
 fn render_with(values: &Node, folder: &dyn Folder, text: &str, budget: &Budget) -> Result<Rendered> {

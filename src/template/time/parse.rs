@@ -113,7 +113,12 @@ impl Reading<'_> {
     }
 
     fn offset(&mut self, parts: usize, separator: &str) -> Option<i32> {
-        let sign = self.take("+").map(|()| 1).or_else(|| self.take("-").map(|()| -1))?;
+        let sign = if self.take("+").is_some() {
+            1
+        } else {
+            self.take("-")?;
+            -1
+        };
         let mut seconds = self.digits(2, 2).filter(|hours| *hours <= 24)? * 3600;
         for unit in [60, 1].into_iter().take(parts - 1) {
             self.take(separator)?;

@@ -3,15 +3,14 @@
 //! A node's mark says only where it starts, so a leaf is taken to reach to the start of the next node. That
 //! takes in a comment after it, which can only mask more.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::{Site, Span, Taint, overlapping, site_at};
+use super::lineage::{Lineage, Taint};
+use super::site::Site;
+use super::span::{Span, overlapping, site_at};
 use crate::report::Mark;
-use crate::template::format::NO_VALUE;
-use crate::value::{Node, Value};
+use crate::value::{Node, Secrecy};
 
 pub(in crate::template) struct Layout<'a> {
     text: &'a str,
@@ -19,6 +18,7 @@ pub(in crate::template) struct Layout<'a> {
     /// Each node's mark and its offset, in ascending order.
     starts: Vec<(Mark, usize)>,
     secret: Vec<Range<usize>>,
+    chosen_by_secret: Vec<Range<usize>>,
     varying: Vec<Range<usize>>,
     /// The anchors of tainted scalars.
     anchors: HashMap<&'a str, Taint>,
@@ -38,11 +38,12 @@ impl<'a> Layout<'a> {
         let mut cursor = Cursor::new(text);
         let starts = marks.into_iter().map(|mark| (mark, cursor.advance_to(mark))).collect();
         let ranges = |is_wanted: fn(Taint) -> bool| {
-            spans.iter().filter(|span| is_wanted(span.taint)).map(|span| span.range.clone()).collect()
+            spans.iter().filter(|span| is_wanted(span.lineage.taint)).map(|span| span.range.clone()).collect()
         };
-        let secret = ranges(|taint| taint.is_secret);
+        let secret = ranges(|taint| taint.secrecy == Secrecy::Secret);
+        let chosen_by_secret = ranges(|taint| taint.secrecy == Secrecy::ChosenBySecret);
         let varying = ranges(|taint| taint.varies);
-        let mut layout = Self { text, spans, starts, secret, varying, anchors: HashMap::new() };
+        let mut layout = Self { text, spans, starts, secret, chosen_by_secret, varying, anchors: HashMap::new() };
         for (offset, name) in names_after('&', text) {
             let taint = layout.taint_in(offset..layout.next_start(offset));
             if taint != Taint::NONE {
@@ -63,17 +64,11 @@ impl<'a> Layout<'a> {
         self.taint_in(start..start + 1)
     }
 
-    /// Whether a secret string went into a node's key. A key that only stands under a secret condition, or in a secret
-    /// map, holds none.
+    /// Whether a secret went into a node's key. A key that only stands under a secret condition, or in a secret map,
+    /// holds none.
     pub fn is_made_of_secret(&self, key: &str, node: &Node) -> bool {
-        if self.secret.is_empty() {
-            return false;
-        }
         let start = self.start(node);
-        let spans = overlapping(self.spans, start..start + key.len());
-        let origins = spans.iter().filter_map(|span| span.via.as_ref()).filter(|origin| origin.is_secret());
-        let mut secrets = origins.filter_map(|origin| origin.value.as_str()).map(str::trim);
-        secrets.any(|secret| !secret.is_empty() && key.to_lowercase().contains(&secret.to_lowercase()))
+        self.taint_in(start..start + key.len()).secrecy == Secrecy::Secret
     }
 
     /// The taint of a leaf's key and value.
@@ -87,21 +82,21 @@ impl<'a> Layout<'a> {
         aliased.fold(own, |taint, aliased| taint | *aliased)
     }
 
-    /// The node that a leaf is a plain copy of.
-    pub fn via(&self, leaf: &Node) -> Option<&'a Arc<Node>> {
-        let mut candidates = overlapping(self.spans, self.extent(leaf)).iter().filter_map(|span| span.via.as_ref());
-        candidates.find(|origin| is_copy(&leaf.value, &origin.value))
-    }
-
-    /// The first node whose text went into a leaf.
-    pub fn first_part(&self, leaf: &Node) -> Option<&'a Arc<Node>> {
-        overlapping(self.spans, self.extent(leaf)).iter().find_map(|span| span.via.as_ref())
+    /// The lineage of each part of a leaf's key and value, and of what came to no text at the end of its line.
+    pub fn parts(&self, leaf: &Node) -> impl Iterator<Item = Lineage> + Clone + use<'a> {
+        let Range { start, mut end } = self.extent(leaf);
+        if !leaf.value.as_str().is_some_and(|text| text.contains('#')) {
+            end = start + without_comment(&self.text[start..end]).len();
+        }
+        let blanks = self.text[end..].bytes().take_while(|byte| *byte == b' ').count();
+        let spans = overlapping(self.spans, start..end + blanks + 1).iter();
+        spans.filter(move |span| span.range.start < end || span.range.is_empty()).map(|span| span.lineage)
     }
 
     /// Whether any text of the node that holds a place is secret.
     pub fn is_secret_at(&self, offset: usize) -> bool {
         let earlier = &self.starts[..self.starts.partition_point(|(_, start)| *start <= offset)];
-        self.taint_in(earlier.last().map_or(0, |(_, start)| *start)..self.next_start(offset)).is_secret
+        self.taint_in(earlier.last().map_or(0, |(_, start)| *start)..self.next_start(offset)).is_secret()
     }
 
     fn start(&self, node: &Node) -> usize {
@@ -132,21 +127,20 @@ impl<'a> Layout<'a> {
             let first = ranges.get(ranges.partition_point(|held| held.end <= range.start));
             first.is_some_and(|held| held.start < range.end)
         };
-        Taint { is_secret: overlaps(&self.secret), varies: overlaps(&self.varying) }
+        let secrecy = match (overlaps(&self.secret), overlaps(&self.chosen_by_secret)) {
+            (true, _) => Secrecy::Secret,
+            (false, true) => Secrecy::ChosenBySecret,
+            (false, false) => Secrecy::Plain,
+        };
+        Taint { secrecy, varies: overlaps(&self.varying) }
     }
 }
 
-/// Whether a leaf spells the value of `origin`. Quotes may have changed its type, and a block its last line break.
-pub(in crate::template) fn is_copy(leaf: &Value, origin: &Value) -> bool {
-    fn spelling(value: &Value) -> Option<Cow<'_, str>> {
-        match value {
-            Value::Text(text) => Some(text.trim().into()),
-            Value::Null => Some(NO_VALUE.into()),
-            Value::List(_) | Value::Map(_) => None,
-            scalar => Some(crate::json::scalar_to_string(scalar).into()),
-        }
-    }
-    leaf == origin || spelling(leaf).is_some_and(|text| Some(text) == spelling(origin))
+/// Up to a comment after the value. One between a key and its value is left in.
+fn without_comment(text: &str) -> &str {
+    let mut befores = text.match_indices('#').map(|(offset, _)| &text[..offset]);
+    let before = befores.find(|before| before.ends_with(char::is_whitespace)).map(str::trim_end);
+    before.filter(|before| !before.ends_with([':', '-', '|', '>'])).unwrap_or(text)
 }
 
 /// What may be anchors or aliases, with their offsets.

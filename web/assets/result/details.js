@@ -12,7 +12,7 @@ export const MOST_NOTES = 200;
 const LONGEST_COMPACT = 60;
 
 /**
- * One origin, and then each that it was copied from.
+ * One origin, then each that went into it, and the places that decided it.
  * @param {string} role
  * @param {Origin} origin
  * @param {Places} places
@@ -23,7 +23,12 @@ export function drawStep(role, origin, places, isLost = false) {
   const parent = origin.pointer ? element("span", "hint", ` at ${pathOf(origin.pointer)}`) : "";
   const value = element("pre", isLost ? "value lost" : "value", valueText(origin.value), parent);
   const step = element("li", "", element("span", "role", role), placeLink(origin, places), value);
-  return origin.via ? [step, ...drawStep("via", origin.via, places, isLost)] : [step];
+  const first = origin.via ? drawStep("via", origin.via, places, isLost) : [];
+  const further = (origin.alsoVia ?? []).flatMap((via) => drawStep("and via", via, places, isLost));
+  const conditions = (origin.conditions ?? []).map((place) =>
+    element("li", "", element("span", "role", "if"), placeLink(place, places), element("span", "value")),
+  );
+  return [step, ...first, ...further, ...conditions];
 }
 
 /**

@@ -1,19 +1,19 @@
-//! The taint of all that lists and dicts hold.
+//! The lineage of all that lists and dicts hold.
 
 use std::collections::HashSet;
 
-use super::{Struct, Value};
+use super::{Struct, Traced, Value};
 use crate::report::Result;
 use crate::template::run::Run;
-use crate::template::trace::{Taint, Traced};
+use crate::template::trace::Lineage;
 
 /// It leaves out the entries that nothing has read, so ask after the work that reads them.
-pub(in crate::template) fn taint_within(run: &Run<'_>, mut pending: Vec<Value>) -> Result<Taint> {
-    let mut taint = Taint::NONE;
+pub(in crate::template) fn lineage_within(run: &Run<'_>, mut pending: Vec<Value>) -> Result<Lineage> {
+    let mut lineage = Lineage::NONE;
     let mut seen = HashSet::new();
     while let Some(container) = pending.pop() {
         let mut visit = |item: &Traced| {
-            taint |= item.trace.full_taint() | item.trace.key_taint;
+            lineage = run.join(lineage, run.entry_lineage(&item.trace));
             if item.value.is_container() {
                 pending.push(item.value.clone());
             }
@@ -27,5 +27,5 @@ pub(in crate::template) fn taint_within(run: &Run<'_>, mut pending: Vec<Value>) 
             _ => {}
         }
     }
-    Ok(taint)
+    Ok(lineage)
 }
