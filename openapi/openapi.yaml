@@ -907,12 +907,22 @@ components:
     Origin:
       description: A value, and the place that set it. It prints as `source:line`.
       properties:
+        alsoVia:
+          description: The other values that went into this one, after `via`.
+          items:
+            $ref: "#/components/schemas/Origin"
+          type: array
         column:
           format: int32
           minimum: 0
           type:
             - integer
             - "null"
+        conditions:
+          description: Where the values stand that only decided this one, such as the test of an `if` around it.
+          items:
+            $ref: "#/components/schemas/Place"
+          type: array
         flag:
           description: For an override, the flag as it was typed, cut to 80 characters. A secret has none.
           type:
@@ -942,7 +952,7 @@ components:
         via:
           oneOf:
             - $ref: "#/components/schemas/Origin"
-              description: Where a template or a substitution copied the value from.
+              description: Where a template or a substitution took the value from, or its first part.
             - type: "null"
       required:
         - source

@@ -28,7 +28,8 @@ impl Computed<'_> {
 
 fn find_ignored(own: &Node, result: &Node, path: &mut Vec<Step>, found: &mut Vec<(Vec<Step>, Node)>) {
     if own.value.is_null() {
-        let is_from_below = result.writers().all(|(writer, _)| Some(writer) < own.writer());
+        let is_from_below =
+            result.writers().all(|(writer, _)| own.writer().is_some_and(|own| writer.rank() < own.rank()));
         if is_from_below && !result.value.is_placeholder() {
             found.push((path.clone(), own.clone()));
         }

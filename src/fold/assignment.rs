@@ -17,7 +17,8 @@ const MOST_NODES_CHARGED: usize = 1 << 15;
 pub(crate) struct Assignment {
     pub kind: SetKind,
     pub text: String,
-    /// A stamped node, whose place, `via` and secrecy the values get.
+    /// A stamped node, whose place, `via` and secrecy the values get. If its key is secret, so are those of the
+    /// string.
     pub origin: Node,
     /// What a `setFile` string reads, by the location as written.
     pub files: BTreeMap<String, File>,
@@ -42,7 +43,7 @@ impl Assignment {
     }
 
     fn is_secret(&self) -> bool {
-        self.origin.is_secret() || self.files.values().any(|file| file.is_secret)
+        self.origin.holds_secret() || self.files.values().any(|file| file.is_secret)
     }
 
     /// An error's own line is within the string, and the string's line in a file says more.
@@ -97,22 +98,27 @@ impl Fold<'_> {
         let warnings =
             notes.warnings.into_iter().map(|warning| if has_line { warning.at(origin.mark) } else { warning });
         self.warnings.add_about(origin, warnings, assignment.label())?;
+        if assignment.is_secret() {
+            self.warnings.mask_keys(&self.root);
+        }
         if let Some(path) = notes.new_lists.iter().find(|path| self.pads_a_charts_list(path)) {
             let detail = "an index counts only the sources' items, so the list rule would add its padding of nulls to \
                 the chart's; count from 0, or give the item in a source";
-            return Err(assignment.locate(Error::new(ErrorCode::InvalidOverride, detail).at_pointer(pointer(path))));
+            let error = Error::new(ErrorCode::InvalidOverride, detail).at_pointer(pointer(path));
+            return Err(assignment.locate(self.root.mask_keys_in_error(error)));
         }
         self.new_lists.extend(notes.new_lists.into_iter().map(|path| (assignment.label().to_owned(), path)));
         Ok(())
     }
 
-    fn stamp_for(&self, assignment: &Assignment) -> Result<Stamp> {
+    fn stamp_for(&mut self, assignment: &Assignment) -> Result<Stamp> {
         if !self.settings.is_recording && !assignment.is_secret() {
             return Ok(Stamp::default());
         }
         // No node is shorter than two bytes.
         self.budget.charge_stamping((assignment.text.len() / 2).min(MOST_NODES_CHARGED))?;
-        Ok(Stamp::like(&assignment.origin.raised_in(Tier::Overrides)).secret_if(assignment.is_secret()))
+        let stamp = Stamp::like(&self.ranking.rank(&assignment.origin, Tier::Overrides));
+        Ok(stamp.secret_if(assignment.is_secret()).with_secret_keys(assignment.origin.has_secret_key()))
     }
 
     fn pads_a_charts_list(&self, path: &[Step]) -> bool {

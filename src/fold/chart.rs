@@ -11,7 +11,9 @@ use crate::request::View;
 impl Fold<'_> {
     pub fn add_chart(&mut self, chart: &Prepared<'_>, label: &str, own_schema: Option<&OwnSchema>) -> Result<()> {
         let layering = Layering { lists: self.settings.list_rules, replacements: &self.replacements };
-        let computed = chart.compute(&self.root, layering).map_err(|error| self.trace(error).in_source(label))?;
+        let computed = chart
+            .compute(&self.root, layering)
+            .map_err(|error| self.root.mask_keys_in_error(self.trace(error)).in_source(label))?;
         let mut warnings = computed.review(&self.root, self.budget)?;
         warnings.retain(|warning| !self.warnings.has_like(warning));
         self.warnings.add(warnings, label)?;
@@ -19,12 +21,17 @@ impl Fold<'_> {
             self.warnings.add(computed.truncated_list(&self.root, path, layering), label)?;
         }
         self.note_unused_paths(&computed.values)?;
+        // A chart copies `global` to other paths, and a null takes its key out of the result.
+        self.warnings.mask_keys(&computed.values);
+        self.warnings.mask_keys(&self.root);
         let schemas = if self.settings.checks_chart_schemas { computed.schemas() } else { Vec::new() };
         validation::check(&computed.values, &schemas, own_schema, self.settings, self.budget)?;
         self.subcharts = computed.subcharts();
         self.chart_keys = Some(computed.keys(&self.root));
         self.root = match self.settings.view {
-            Some(View::Overrides) => computed.overrides.map_err(|error| error.in_source(label))?,
+            Some(View::Overrides) => {
+                computed.overrides.map_err(|error| self.root.mask_keys_in_error(error).in_source(label))?
+            }
             Some(View::Computed) | None => computed.values,
         };
         Ok(())
@@ -33,6 +40,7 @@ impl Fold<'_> {
     /// For a request that has no chart.
     pub fn check(&mut self, schema: Option<&OwnSchema>) -> Result<()> {
         self.note_unused_paths(&self.root.clone())?;
+        self.warnings.mask_keys(&self.root);
         validation::check(&self.root, &[], schema, self.settings, self.budget)
     }
 

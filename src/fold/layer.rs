@@ -42,7 +42,7 @@ impl<'a> Fold<'a> {
         let placed = place(self.ranked(layer)?, layer.at, self.budget)?;
         self.budget.charge_merge(self.nodes, layer.document.nodes)?;
         self.nodes += layer.document.nodes;
-        list_rules.check(&placed, &mut Vec::new())?;
+        list_rules.check(&placed, &mut Vec::new()).map_err(|error| placed.mask_keys_in_error(error))?;
         let own = self.note_replacement(layer, &placed)?;
 
         let mut merger = Merger {
@@ -54,7 +54,9 @@ impl<'a> Fold<'a> {
             ..Merger::new(if later_wins { MergeStyle::LAYER } else { MergeStyle::SPARSE })
         };
         let upper = if later_wins { placed.clone() } else { std::mem::replace(&mut self.root, placed.clone()) };
-        self.merges.merge(&mut merger, &mut self.root, &upper, self.budget)?;
+        self.merges
+            .merge(&mut merger, &mut self.root, &upper, self.budget)
+            .map_err(|error| placed.mask_keys_in_error(error))?;
         self.key_indexes = merger.key_indexes;
 
         let at = pointer(layer.at);
@@ -65,11 +67,15 @@ impl<'a> Fold<'a> {
             warning
         });
         let of_merging = merger.conflicts.iter().map(|conflict| conflict.warning(later_wins));
-        self.warnings.add_about(&placed, of_reading.chain(of_merging), layer.label)
+        self.warnings.add_about(&placed, of_reading.chain(of_merging), layer.label)?;
+        if placed.writer().is_some() {
+            self.warnings.mask_keys(&placed);
+        }
+        Ok(())
     }
 
     /// The layer's tree. If origins are being recorded, its writers have the layer's precedence.
-    fn ranked(&self, layer: &Layer<'_, '_>) -> Result<Node> {
+    fn ranked(&mut self, layer: &Layer<'_, '_>) -> Result<Node> {
         let document = layer.document;
         if !self.settings.is_recording {
             return Ok(document.root.clone());
@@ -79,10 +85,10 @@ impl<'a> Fold<'a> {
             MergeStrategy::Fallback => Tier::Fallback(Reverse(self.layers)),
         };
         if document.root.writer().is_none() {
-            return Ok(document.stamped(&Stamp::in_tier(layer.label, tier), self.budget)?.root);
+            return Ok(document.stamped(&self.ranking.stamp(layer.label, tier), self.budget)?.root);
         }
         self.budget.charge_stamping(document.nodes)?;
-        Ok(document.root.raised_in(tier))
+        Ok(self.ranking.rank(&document.root, tier))
     }
 
     /// A chart's defaults are replaced too, so what each replacing source has set is kept for later.

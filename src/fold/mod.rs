@@ -4,12 +4,14 @@
 //! chart, and finishes as [`Folded`]: the tree and its [`Warnings`]. A [`MergeCache`] keeps merges between requests.
 //!
 //! Precedence, lowest first: a chart, the layers (reversed under `fallback`), helmfile's state values, and then
-//! Helm's `set` kinds in Helm's order. `/merge` and `/explain` differ only in whether nodes are stamped.
+//! Helm's `set` kinds in Helm's order. The fold's [`Ranking`] writes that order into the nodes' origins. `/merge` and
+//! `/explain` differ only in whether nodes are stamped.
 
 mod assignment;
 mod chart;
 mod layer;
 mod merge_cache;
+mod ranking;
 #[cfg(test)]
 mod tests;
 mod unused;
@@ -19,6 +21,7 @@ mod warnings;
 pub(crate) use assignment::Assignment;
 pub(crate) use layer::Layer;
 pub(crate) use merge_cache::MergeCache;
+pub(crate) use ranking::Ranking;
 pub(crate) use validation::OwnSchema;
 pub(crate) use warnings::{Warnings, refuse_warnings};
 
@@ -60,6 +63,7 @@ pub(crate) struct Fold<'a> {
     subcharts: Vec<Subchart>,
     chart_keys: Option<ChartKeys>,
     key_indexes: KeyIndexes,
+    ranking: Ranking,
     layers: usize,
     /// In all the layers so far.
     nodes: usize,
@@ -85,6 +89,7 @@ impl<'a> Fold<'a> {
             subcharts: Vec::new(),
             chart_keys: None,
             key_indexes: KeyIndexes::default(),
+            ranking: Ranking::default(),
             layers: 0,
             nodes: 0,
         }

@@ -51,7 +51,7 @@ pub(super) fn check(
         let node = |violation: &Violation| values.find(&parse_pointer(violation.place.pointer.as_deref()?)?);
         violations.retain(|violation| !node(violation).is_some_and(Node::is_secret));
     }
-    if violations.is_empty() { Ok(()) } else { Err(refusal(violations, values)) }
+    if violations.is_empty() { Ok(()) } else { Err(values.mask_keys_in_error(refusal(violations, values))) }
 }
 
 /// The violations of every schema. Until they are traced, the source of each is its schema.

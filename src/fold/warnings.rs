@@ -38,6 +38,13 @@ impl<'a> Warnings<'a> {
         self.add(traced, label)
     }
 
+    /// Masks the secret keys of `tree` in all the warnings so far, since a project's come before its layers.
+    pub fn mask_keys(&mut self, tree: &Node) {
+        if !self.kept.is_empty() && tree.holds_secret() {
+            self.kept.iter_mut().for_each(|warning| tree.mask_keys_in_warning(warning));
+        }
+    }
+
     /// Whether the same has been said of the same key. Both merging and a chart can find a key with dots.
     pub fn has_like(&self, warning: &Warning) -> bool {
         let is_like = |known: &Warning| known.code == warning.code && known.place == warning.place;

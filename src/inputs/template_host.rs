@@ -12,7 +12,7 @@ use crate::budget::over_size;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::SourcePath;
 use crate::template::{Host, Program, Sealed};
-use crate::value::{Node, SecretKeys};
+use crate::value::Node;
 
 pub(crate) struct TemplateHost<'a> {
     pub inputs: &'a Inputs,
@@ -43,10 +43,6 @@ impl Host for TemplateHost<'_> {
 
     fn expand_references(&self, tree: &Node) -> Result<Node> {
         self.inputs.references.expand(tree, self.working_folder)
-    }
-
-    fn secret_keys(&self) -> SecretKeys {
-        self.inputs.secrets.keys.clone()
     }
 }
 

@@ -13,7 +13,7 @@ mod tests;
 
 use crate::budget::Budget;
 use crate::dialect::Dialect;
-use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode};
 use crate::value::{MergeStyle, Merger, Node, Stamp, Step, Value, inexact_integers, pointer};
 
 use apply::Editor;
@@ -93,7 +93,8 @@ impl Override<'_> {
             return outcome
                 .map_err(|error| error.map_detail(|detail| format!("{detail}; only Helm 4 takes a whole object")));
         }
-        self.apply_statements(root, read_file)
+        let outcome = self.apply_statements(root, read_file);
+        if self.stamp.is_secret() { outcome.map_err(without_pointer) } else { outcome }
     }
 
     /// The locations that a `setFile` string reads, as far as it parses.
@@ -112,6 +113,7 @@ impl Override<'_> {
     fn apply_statements(self, root: &mut Node, read_file: &mut dyn FnMut(&str) -> Result<Value>) -> Result<Notes> {
         let mut notes = Notes::default();
         let mut statements = Statements::new(self, read_file);
+        let mut stamp = self.stamp.clone();
         while let Some(statement) = statements.next()? {
             if let (SetKind::Typed, Some(value)) = (self.kind, &statement.value) {
                 note_large_integer(value, &statement.path, &mut notes, self.budget)?;
@@ -124,7 +126,11 @@ impl Override<'_> {
             if let Some(warning) = stray::warning(&statement.path, statement.value.as_ref()) {
                 notes.warn(warning, self.budget)?;
             }
-            Editor::new(&statement, self.stamp, self.budget, &mut notes).apply(root)?;
+            Editor::new(&statement, &stamp, self.budget, &mut notes).apply(root)?;
+            // After a comma in a secret value, the rest of that is read as further keys.
+            if stamp.is_secret() {
+                stamp = stamp.with_secret_keys(true);
+            }
         }
         Ok(notes)
     }
@@ -163,6 +169,12 @@ fn note_large_integer(value: &Value, path: &[Step], notes: &mut Notes, budget: &
     let detail = "Helm's templates print this integer in full when it comes from --set, but like 1e+06 when it comes \
         from a values file such as this reply; use setString, or int64 in the template";
     notes.warn(Warning::new(WarningCode::LargeInteger, detail).at_pointer(pointer(path)), budget)
+}
+
+/// A statement that failed has left no node that could say whether its keys are secret.
+fn without_pointer(error: Error) -> Error {
+    let place = Place { pointer: None, ..error.place().clone() };
+    error.with_place(place)
 }
 
 fn invalid(detail: impl Into<String>) -> Error {

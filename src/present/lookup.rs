@@ -1,5 +1,6 @@
 //! One node of the values, and what to suggest when it is not there.
 
+use super::Masking;
 use crate::chart::Subchart;
 use crate::json::scalar_to_string;
 use crate::report::{Error, Result, excerpt};
@@ -15,7 +16,7 @@ pub(crate) fn find<'a>(root: &'a Node, path: &[Step], subcharts: &[Subchart]) ->
     let path = &with_indexes(&root.value, path)?;
     let missing = || match subcharts.iter().find_map(|subchart| subchart.explains_absence(path)) {
         Some(reason) => absent(&format!("the values have no such key: {reason}"), &pointer(path), &[]),
-        None => absent("the values have no such key", &pointer(path), &near_keys(&root.value, path)),
+        None => absent("the values have no such key", &pointer(path), &near_keys(&Masking::Masked.shown(root), path)),
     };
     root.find(path).ok_or_else(missing)
 }

@@ -7,7 +7,6 @@
 mod diff;
 mod env;
 mod explain;
-mod key_masks;
 pub(crate) mod lookup;
 mod masking;
 mod origin;
@@ -18,11 +17,10 @@ mod tests;
 mod writing;
 
 pub use diff::{Change, ChangeKind, Declaration, Diff, ReleaseChange};
-pub(crate) use diff::{Comparison, Entry, Listing, Side};
+pub(crate) use diff::{Comparison, ListedRelease, Listing, Side};
 pub(crate) use explain::parse_focus;
 pub use explain::{Dependency, Explanation, SourceRead};
-pub(crate) use key_masks::KeyMasks;
-pub(crate) use masking::{MASK, Masking};
+pub(crate) use masking::Masking;
 pub use origin::Origin;
 pub(crate) use problem::{Problem, status_of};
 pub use releases::{Release, Releases};

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{KeyMasks, Masking};
+use super::Masking;
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Mark, Place, Result};
 use crate::text::one_line;
-use crate::value::{Node, Tier, Value, Writer};
+use crate::value::{Node, Value, Writer};
 
 /// Templates can hand a value on without end, and a reply's depth is bounded.
 const LONGEST_VIA: usize = 16;
@@ -34,7 +34,7 @@ pub struct Origin {
     /// For an override, the flag as it was typed, cut to 80 characters. A secret has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
-    flag: Option<Arc<str>>,
+    pub(super) flag: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     line: Option<u32>,
     /// The parent where this value stood, if it replaced that parent whole or was replaced by it.
@@ -119,7 +119,7 @@ impl Origin {
             source,
             value,
             via: None,
-            is_chart_default: writer.tier() == Tier::ChartDefaults,
+            is_chart_default: writer.is_chart_default(),
         }
     }
 
@@ -134,29 +134,20 @@ impl Origin {
             also_via: Vec::new(),
             column: node.mark.column(),
             conditions: node.conditions().iter().map(|condition| condition.place()).collect(),
-            flag: node.writer().and_then(Writer::flag).filter(|_| !node.is_secret()).cloned(),
+            flag: node.writer().and_then(Writer::flag).filter(|_| !node.is_secret() && !node.has_secret_key()).cloned(),
             line: node.mark.line(),
             pointer: None,
             rendered_line: node.rendered_line(),
             source: node.writer().map(|writer| Arc::clone(writer.name())).unwrap_or_default(),
             value,
             via: None,
-            is_chart_default: node.writer().is_some_and(|writer| writer.tier() == Tier::ChartDefaults),
+            is_chart_default: node.writer().is_some_and(Writer::is_chart_default),
         }
     }
 
     /// As it prints, with an override's flag.
     pub(super) fn with_flag(&self) -> String {
         self.flag.as_ref().map_or_else(|| self.to_string(), |flag| format!("{self} ({})", one_line(flag)))
-    }
-
-    pub(super) fn mask_keys(&mut self, masks: &KeyMasks) {
-        self.flag = self.flag.as_deref().map(|flag| masks.sentence(flag).into());
-        self.value = masks.value(&self.value);
-        self.pointer = self.pointer.as_deref().map(|pointer| masks.pointer(pointer));
-        for via in self.via.as_deref_mut().into_iter().chain(&mut self.also_via) {
-            via.mask_keys(masks);
-        }
     }
 
     pub(super) fn is_same_write(&self, other: &Self) -> bool {

@@ -61,12 +61,12 @@ pub struct Release {
 }
 
 impl Releases {
-    pub(crate) fn new<'a>(
-        listed: impl Iterator<Item = (&'a project::Release, Option<Result<Folded>>)>,
+    pub(crate) fn new(
+        listed: impl Iterator<Item = (project::Release, Option<Result<Folded>>)>,
         environments: &[String],
         failures: &[Error],
     ) -> Self {
-        let releases = listed.map(|(release, outcome)| Release::new(release, outcome)).collect();
+        let releases = listed.map(|(release, outcome)| Release::new(&release, outcome)).collect();
         Self { releases, environments: environments.to_vec(), errors: failures.iter().map(Problem::from).collect() }
     }
 
@@ -117,7 +117,7 @@ impl Releases {
 
 impl Release {
     fn new(release: &project::Release, outcome: Option<Result<Folded>>) -> Self {
-        let project::Release { name, namespace, kind, labels, source, line, chart, .. } = release.clone();
+        let project::Release { name, namespace, kind, labels, source, line, chart, .. } = release.masked();
         let kind = kind.to_owned();
         let listed = Self {
             name,

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::{MASK, Masking, Origin, Syntax, lookup, write};
+use super::{Masking, Origin, Syntax, lookup, write};
 use crate::budget::Budget;
 use crate::report::ErrorCode;
 use crate::testing::{from_yaml, merged, stamped, to_json};
-use crate::value::{Node, Stamp, parse_path};
+use crate::value::{MASK, Node, Stamp, parse_path};
 
 fn origin_of(node: &Node, masking: Masking) -> Origin {
     Origin::with_value(node, masking.shown(node), masking, &Budget::default()).unwrap()

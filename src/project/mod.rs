@@ -16,7 +16,7 @@ mod selector;
 
 pub(crate) use options::Options;
 pub use release::ChartName;
-pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, Supply, release_id};
+pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, ReleaseField, Supply, release_id};
 
 use crate::report::{Error, Result};
 use crate::work::Record;

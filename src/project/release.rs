@@ -1,6 +1,6 @@
 //! A release as plain data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,7 +9,7 @@ use crate::chart::Builder;
 use crate::fold::Assignment;
 use crate::report::{Place, Warning};
 use crate::source::SourcePath;
-use crate::value::Node;
+use crate::value::{MASK, Node};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Release {
@@ -26,6 +26,22 @@ pub(crate) struct Release {
     pub chart_details: BTreeMap<&'static str, ChartDetail>,
     /// Whatever the project calls the cluster that it goes to. It may be empty.
     pub cluster: String,
+    /// Those that a secret went into. What is shown comes from [`Self::masked`] or [`Self::id`].
+    pub secret_fields: BTreeSet<ReleaseField>,
+}
+
+/// One of the texts by which a release is listed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ReleaseField {
+    Name,
+    Namespace,
+    Cluster,
+    /// The value of this label.
+    Label(String),
+    LabelKey(String),
+    ChartName,
+    ChartVersion,
+    ChartRepo,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,8 +51,38 @@ pub(crate) struct ChartDetail {
 }
 
 impl Release {
+    /// As `namespace/name`, to be shown.
     pub fn id(&self) -> String {
+        release_id(self.shown(ReleaseField::Namespace, &self.namespace), self.shown(ReleaseField::Name, &self.name))
+    }
+
+    /// As [`Self::id`] without masks, to be compared.
+    pub fn real_id(&self) -> String {
         release_id(&self.namespace, &self.name)
+    }
+
+    /// A copy with a mask in each secret field.
+    pub fn masked(&self) -> Self {
+        let shown = |field, text: &str| self.shown(field, text).to_owned();
+        let label = |(key, value): (&String, &String)| {
+            (shown(ReleaseField::LabelKey(key.clone()), key), shown(ReleaseField::Label(key.clone()), value))
+        };
+        Self {
+            name: shown(ReleaseField::Name, &self.name),
+            namespace: shown(ReleaseField::Namespace, &self.namespace),
+            cluster: shown(ReleaseField::Cluster, &self.cluster),
+            labels: self.labels.iter().map(label).collect(),
+            chart: ChartName {
+                name: shown(ReleaseField::ChartName, &self.chart.name),
+                version: self.chart.version.as_ref().map(|version| shown(ReleaseField::ChartVersion, version)),
+                repo: self.chart.repo.as_ref().map(|repo| shown(ReleaseField::ChartRepo, repo)),
+            },
+            ..self.clone()
+        }
+    }
+
+    fn shown<'a>(&self, field: ReleaseField, text: &'a str) -> &'a str {
+        if self.secret_fields.contains(&field) && !text.is_empty() { MASK } else { text }
     }
 
     pub fn place(&self) -> Place {

@@ -8,12 +8,13 @@ use super::files::Files;
 use super::plan::{Origin, PlannedSource};
 use crate::chart::{Chart, DefaultsReader, File, Prepared, unpack_whole};
 use crate::dialect::Dialect;
+use crate::fold::Ranking;
 use crate::folder::{self, EntryKind};
 use crate::inputs::Inputs;
 use crate::project::ChartLocation;
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::{self, SourcePath};
-use crate::value::{MergeStyle, Merger, Node, Stamp, Tier, Value};
+use crate::value::{MergeStyle, Merger, Node, Tier, Value};
 use crate::work::{self, Note, Reading};
 
 pub(super) struct LoadedChart {
@@ -86,7 +87,7 @@ impl LoadedChart {
 
     /// Checks what Helm checks before it installs a chart, and reads the defaults.
     pub fn prepare<'c>(&'c self, dialect: Dialect, inputs: &'c Inputs) -> Result<Prepared<'c>> {
-        let mut defaults = Defaults { chart: self, dialect: dialect.for_charts(), inputs };
+        let mut defaults = Defaults { chart: self, dialect: dialect.for_charts(), inputs, ranking: Ranking::default() };
         self.chart.prepare(dialect, &mut defaults, inputs.budget())
     }
 
@@ -148,10 +149,11 @@ struct Defaults<'a> {
     chart: &'a LoadedChart,
     dialect: Dialect,
     inputs: &'a Inputs,
+    ranking: Ranking,
 }
 
 impl Defaults<'_> {
-    fn parse(&self, file: &File, dialect: Dialect) -> Result<Node> {
+    fn parse(&mut self, file: &File, dialect: Dialect) -> Result<Node> {
         let loader = &self.inputs.loader;
         let path = loader.local(&file.label);
         let read = source::File { label: file.label.clone(), path, blob: file.bytes.clone().into(), is_secret: false };
@@ -159,12 +161,12 @@ impl Defaults<'_> {
         self.admit(file, document.root.clone(), document.nodes)
     }
 
-    fn admit(&self, file: &File, root: Node, nodes: usize) -> Result<Node> {
+    fn admit(&mut self, file: &File, root: Node, nodes: usize) -> Result<Node> {
         let download = self.chart.downloads.iter().find(|download| download.holds(&file.label));
         let revision = download.map_or(&self.chart.revision, |download| &download.revision).clone();
         work::note(Note::Layer(Reading { label: file.label.clone(), bytes: file.bytes.clone(), revision }));
         self.inputs.budget().charge_stamping(nodes)?;
-        Ok(Stamp::in_tier(&file.label, Tier::ChartDefaults).secret_if(self.chart.is_secret).apply(root))
+        Ok(self.ranking.stamp(&file.label, Tier::ChartDefaults).secret_if(self.chart.is_secret).apply(root))
     }
 }
 

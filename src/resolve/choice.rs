@@ -1,6 +1,6 @@
 //! Which of a project's releases a request means.
 
-use crate::project::{Project, Release};
+use crate::project::{Project, Release, ReleaseField};
 use crate::report::{Error, ErrorCode, Result, Violation, excerpt, nearest};
 
 /// An error's words name this many candidates at most; its `violations` have them all.
@@ -19,7 +19,8 @@ pub(super) fn all(project: &dyn Project, wanted: Option<&str>) -> Result<Vec<usi
     if let ([], [failure]) = (releases, project.failures()) {
         return Err(failure.clone());
     }
-    let guess = nearest(wanted, releases.iter().map(|release| release.name.as_str()));
+    let public = releases.iter().filter(|release| !release.secret_fields.contains(&ReleaseField::Name));
+    let guess = nearest(wanted, public.map(|release| release.name.as_str()));
     let guess =
         guess.filter(|_| releases.len() > MOST_NAMED).map(|name| format!(" (the nearest is `{}`)", excerpt(name)));
     let problem = format!("there is no release `{}`{}", excerpt(wanted), guess.unwrap_or_default());

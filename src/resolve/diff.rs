@@ -8,7 +8,7 @@ use super::project::{FoldedRelease, OpenProject};
 use super::release::Resolution;
 use super::untouched::{self, Crossing};
 use crate::fold::refuse_warnings;
-use crate::present::{Comparison, Diff, Entry, KeyMasks, Listing, Masking, Side};
+use crate::present::{Comparison, Diff, ListedRelease, Listing, Masking, Side};
 use crate::project::{Options, Release};
 use crate::report::{Error, ErrorCode, Result, WarningCode};
 use crate::request::{DiffRequest, MergeRequest};
@@ -96,7 +96,6 @@ pub(super) fn compare(plan: &DiffPlan, from: Resolution<'_>, to: Resolution<'_>)
     let comparison = Comparison {
         is_one_to_one: wanted == Wanted::One,
         masking,
-        keys: KeyMasks::of_several([(&from.inputs.secrets.keys, masking[0]), (&to.inputs.secrets.keys, masking[1])]),
         ignored_warnings: &new.ignore_warnings,
         budget: to.inputs.budget(),
     };
@@ -110,11 +109,7 @@ pub(super) fn compare(plan: &DiffPlan, from: Resolution<'_>, to: Resolution<'_>)
 
 fn options_of(side: Side, resolution: Resolution<'_>) -> Result<Option<Options<'_>>> {
     let options = resolution.plan.project.as_ref().map(|plan| resolution.project_options(plan));
-    options.transpose().map_err(|error| claim(side, resolution, error))
-}
-
-fn claim(side: Side, resolution: Resolution<'_>, error: Error) -> Error {
-    side.claim(resolution.key_masks().error(error))
+    options.transpose().map_err(|error| side.claim(error))
 }
 
 /// Folds all releases of `to`, and of `from` only those that a changed file touches. The others have the same values.
@@ -144,7 +139,7 @@ fn list_touched<'a>(
         tracing::debug!("skipping {}, since no changed file touches it", release.id());
         Some(new[position].clone())
     };
-    let untouched: Vec<Option<Entry>> = from.chosen.iter().map(|index| counterpart_of(*index)).collect();
+    let untouched: Vec<Option<ListedRelease>> = from.chosen.iter().map(|index| counterpart_of(*index)).collect();
     let touched = from.chosen.iter().zip(&untouched).filter(|(_, counterpart)| counterpart.is_none());
     let touched: Vec<usize> = touched.map(|(index, _)| *index).collect();
     let mut folded = from.fold(from_project, &touched)?.into_iter().map(|(release, _)| release);
@@ -159,7 +154,7 @@ impl<'a> OpenSide<'a> {
     fn read(side: Side, resolution: Resolution<'a>, options: &'a Option<Options<'a>>, wanted: Wanted) -> Result<Self> {
         let mut read = Self { side, resolution, open: None, chosen: Vec::new(), failures: Vec::new(), absence: None };
         let (Some(plan), Some(options)) = (&resolution.plan.project, options) else { return Ok(read) };
-        let claim = |error| claim(side, resolution, error);
+        let claim = |error| side.claim(error);
         let open = resolution.read_project(plan, options).map_err(claim)?;
         let name = resolution.plan.request.release.as_deref();
         match (wanted, choice::all(&*open.project, name)) {
@@ -178,19 +173,19 @@ impl<'a> OpenSide<'a> {
         let releases = match &self.open {
             Some(open) => self.fold(open, &self.chosen)?.into_iter().map(|(release, _)| release).collect(),
             None => {
-                let folded = self.resolution.one().map_err(|error| claim(self.side, self.resolution, error))?;
-                vec![Entry { release: None, outcome: Ok(Arc::new(folded)) }]
+                let folded = self.resolution.one().map_err(|error| self.side.claim(error))?;
+                vec![ListedRelease { release: None, outcome: Ok(Arc::new(folded)) }]
             }
         };
         Ok(Listing { releases, failures: self.failures.clone() })
     }
 
-    fn fold(&self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<(Entry, work::Record)>> {
+    fn fold(&self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<(ListedRelease, work::Record)>> {
         let folded = self.resolution.fold_releases(open, indexes);
-        let folded = folded.map_err(|error| claim(self.side, self.resolution, error))?;
+        let folded = folded.map_err(|error| self.side.claim(error))?;
         let listed = |(index, FoldedRelease { outcome, record }): (&usize, FoldedRelease)| {
-            let release = Some(open.project.releases()[*index].clone());
-            (Entry { release, outcome: outcome.map(Arc::new) }, record)
+            let release = Some(self.resolution.to_show(&open.project.releases()[*index]));
+            (ListedRelease { release, outcome: outcome.map(Arc::new) }, record)
         };
         Ok(indexes.iter().zip(folded).map(listed).collect())
     }

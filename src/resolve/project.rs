@@ -7,7 +7,7 @@ use super::project_plan::{ProjectKind, ProjectPlan};
 use super::release::Resolution;
 use crate::fold::Folded;
 use crate::present::Releases;
-use crate::project::{self, Options, Project, Supply};
+use crate::project::{self, Options, Project, Release, Supply};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::View;
 use crate::source::SourcePath;
@@ -61,18 +61,23 @@ impl<'a> Resolution<'a> {
         let chosen = choice::all(project, wanted)?;
         let folded = if with_values { self.fold_releases(&open, &chosen)? } else { Vec::new() };
         let mut outcomes = folded.into_iter().map(|release| release.outcome);
-        let listed = chosen.iter().map(|index| (&project.releases()[*index], outcomes.next()));
+        let listed = chosen.iter().map(|index| (self.to_show(&project.releases()[*index]), outcomes.next()));
         let failures = if wanted.is_none() { project.failures() } else { &[] };
         Ok(Releases::new(listed, project.environments(), failures))
     }
 
+    /// A release for a reply, which masks its secret fields unless the request has `reveal`.
+    pub fn to_show(self, release: &Release) -> Release {
+        let mut release = release.clone();
+        if self.plan.request.reveal {
+            release.secret_fields.clear();
+        }
+        release
+    }
+
     /// Folds releases on all cores. Each has its own outcome, unless the request as a whole cannot go on.
     pub fn fold_releases(self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<FoldedRelease>> {
-        let fold = |index: &usize| {
-            let FoldedRelease { outcome, record } = self.fold_release(open, *index);
-            FoldedRelease { outcome: outcome.map_err(|error| self.key_masks().error(error)), record }
-        };
-        let releases = parallel::map(indexes, fold)?;
+        let releases = parallel::map(indexes, |index| self.fold_release(open, *index))?;
         self.inputs.budget().take_turn()?;
         let mut errors = releases.iter().filter_map(|release| release.outcome.as_ref().err());
         match errors.find(|error| error.code() == ErrorCode::Overloaded) {

@@ -11,7 +11,7 @@ use super::reuse::Reused;
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
 use crate::inputs::Inputs;
 use crate::overrides::{Override, SetKind};
-use crate::present::{self, KeyMasks, Masking, Syntax};
+use crate::present::{self, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeStrategy, View};
@@ -73,9 +73,7 @@ impl Resolution<'_> {
         }
         let checked = loading.add_chart_and_schema(own_chart, &references);
         loading.fold.warnings.add(work::record_so_far().warnings(), "")?;
-        let mut folded = loading.fold.finish();
-        let masks = self.key_masks();
-        folded.warnings.iter_mut().for_each(|warning| masks.warning(warning));
+        let folded = loading.fold.finish();
         match checked {
             Err(error) if wants_origins && error.code() == ErrorCode::SchemaViolation => {
                 return Err(error.with_warnings(folded.warnings));
@@ -84,11 +82,6 @@ impl Resolution<'_> {
         }
         refuse_warnings(&folded.warnings, &request.failing_codes())?;
         Ok(folded)
-    }
-
-    /// For the keys that have been made of secrets so far.
-    pub fn key_masks(self) -> KeyMasks {
-        KeyMasks::new(&self.inputs.secrets.keys, Masking::unless(self.plan.request.reveal))
     }
 }
 

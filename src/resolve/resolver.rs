@@ -24,6 +24,7 @@ use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest}
 use crate::secrets::{self, Secrets};
 use crate::source::{Access, Cache, Disk, Loader, LocalFolder, Revision, Sources};
 use crate::template::Renderer;
+use crate::value::MASK;
 use crate::work;
 
 /// Kept merges have one part in this many of the cache.
@@ -189,7 +190,7 @@ impl Resolver {
                 outcome?;
                 return Err(Error::not_found("this request reads no file of this name").in_source(&label));
             };
-            secrets::masked_text(&reading, present::MASK, secrets, loader)
+            secrets::masked_text(&reading, MASK, secrets, loader)
         };
         self.resolve(request, true, budget, read, finish).await
     }
@@ -281,8 +282,7 @@ impl Resolver {
         let shared = Arc::clone(&self.0);
         let run = move |budget: &Arc<Budget>| {
             let result = steady::read(&mut sides, budget, |[Side { inputs, .. }]| {
-                let resolution = Resolution { plan: &plan, inputs, merges: &shared.merges, wants_origins };
-                read(resolution).map_err(|error| resolution.key_masks().error(error))
+                read(Resolution { plan: &plan, inputs, merges: &shared.merges, wants_origins })
             })?;
             shared.keep_for_watch([&sides[0].inputs]);
             finish(result, budget)

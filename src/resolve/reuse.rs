@@ -5,7 +5,7 @@ use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeRequest, Missing};
 use crate::source::{Fetch, Loader, Location, ReleaseLocation};
-use crate::value::{Node, Stamp, Tier};
+use crate::value::{Node, Rank, Stamp, Tier};
 use crate::work::{self, Note, Reading};
 
 pub(super) struct ReusePlan {
@@ -61,7 +61,7 @@ impl Reused<'_> {
         let ReusePlan { fetch, release, keeps_defaults: true, .. } = self.plan else { return Ok(None) };
         let fetch = Fetch { location: Location::Release(release.chart_defaults(self.revision)), ..fetch.clone() };
         let label = format!("{} (its chart)", release.label_at(self.revision));
-        read(&fetch, label, Tier::ChartDefaults, loader).map(Some)
+        read(&fetch, label, Tier::ReusedDefaults, loader).map(Some)
     }
 }
 
@@ -72,7 +72,7 @@ fn read(fetch: &Fetch, label: String, tier: Tier, loader: &Loader) -> Result<Nod
         let document = loader.parse(&file.blob, Dialect::Helm4)?;
         let revision = file.path.revision().map(str::to_owned);
         work::note(Note::Layer(Reading { label: label.clone(), bytes: file.blob.bytes, revision }));
-        document.stamped(&Stamp::in_tier(&label, tier).secret(), budget)
+        document.stamped(&Stamp::ranked(&label, Rank { tier, position: 0 }).secret(), budget)
     };
     stamped().map(|document| document.root).map_err(|error| error.in_source(&label))
 }

@@ -14,6 +14,7 @@ use crate::sops::{self, Format, Opened, Sealed};
 use crate::source::{File, Loader, SourcePath};
 use crate::value::{Document, Node, Stamp, Step, Value};
 use crate::work::Memo;
+use crate::yaml::Spelled;
 use crate::{text, yaml};
 
 /// Opens a request's SOPS files, each of them once.

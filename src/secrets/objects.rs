@@ -14,8 +14,8 @@ use crate::json::Output;
 use crate::report::{Error, Result};
 use crate::sops::{self, Opened};
 use crate::source::File;
-use crate::value::{Draft, Node, Stamp, Step, Value};
-use crate::yaml;
+use crate::value::{Node, Stamp, Step, Value};
+use crate::yaml::{self, Draft};
 
 /// What the text of a Secret's key is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +76,7 @@ impl Sops {
         let mut output = Output::new(self.budget());
         yaml::write(&values.value, &mut output)?;
         let mut text = secret_in_place_of(entry, Value::text(String::from_utf8_lossy(&output.finish()?)));
-        text.respell(|spelling| spelling.draft = Some(Draft { node: values.into_secret(), variables: Vec::new() }));
+        text.annotate(Draft::of_tree(values.into_secret()));
         Ok(text)
     }
 }

@@ -7,12 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytes::Bytes;
 
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::value::SecretKeys;
 use crate::work::{self, Note, Reading, Record};
 
 #[derive(Default)]
 pub(crate) struct Secrets {
-    pub keys: SecretKeys,
     /// A secret that cannot be read stays as it is written.
     may_skip: bool,
     /// The request's `env`, which can name a Vault and a token for it.

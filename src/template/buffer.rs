@@ -177,7 +177,9 @@ impl<'a> Buffer<'a> {
             span.lineage = self.run.join(span.lineage, lineage);
         }
         let is_in_order = gaps.is_empty();
-        for range in gaps.into_iter().chain([covered..self.bytes.len()]).filter(|range| !range.is_empty()) {
+        for range in
+            gaps.into_iter().chain(std::iter::once(covered..self.bytes.len())).filter(|range| !range.is_empty())
+        {
             self.add_span(Span { range, site: site.cloned(), lineage })?;
         }
         if !is_in_order {

@@ -2,7 +2,7 @@
 
 use super::failed;
 use crate::report::Result;
-use crate::value::{Node, SecretKeys};
+use crate::value::Node;
 
 /// Each request is refused unless an implementation grants it. Calls may block.
 pub(crate) trait Host {
@@ -22,11 +22,6 @@ pub(crate) trait Host {
     /// Replaces each secret reference in a map. What it fetched is marked secret.
     fn expand_references(&self, _: &Node) -> Result<Node> {
         Err(failed("secret references cannot be read here; pass the secret in env or as a source"))
-    }
-
-    /// Where to note the keys that the template makes of secrets.
-    fn secret_keys(&self) -> SecretKeys {
-        SecretKeys::default()
     }
 }
 

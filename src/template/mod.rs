@@ -13,6 +13,7 @@ mod data;
 mod eval;
 mod format;
 mod functions;
+mod go_type;
 mod host;
 mod input;
 mod rendered;
@@ -26,6 +27,7 @@ mod times;
 mod trace;
 mod unicode;
 
+pub(crate) use self::go_type::GoType;
 pub(crate) use self::host::{Host, Program, Sealed};
 pub(crate) use self::input::{Data, Environment, Input, MissingKey, Release, Text};
 pub(crate) use self::rendered::Rendered;

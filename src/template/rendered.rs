@@ -6,7 +6,7 @@ use super::trace::{self, Cursor, Layout, Members, Sets, Site, Span, Stamps, Tain
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Mark, Place, Result, Warning};
-use crate::value::{Document, MergeStyle, Merger, Node, SecretKeys, Value};
+use crate::value::{Document, Map, MergeStyle, Merger, Node, Secrecy, Value, parse_pointer};
 
 /// A stamped node, its trace, and its entry in the layout.
 const STAMPED_BYTES: usize = 3 * NODE_BYTES;
@@ -19,7 +19,6 @@ pub(crate) struct Rendered {
     /// The start of the template, which stands for text that nothing wrote.
     pub(super) start: Site,
     pub(super) is_secret_file: bool,
-    pub(super) secret_keys: SecretKeys,
     pub changes: Changes,
 }
 
@@ -59,7 +58,7 @@ impl Rendered {
         for piece in std::mem::take(&mut document.pieces) {
             Merger::new(MergeStyle::LAYER).merge(&mut document.root, &stamper.node(&piece))?;
         }
-        self.move_warnings(&mut document.warnings, &layout, budget)?;
+        self.move_warnings(&mut document.warnings, &layout, &document.root, budget)?;
         Ok(document)
     }
 
@@ -78,8 +77,13 @@ impl Rendered {
         let line_start = cursor.advance_to(Mark { line, column: 1 });
         let mut place = self.place(cursor.advance_to(mark_of(error.place())));
         let line_end = cursor.advance_to(Mark { line, column: u32::MAX });
-        // A secret that broke the syntax may have been read as keys.
-        if !trace::overlapping(&self.spans, line_start..line_end).iter().any(|span| span.lineage.taint.is_secret()) {
+        // A secret may have been read as a key, on this line or as a parent of it.
+        let is_on_line =
+            trace::overlapping(&self.spans, line_start..line_end).iter().any(|span| span.lineage.taint.is_secret());
+        let is_above = trace::overlapping(&self.spans, 0..line_start)
+            .iter()
+            .any(|span| span.lineage.taint.secrecy == Secrecy::Secret);
+        if !is_on_line && !is_above {
             place.pointer.clone_from(&error.place().pointer);
         }
         let error = error.with_place(place);
@@ -93,10 +97,10 @@ impl Rendered {
 
     /// As [`Self::locate`], for warnings about text that was not read as a tree.
     pub fn locate_warnings(&self, warnings: &mut [Warning], budget: &Budget) -> Result<()> {
-        self.move_warnings(warnings, &Layout::new(&self.text, &self.spans, []), budget)
+        self.move_warnings(warnings, &Layout::new(&self.text, &self.spans, []), &Node::default(), budget)
     }
 
-    fn move_warnings(&self, warnings: &mut [Warning], layout: &Layout<'_>, budget: &Budget) -> Result<()> {
+    fn move_warnings(&self, warnings: &mut [Warning], layout: &Layout<'_>, tree: &Node, budget: &Budget) -> Result<()> {
         let mut cursor = Cursor::new(&self.text);
         let mut in_order: Vec<&mut Warning> = warnings.iter_mut().collect();
         in_order.sort_by_key(|warning| mark_of(&warning.place));
@@ -106,6 +110,12 @@ impl Rendered {
             if layout.is_secret_at(offset) {
                 warning.code.summary().clone_into(&mut warning.detail);
             }
+            // A key that the tree has lost cannot say whether it is secret.
+            let path = warning.place.pointer.as_deref().and_then(parse_pointer);
+            if layout.spells_secret_at(offset) && path.is_some_and(|path| tree.find(&path).is_none()) {
+                warning.place.pointer = None;
+            }
+            tree.mask_keys_in_warning(warning);
             warning.place = Place { pointer: warning.place.pointer.take(), ..self.place(offset) };
         }
         Ok(())
@@ -136,14 +146,19 @@ struct Stamper<'a> {
 }
 
 impl Stamper<'_> {
+    fn entry(&mut self, key: &str, parsed: &Node) -> Node {
+        let node = self.node(parsed);
+        if self.layout.key_taint(key, parsed).secrecy == Secrecy::Secret { node.with_secret_key() } else { node }
+    }
+
     fn node(&mut self, parsed: &Node) -> Node {
         let Self { rendered, layout, .. } = *self;
-        let value = parsed.value.map_children(|child| self.node(child));
-        for (key, child) in parsed.value.as_map().iter().flat_map(|map| map.iter()) {
-            if layout.is_made_of_secret(key, child) {
-                rendered.secret_keys.add(key);
-            }
-        }
+        let value = match parsed.value.as_map() {
+            Some(map) => Value::Map(Map::from_sorted(
+                map.iter().map(|(key, child)| (key.clone(), self.entry(key, child))).collect(),
+            )),
+            None => parsed.value.map_children(|item| self.node(item)),
+        };
         let site = layout.site(parsed);
         let mut node = self.stamps.node(site.as_ref().unwrap_or(&rendered.start), value);
         if let Some(line) = parsed.mark.line() {

@@ -15,14 +15,15 @@ use super::{Data, Input, Text, eval, failed, format};
 use crate::budget::Budget;
 use crate::folder::{self, EntryKind};
 use crate::report::{ErrorCode, Result};
+use crate::work::Memo;
 
 /// One for a request, whose threads share it.
 #[derive(Default)]
 pub(crate) struct Renderer {
     /// By label and first line.
-    parsed: Mutex<HashMap<(String, u32), Parsed>>,
+    parsed: Arc<Mutex<HashMap<(String, u32), Parsed>>>,
     /// By the address of a folder, which outlives the renderings, and the directory in it.
-    helpers: Mutex<HashMap<(usize, String), Arc<Definitions>>>,
+    helpers: Memo<(usize, String), Result<Arc<Definitions>>>,
     master_keys: Arc<MasterKeys>,
     /// In a diff, the one instant that every template sees. Random functions then give the same results on both sides.
     fixed_time: Option<Time>,
@@ -40,9 +41,14 @@ impl Renderer {
         Self { fixed_time: Some(Time::now()), ..Self::default() }
     }
 
-    /// One for other files of the same names, with the same clock and the same derived keys.
+    /// One for other files of the same names, with the same clock and derived keys. A text that both have is parsed once.
     pub fn counterpart(&self) -> Self {
-        Self { master_keys: Arc::clone(&self.master_keys), fixed_time: self.fixed_time.clone(), ..Self::default() }
+        Self {
+            parsed: Arc::clone(&self.parsed),
+            master_keys: Arc::clone(&self.master_keys),
+            fixed_time: self.fixed_time.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn render(&self, input: &Input<'_>, budget: &Budget) -> Result<Rendered> {
@@ -80,20 +86,14 @@ impl Renderer {
         })?;
         let changes = changes(run, &root.value)?;
         let is_secret_file = matches!(run.input.text, Text::File { is_secret: true, .. });
-        let secret_keys = run.input.host.secret_keys();
         let spans = output.trace.spans().into();
-        Ok(Rendered { text, spans, sets: run.sets.take(), start: start.clone(), is_secret_file, secret_keys, changes })
+        Ok(Rendered { text, spans, sets: run.sets.take(), start: start.clone(), is_secret_file, changes })
     }
 
     /// What the `_*.tpl` files beside the template define. A directory is listed once for all its templates.
     fn helpers(&self, run: &Run<'_>) -> Result<Arc<Definitions>> {
         let key = (std::ptr::from_ref(run.input.folder).addr(), folder::clean(run.input.directory));
-        if let Some(known) = self.helpers.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return Ok(Arc::clone(known));
-        }
-        let helpers = Arc::new(self.read_helpers(run)?);
-        self.helpers.lock().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::clone(&helpers));
-        Ok(helpers)
+        self.helpers.once(&key, || self.read_helpers(run).map(Arc::new))
     }
 
     fn read_helpers(&self, run: &Run<'_>) -> Result<Definitions> {

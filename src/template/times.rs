@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::go_type::GoType;
 use super::time::Time;
 use crate::report::Result;
 use crate::value::{Document, Node, Value};
@@ -34,7 +35,7 @@ fn may_hold_time(node: &Node) -> bool {
 
 fn mark(node: &mut Node, second: &Node) {
     if may_be_time(node) && node == second {
-        node.respell(|spelling| spelling.is_time = true);
+        node.annotate(GoType::Time);
     }
     match &second.value {
         Value::List(others) => {

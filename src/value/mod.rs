@@ -2,21 +2,22 @@
 //!
 //! A [`Node`] is a [`Value`] with its line and column, and a [`Document`] is the tree of one source as it was read.
 //! A [`Stamp`] gives nodes their [`Writer`], which is the file or flag that set them. From then on a node carries
-//! what it overrode, the nodes that it was made from, and its [`Secrecy`]. A [`Merger`] merges one tree over another.
+//! what it overrode, the nodes that it was made from, and its [`Secrecy`]. Other modules can annotate it with types
+//! of their own. A [`Merger`] merges one tree over another, and a writer's [`Rank`] says where it stands in a history.
 //! A path is a list of [`Step`]s, and a [`Pattern`] is one with wildcards.
 
+mod annotations;
 mod document;
 mod inexact;
+mod inputs;
 mod key_index;
 mod list_rules;
 mod map;
 mod merge;
 mod node;
-mod origin;
 mod path;
 mod secret_keys;
-mod spelling;
-mod trace;
+mod stamp;
 mod writer;
 
 use std::sync::Arc;
@@ -30,13 +31,11 @@ pub(crate) use key_index::KeyIndexes;
 pub(crate) use list_rules::{ListMerge, ListRules};
 pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, DOTTED_KEY, MergeStyle, Merger};
-pub(crate) use node::Node;
-pub(crate) use origin::Secrecy;
+pub(crate) use node::{Node, Secrecy};
 pub(crate) use path::{Pattern, Step, dotted, parse_path, parse_pointer, pointer};
-pub(crate) use secret_keys::SecretKeys;
-pub(crate) use spelling::{Draft, Quoting, Spelling};
-pub(crate) use trace::Stamp;
-pub(crate) use writer::{Tier, Writer};
+pub(crate) use secret_keys::{KeyMasks, MASK, masked_path};
+pub(crate) use stamp::Stamp;
+pub(crate) use writer::{Rank, Tier, Writer};
 
 pub(crate) type List = Arc<Vec<Node>>;
 

@@ -1,13 +1,14 @@
 //! A value with its place and, once it is stamped, its origin, secrecy and history.
 //!
-//! Recording is not a second code path. A source is [stamped](Stamp::apply) before the fold, and the
+//! Recording is not a second code path. A source is stamped before the fold, and the
 //! fold's ordinary operations then carry the history along. On unstamped nodes they record nothing.
 
+use std::any::Any;
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use super::trace::Trace;
-use super::{Pattern, Stamp, Step, Text, Tier, Value, Writer};
+use super::{Pattern, Step, Text, Value, Writer};
 use crate::report::{Mark, Place};
 
 #[derive(Clone, Default)]
@@ -16,6 +17,76 @@ pub(crate) struct Node {
     /// Where its key, or the list item, stands in its source.
     pub mark: Mark,
     pub(super) trace: Option<Arc<Trace>>,
+}
+
+/// What a stamped node knows of itself. The nodes of one file share a trace until one of them gains a history.
+#[derive(Clone)]
+pub(super) struct Trace {
+    pub origin: Origin,
+    /// Oldest first. Their own `overrode` lists are moved here, so that the chain stays flat.
+    pub overrode: Vec<Node>,
+    /// Where the other writers that merged into this map or list have it, in the order in which they did.
+    pub merged: Vec<(Writer, Mark)>,
+    /// Keys of this map that a null removed, each with that null.
+    pub removed: Vec<(Text, Node)>,
+    pub annotations: Vec<Arc<dyn Any + Send + Sync + RefUnwindSafe>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub writer: Writer,
+    pub secrecy: Secrecy,
+    /// A secret went into the key under which the node stands.
+    pub has_secret_key: bool,
+    /// A template computed it from chance or the clock.
+    pub varies: bool,
+    /// In a template's output. The node's own mark is in the template.
+    pub rendered_line: Option<u32>,
+    pub inputs: Option<Arc<Inputs>>,
+}
+
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub vias: Vec<Arc<Node>>,
+    pub conditions: Vec<Arc<Node>>,
+}
+
+/// How much a value tells of a secret, from the least to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Secrecy {
+    #[default]
+    Plain,
+    /// A secret decided among plain texts. The value is masked, and a key or a name that it becomes is not.
+    ChosenBySecret,
+    /// It is a secret, or was computed from one.
+    Secret,
+}
+
+impl Trace {
+    pub fn of(writer: Writer) -> Self {
+        Self::new(Origin {
+            writer,
+            secrecy: Secrecy::Plain,
+            has_secret_key: false,
+            varies: false,
+            rendered_line: None,
+            inputs: None,
+        })
+    }
+
+    fn new(origin: Origin) -> Self {
+        Self { origin, overrode: Vec::new(), merged: Vec::new(), removed: Vec::new(), annotations: Vec::new() }
+    }
+
+    /// The same origin, without the history and the annotations.
+    pub fn plain(self: &Arc<Self>) -> Arc<Self> {
+        let has_history = !self.overrode.is_empty() || !self.merged.is_empty() || !self.removed.is_empty();
+        if has_history || !self.annotations.is_empty() {
+            Arc::new(Self::new(self.origin.clone()))
+        } else {
+            Arc::clone(self)
+        }
+    }
 }
 
 impl From<Value> for Node {
@@ -77,8 +148,9 @@ impl Node {
                 true => Vec::new(),
                 false => std::mem::take(&mut Arc::make_mut(older_trace).overrode),
             };
-            chain.push(older);
             let trace = Arc::make_mut(trace);
+            trace.origin.has_secret_key |= older.has_secret_key();
+            chain.push(older);
             chain.append(&mut trace.overrode);
             trace.overrode = chain;
         }
@@ -93,6 +165,7 @@ impl Node {
             return;
         };
         let trace = Arc::make_mut(trace);
+        trace.origin.has_secret_key |= other_trace.origin.has_secret_key;
         trace.merged.push((other_trace.origin.writer.clone(), other.mark));
         trace.merged.extend_from_slice(&other_trace.merged);
         trace.overrode.extend_from_slice(&other_trace.overrode);
@@ -107,31 +180,65 @@ impl Node {
         }
     }
 
-    /// Restamps this node, and not its children. A secret stays one, and so does a value that varies.
+    pub fn secrecy(&self) -> Secrecy {
+        self.origin().map_or(Secrecy::Plain, |origin| origin.secrecy)
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.secrecy() != Secrecy::Plain
+    }
+
+    pub fn has_secret_key(&self) -> bool {
+        self.origin().is_some_and(|origin| origin.has_secret_key)
+    }
+
+    /// Whether the value differs from run to run, so that a difference in it means nothing.
+    pub fn varies(&self) -> bool {
+        self.origin().is_some_and(|origin| origin.varies)
+    }
+
+    /// Notes where a template's output has this stamped node.
     #[must_use]
-    pub fn with_writer(self, stamp: &Stamp, mark: Mark) -> Self {
-        let stamp = stamp.clone().with_secrecy(self.secrecy());
-        let varies = self.varies();
-        let restamped = Self { value: self.value, mark, trace: stamp.trace };
-        if varies { restamped.with_origin(|origin| origin.varies = true) } else { restamped }
+    pub fn with_rendered_line(self, line: u32) -> Self {
+        self.with_origin(|origin| origin.rendered_line = Some(line))
+    }
+
+    pub fn rendered_line(&self) -> Option<u32> {
+        self.origin()?.rendered_line
+    }
+
+    pub fn writer(&self) -> Option<&Writer> {
+        self.origin().map(|origin| &origin.writer)
+    }
+
+    pub(super) fn with_origin(mut self, change: impl FnOnce(&mut Origin)) -> Self {
+        if let Some(trace) = &mut self.trace {
+            change(&mut Arc::make_mut(trace).origin);
+        }
+        self
+    }
+
+    pub(super) fn origin(&self) -> Option<&Origin> {
+        self.trace.as_ref().map(|trace| &trace.origin)
     }
 
     /// Whether only a chart's defaults have written this node.
     pub fn is_chart_default(&self) -> bool {
-        self.writers().all(|(writer, _)| writer.tier() == Tier::ChartDefaults)
+        self.writers().all(|(writer, _)| writer.is_chart_default())
     }
 
-    /// Whether this node, or any below it, is secret.
+    /// Whether this node, or any below it, is secret or has a secret key.
     pub fn holds_secret(&self) -> bool {
         // Only trees that requests share have their JSON kept, and those are never stamped.
         let is_shared = self.value.as_map().is_some_and(|map| map.remembered_json().is_some());
-        self.is_secret() || (!is_shared && self.value.nodes().any(Self::holds_secret))
+        self.is_secret() || self.has_secret_key() || (!is_shared && self.value.nodes().any(Self::holds_secret))
     }
 
-    /// Where a stamped node was set. Of the writers that merged into a map or a list, it names the highest.
+    /// Where a stamped node was set. Of the writers that merged into a map or a list, it names the highest,
+    /// and of those of one rank the last.
     pub fn place(&self) -> Place {
         let mut place = Place::default();
-        if let Some((writer, mark)) = self.writers().max_by_key(|(writer, _)| *writer) {
+        if let Some((writer, mark)) = self.writers().max_by_key(|(writer, _)| writer.rank()) {
             place.source = Some(writer.name().to_string());
             place.set_mark(mark);
         }

@@ -1,52 +1,68 @@
 //! Who wrote a node, and which of two writers wins.
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// One file, inline map, patch or override. Writers are ordered by precedence, and no two are equal.
+/// One file, inline map, patch or override. It equals only its own clones, so a file that is given twice is two.
 #[derive(Clone, Debug)]
-pub(crate) struct Writer(Arc<Ranked>);
+pub(crate) struct Writer(Arc<Description>);
 
-#[derive(Debug)]
-struct Ranked {
+#[derive(Clone, Debug)]
+struct Description {
     name: Arc<str>,
     /// For an override, the flag as it was typed.
     flag: Option<Arc<str>>,
-    tier: Tier,
-    /// Within a tier, the writer that was made later wins.
-    serial: u64,
+    rank: Rank,
 }
 
-/// Precedence that does not follow the order of reading. The higher tier wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The higher one wins. All writers start with the same, and get their own when they are folded. Among writers of
+/// one rank, the tree's history tells which came later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    pub tier: Tier,
+    pub position: usize,
+}
+
+/// Precedence that does not follow the order of folding. The higher tier wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tier {
     ChartDefaults,
+    /// The defaults of a deployed release's chart, where they stand in for the new chart's.
+    ReusedDefaults,
     /// The values that an upgrade takes over from a deployed release.
     Reused,
     /// Under `fallback`, each source stands below those before it.
-    Fallback(std::cmp::Reverse<usize>),
+    Fallback(Reverse<usize>),
+    #[default]
     Sources,
     Overrides,
 }
 
 impl Writer {
-    pub(super) fn new(name: Arc<str>, flag: Option<Arc<str>>, tier: Tier) -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        Self(Arc::new(Ranked { name, flag, tier, serial: MADE.fetch_add(1, Relaxed) }))
+    pub(super) fn new(name: Arc<str>, flag: Option<Arc<str>>, rank: Rank) -> Self {
+        Self(Arc::new(Description { name, flag, rank }))
     }
 
-    /// The same file or flag, above all that `tier` has so far.
-    pub(super) fn successor(&self, tier: Tier) -> Self {
-        Self::new(Arc::clone(&self.0.name), self.0.flag.clone(), tier)
+    /// A new writer for the same file or flag.
+    pub(super) fn with_rank(&self, rank: Rank) -> Self {
+        Self(Arc::new(Description { rank, ..Description::clone(&self.0) }))
+    }
+
+    /// Tells this writer from every other for as long as it is held.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     pub fn flag(&self) -> Option<&Arc<str>> {
         self.0.flag.as_ref()
     }
 
-    pub fn tier(&self) -> Tier {
-        self.0.tier
+    pub fn rank(&self) -> Rank {
+        self.0.rank
+    }
+
+    pub fn is_chart_default(&self) -> bool {
+        matches!(self.0.rank.tier, Tier::ChartDefaults | Tier::ReusedDefaults)
     }
 
     /// The label of the file or flag.
@@ -55,21 +71,9 @@ impl Writer {
     }
 }
 
-impl Ord for Writer {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (self.0.tier, self.0.serial).cmp(&(other.0.tier, other.0.serial))
-    }
-}
-
-impl PartialOrd for Writer {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 impl PartialEq for Writer {
     fn eq(&self, other: &Self) -> bool {
-        self.0.serial == other.0.serial
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

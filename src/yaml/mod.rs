@@ -1,16 +1,24 @@
 //! YAML as go-yaml reads it, and as every such reader can read it back.
+//!
+//! [`read_values`] and its like turn the events of libyaml's [`Parser`] into a document, with a dialect's types.
+//! [`read_manifests`] stamps nodes as it reads them: a [`Holder`] gives them their place in a file, and each is
+//! [`Spelled`] as it was written. A string can have a [`Draft`], which leads from the YAML within it back to what it
+//! was made from. [`write`] shares the reader's rules for scalars, and [`write_as_go`] gives go-yaml's own bytes.
 
 mod builder;
 mod comments;
 mod departures;
 mod diagnosis;
 mod documents;
+mod draft;
 mod events;
 mod go_style;
+mod holder;
 mod manifests;
 mod reader;
 mod respelling;
 mod scalar;
+mod spelling;
 mod surprise;
 #[cfg(test)]
 mod tests;
@@ -18,9 +26,12 @@ mod timestamp;
 mod writer;
 
 pub(crate) use documents::{read_any, read_file, read_first, read_stream, read_values, read_values_at};
+pub(crate) use draft::Draft;
 pub(crate) use events::{Kind, Parser};
 pub(crate) use go_style::{Cursor, is_written_plain, suits_block, write_as_go};
-pub(crate) use manifests::{Holder, Placement, plain_value, read_held, read_manifests, read_patches, surprise_in};
+pub(crate) use holder::{Holder, Placement};
+pub(crate) use manifests::{plain_value, read_held, read_manifests, read_patches, surprise_in};
+pub(crate) use spelling::{Quoting, Spelled};
 pub(crate) use writer::{Line, write, write_lines};
 
 /// Whether go-yaml reads this text, without quotes, as a string under every typing.

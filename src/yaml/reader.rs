@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use super::builder::{MapBuilder, Repeats};
 use super::diagnosis::UNQUOTED_TEMPLATE;
 use super::events::{Event, Kind, Parser, Position, Scalar, Style, SyntaxError};
-use super::manifests::{self, Holder};
+use super::holder::Holder;
 use super::scalar::{self, Meaning};
+use super::spelling::{Spelling, is_text_in_flow, spelling_of};
 use super::{respelling, surprise};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::dialect::Typing;
 use crate::report::{Error, Mark, Warning, WarningCode};
-use crate::value::{Document, Node, Spelling, Step, Text, Value, pointer};
+use crate::value::{Document, Node, Step, Text, Value, pointer};
 
 pub(super) enum Failure {
     Syntax(Box<SyntaxError>),
@@ -372,9 +373,9 @@ impl Tree<'_> {
             self.warn(WarningCode::SurprisingScalar, detail.to_owned(), mark)?;
         }
         let is_in_flow = self.flow_depth > 0 && self.input.is_for_kustomize();
-        let is_text = is_in_flow && manifests::is_text_in_flow(&scalar);
+        let is_text = is_in_flow && is_text_in_flow(&scalar);
         let value = if is_text { Value::text(scalar.text) } else { meaning.into_value(scalar.text) };
-        let spelling = self.input.holder.and_then(|_| manifests::spelling_of(&scalar, &value, source, mark.line));
+        let spelling = self.input.holder.and_then(|_| spelling_of(&scalar, &value, source, mark.line));
         self.bytes += scalar.text.len();
         self.has_non_finite |= matches!(value, Value::Float(number) if !number.is_finite());
         if let Some(name) = scalar.anchor {

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::releases::Entry;
+use super::sides::ListedRelease;
 use super::{ChangeKind, Declaration, ReleaseChange};
-use crate::present::MASK;
 use crate::project::{ChartDetail, Release};
+use crate::value::MASK;
 
 type Details = BTreeMap<&'static str, ChartDetail>;
 
 const LOADED_VERSION: &str = "loadedVersion";
 
-pub(super) fn change(id: &str, from: Option<&Entry>, to: Option<&Entry>) -> Option<ReleaseChange> {
+pub(super) fn change(id: &str, from: Option<&ListedRelease>, to: Option<&ListedRelease>) -> Option<ReleaseChange> {
     let (Some(from), Some(to)) = (from, to) else {
         let change = if from.is_none() { ChangeKind::Added } else { ChangeKind::Removed };
-        let alone = |entry: Option<&Entry>| Some(declaration(entry?.release.as_ref()?, BTreeMap::new()));
+        let alone = |entry: Option<&ListedRelease>| Some(declaration(entry?.release.as_ref()?, BTreeMap::new()));
         return Some(ReleaseChange { release: id.to_owned(), change, from: alone(from), to: alone(to) });
     };
     let old = from.release.as_ref()?;
@@ -26,7 +26,7 @@ pub(super) fn change(id: &str, from: Option<&Entry>, to: Option<&Entry>) -> Opti
         old_details.insert(LOADED_VERSION, before);
         new_details.insert(LOADED_VERSION, after);
     }
-    (old.chart != new.chart || old.id() != new.id() || old_details != new_details).then(|| ReleaseChange {
+    (old.chart != new.chart || old.real_id() != new.real_id() || old_details != new_details).then(|| ReleaseChange {
         release: id.to_owned(),
         change: ChangeKind::Changed,
         from: Some(declaration(old, unlike(&old_details, &new_details))),
@@ -34,7 +34,7 @@ pub(super) fn change(id: &str, from: Option<&Entry>, to: Option<&Entry>) -> Opti
     })
 }
 
-fn loaded_version(entry: &Entry) -> Option<ChartDetail> {
+fn loaded_version(entry: &ListedRelease) -> Option<ChartDetail> {
     let keys = entry.outcome.as_ref().ok()?.chart_keys.as_ref()?;
     Some(ChartDetail { text: keys.version.clone(), is_secret: false })
 }
@@ -46,6 +46,6 @@ fn unlike(own: &Details, other: &Details) -> BTreeMap<String, String> {
 }
 
 fn declaration(release: &Release, details: BTreeMap<String, String>) -> Declaration {
-    let Release { chart, source, line, .. } = release.clone();
+    let Release { chart, source, line, .. } = release.masked();
     Declaration { release: release.id(), chart, details, source, line }
 }

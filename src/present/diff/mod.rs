@@ -6,6 +6,7 @@ mod lines;
 mod lists;
 mod markdown;
 mod releases;
+mod sides;
 mod text;
 mod trees;
 mod warnings;
@@ -17,7 +18,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub(crate) use releases::{Comparison, Entry, Listing};
+pub(crate) use sides::{Comparison, ListedRelease, Listing};
 
 use super::releases::all_failures;
 use super::{Origin, Problem};

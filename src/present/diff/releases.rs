@@ -1,44 +1,15 @@
 //! Pairs the releases of two sides, and compares each pair.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 
+use super::sides::{Comparison, ListedRelease, Listing};
 use super::trees::Trees;
 use super::{Diff, Side, SideFailure, declarations, warnings};
-use crate::budget::Budget;
-use crate::fold::Folded;
-use crate::present::{KeyMasks, Masking, Problem};
+use crate::present::Problem;
 use crate::project::Release;
-use crate::report::{Error, Result, WarningCode};
+use crate::report::{Error, Result};
 
-/// What one side would deploy.
-#[derive(Default)]
-pub(crate) struct Listing {
-    pub releases: Vec<Entry>,
-    /// The parts of its project that could not be read, and that may hide releases.
-    pub failures: Vec<Error>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Entry {
-    /// A side without a project has none.
-    pub release: Option<Release>,
-    /// Both sides share it if no changed file touches the release.
-    pub outcome: Result<Arc<Folded>>,
-}
-
-/// How two sides are compared.
-pub(crate) struct Comparison<'a> {
-    /// Each side means one release, and the two are counterparts whatever their names.
-    pub is_one_to_one: bool,
-    /// Of `from`, and of `to`.
-    pub masking: [Masking; 2],
-    pub keys: KeyMasks,
-    pub ignored_warnings: &'a [WarningCode],
-    pub budget: &'a Budget,
-}
-
-type Pair<'a> = (Option<&'a Entry>, Option<&'a Entry>);
+type Pair<'a> = (Option<&'a ListedRelease>, Option<&'a ListedRelease>);
 
 impl Comparison<'_> {
     pub fn diff(&self, from: &Listing, to: &Listing) -> Result<Diff> {
@@ -60,7 +31,6 @@ impl Comparison<'_> {
         let mut seen = HashSet::new();
         diff.warnings.retain(|warning| !self.ignored_warnings.contains(&warning.code));
         diff.warnings.retain(|warning| seen.insert(warning.to_string()));
-        diff.warnings.iter_mut().for_each(|warning| self.keys.warning(warning));
         Ok(diff)
     }
 
@@ -82,17 +52,17 @@ impl Comparison<'_> {
     }
 
     /// By namespace and name.
-    fn pairs<'e>(&self, from: &'e [Entry], to: &'e [Entry]) -> Vec<Pair<'e>> {
+    fn pairs<'e>(&self, from: &'e [ListedRelease], to: &'e [ListedRelease]) -> Vec<Pair<'e>> {
         if let (true, [from], [to]) = (self.is_one_to_one, from, to) {
             return vec![(Some(from), Some(to))];
         }
         let mut unpaired = Unpaired { from: from.iter().collect(), to: to.iter().collect(), pairs: Vec::new() };
         // Releases in several clusters can share a namespace and a name. Without a cluster's name, only their files
         // and order tell them apart.
-        unpaired.pair_by(true, |release| (release.id(), release.kind, release.cluster.clone()));
-        unpaired.pair_by(false, |release| (release.id(), release.kind, release.source.clone()));
-        unpaired.pair_by(false, |release| (release.id(), release.kind));
-        unpaired.pair_by(false, Release::id);
+        unpaired.pair_by(true, |release| (release.real_id(), release.kind, release.cluster.clone()));
+        unpaired.pair_by(false, |release| (release.real_id(), release.kind, release.source.clone()));
+        unpaired.pair_by(false, |release| (release.real_id(), release.kind));
+        unpaired.pair_by(false, Release::real_id);
         // Environments often differ in their namespaces.
         unpaired.pair_by(true, |release| release.name.clone());
         let Unpaired { from, to, mut pairs } = unpaired;
@@ -104,8 +74,8 @@ impl Comparison<'_> {
 }
 
 struct Unpaired<'e> {
-    from: Vec<&'e Entry>,
-    to: Vec<&'e Entry>,
+    from: Vec<&'e ListedRelease>,
+    to: Vec<&'e ListedRelease>,
     pairs: Vec<Pair<'e>>,
 }
 

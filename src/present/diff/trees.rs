@@ -1,12 +1,13 @@
 //! The changes that turn one tree into another.
 
 use super::lists::{self, Edit};
-use super::{Change, ChangeKind, Comparison, lines};
+use super::sides::Comparison;
+use super::{Change, ChangeKind, lines};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::json::scalar_to_string;
-use crate::present::{KeyMasks, Masking, Origin};
+use crate::present::{Masking, Origin};
 use crate::report::Result;
-use crate::value::{Map, Node, Step, Text, Value, dotted};
+use crate::value::{KeyMasks, Map, Node, Step, Text, Value, dotted};
 
 /// One step down both trees.
 struct Descent {
@@ -15,13 +16,13 @@ struct Descent {
     in_from: Step,
     /// A list item's `name`, if that may be shown.
     name: Option<String>,
+    is_masked: bool,
 }
 
 pub(super) struct Trees<'a> {
     release: Option<&'a str>,
     from_masking: Masking,
     to_masking: Masking,
-    keys: &'a KeyMasks,
     budget: &'a Budget,
     path: Vec<Descent>,
     changes: Vec<Change>,
@@ -45,8 +46,8 @@ pub(super) fn same(from: &Value, to: &Value) -> bool {
 
 impl<'a> Trees<'a> {
     pub fn new(release: Option<&'a str>, comparison: &'a Comparison<'_>) -> Self {
-        let Comparison { masking: [from_masking, to_masking], ref keys, budget, .. } = *comparison;
-        Self { release, from_masking, to_masking, keys, budget, path: Vec::new(), changes: Vec::new() }
+        let Comparison { masking: [from_masking, to_masking], budget, .. } = *comparison;
+        Self { release, from_masking, to_masking, budget, path: Vec::new(), changes: Vec::new() }
     }
 
     pub fn changes(mut self, from: &Node, to: &Node) -> Result<Vec<Change>> {
@@ -57,21 +58,31 @@ impl<'a> Trees<'a> {
     /// The depth is the trees', which reading has bounded.
     fn compare(&mut self, from: Option<&Node>, to: Option<&Node>) -> Result<()> {
         match (from.map(|node| &node.value), to.map(|node| &node.value)) {
-            (Some(Value::Map(from)), Some(Value::Map(to))) => self.maps(from, to),
+            (Some(Value::Map(old)), Some(Value::Map(new))) => {
+                let sides = [(self.to_masking, to), (self.from_masking, from)].into_iter();
+                let masked = sides.filter(|(masking, _)| *masking == Masking::Masked).filter_map(|(_, map)| map);
+                self.maps(old, new, &KeyMasks::of(masked))
+            }
             (Some(from), Some(to)) if same(from, to) => Ok(()),
             (Some(Value::List(from)), Some(Value::List(to))) => self.lists(from, to),
             _ => self.add(from, to, false),
         }
     }
 
-    fn maps(&mut self, from: &Map, to: &Map) -> Result<()> {
+    fn maps(&mut self, from: &Map, to: &Map, masks: &KeyMasks) -> Result<()> {
         self.budget.take_turn()?;
         let mut keys: Vec<&Text> = from.iter().chain(to.iter()).map(|(key, _)| key).collect();
         keys.sort();
         keys.dedup();
         for key in keys {
-            let step = Step::Key(self.keys.key(key));
-            self.path.push(Descent { in_from: step.clone(), step, name: None });
+            let shown = masks.key(key);
+            let is_masked = shown != *key;
+            self.path.push(Descent {
+                in_from: Step::Key(shown.clone()),
+                step: Step::Key(shown),
+                name: None,
+                is_masked,
+            });
             self.compare(from.get(key), to.get(key))?;
             self.path.pop();
         }
@@ -86,7 +97,12 @@ impl<'a> Trees<'a> {
                 Edit::Pair { from: old, to: new } => (new, old, Some(&from[old]), Some(&to[new]), false),
             };
             let name = self.shown_name(old, new);
-            self.path.push(Descent { step: Step::Index(index), in_from: Step::Index(from_index), name });
+            self.path.push(Descent {
+                step: Step::Index(index),
+                in_from: Step::Index(from_index),
+                name,
+                is_masked: false,
+            });
             if moved { self.add(old, new, true) } else { self.compare(old, new) }?;
             self.path.pop();
         }
@@ -145,7 +161,10 @@ impl<'a> Trees<'a> {
             self.budget.charge_memory(node.value.size() * NODE_BYTES)?;
         }
         let mut origin = Origin::with_value(node, masking.shown(node), masking, self.budget)?;
-        origin.mask_keys(self.keys);
+        // A flag spells the whole path.
+        if self.path.iter().any(|descent| descent.is_masked) {
+            origin.flag = None;
+        }
         Ok(origin)
     }
 

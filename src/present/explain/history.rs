@@ -3,13 +3,14 @@
 //! A node knows what it overrode itself. What stood at its place inside a parent that was replaced
 //! whole is found by walking the replaced parents alongside the live tree.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Origin;
 use crate::budget::{Budget, NODE_BYTES};
 use crate::present::Masking;
 use crate::report::{Mark, Result};
-use crate::value::{Conflict, Node, Step, Value, Writer};
+use crate::value::{Conflict, KeyMasks, Node, Step, Value, Writer, pointer};
 
 /// Each item that a list has dropped repeats that list, and this bounds the nodes of all those repeats.
 const MOST_REPEATED_NODES: usize = 5000;
@@ -26,11 +27,25 @@ struct Write<'n> {
     origin: Origin,
 }
 
+/// A value that a place had before.
+#[derive(Clone, Copy)]
+struct Earlier<'n> {
+    node: &'n Node,
+    /// For a value of another type that a parent of the place replaced: the length of that parent's pointer.
+    parent: Option<usize>,
+}
+
+impl<'n> Earlier<'n> {
+    fn here(node: &'n Node) -> Self {
+        Self { node, parent: None }
+    }
+}
+
 struct Walk<'a> {
     reader: Reader<'a>,
+    /// As it is shown.
     pointer: String,
-    /// Values of another type that the parents of this place replaced, each with the length of its pointer.
-    replaced_parents: Vec<(usize, &'a Node)>,
+    is_below_secret_key: bool,
     origins: BTreeMap<String, Vec<Origin>>,
 }
 
@@ -38,7 +53,7 @@ impl Reader<'_> {
     /// For each leaf at or below `focus`: the winner, and then what it overrode.
     pub fn origins(self, root: &Node, focus: &[Step]) -> Result<BTreeMap<String, Vec<Origin>>> {
         let mut walk =
-            Walk { reader: self, pointer: String::new(), replaced_parents: Vec::new(), origins: BTreeMap::new() };
+            Walk { reader: self, pointer: String::new(), is_below_secret_key: false, origins: BTreeMap::new() };
         walk.visit(root, &[], focus)?;
         Ok(walk.origins)
     }
@@ -53,9 +68,10 @@ impl Reader<'_> {
         let mut parts = self.split(node)?;
         let mut writes = Vec::new();
         for (writer, mark) in node.writers() {
-            let Some(value) = parts.remove(writer) else { continue };
+            let Some(value) = parts.remove(&writer.address()) else { continue };
             writes.push(Write { writer, origin: self.origin(node, writer, mark, value)? });
         }
+        writes.reverse();
         sort(&mut writes);
         Ok(writes)
     }
@@ -68,15 +84,17 @@ impl Reader<'_> {
         Ok(Origin::at(writer, mark, value))
     }
 
-    /// Takes a merged subtree apart by writer.
-    fn split(self, node: &Node) -> Result<BTreeMap<&Writer, Value>> {
+    /// Takes a merged subtree apart, by the address of each writer.
+    fn split(self, node: &Node) -> Result<BTreeMap<usize, Value>> {
         let bare = match &node.value {
             Value::Map(_) => Value::empty_map(),
             Value::List(_) => Value::list(Vec::new()),
             _ => self.masking.shown(node),
         };
-        let mut parts: BTreeMap<&Writer, Value> = node.writers().map(|(writer, _)| (writer, bare.clone())).collect();
+        let mut parts: BTreeMap<usize, Value> =
+            node.writers().map(|(writer, _)| (writer.address(), bare.clone())).collect();
         self.budget.charge_memory(parts.len() * NODE_BYTES)?;
+        let keys = self.masking.keys(node);
         for (step, child) in node.value.children() {
             let mut versions = BTreeMap::new();
             for version in child.overrode().iter().chain([child]) {
@@ -85,7 +103,7 @@ impl Reader<'_> {
             for (writer, value) in versions {
                 let part = parts.entry(writer).or_insert_with(|| bare.clone());
                 if let (Some(map), Step::Key(key)) = (part.as_map_mut(), &step) {
-                    map.insert(key.clone(), value.into());
+                    map.insert(keys.key(key), value.into());
                 } else if let Some(items) = part.as_list_mut() {
                     items.push(value.into());
                 }
@@ -95,55 +113,71 @@ impl Reader<'_> {
     }
 }
 
+/// `writes` is newest first, which settles the order of writers of one rank. Each writer's writes stay together: those
+/// at the place, and then those at its parents from the top down.
 fn sort(writes: &mut [Write<'_>]) {
-    writes.sort_by(|a, b| b.writer.cmp(a.writer));
+    writes.sort_by_key(|write| Reverse(write.writer.rank()));
+    for equals in writes.chunk_by_mut(|a, b| a.writer.rank() == b.writer.rank()).filter(|equals| equals.len() > 1) {
+        let writers: Vec<&Writer> = equals.iter().map(|write| write.writer).collect();
+        equals.sort_by_cached_key(|write| {
+            (writers.iter().position(|writer| *writer == write.writer), write.origin.parent().map(str::len))
+        });
+    }
 }
 
 impl<'n> Walk<'n> {
     /// `inherited` is what stood here inside replaced parents, newest first.
-    fn visit(&mut self, node: &'n Node, inherited: &[&'n Node], focus: &[Step]) -> Result<()> {
-        let older: Vec<&Node> = node.overrode().iter().rev().chain(inherited.iter().copied()).collect();
-        if focus.is_empty() && node.value.is_leaf() && !self.pointer.is_empty() {
+    fn visit(&mut self, node: &'n Node, inherited: &[Earlier<'n>], focus: &[Step]) -> Result<()> {
+        let own = node.overrode().iter().rev().map(Earlier::here);
+        let older: Vec<Earlier<'_>> = own.chain(inherited.iter().copied()).collect();
+        if !node.value.is_leaf() {
+            return self.visit_children(node, &with_replaced_parents(&older, node, self.pointer.len()), focus);
+        }
+        if focus.is_empty() && !self.pointer.is_empty() {
             self.list(self.reader.writes(node)?, &older)?;
         }
-        let outer = self.replaced_parents.len();
-        let length = self.pointer.len();
-        let is_users_null = |old: &Node| old.value.is_null() && !old.is_chart_default();
-        let is_notable = |old: &Node| is_users_null(old) || Conflict::between(old, node, &[]).is_some();
-        let gave_way = older.iter().filter(|old| !node.value.is_leaf() && is_notable(old));
-        self.replaced_parents.extend(gave_way.map(|old| (length, *old)));
-        self.visit_children(node, &older, focus)?;
-        self.replaced_parents.truncate(outer);
-        Ok(())
+        self.visit_children(node, &older, focus)
     }
 
-    fn visit_children(&mut self, node: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
+    fn visit_children(&mut self, node: &'n Node, older: &[Earlier<'n>], focus: &[Step]) -> Result<()> {
         let removed = node.removed().iter().filter(|(key, _)| node.get(key).is_none());
         let removed = removed.map(|(key, null)| (Step::Key(key.clone()), null));
         let mut children = node.value.children().chain(removed);
+        let keys = self.reader.masking.keys(node);
         let [wanted, rest @ ..] = focus else {
-            children.try_for_each(|(step, child)| self.descend(&step, child, older, &[]))?;
+            children.try_for_each(|(step, child)| self.descend(&step, &keys, child, older, &[]))?;
             return self.list_dropped_items(node, older);
         };
         match children.find(|(step, _)| names_same(step, wanted)) {
-            Some((step, child)) => self.descend(&step, child, older, rest),
+            Some((step, child)) => self.descend(&step, &keys, child, older, rest),
             None => self.list_vanished(node, older, focus),
         }
     }
 
-    fn descend(&mut self, step: &Step, child: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
+    fn descend(
+        &mut self,
+        step: &Step,
+        keys: &KeyMasks,
+        child: &'n Node,
+        older: &[Earlier<'n>],
+        focus: &[Step],
+    ) -> Result<()> {
         self.reader.budget.charge_memory(older.len())?;
         let length = self.pointer.len();
-        step.append_to_pointer(&mut self.pointer);
+        let shown = keys.step(step);
+        shown.append_to_pointer(&mut self.pointer);
+        let outer = self.is_below_secret_key;
+        self.is_below_secret_key |= shown != *step;
         self.visit(child, &below(older, step), focus)?;
+        self.is_below_secret_key = outer;
         self.pointer.truncate(length);
         Ok(())
     }
 
     /// The items past the end of a list that replaced a longer one.
-    fn list_dropped_items(&mut self, list: &'n Node, older: &[&'n Node]) -> Result<()> {
+    fn list_dropped_items(&mut self, list: &'n Node, older: &[Earlier<'n>]) -> Result<()> {
         let Some(items) = list.value.as_list() else { return Ok(()) };
-        let longest = older.iter().filter_map(|old| old.value.as_list()).map(<[Node]>::len).max().unwrap_or(0);
+        let longest = at_place(older).filter_map(|old| old.value.as_list()).map(<[Node]>::len).max().unwrap_or(0);
         let length = self.pointer.len();
         for index in (items.len()..longest).take(MOST_REPEATED_NODES / list.value.size()) {
             self.list_vanished(list, older, &[Step::Index(index)])?;
@@ -153,29 +187,29 @@ impl<'n> Walk<'n> {
     }
 
     /// The focus is on a key that is gone. Its winner is what replaced the last parent that held it.
-    fn list_vanished(&mut self, parent: &'n Node, older: &[&'n Node], focus: &[Step]) -> Result<()> {
-        let holds = |version: &&Node| !focus.iter().fold(vec![*version], |found, step| below(&found, step)).is_empty();
-        let Some(last_holder) = older.iter().position(holds) else { return Ok(()) };
-        let replacer = last_holder.checked_sub(1).map_or(parent, |newer| older[newer]);
+    fn list_vanished(&mut self, parent: &'n Node, older: &[Earlier<'n>], focus: &[Step]) -> Result<()> {
+        let at_focus =
+            |versions: &[Earlier<'n>]| focus.iter().fold(versions.to_vec(), |found, step| below(&found, step));
+        let versions: Vec<&Node> = at_place(older).collect();
+        let holds = |version: &&'n Node| !at_focus(&[Earlier::here(version)]).is_empty();
+        let Some(last_holder) = versions.iter().position(holds) else { return Ok(()) };
+        let replacer = last_holder.checked_sub(1).map_or(parent, |newer| versions[newer]);
         let Some(mut winner) = self.reader.writes(replacer)?.pop() else { return Ok(()) };
         winner.origin.pointer = Some(self.pointer.clone());
-        focus.iter().for_each(|step| step.append_to_pointer(&mut self.pointer));
-        self.list(vec![winner], &focus.iter().fold(older.to_vec(), |older, step| below(&older, step)))
+        self.pointer += &pointer(&self.reader.masking.path(versions, focus));
+        self.list(vec![winner], &at_focus(older))
     }
 
     /// `writes` starts with the winner.
-    fn list(&mut self, mut writes: Vec<Write<'n>>, older: &[&'n Node]) -> Result<()> {
+    fn list(&mut self, mut writes: Vec<Write<'n>>, older: &[Earlier<'n>]) -> Result<()> {
         let reader = self.reader;
         if writes.is_empty() {
             return Ok(());
         }
         let first = writes.remove(0);
-        for node in older {
-            writes.extend(reader.writes(node)?);
-        }
-        for &(length, node) in &self.replaced_parents {
-            for mut write in reader.writes(node)? {
-                write.origin.pointer = Some(self.pointer[..length].to_owned());
+        for earlier in older {
+            for mut write in reader.writes(earlier.node)? {
+                write.origin.pointer = earlier.parent.map(|length| self.pointer[..length].to_owned());
                 writes.push(write);
             }
         }
@@ -186,16 +220,46 @@ impl<'n> Walk<'n> {
         writes.retain(|write| !same(write, &first));
         reader.budget.take_turn()?;
         reader.budget.charge_memory((1 + writes.len()) * (2 * NODE_BYTES + self.pointer.len()))?;
-        let history = [first].into_iter().chain(writes).map(|write| write.origin);
-        self.origins.insert(self.pointer.clone(), history.collect());
+        let mut history: Vec<Origin> = [first].into_iter().chain(writes).map(|write| write.origin).collect();
+        if self.is_below_secret_key {
+            // A flag spells the whole path.
+            history.iter_mut().for_each(|origin| origin.flag = None);
+        }
+        self.origins.insert(self.pointer.clone(), history);
         Ok(())
     }
 }
 
-/// The nodes one step below each of `older`, with all that they overrode, newest first.
-fn below<'n>(older: &[&'n Node], step: &Step) -> Vec<&'n Node> {
-    let children = older.iter().filter_map(|node| node.value.child(step));
-    children.flat_map(|child| [child].into_iter().chain(child.overrode().iter().rev())).collect()
+/// The values that stood at the place itself.
+fn at_place<'n>(older: &[Earlier<'n>]) -> impl Iterator<Item = &'n Node> {
+    older.iter().filter(|earlier| earlier.parent.is_none()).map(|earlier| earlier.node)
+}
+
+/// Adds each value of another type that `container` replaced as a parent, so that the places below it list it too.
+fn with_replaced_parents<'n>(older: &[Earlier<'n>], container: &Node, pointer_length: usize) -> Vec<Earlier<'n>> {
+    let is_users_null = |old: &Node| old.value.is_null() && !old.is_chart_default();
+    let is_notable = |old: &Node| is_users_null(old) || Conflict::between(old, container, &[]).is_some();
+    let mut all = Vec::new();
+    for &earlier in older {
+        if earlier.parent.is_none() && is_notable(earlier.node) {
+            all.push(Earlier { parent: Some(pointer_length), ..earlier });
+        }
+        all.push(earlier);
+    }
+    all
+}
+
+/// What the place one step down had before, newest first: each child with all that it overrode, and the parents.
+fn below<'n>(older: &[Earlier<'n>], step: &Step) -> Vec<Earlier<'n>> {
+    let mut found = Vec::new();
+    for &earlier in older {
+        if earlier.parent.is_some() {
+            found.push(earlier);
+        } else if let Some(child) = earlier.node.value.child(step) {
+            found.extend([child].into_iter().chain(child.overrode().iter().rev()).map(Earlier::here));
+        }
+    }
+    found
 }
 
 /// A pointer's steps are all keys, even where they mean an index.

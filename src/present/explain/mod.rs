@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 pub use dependency::Dependency;
 
-use super::{KeyMasks, Masking, Origin, Syntax, lookup};
+use super::{Masking, Origin, Syntax, lookup};
 use crate::budget::{Budget, Limits, MemoryPool, NODE_BYTES};
 use crate::fold::Folded;
 use crate::json::Output;
@@ -81,17 +81,6 @@ pub(crate) fn parse_focus(pointer: &str) -> Result<Vec<Step>> {
     parse_pointer(pointer).ok_or_else(|| Error::invalid_request("`pointer` must start with a slash, as in /image/tag"))
 }
 
-fn with_masked_keys(origins: BTreeMap<String, Vec<Origin>>, keys: &KeyMasks) -> BTreeMap<String, Vec<Origin>> {
-    if keys.is_empty() {
-        return origins;
-    }
-    let mask = |(pointer, mut history): (String, Vec<Origin>)| {
-        history.iter_mut().for_each(|origin| origin.mask_keys(keys));
-        (keys.pointer(&pointer), history)
-    };
-    origins.into_iter().map(mask).collect()
-}
-
 impl Explanation {
     /// `folded` comes from a recording fold. `focus` narrows the answer to one place and all below it.
     pub(crate) fn new(
@@ -103,11 +92,11 @@ impl Explanation {
         budget: &Budget,
     ) -> Result<Self> {
         let Folded { root, mut warnings, subcharts, chart_keys } = folded;
-        let keys = KeyMasks::new(&secrets.keys, masking);
-        let shown = keys.value(&masking.shown(&root));
+        let shown = masking.shown(&root);
         // Among the masked values, so that no guess at a secret name can be checked.
         let focus = &lookup::with_indexes(&shown, focus)?;
-        let within = pointer(&keys.path(focus));
+        // A warning names no secret key, even with `reveal`.
+        let within = pointer(&Masking::Masked.path([&root], focus));
         warnings.retain(|warning| warning.place.pointer.as_ref().is_none_or(|own| overlap(own, &within)));
         let reader = history::Reader { masking, budget };
         let has_skipped = warnings.iter().any(|warning| warning.code == WarningCode::SecretSkipped);
@@ -117,7 +106,7 @@ impl Explanation {
             }
             _ => error,
         })?;
-        let focus = &keys.path(focus);
+        let focus = &masking.path([&root], focus);
         // A digest of the real values would let a reader check a guess at a secret.
         let digested = if secrets.is_used() { &shown } else { &root.value };
         Ok(Self {
@@ -127,7 +116,7 @@ impl Explanation {
             digest: Digest::of(super::write(digested, Syntax::Json, budget)?).to_string(),
             lines: None,
             near_keys: lookup::near_keys(&shown, focus),
-            origins: with_masked_keys(origins, &keys),
+            origins,
             sources: secrets.readings(record).into_iter().map(SourceRead::from).collect(),
             values: narrow(&shown, focus),
             warnings,

@@ -186,5 +186,6 @@ fn release_of(application: &Object) -> Release {
         chart: ChartName::default(),
         chart_details: Default::default(),
         cluster: ["server", "name"].map(|key| application.text(&["spec", "destination", key])).concat(),
+        secret_fields: Default::default(),
     }
 }

@@ -24,9 +24,7 @@ pub(super) fn apply(source: &Source, folder: &SourcePath, context: &Context<'_>)
     let mut patched = source.clone();
     for path in override_files(source, folder, context)? {
         let text = context.reader().text(&path)?;
-        let patch = embedded::values(&text, budget)?;
-        budget.charge_stamping(patch.value.size())?;
-        let mut patch = patch.raised();
+        let mut patch = embedded::values(&text, budget)?;
         // The place of the source cannot be overridden.
         let is_tool = |key: &str| Tool::FIELDS.iter().any(|(tool, _)| tool.eq_ignore_ascii_case(key));
         let tools = patch.value.as_map().into_iter().flat_map(|map| map.iter()).filter(|(key, _)| is_tool(key));

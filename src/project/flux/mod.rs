@@ -95,6 +95,7 @@ impl<'a> Flux<'a> {
             chart,
             chart_details,
             cluster: applied.owner.cluster.to_string(),
+            secret_fields: Default::default(),
         })
     }
 }

@@ -7,10 +7,10 @@ use super::inventory::{Applied, holds_dollar};
 use super::variables::{Variable, Variables};
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, stop_if_fatal};
+use crate::project::objects::{DeferredError, Object, stop_if_fatal};
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
-use crate::value::{Draft, Node, SecretKeys, Stamp, Text, Value};
-use crate::yaml::{self, Cursor, Holder, Placement};
+use crate::value::{Node, Stamp, Text, Value};
+use crate::yaml::{self, Cursor, Draft, Holder, Placement, Spelled};
 
 /// Variables whose values hold variables. More than this is a cycle.
 const DEEPEST: usize = 8;
@@ -23,7 +23,7 @@ pub(super) struct Substituted {
 }
 
 impl Flux<'_> {
-    /// The object with variables in the part at `path`. What cannot be worked out there is in doubt.
+    /// The object with variables in the part at `path`. What cannot be worked out there gets a deferred error.
     pub(super) fn substituted(&self, applied: &Applied, path: &[&str]) -> Result<Substituted> {
         let mut object = applied.object.clone();
         let mut warnings = Vec::new();
@@ -86,22 +86,21 @@ impl Flux<'_> {
             return Ok(None);
         }
         let budget = self.kustomizer.reader.budget();
-        let secret_keys = &self.kustomizer.reader.inputs.secrets.keys;
-        Ok(Variables::of(&applied.owner, self, depth)?.map(|variables| Substitution { variables, budget, secret_keys }))
+        Ok(Variables::of(&applied.owner, self, depth)?.map(|variables| Substitution { variables, budget }))
     }
 }
 
 struct Substitution<'v, 'a> {
     variables: Variables<'v, 'a>,
     budget: &'v Budget,
-    secret_keys: &'v SecretKeys,
 }
 
 /// A scalar's text with its variables in.
 struct Expansion {
     text: String,
     used: Vec<(Text, Node)>,
-    doubt: Option<Error>,
+    /// Why a variable was left as it is written.
+    unknown: Option<Error>,
 }
 
 impl Substitution<'_, '_> {
@@ -113,7 +112,7 @@ impl Substitution<'_, '_> {
                 Ok(substituted) => changed = substituted,
                 Err(error) => {
                     stop_if_fatal(&error, self.budget)?;
-                    changed.doubt(fields::placed(error, node));
+                    changed.defer_error(fields::placed(error, node));
                 }
             },
             Value::List(items) if holds_dollar(node) => {
@@ -130,10 +129,11 @@ impl Substitution<'_, '_> {
                     let value =
                         self.node(child, Cursor { column: indent + key.chars().count() + quotes, indent }, "k: ")?;
                     match self.key(key, child) {
-                        Ok(key) => entries.push((key, value)),
+                        Ok((key, false)) => entries.push((key, value)),
+                        Ok((key, true)) => entries.push((key, value.with_secret_key())),
                         Err(error) => {
                             stop_if_fatal(&error, self.budget)?;
-                            changed.doubt(fields::placed(error, child));
+                            changed.defer_error(fields::placed(error, child));
                         }
                     }
                 }
@@ -144,47 +144,43 @@ impl Substitution<'_, '_> {
         Ok(changed)
     }
 
-    fn key(&mut self, key: &Text, node: &Node) -> Result<Text> {
+    /// The key with its variables in, and whether one of them is secret.
+    fn key(&mut self, key: &Text, node: &Node) -> Result<(Text, bool)> {
         if !key.contains('$') {
-            return Ok(key.clone());
+            return Ok((key.clone(), false));
         }
         let expansion = self.expand(&yaml::write_as_go(key, Cursor { column: 0, indent: 2 }), node)?;
-        if let Some(doubt) = expansion.doubt {
-            return Err(doubt);
+        if let Some(error) = expansion.unknown {
+            return Err(error);
         }
         let entry = self.read(&format!("{}: 0", expansion.text), node, Stamp::default())?;
         let first = entry.value.as_map().and_then(|map| map.iter().next());
         let (key, _) = first.ok_or_else(|| broken(node))?;
-        if expansion.used.iter().any(|(_, variable)| variable.is_secret()) {
-            self.secret_keys.add(key);
-        }
-        Ok(key.clone())
+        Ok((key.clone(), expansion.used.iter().any(|(_, variable)| variable.is_secret())))
     }
 
     fn scalar(&mut self, node: &Node, text: &str, cursor: Cursor, lead: &str) -> Result<Node> {
-        let Expansion { text, used, doubt } = self.expand(&yaml::write_as_go(text, cursor), node)?;
+        let Expansion { text, used, unknown } = self.expand(&yaml::write_as_go(text, cursor), node)?;
         let is_secret = used.iter().any(|(_, variable)| variable.is_secret());
-        let mut changed = node.clone();
-        if let Some((_, variable)) = used.first() {
-            changed = changed.with_via(variable);
-        }
+        let mut changed = node.clone().with_vias(used.iter().map(|(_, variable)| variable));
         let read = self.read(&format!("{lead}{text}\n"), node, Stamp::like(&changed));
-        let read = read.map_err(|error| doubt.clone().unwrap_or(error))?;
+        let read = read.map_err(|error| unknown.clone().unwrap_or(error))?;
         changed.value = read.value.nodes().next().ok_or_else(|| broken(node))?.value.clone();
-        changed.respell(|spelling| {
-            spelling.text = None;
-            // A doubt from before is not about these variables, and a draft must not narrow it down to them.
-            let may_trace = spelling.doubt.is_none() || spelling.draft.is_some();
-            spelling.draft = may_trace.then(|| Draft { node: node.clone(), variables: used });
-            spelling.doubt = spelling.doubt.take().or(doubt);
-        });
-        Ok(if is_secret { changed.into_secret() } else { changed })
+        changed.respell(|spelling| spelling.text = None);
+        // An error from before is not about these variables, and a draft must not narrow it down to them.
+        if changed.deferred_error().is_none() || changed.annotation::<Draft>().is_some() {
+            changed.annotate(Draft { node: node.clone(), variables: used });
+        }
+        if let Some(error) = unknown {
+            changed.defer_error(error);
+        }
+        Ok(if is_secret { changed.into_secret().with_secret_keys_within() } else { changed })
     }
 
     fn expand(&mut self, written: &str, node: &Node) -> Result<Expansion> {
         self.variables.check_names()?;
         let mut used: Vec<(Text, Node)> = Vec::new();
-        let mut doubt = None;
+        let mut unknown = None;
         let mut lookup = |name: &str| {
             self.budget.steps(Work::Flux, 1)?;
             match self.variables.get(name)? {
@@ -199,13 +195,13 @@ impl Substitution<'_, '_> {
                 }
                 Variable::Unknown(cause) => {
                     let detail = |detail: &str| format!("${{{}}} cannot be read: {detail}", excerpt(name));
-                    doubt.get_or_insert_with(|| cause.map_detail(detail).with_place(node.place()));
+                    unknown.get_or_insert_with(|| cause.map_detail(detail).with_place(node.place()));
                     Ok(None)
                 }
             }
         };
         let (text, is_known) = envsubst::expand(written, &mut lookup)?;
-        Ok(Expansion { text, used, doubt: doubt.filter(|_| !is_known) })
+        Ok(Expansion { text, used, unknown: unknown.filter(|_| !is_known) })
     }
 
     fn read(&self, text: &str, node: &Node, stamp: Stamp) -> Result<Node> {

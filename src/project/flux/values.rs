@@ -8,13 +8,14 @@ use super::substitution::Substituted;
 use super::variables::skipped;
 use crate::budget::{Budget, Work};
 use crate::dialect::Dialect;
+use crate::fold::Ranking;
 use crate::overrides::{Override, SetKind};
 use crate::project::Supply;
 use crate::project::objects::embedded;
 use crate::project::objects::fields;
 use crate::report::{Error, Result, Warning, excerpt};
 use crate::secrets::Wanted;
-use crate::value::{Node, Stamp, Value, Writer};
+use crate::value::{Node, Stamp, Tier, Value, Writer};
 
 const DEFAULT_KEY: &str = "values.yaml";
 
@@ -80,7 +81,8 @@ impl Flux<'_> {
 }
 
 fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<Node> {
-    // Writers rank in the order in which they are raised: the files, the inline values, and the target paths.
+    // The files rank lowest, then the inline values, and then the target paths, although they are merged in turns.
+    let mut ranking = Ranking::default();
     let mut layers = Vec::new();
     for (reference, text) in parts {
         let key = fields::text(reference, "valuesKey")?.unwrap_or(DEFAULT_KEY);
@@ -89,9 +91,9 @@ fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<No
             None if is_skipped(text) => Some(skipped_values(reference, key, text)?),
             None => Some(embedded::values(text, budget)?),
         };
-        layers.push(layer.map(|values| values.raised()));
+        layers.push(layer.map(|values| ranking.rank(&values, Tier::Sources)));
     }
-    let mut inline = inline.raised();
+    let mut inline = ranking.rank(inline, Tier::Sources);
     let mut result = Node::from(Value::empty_map());
     for ((reference, text), layer) in parts.iter().zip(layers) {
         if let Some(layer) = layer {
@@ -102,7 +104,7 @@ fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<No
         budget.steps(Work::Flux, inline.value.size())?;
         let before = result.clone();
         overlay(&mut result, &inline);
-        let text = text.raised();
+        let text = ranking.rank(text, Tier::Sources);
         set_target(&mut result, reference, &text, budget)?;
         write_back(&mut inline, &before, &result, text.writer());
     }
@@ -110,7 +112,7 @@ fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<No
     Ok(result)
 }
 
-/// Maps merge, and anything else replaces. The inline values are laid on more than once, and never override themselves.
+/// Maps merge, and anything else replaces. The inline values are merged more than once, and never override themselves.
 fn overlay(lower: &mut Node, upper: &Node) {
     let is_again = lower.writers().any(|(writer, mark)| Some(writer) == upper.writer() && mark == upper.mark);
     match (lower.value.as_map_mut(), upper.value.as_map()) {
@@ -156,7 +158,7 @@ fn set_target(values: &mut Node, reference: &Node, text: &Node, budget: &Budget)
     })
 }
 
-/// Flux lays the inline values on last, over a `targetPath` too. But it shares their maps and lists with the tree
+/// Flux merges the inline values last, over a `targetPath` too. But it shares their maps and lists with the tree
 /// in which it sets the target, unless it had to merge them with maps that were there. What is set within a shared
 /// one is thereby set in the inline values, and wins.
 fn write_back(inline: &mut Node, before: &Node, after: &Node, target: Option<&Writer>) {

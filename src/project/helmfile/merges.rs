@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
 use crate::budget::Budget;
+use crate::fold::Ranking;
 use crate::report::Result;
-use crate::value::{Map, MergeStyle, Merger, Node, Value};
+use crate::value::{Map, MergeStyle, Merger, Node, Tier, Value};
 
 /// A map, as a key that is equal only to its own clones. All empty maps are one.
 #[derive(Clone)]
@@ -50,6 +51,7 @@ pub(super) enum Rule {
 
 pub(super) struct Merges<'a> {
     budget: &'a Budget,
+    ranking: Ranking,
     merged: HashMap<(Identity, Identity, Rule), Node>,
     /// Each map's copy, if that differs from it.
     copied: HashMap<Identity, Option<Value>>,
@@ -57,7 +59,7 @@ pub(super) struct Merges<'a> {
 
 impl<'a> Merges<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, merged: HashMap::new(), copied: HashMap::new() }
+        Self { budget, ranking: Ranking::default(), merged: HashMap::new(), copied: HashMap::new() }
     }
 
     pub fn merge(&mut self, lower: &Node, upper: &Node, rule: Rule) -> Result<Node> {
@@ -77,9 +79,10 @@ impl<'a> Merges<'a> {
             Rule::ByIndex => MergeStyle::BY_INDEX,
         });
         // Writers are ranked only where they meet. The rest stays shared, so a small map costs little on a large one.
-        let raised = self.overlap(lower, upper)?.raised();
+        let overlap = self.overlap(lower, upper)?;
+        let ranked = self.ranking.rank(&overlap, Tier::Sources);
         let mut merged = lower.clone();
-        merger.merge(&mut merged, &completed(&raised, lower, upper))?;
+        merger.merge(&mut merged, &completed(&ranked, lower, upper))?;
         self.merged.insert(key, merged.clone());
         Ok(merged)
     }

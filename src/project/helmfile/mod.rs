@@ -66,6 +66,7 @@ fn release(deployment: &Deployment, found: &Found) -> Release {
         chart: chart::name(deployment, &found.repositories),
         chart_details: Default::default(),
         cluster: deployment.deployed.kube_context.clone(),
+        secret_fields: Default::default(),
     }
 }
 

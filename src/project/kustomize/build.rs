@@ -68,7 +68,7 @@ impl<'a> Kustomizer<'a> {
         build.resources.refuse_repeats()?;
         references::add_hashes(&mut build.resources, budget)?;
         references::follow_names(&mut build, budget)?;
-        references::doubt_vars(&mut build, budget)?;
+        references::defer_errors_of_vars(&mut build, budget)?;
         let objects = build.resources.iter().map(|resource| &resource.object).filter(|object| !is_local(object));
         let finish = |object: &Object| {
             let unfolded = fields::with_leaves(&object.root, &mut scalars::unfolded);
@@ -224,11 +224,5 @@ impl Step<'_, '_> {
 
     pub fn read_text(&self, path: &Node) -> Result<Node> {
         self.kustomizer.reader.text(&self.locate(path)?).map_err(|error| fields::placed(error, path))
-    }
-
-    /// A copy of a setting that outranks all that the objects hold.
-    pub fn raised(&self, setting: &Node) -> Result<Node> {
-        self.budget.nodes(setting.value.size())?;
-        Ok(setting.raised())
     }
 }

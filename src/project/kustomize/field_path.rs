@@ -4,9 +4,11 @@ use super::field_specs::split_path;
 use super::scalars::{self, is_null, is_scalar};
 use super::selector;
 use crate::budget::Budget;
+use crate::project::objects::DeferredError;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result};
-use crate::value::{Node, Quoting, Value};
+use crate::value::{Node, Value};
+use crate::yaml::{Draft, Quoting};
 
 pub(super) struct FieldPath<'a> {
     parts: Vec<Part>,
@@ -55,7 +57,7 @@ impl<'a> FieldPath<'a> {
         matches!(self.parts.first(), Some(Part::Key(key)) if key == "metadata")
     }
 
-    /// A source's field. The error is a doubt about something on the way to it.
+    /// A source's field. The error is one that was deferred on the way to it.
     pub fn get<'n>(&self, root: &'n Node) -> Result<Option<&'n Node>> {
         let mut node = root;
         for part in &self.parts {
@@ -104,8 +106,11 @@ impl<'a> FieldPath<'a> {
             };
         }
         if is_scalar(node) && !is_null(node) {
-            node.doubt(fault(self.origin, "a replacement within the YAML or JSON of a string is not implemented"));
-            node.respell(|spelling| spelling.draft = None);
+            node.defer_error(fault(
+                self.origin,
+                "a replacement within the YAML or JSON of a string is not implemented",
+            ));
+            node.remove_annotation::<Draft>();
             return Ok(1);
         }
         let blank = self.origin.sibling(Value::Null);

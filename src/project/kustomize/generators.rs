@@ -12,7 +12,8 @@ use crate::folder;
 use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault, map_like};
 use crate::report::{Mark, Result, excerpt};
-use crate::value::{Map, Node, Quoting, Text, Value};
+use crate::value::{Map, Node, Text, Value};
+use crate::yaml::{Quoting, Spelled};
 
 /// Kustomize breaks base64 into lines of this length, which count towards the hash.
 const BASE64_LINE: usize = 70;
@@ -42,7 +43,7 @@ impl Step<'_, '_> {
                 }
                 // What it makes may replace any object, or be a release itself.
                 _ => {
-                    self.doubt_all(&not_run(&plugin, "generator"))?;
+                    self.defer_error_on_all(&not_run(&plugin, "generator"))?;
                     self.kustomizer.note_gap(not_run(&plugin, "generator"));
                 }
             }
@@ -51,7 +52,6 @@ impl Step<'_, '_> {
     }
 
     fn generate_one(&mut self, kind: &str, entry: &Node, name: &str, shared: Option<&Node>) -> Result<()> {
-        let entry = &self.raised(entry)?;
         let text = |text: &str| entry.sibling(Value::text(text));
         let metadata = map_like(entry, [("name", text(name))]);
         let mut root = map_like(entry, [("apiVersion", text("v1")), ("kind", text(kind)), ("metadata", metadata)]);

@@ -19,7 +19,7 @@ impl Step<'_, '_> {
         fields::check(entry)?;
         let name = fields::text(entry, "name")?.unwrap_or_default();
         let pattern = format!("^{name}(:[a-zA-Z0-9_.{{}}-]*)?(@sha256:[a-zA-Z0-9_.{{}}-]*)?$");
-        let image = Image { pattern: selector::regex(&pattern, entry, self.budget)?, setting: self.raised(entry)? };
+        let image = Image { pattern: selector::regex(&pattern, entry, self.budget)?, setting: entry.clone() };
         self.build.resources.edit_all(self.budget, |resource| {
             let object = &mut resource.object;
             if object.kind() == "CustomResourceDefinition" {

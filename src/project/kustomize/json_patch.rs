@@ -5,7 +5,8 @@ use super::scalars;
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result};
-use crate::value::{Node, Quoting, Text, Value};
+use crate::value::{Node, Text, Value};
+use crate::yaml::{Quoting, Spelled};
 
 /// `root` has been [through JSON](scalars::rewrite_through_json), and stays so.
 pub(super) fn apply(root: &mut Node, operations: &[Node], budget: &Budget) -> Result<()> {

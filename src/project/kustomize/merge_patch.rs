@@ -2,10 +2,11 @@
 
 use super::scalars::{is_null, is_scalar, is_unwritten, spell};
 use crate::dialect::Typing;
+use crate::project::objects::DeferredError;
 use crate::project::objects::fields::{self, fault};
 use crate::report::Result;
-use crate::value::{Node, Quoting, Value};
-use crate::yaml;
+use crate::value::{Node, Value};
+use crate::yaml::{self, Quoting, Spelled};
 
 const DIRECTIVE: &str = "$patch";
 
@@ -19,7 +20,7 @@ enum Directive {
 /// Applies a patch to an object's root, which becomes null if the patch deletes it.
 ///
 /// `previous` is the merge patch that was the object's last edit. `has_schema` says that kustomize may merge this
-/// object's lists by key, which leaves them in doubt here.
+/// object's lists by key, which gives them a deferred error here.
 pub(super) fn apply(root: &mut Node, patch: &Node, previous: Option<&Node>, has_schema: bool) -> Result<()> {
     if let Some(tidied) = tidied(root, Some(patch), previous) {
         *root = tidied;
@@ -64,8 +65,8 @@ impl Patcher {
     }
 
     fn merge_entries(&self, merged: &mut Node, patch: &Node) -> Result<()> {
-        if let Some(doubt) = &patch.spelling().doubt {
-            merged.doubt(doubt.clone());
+        if let Some(error) = patch.deferred_error() {
+            merged.defer_error(error.clone());
         }
         for (key, change) in patch.value.as_map().into_iter().flat_map(|map| map.iter()) {
             let Some(map) = merged.value.as_map_mut().filter(|_| key != DIRECTIVE) else { continue };
@@ -85,7 +86,7 @@ impl Patcher {
     fn list(&self, base: Option<&Node>, patch: &Node) -> Node {
         let mut list = patch.clone();
         if self.has_schema && base.is_some_and(|base| !base.value.is_leaf()) {
-            list.doubt(fault(
+            list.defer_error(fault(
                 patch,
                 "kustomize may merge this list by a key from its schema, which is not implemented",
             ));

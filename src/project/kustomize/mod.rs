@@ -1,6 +1,6 @@
 //! Kustomize, as far as it can reach a release's values.
 //!
-//! A step that fails on one object, or that is not implemented, leaves a doubt on that object. So the build goes
+//! A step that fails on one object, or that is not implemented, leaves a deferred error on it. So the build goes
 //! on, and the error reaches only those who use what it touched.
 
 mod build;

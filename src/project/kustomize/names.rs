@@ -6,7 +6,8 @@ use super::resources::is_cluster_wide;
 use super::scalars;
 use crate::project::objects::fields;
 use crate::report::Result;
-use crate::value::{Node, Quoting, Value};
+use crate::value::{Node, Value};
+use crate::yaml::{Quoting, Spelled};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Affix {
@@ -19,7 +20,6 @@ impl Step<'_, '_> {
         if fields::as_text(setting)?.is_empty() {
             return Ok(());
         }
-        let setting = self.raised(setting)?;
         let blank = setting.sibling(Value::Null);
         let mut set = |node: &mut Node| {
             if node.value.is_null() {
@@ -47,8 +47,7 @@ impl Step<'_, '_> {
     }
 
     pub fn add_affix(&mut self, affix: Affix, setting: &Node, specs: &[FieldSpec]) -> Result<()> {
-        let setting = self.raised(setting)?;
-        let text = fields::as_text(&setting)?;
+        let text = fields::as_text(setting)?;
         if text.is_empty() {
             return Ok(());
         }
@@ -58,7 +57,7 @@ impl Step<'_, '_> {
             let old = fields::written(node);
             let new = if affix == Affix::Prefix { format!("{text}{old}") } else { format!("{old}{text}") };
             budget.charge_memory(new.len())?;
-            scalars::overwrite(node, &new, &setting)
+            scalars::overwrite(node, &new, setting)
         };
         self.build.resources.edit_all(budget, |resource| {
             if matches!(resource.object.kind(), "CustomResourceDefinition" | "APIService" | "Namespace") {
@@ -81,7 +80,7 @@ impl Step<'_, '_> {
         if fields::entries(holder, key)?.next().is_none() {
             return Ok(());
         }
-        let pairs = self.raised(holder.get(key).unwrap_or(holder))?;
+        let pairs = holder.get(key).unwrap_or(holder);
         let blank = pairs.sibling(Value::empty_map());
         let mut add = |map: &mut Node| {
             if map.value.is_null() {
@@ -106,7 +105,7 @@ impl Step<'_, '_> {
 
     pub fn set_replicas(&mut self, entry: &Node, specs: &[FieldSpec]) -> Result<()> {
         let name = fields::required(entry, "name")?;
-        let count = self.raised(&entry.get("count").cloned().unwrap_or_else(|| entry.sibling(Value::Int(0))))?;
+        let count = entry.get("count").cloned().unwrap_or_else(|| entry.sibling(Value::Int(0)));
         let blank = count.sibling(Value::Null);
         let mut set = |node: &mut Node| {
             scalars::overwrite(node, &fields::written(&count), &count)?;

@@ -10,7 +10,8 @@ use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, embedded, stop_if_fatal};
 use crate::report::Result;
-use crate::value::{Node, Quoting, Value};
+use crate::value::{Node, Value};
+use crate::yaml::Quoting;
 
 #[derive(Clone)]
 pub(super) enum Patch {
@@ -110,7 +111,7 @@ impl Step<'_, '_> {
         if targets.is_empty() {
             return Ok(());
         }
-        let mut patch = self.raised(&patch.root)?;
+        let mut patch = patch.root.clone();
         // What an encrypted patch says about its own encryption is not for its target.
         fields::remove(&mut patch, &["sops"]);
         let schemas = &self.build.config.schemas;
@@ -128,7 +129,6 @@ impl Step<'_, '_> {
 
     fn apply_operations(&mut self, entry: &Node, operations: &Node, remembers_id: bool) -> Result<()> {
         let target = fields::at(entry, &["target"]).ok_or_else(|| fault(entry, "a JSON patch needs a `target`"))?;
-        let operations = self.raised(operations)?;
         let budget = self.budget;
         for target in Selector::read(target, budget)?.targets(&self.build.resources) {
             self.build.resources.patch(target, budget, |resource, last_edit| {

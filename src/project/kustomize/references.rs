@@ -5,8 +5,8 @@ use super::field_specs::KindFilter;
 use super::generators::name_hash;
 use super::resources::{Resource, Resources};
 use crate::budget::Budget;
-use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{DeferredError, Object};
 use crate::report::{Result, excerpt};
 use crate::value::{Node, Text, Value};
 
@@ -41,23 +41,23 @@ pub(super) fn follow_names(build: &mut Build, budget: &Budget) -> Result<()> {
     })
 }
 
-/// `vars` are not implemented, so each field that one would change is in doubt.
-pub(super) fn doubt_vars(build: &mut Build, budget: &Budget) -> Result<()> {
+/// `vars` are not implemented, so each field that one would change gets a deferred error.
+pub(super) fn defer_errors_of_vars(build: &mut Build, budget: &Budget) -> Result<()> {
     let specs = build.config.section("varReference");
     for var in &build.config.vars {
         let name = fields::required(var, "name")?;
         let cause =
             fault(var, format!("kustomize's `vars` are not implemented; make `{}` a replacement", excerpt(name)));
         let use_of_it = format!("$({name})");
-        let mut doubt = |node: &mut Node| {
+        let mut defer = |node: &mut Node| {
             if std::iter::once(&*node).chain(node.value.nodes()).any(|node| fields::written(node).contains(&use_of_it))
             {
-                node.doubt(cause.clone());
+                node.defer_error(cause.clone());
             }
             Ok(())
         };
         build.resources.edit_all(budget, |resource| {
-            specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, None, &mut doubt))
+            specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, None, &mut defer))
         })?;
     }
     Ok(())

@@ -8,10 +8,10 @@ use super::scalars::{self, is_scalar};
 use super::selector::Selector;
 use crate::dialect::Typing;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{embedded, stop_if_fatal};
+use crate::project::objects::{DeferredError, embedded, stop_if_fatal};
 use crate::report::Result;
-use crate::value::{Node, Quoting, Value};
-use crate::yaml;
+use crate::value::{Node, Value};
+use crate::yaml::{self, Quoting, Spelled};
 
 const DEFAULT_PATH: &str = "metadata.name";
 
@@ -29,7 +29,6 @@ impl Step<'_, '_> {
     }
 
     fn replace(&mut self, replacement: &Node) -> Result<()> {
-        let replacement = &self.raised(replacement)?;
         let value = match (fields::at(replacement, &["source"]), fields::at(replacement, &["sourceValue"])) {
             (Some(source), None) => self.source_value(source)?,
             (None, Some(given)) => given.clone(),
@@ -83,7 +82,7 @@ impl Step<'_, '_> {
             Err(error) => {
                 stop_if_fatal(&error, self.budget)?;
                 let mut unknown = source.sibling(Value::text(""));
-                unknown.doubt(error);
+                unknown.defer_error(error);
                 return Ok(unknown);
             }
         };
@@ -144,8 +143,8 @@ impl<'a> Options<'a> {
         } else if !is_new && is_scalar(field) {
             let text = self.splice(&fields::written(field), &copy);
             respell_like(&mut copy, &text, field);
-            if let Some(doubt) = self.part.and(field.spelling().doubt.clone()) {
-                copy.doubt(doubt);
+            if let (Some(_), Some(error)) = (self.part, field.deferred_error()) {
+                copy.defer_error(error.clone());
             }
             if self.part.is_some() && field.is_secret() {
                 copy = copy.into_secret();
@@ -185,7 +184,7 @@ fn respell_like(copy: &mut Node, text: &str, field: &Node) {
     } else {
         let detail = format!("the field to replace is {}, and kustomize needs it to stay so", field.value.kind());
         scalars::spell_as(copy, text, quoting, field.value.clone());
-        copy.doubt(fault(copy, detail));
+        copy.defer_error(fault(copy, detail));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, stop_if_fatal};
+use crate::project::objects::{DeferredError, Object, stop_if_fatal};
 use crate::report::Result;
 use crate::value::{Node, Text};
 
@@ -183,7 +183,7 @@ impl Resources {
         })
     }
 
-    /// Changes one. A failure becomes that object's doubt, and one whose root becomes null is deleted.
+    /// Changes one. A failure becomes that object's deferred error, and one whose root becomes null is deleted.
     pub fn edit(
         &mut self,
         position: usize,
@@ -207,7 +207,7 @@ impl Resources {
             Ok(edit) => resource.last_edit = edit,
             Err(error) => {
                 stop_if_fatal(&error, budget)?;
-                resource.object.root.doubt(error);
+                resource.object.root.defer_error(error);
             }
         }
         if !resource.object.root.value.is_null() {

@@ -2,10 +2,10 @@
 
 use crate::dialect::Typing;
 use crate::json;
-use crate::project::objects::fields;
+use crate::project::objects::{DeferredError, fields};
 use crate::report::Result;
-use crate::value::{Node, Quoting, Stamp, Value};
-use crate::yaml;
+use crate::value::{Node, Stamp, Value};
+use crate::yaml::{self, Quoting, Spelled};
 
 /// Gives `node` this text in the given quoting. Without quotes, its type is what the text looks like.
 pub(super) fn spell(node: &mut Node, text: &str, quoting: Quoting) {
@@ -36,8 +36,8 @@ pub(super) fn overwrite(node: &mut Node, text: &str, origin: &Node) -> Result<()
     }
     let mut newer = origin.sibling(Value::Null);
     spell_untyped(&mut newer, text, node.spelling().quoting);
-    if let Some(doubt) = &node.spelling().doubt {
-        newer.doubt(doubt.clone());
+    if let Some(error) = node.deferred_error() {
+        newer.defer_error(error.clone());
     }
     node.replace_with(newer);
     Ok(())
@@ -127,9 +127,7 @@ pub(super) fn copied(original: &Node, origin: &Node) -> Node {
     let stamp = Stamp::like(origin).secret_if(original.is_secret());
     let value = original.value.map_children(|child| copied(child, origin));
     let mut copy = Node::from(value).with_writer(&stamp, origin.mark).with_via(original);
-    copy.respell(|spelling| {
-        *spelling = original.spelling().clone();
-        spelling.offset = None;
-    });
+    copy.copy_annotations(original);
+    copy.respell(|spelling| spelling.offset = None);
     copy
 }

@@ -92,11 +92,11 @@ impl Step<'_, '_> {
             "ImageTagTransformer" => given("imageTag").map_or(Ok(()), |image| self.set_image(image, &specs)),
             "ReplicaCountTransformer" => given("replica").map_or(Ok(()), |entry| self.set_replicas(entry, &specs)),
             "ReplacementTransformer" => self.replace_all(settings),
-            _ => self.doubt_all(&not_run(plugin, "transformer")),
+            _ => self.defer_error_on_all(&not_run(plugin, "transformer")),
         }
     }
 
-    pub fn doubt_all(&mut self, cause: &Error) -> Result<()> {
+    pub fn defer_error_on_all(&mut self, cause: &Error) -> Result<()> {
         self.build.resources.edit_all(self.budget, |_| Err(cause.clone()))
     }
 }

@@ -10,6 +10,7 @@ use super::{Object, Reader};
 use crate::report::{ErrorCode, Mark, Result};
 use crate::source::{Fetch, KubeLocation, Location};
 use crate::value::{Node, Text, Value};
+use crate::yaml::Spelled;
 
 /// How SOPS starts each value that it has encrypted.
 const CIPHERTEXT: &str = "ENC[AES256_GCM,";

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::deferred::DeferredError;
 use crate::report::{Error, Result, Warning, WarningCode};
 use crate::value::{Map, Node, Step, Text, Value, pointer};
+use crate::yaml::Spelled;
 use crate::{json, yaml};
 
 pub(crate) fn fault(node: &Node, detail: impl Into<String>) -> Error {
@@ -21,7 +23,7 @@ pub(crate) fn at<'a>(node: &'a Node, path: &[&str]) -> Option<&'a Node> {
 
 /// Fails if the value of this node itself cannot be known.
 pub(crate) fn check_one(node: &Node) -> Result<()> {
-    node.spelling().doubt.clone().map_or(Ok(()), Err)
+    node.deferred_error().cloned().map_or(Ok(()), Err)
 }
 
 /// Fails if any value in this tree cannot be known.

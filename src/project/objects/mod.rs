@@ -1,6 +1,7 @@
 //! Kubernetes objects as files hold them, for kustomize, Flux and Argo CD to work on.
 
 mod data;
+mod deferred;
 pub(crate) mod embedded;
 pub(crate) mod fields;
 mod git_url;
@@ -11,6 +12,7 @@ mod reader;
 mod repositories;
 
 pub(crate) use data::{Data, DataValue};
+pub(crate) use deferred::DeferredError;
 pub(crate) use git_url::{git_location, identity as repository_identity};
 pub(crate) use label_selector::LabelSelector;
 pub(crate) use object::Object;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::deferred::DeferredError;
 use super::repositories::Repositories;
 use super::{Data, Object, embedded};
 use crate::budget::Budget;
@@ -11,9 +12,9 @@ use crate::json::{self, Output};
 use crate::project::Options;
 use crate::report::{Mark, Result};
 use crate::source::{File, SourcePath};
-use crate::value::{Draft, MergeStyle, Merger, Node, Quoting, Value};
+use crate::value::{MergeStyle, Merger, Node, Value};
 use crate::work::Memo;
-use crate::yaml::{self, Holder};
+use crate::yaml::{self, Draft, Holder, Quoting, Spelled};
 
 pub(crate) struct Reader<'a> {
     pub inputs: &'a Inputs,
@@ -89,7 +90,7 @@ impl<'a> Reader<'a> {
             let file = only.read(self.budget())?;
             if let Err(error) = file.text() {
                 let mut binary = file.stamp().apply(Value::text(""));
-                binary.doubt(error);
+                binary.defer_error(error);
                 return Ok(binary);
             }
         }
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
         let mut output = Output::new(self.budget());
         yaml::write(&root.value, &mut output)?;
         let mut text = root.sibling(Value::text(String::from_utf8_lossy(&output.finish()?)));
-        text.respell(|spelling| spelling.draft = Some(Draft { node: root, variables: Vec::new() }));
+        text.annotate(Draft::of_tree(root));
         Ok(text)
     }
 }

@@ -84,7 +84,7 @@ impl Converter<'_> {
     fn node(&self, node: &Node, second: Option<&Node>) -> Result<Traced> {
         let value = self.run.descend(|| self.value(&node.value, second.map(|node| &node.value)))?;
         let Some(layout) = &self.layout else { return Ok(value.into()) };
-        let mut trace = Trace { key_lineage: layout.key_taint(node).into(), ..Trace::default() };
+        let mut trace = Trace::default();
         if node.value.is_leaf() {
             let parts = layout.parts(node).fold(Lineage::NONE, |whole, part| self.run.join(whole, part));
             trace.lineage = Lineage { taint: layout.taint(node), ..parts };
@@ -116,7 +116,12 @@ impl Converter<'_> {
             }
             Tree::Map(map) => {
                 let other = |key: &str| second?.as_map()?.get(key);
-                let entries = map.iter().map(|(key, node)| Ok((run.copy(key.as_str())?, self.node(node, other(key))?)));
+                let entries = map.iter().map(|(key, node)| {
+                    let mut item = self.node(node, other(key))?;
+                    item.trace.key_lineage =
+                        self.layout.as_ref().map(|layout| layout.key_taint(key, node)).unwrap_or_default().into();
+                    Ok((run.copy(key.as_str())?, item))
+                });
                 Value::Dict(Dict::try_new(run, Element::Any, entries)?)
             }
         })

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::heap::HEADER_BYTES;
 use super::{Element, Str, Traced, import};
 use crate::report::Result;
-use crate::template::failed;
 use crate::template::run::Run;
 use crate::template::trace::Site;
+use crate::template::{GoType, failed};
 use crate::value::{Map, Node};
 
 const ENTRY_BYTES: usize = size_of::<(Str, Traced)>();
@@ -62,7 +62,7 @@ impl Dict {
     }
 
     pub(super) fn standing_for(run: &Run<'_>, map: Arc<Node>) -> Result<Self> {
-        let element = if map.spelling().is_string_map { Element::Str } else { Element::Any };
+        let element = if map.annotation() == Some(&GoType::StringMap) { Element::Str } else { Element::Any };
         Self::keep(run, Contents::new(element, false, Some(map)))
     }
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::{Dict, Element, List, Str, Traced, Value};
 use crate::budget::NODE_BYTES;
 use crate::report::Result;
-use crate::template::format;
 use crate::template::run::Run;
 use crate::template::time::Time;
 use crate::template::trace::{self, Lineage, Members, Provenance, Site, Stamps, Taint, Trace};
-use crate::value::{Map, Node, Text, Value as Tree};
+use crate::template::{GoType, format};
+use crate::value::{Map, Node, Secrecy, Text, Value as Tree};
 
 /// It takes no time for a map, however large, and shares text.
 pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> {
@@ -23,7 +23,7 @@ pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> 
         Tree::Uint(number) => Value::Uint(*number),
         Tree::Float(number) => Value::Float(*number),
         Tree::Text(text)
-            if node.spelling().is_time
+            if node.annotation() == Some(&GoType::Time)
                 && let Some(time) = Time::from_yaml(text) =>
         {
             Value::Time(Rc::new(time))
@@ -41,8 +41,10 @@ pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> 
         true => Lineage { taint: Taint::of(node), values: own, ..Lineage::NONE },
         false => Lineage::NONE,
     };
+    let key_lineage = if node.has_secret_key() { Taint::SECRET.into() } else { Lineage::NONE };
     run.note_lineage(lineage);
-    Ok(Traced { value, trace: Trace::of(Provenance::Copied(original, own), lineage) })
+    run.note_lineage(key_lineage);
+    Ok(Traced { value, trace: Trace { lineage, key_lineage, provenance: Provenance::Copied(original, own) } })
 }
 
 /// A stamped tree. What the template did not change keeps its origin, and the rest has that of the action that set it.
@@ -79,7 +81,7 @@ impl Exporter<'_> {
             (_, None) => value.into(),
         };
         if matches!(item.value, Value::Time(_)) {
-            node.respell(|spelling| spelling.is_time = true);
+            node.annotate(GoType::Time);
         }
         Ok(lineage.taint.mark(node))
     }
@@ -112,7 +114,11 @@ impl Exporter<'_> {
             }
             for (key, item) in entries.iter() {
                 let node = exporter.node(item, lineage, changed_at.as_ref().or(site))?;
-                map.insert(String::from_utf8_lossy(key).into(), node);
+                let has_secret_key = (item.trace.key_lineage.taint | lineage.taint).secrecy == Secrecy::Secret;
+                map.insert(
+                    String::from_utf8_lossy(key).into(),
+                    if has_secret_key { node.with_secret_key() } else { node },
+                );
             }
             Ok(Tree::Map(map))
         })

@@ -58,17 +58,22 @@ impl<'a> Layout<'a> {
         site_at(self.spans, self.start(node).min(self.text.len().saturating_sub(1)))
     }
 
-    /// The taint of the start of a node's key.
-    pub fn key_taint(&self, node: &Node) -> Taint {
+    /// The taint of a node's key, which may be in quotes or be an alias.
+    pub fn key_taint(&self, key: &str, node: &Node) -> Taint {
         let start = self.start(node);
-        self.taint_in(start..start + 1)
+        let rest = &self.text[start..];
+        if let Some((_, name)) = rest.starts_with('*').then(|| names_after('*', rest).next()).flatten() {
+            return self.anchors.get(name).copied().unwrap_or_default();
+        }
+        // Escapes, a tag or an anchor make a key longer in the text, so it is taken to reach to the next colon.
+        let written = if rest.starts_with(key) { key.len() } else { self.to_colon(start, key.len()) };
+        self.taint_in(start..start + written.max(1))
     }
 
-    /// Whether a secret went into a node's key. A key that only stands under a secret condition, or in a secret map,
-    /// holds none.
-    pub fn is_made_of_secret(&self, key: &str, node: &Node) -> bool {
-        let start = self.start(node);
-        self.taint_in(start..start + key.len()).secrecy == Secrecy::Secret
+    /// The distance from `start` to the first colon past `least`, within one node's text.
+    fn to_colon(&self, start: usize, least: usize) -> usize {
+        let own = &self.text.as_bytes()[start..self.next_start(start)];
+        own.iter().skip(least).position(|byte| *byte == b':').map_or(own.len(), |distance| least + distance)
     }
 
     /// The taint of a leaf's key and value.
@@ -95,8 +100,17 @@ impl<'a> Layout<'a> {
 
     /// Whether any text of the node that holds a place is secret.
     pub fn is_secret_at(&self, offset: usize) -> bool {
+        self.taint_at(offset).is_secret()
+    }
+
+    /// As [`Self::is_secret_at`], where a secret went into that text and did not only choose it.
+    pub fn spells_secret_at(&self, offset: usize) -> bool {
+        self.taint_at(offset).secrecy == Secrecy::Secret
+    }
+
+    fn taint_at(&self, offset: usize) -> Taint {
         let earlier = &self.starts[..self.starts.partition_point(|(_, start)| *start <= offset)];
-        self.taint_in(earlier.last().map_or(0, |(_, start)| *start)..self.next_start(offset)).is_secret()
+        self.taint_in(earlier.last().map_or(0, |(_, start)| *start)..self.next_start(offset))
     }
 
     fn start(&self, node: &Node) -> usize {

@@ -6,7 +6,7 @@ use crate::dialect::Dialect;
 use crate::project::objects::{embedded, fields};
 use crate::report::{Mark, Place, Result, WarningCode};
 use crate::value::{Document, Node, Stamp, parse_pointer};
-use crate::yaml;
+use crate::yaml::{self, Draft, Spelled};
 
 impl Build<'_, '_> {
     pub(super) fn add_inline_values(&mut self) -> Result<()> {
@@ -33,7 +33,7 @@ impl Build<'_, '_> {
 
 /// Reads the string as Helm reads a file, with the lines of the file that holds it.
 fn read(text: &Node, dialect: Dialect, budget: &Budget) -> Result<Document> {
-    if let Some(draft) = text.spelling().draft.as_ref().filter(|draft| draft.node.value.is_null()) {
+    if let Some(draft) = text.annotation::<Draft>().filter(|draft| draft.node.value.is_null()) {
         fields::check_one(&draft.node)?;
     }
     let first_line = text.spelling().offset.map_or(0, |offset| offset.line);
@@ -46,7 +46,7 @@ fn read(text: &Node, dialect: Dialect, budget: &Budget) -> Result<Document> {
         .with_place(place)
     })?;
     budget.charge_stamping(parsed.nodes)?;
-    let root = match &text.spelling().draft {
+    let root = match text.annotation::<Draft>() {
         Some(draft) if draft.node == parsed.root => draft.node.clone(),
         Some(_) if parsed.pieces.is_empty() => embedded::values(text, budget)?,
         _ => stamped(&parsed.root, text, &Stamp::like(text)),

@@ -6,7 +6,7 @@ use super::Set;
 use super::render::Style;
 use crate::project::objects::fields;
 use crate::report::Result;
-use crate::template::{Data, Input, MissingKey, Text};
+use crate::template::{Data, GoType, Input, MissingKey, Text};
 use crate::value::{Node, Value};
 
 impl Set<'_, '_> {
@@ -91,6 +91,6 @@ pub(super) fn as_decoded(node: &Node) -> Node {
 
 /// Makes a map Go's `map[string]string`, in which a missing key gives "".
 pub(super) fn of_strings(mut map: Node) -> Node {
-    map.respell(|spelling| spelling.is_string_map = true);
+    map.annotate(GoType::StringMap);
     map
 }

@@ -3,11 +3,11 @@
 use super::Set;
 use crate::dialect::Typing;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{embedded, stop_if_fatal};
+use crate::project::objects::{DeferredError, embedded, stop_if_fatal};
 use crate::report::{Error, Mark, Result};
 use crate::template::{Data, Input, MissingKey, Rendered, Text};
-use crate::value::{Document, Draft, Node, Stamp, Value};
-use crate::yaml::{self, Holder};
+use crate::value::{Document, Node, Stamp, Value};
+use crate::yaml::{self, Draft, Holder, Spelled};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -92,11 +92,11 @@ impl Set<'_, '_> {
             Err(error) => {
                 stop_if_fatal(&error, budget)?;
                 let mut unreadable = node.sibling(Value::Null);
-                unreadable.doubt(self.with_hint(error, &rendered));
+                unreadable.defer_error(self.with_hint(error, &rendered));
                 unreadable
             }
         };
-        text.respell(|spelling| spelling.draft = Some(Draft { node: draft, variables: Vec::new() }));
+        text.annotate(Draft::of_tree(draft));
         Ok(text)
     }
 
@@ -121,7 +121,7 @@ impl Set<'_, '_> {
         let parsed = rendered.read(budget, |text| yaml::read_any(text, Typing::Helm, budget))?;
         let mut patch = indented(&parsed.root, text);
         self.draft_values(&mut patch, &yaml::read_held(rendered.text(), &holder, budget)?, &rendered, text)?;
-        Ok(patch.raised())
+        Ok(patch)
     }
 
     /// Gives drafts to the `values` blocks in a patch. `spelled` is the same tree with the lines of the rendered text.
@@ -138,7 +138,7 @@ impl Set<'_, '_> {
                 self.draft_values(held, spelled, rendered, template)?;
             } else if let Ok(values) = embedded::values(spelled, budget) {
                 let node = indented(&rendered.read(budget, |_| Ok(Document::new(values)))?.root, template);
-                held.respell(|spelling| spelling.draft = Some(Draft { node, variables: Vec::new() }));
+                held.annotate(Draft::of_tree(node));
             }
         }
         Ok(())
@@ -175,7 +175,6 @@ fn is_template(node: &Node) -> bool {
 /// The rendered string, with the history of its template.
 fn in_place_of(template: &Node, rendered: &Rendered) -> Node {
     let mut text = rendered.field(template);
-    text.respell(|spelling| *spelling = Default::default());
     for older in template.overrode().iter().rev() {
         text.shadow(older.clone());
     }
