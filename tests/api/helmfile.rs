@@ -207,3 +207,33 @@ async fn a_helmfile_reads_the_same_as_people_save_it() {
     let files = json!({"helmfile.yaml.gotmpl": helmfile, "env.hcl": hcl});
     assert_eq!(service.merge(json!({"files": files, "helmfile": ".", "release": "app"})).await.ok()["text"], "a\n");
 }
+
+#[test]
+fn the_log_says_why_a_release_or_a_file_is_skipped() {
+    let helmfile = [
+        "environments: {prod: {values: [{shop: {enabled: false}, token: hunter2}]}}",
+        "---",
+        "helmfiles: [other.yaml]",
+        "releases:",
+        "- {name: app, chart: repo/app, values: [absent.yaml], missingFileHandler: Info}",
+        "- {name: removed, chart: repo/app, installed: false}",
+        "- {name: shop, chart: repo/app, condition: shop.enabled}",
+        "- {name: unselected, chart: repo/app}",
+    ];
+    let project = folder(&[("helmfile.yaml", &helmfile.join("\n")), ("other.yaml", "environments: {dev: {}}")]);
+    let mut releases = valuesd();
+    releases.current_dir(project.path());
+    releases.args(["releases", "-v", "--helmfile=helmfile.yaml", "-e=prod", "-l=name!=unselected", "--with-values"]);
+    let log = String::from_utf8(releases.output().unwrap().stderr).unwrap();
+    for line in [
+        "loading helmfile.yaml for the environment prod",
+        "skipping other.yaml, since it lacks the environment prod",
+        "skipping absent.yaml, since there is no file",
+        "helmfile.yaml:6, since it is not `installed`",
+        "helmfile.yaml:7, since its condition is not true",
+        "helmfile.yaml:8, since no selector matches it",
+    ] {
+        assert!(log.contains(line), "no {line:?} in {log}");
+    }
+    assert!(!log.contains("hunter2"), "{log}");
+}

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::deployment::Helmfile;
+use super::errors::reached_through;
 use super::field::{fault, text_of};
+use super::loaded::Helmfile;
 use super::reader::Reader;
 use crate::fold::Assignment;
 use crate::overrides::SetKind;
@@ -19,9 +20,7 @@ struct Flag<'a> {
 
 pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>) -> Result<()> {
     let defaults = &helmfile.state.helm_defaults;
-    if let Some(flag) =
-        [&defaults.sync_args, &defaults.template_args].into_iter().flat_map(|args| value_flags(args)).next()
-    {
+    if let Some(flag) = value_flags(&defaults.sync_args).first().or(value_flags(&defaults.template_args).first()) {
         let detail =
             "values in `syncArgs` or `templateArgs` reach only some commands, and are not implemented; use `args`";
         return Err(fault(flag.origin, detail));
@@ -29,7 +28,7 @@ pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>)
     for Flag { name, value, origin } in value_flags(&defaults.args) {
         let read = |location| {
             let file = reader.locate(location, &helmfile.working_folder).and_then(|path| path.read(reader.budget()));
-            file.map_err(|error| super::reached_through(error, [origin]))
+            file.map_err(|error| reached_through(error, [origin]))
         };
         let kind = match name {
             "--set" => SetKind::Typed,

@@ -1,15 +1,15 @@
 //! The items of `environments`, `helmfiles` and `repositories`, and `helmDefaults`.
 
-use super::field::{Entry, Field, fault, text_of};
+use super::field::{Field, ValuesItem, fault, text_of};
 use super::{known, spec};
 use crate::report::Result;
 use crate::value::Node;
 
 #[derive(Default)]
 pub(super) struct EnvironmentSpec {
-    pub defaults: Vec<Entry>,
-    pub values: Vec<Entry>,
-    pub secrets: Vec<Entry>,
+    pub defaults: Vec<ValuesItem>,
+    pub values: Vec<ValuesItem>,
+    pub secrets: Vec<ValuesItem>,
     pub kube_context: Option<Node>,
     pub missing_file_handler: Option<Node>,
     pub ignores_missing_branch: Option<bool>,
@@ -56,7 +56,7 @@ pub(super) struct Nested {
     /// An empty list differs from none: it cancels the parent's.
     pub selectors: Option<Vec<Node>>,
     pub inherits_selectors: bool,
-    pub values: Vec<Entry>,
+    pub values: Vec<ValuesItem>,
     /// A later helmfile's `inherits`.
     pub inherits: Option<Node>,
 }

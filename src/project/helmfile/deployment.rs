@@ -3,46 +3,18 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::environment::Environment;
-use super::field::{self, fault, text_of};
+use super::errors::ends_request;
+use super::field::{self, fault, line_of, text_of};
 use super::heading::{Heading, Scope};
 use super::inherit;
+use super::loaded::Helmfile;
 use super::lock::Lock;
 use super::reader::Reader;
 use super::spec::Spec;
-use super::state::State;
 use crate::dialect::Typing;
 use crate::project::selector::Selectors;
-use crate::report::{Error, Result, Warning, excerpt};
-use crate::source::SourcePath;
+use crate::report::{Error, Result, excerpt};
 use crate::value::{Node, Value};
-
-/// A helmfile, loaded.
-pub(super) struct Helmfile {
-    pub path: SourcePath,
-    pub directory: SourcePath,
-    /// Where helmfile's process is while it reads this file, and so where secret references and Helm's flags start.
-    pub working_folder: SourcePath,
-    /// The items of `helmfiles` that led here.
-    pub chain: Vec<Node>,
-    pub state: State,
-    pub environment: Environment,
-    /// `.Values`.
-    pub values: Node,
-    pub warnings: Vec<Warning>,
-}
-
-impl Helmfile {
-    /// The namespace that overrides those of its releases, or nothing.
-    pub fn namespace<'a>(&'a self, reader: &Reader<'a>) -> &'a str {
-        self.state.namespace.as_ref().and_then(|node| node.value.as_str()).unwrap_or(reader.namespace)
-    }
-
-    pub fn kube_context<'a>(&'a self, reader: &Reader<'a>) -> &'a str {
-        let own = self.state.kube_context.as_ref().and_then(|node| node.value.as_str());
-        own.unwrap_or_else(|| reader.variable("HELMFILE_KUBE_CONTEXT"))
-    }
-}
 
 /// A release that would be deployed.
 pub(super) struct Deployment {
@@ -87,6 +59,7 @@ impl<'a> Selection<'a> {
         }
         let mut deployed = declared.deployed(helmfile, reader);
         if !self.selectors.matches(&deployed.labels) {
+            tracing::debug!("skipping the release at {}, since no selector matches it", line_of(&spec.origin));
             return Ok(());
         }
         let is_wanted = is_wanted(&spec, Scope::new(reader, helmfile, &declared));
@@ -133,7 +106,7 @@ impl<'a> Selection<'a> {
 fn keep_fault<T>(outcome: Result<T>, spec: &mut Spec) -> Result<Option<T>> {
     match outcome {
         Ok(value) => Ok(Some(value)),
-        Err(error) if super::ends_request(&error) => Err(error),
+        Err(error) if ends_request(&error) => Err(error),
         Err(error) => {
             spec.fault.get_or_insert(error);
             Ok(None)
@@ -147,20 +120,25 @@ fn is_wanted(spec: &Spec, mut scope: Scope<'_>) -> Result<bool> {
         None => spec.installed.get().unwrap_or(true),
     };
     if !is_installed {
+        tracing::debug!("skipping the release at {}, since it is not `installed`", line_of(&spec.origin));
         return Ok(false);
     }
-    match (spec.condition_template.get(), &spec.condition) {
-        (Some(template), _) => templated_flag(&template, &mut scope),
-        (None, Some(condition)) => holds(condition, &scope.helmfile.values),
-        (None, None) => Ok(true),
+    let is_enabled = match (spec.condition_template.get(), &spec.condition) {
+        (Some(template), _) => templated_flag(&template, &mut scope)?,
+        (None, Some(condition)) => holds(condition, &scope.helmfile.values)?,
+        (None, None) => true,
+    };
+    if !is_enabled {
+        tracing::debug!("skipping the release at {}, since its condition is not true", line_of(&spec.origin));
     }
+    Ok(is_enabled)
 }
 
 fn templated_flag(template: &Node, scope: &mut Scope<'_>) -> Result<bool> {
     let rendered = scope.field(template)?;
     let refusal = || fault(template, "this must render to true or false");
     let read = crate::yaml::read_any(text_of(Some(&rendered)), Typing::Helmfile, scope.reader.budget());
-    let value = read.map_err(|error: Error| if super::ends_request(&error) { error } else { refusal() })?.root.value;
+    let value = read.map_err(|error: Error| if ends_request(&error) { error } else { refusal() })?.root.value;
     if value.is_null() { Ok(false) } else { field::flag(&value).ok_or_else(refusal) }
 }
 

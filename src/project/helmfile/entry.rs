@@ -10,7 +10,7 @@ use crate::text;
 
 const USUAL_NAMES: [&str; 3] = ["helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"];
 
-pub(super) struct Entries {
+pub(super) struct TopHelmfiles {
     /// Where the user would run helmfile.
     pub working_folder: SourcePath,
     pub files: Vec<SourcePath>,
@@ -23,8 +23,8 @@ impl Reader<'_> {
     ///
     /// `helmfile -f FOLDER` takes every YAML file there for a helmfile, and fails on a repository's other files.
     /// Such a folder is read as plain `helmfile` reads it, by the usual names.
-    pub fn entries(&self, entry: &SourcePath) -> Result<Entries> {
-        let mut entries = Entries { working_folder: entry.top(), files: Vec::new(), beside: Vec::new() };
+    pub fn entries(&self, entry: &SourcePath) -> Result<TopHelmfiles> {
+        let mut entries = TopHelmfiles { working_folder: entry.top(), files: Vec::new(), beside: Vec::new() };
         if entry.kind(self.budget())? == Some(EntryKind::Directory) {
             for path in USUAL_NAMES.map(|name| entry.join(name)) {
                 if path.kind(self.budget())?.is_some() {
@@ -61,10 +61,17 @@ impl Reader<'_> {
             let text = file.text().unwrap_or_default();
             let keys: Vec<&str> = parts::top_keys(&text).collect();
             if keys.is_empty() || !keys.iter().all(|key| known::is_among(known::TOP_LEVEL, key)) {
+                tracing::debug!(
+                    "taking only the usual names in {}, since {} is no helmfile",
+                    folder.label(),
+                    file.label
+                );
                 return Ok(Vec::new());
             }
             if keys.iter().any(|key| leads_to_releases(key)) {
                 found.push(path);
+            } else {
+                tracing::debug!("skipping {}, since it has no `releases`, `helmfiles` or `bases`", file.label);
             }
         }
         Ok(found)
@@ -79,7 +86,6 @@ pub(super) fn working_folder(files: &[SourcePath], current: &SourcePath) -> Sour
     }
 }
 
-/// Whether a name fits `*.y*ml` or `*.y*ml.gotmpl`.
 /// Whether [`Reader::entries`] would find a project in this folder, and not only other YAML.
 pub(crate) fn holds_helmfile(directory: &str, files: &dyn Folder, budget: &Budget) -> Result<bool> {
     for entry in files.list(directory, budget)? {
@@ -100,6 +106,7 @@ fn leads_to_releases(key: &str) -> bool {
     matches!(key, "releases" | "helmfiles" | "bases")
 }
 
+/// Whether a name fits `*.y*ml` or `*.y*ml.gotmpl`.
 fn is_yaml(name: &str) -> bool {
     let name = name.strip_suffix(".gotmpl").unwrap_or(name);
     name.strip_suffix("ml").is_some_and(|stem| stem.contains(".y"))

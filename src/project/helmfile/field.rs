@@ -35,7 +35,7 @@ pub(super) struct Field<'a> {
 
 /// An item of a `values` or `secrets` list: a location, or the values themselves.
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(super) struct ValuesItem {
     pub node: Node,
     part_warnings: Arc<[Warning]>,
 }
@@ -43,6 +43,12 @@ pub(super) struct Entry {
 /// The text of a field that may be absent.
 pub(super) fn text_of(node: Option<&Node>) -> &str {
     node.and_then(|node| node.value.as_str()).unwrap_or_default()
+}
+
+/// `FILE:LINE`, for the log. What the line says may have been rendered from a secret.
+pub(super) fn line_of(node: &Node) -> String {
+    let place = node.place();
+    format!("{}:{}", place.source.unwrap_or_default(), place.line.unwrap_or_default())
 }
 
 impl<'a> Field<'a> {
@@ -123,14 +129,14 @@ impl<'a> Field<'a> {
     }
 
     /// A `values` or `secrets` list. Its faults wait until it is used.
-    pub fn entries(self) -> Result<Vec<Entry>> {
+    pub fn entries(self) -> Result<Vec<ValuesItem>> {
         let items = self.node.value.as_list();
         if items.is_none() && !self.is_null() {
             return Err(self.expected("a list"));
         }
         let items = items.unwrap_or_default();
         self.budget.nodes(items.len())?;
-        let entry = |node: &Node| Entry { node: node.clone(), part_warnings: Arc::clone(&self.part.warnings) };
+        let entry = |node: &Node| ValuesItem { node: node.clone(), part_warnings: Arc::clone(&self.part.warnings) };
         Ok(items.iter().map(entry).collect())
     }
 
@@ -152,7 +158,7 @@ pub(super) fn flag(value: &Value) -> Option<bool> {
     }
 }
 
-impl Entry {
+impl ValuesItem {
     pub fn neither_path_nor_map(&self) -> Error {
         fault(&self.node, format!("an item of this list is a path or a map, and this is {}", self.node.value.kind()))
     }

@@ -1,5 +1,6 @@
 //! From a location in a helmfile to the files that it names, and `missingFileHandler`.
 
+use super::errors::reached_through;
 use super::field::{fault, text_of};
 use super::reader::Reader;
 use crate::report::{Error, Result, Warning, WarningCode};
@@ -40,7 +41,7 @@ impl Reader<'_> {
         missing: Missing<'_>,
         warnings: &mut Vec<Warning>,
     ) -> Result<Vec<SourcePath>> {
-        let through = |error| super::reached_through(error, [named]);
+        let through = |error| reached_through(error, [named]);
         let path = match self.locate(location, directory) {
             Err(error) if missing.ignores_branch && error.lacks_revision() => None,
             located => Some(located.map_err(through)?),
@@ -52,7 +53,10 @@ impl Reader<'_> {
         if !found.is_empty() {
             return Ok(found);
         }
-        let label = path.filter(|_| !named.is_secret()).map_or_else(|| "this location".to_owned(), |path| path.label());
+        let label = match path {
+            Some(path) if !named.is_secret() => path.label(),
+            _ => "this location".to_owned(),
+        };
         match (missing.handler, text_of(missing.handler)) {
             (None, _) | (_, "Error") => {
                 let detail = format!("there is no file at {label}; create it, or set missingFileHandler to Warn");
@@ -65,13 +69,15 @@ impl Reader<'_> {
             (_, "Info" | "Debug") => {}
             (Some(other), _) => return Err(fault(other, "`missingFileHandler` is Error, Warn, Info or Debug")),
         }
-        Ok(found)
+        tracing::debug!("skipping {label}, since there is no file, which `missingFileHandler` allows");
+        Ok(Vec::new())
     }
 
     fn matches(&self, path: &SourcePath, location: &str) -> Result<Vec<SourcePath>> {
         let is_glob = !is_remote(location) && location.contains(['*', '?', '[']);
         if !is_glob {
-            return Ok(path.kind(self.budget())?.map(|_| path.clone()).into_iter().collect());
+            let exists = path.kind(self.budget())?.is_some();
+            return Ok(if exists { vec![path.clone()] } else { Vec::new() });
         }
         let found = glob::matches_in_project(path.path(), path.folder(), self.budget());
         Ok(match found.map_err(|error| error.in_source(&path.label()))? {

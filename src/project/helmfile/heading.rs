@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::deployment::Helmfile;
 use super::field::{fault, text_of};
+use super::loaded::Helmfile;
 use super::reader::Reader;
 use super::spec::Spec;
 use crate::project::selector::add_built_in_labels;

@@ -1,5 +1,6 @@
 //! `inherit` and `defaultInherit`: a release on top of its templates.
 
+use super::errors::listed;
 use super::field::{fault, text_of};
 use super::spec::{Inherit, Spec};
 use super::state::State;
@@ -7,12 +8,12 @@ use crate::budget::Budget;
 use crate::report::{Result, excerpt};
 use crate::value::Node;
 
-/// The release with all that it inherits. Call it in the order of the releases: see [`super::spec::Pointer`].
+/// The release with all that it inherits. Call it in the order of the releases: see [`super::spec::SharedField`].
 pub(super) fn resolve(mut release: Spec, state: &State, budget: &Budget) -> Result<Spec> {
     if !state.default_inherit.is_empty() {
         release.inherit = with_defaults(&release.inherit, &state.default_inherit);
     }
-    let mut merged = Lineage { state, budget, path: Vec::new() }.merge(release)?;
+    let mut merged = Inheritance { state, budget, path: Vec::new() }.merge(release)?;
     merged.installed.detach();
     merged.installed_template.detach();
     merged.condition_template.detach();
@@ -35,14 +36,14 @@ fn with_defaults(own: &[Inherit], defaults: &[Node]) -> Vec<Inherit> {
     all
 }
 
-struct Lineage<'a> {
+struct Inheritance<'a> {
     state: &'a State,
     budget: &'a Budget,
     /// The templates that are being merged, outermost first.
     path: Vec<String>,
 }
 
-impl Lineage<'_> {
+impl Inheritance<'_> {
     fn merge(&mut self, spec: Spec) -> Result<Spec> {
         // helmfile gives up on all of a release's templates at one that has no name.
         if spec.inherit.is_empty() || spec.inherit.iter().any(|inherit| inherit.template.is_none()) {
@@ -64,7 +65,7 @@ impl Lineage<'_> {
     fn template(&mut self, named: &Node) -> Result<Spec> {
         let name = text_of(Some(named)).trim();
         let Some(template) = self.state.templates.get(name) else {
-            let known = super::listed(self.state.templates.keys());
+            let known = listed(self.state.templates.keys());
             return Err(fault(named, format!("there is no template `{}`; the templates are: {known}", excerpt(name))));
         };
         if self.path.iter().any(|outer| outer == name) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::environment::{Environment, EnvironmentKey};
+use super::errors::reached_through;
 use super::field::{Field, Part, fault, text_of};
 use super::merges::{Identity, Merges, Rule};
 use super::parts;
@@ -75,7 +76,9 @@ impl<'a> Loading<'a> {
         for (text, first_line) in parts::split(&text) {
             // What is given goes over the values of the parts above, but under this part's own.
             let mut context = environment.copied(&mut self.merges);
-            if let Some(given) = given.filter(|_| Identity::of(&environment.values) != last_context) {
+            if let Some(given) = given
+                && Identity::of(&environment.values) != last_context
+            {
                 let values = self.merges.merge(&context.values, &given.values, Rule::Sparse)?;
                 context.values = self.merges.copy(&values);
             }
@@ -101,7 +104,7 @@ impl<'a> Loading<'a> {
         self.reader.prefetch(&part.bases);
         let mut state = State::default();
         for named in &part.bases {
-            let base = self.base(named, context, directory).map_err(|error| super::reached_through(error, [named]))?;
+            let base = self.base(named, context, directory).map_err(|error| reached_through(error, [named]))?;
             state.add_layer(base);
         }
         state.add_layer(part);
@@ -111,6 +114,7 @@ impl<'a> Loading<'a> {
     /// A base's own paths start at the helmfile that names it, and no base sees the values of another.
     fn base(&mut self, named: &Node, context: &Environment, directory: &SourcePath) -> Result<State> {
         let path = self.reader.locate(text_of(Some(named)), directory)?;
+        tracing::debug!("loading the base {}", path.label());
         let file = path.read(self.reader.budget())?;
         let text = helmfile_text(&file)?;
         let mut state = State::default();
@@ -144,13 +148,15 @@ impl<'a> Loading<'a> {
         let is_template =
             file.path.name().ends_with(".gotmpl") || self.reader.variable("HELMFILE_RENDER_YAML") == "true";
         let has_actions = text.contains("{{");
-        let rendered_in = (is_template && has_actions).then(|| (directory.clone(), context.key()));
+        let needs_rendering = is_template && has_actions;
+        let rendered_in = needs_rendering.then(|| (directory.clone(), context.key()));
         let key = (file.path.clone(), first_line, rendered_in);
         if let Some(part) = self.parts.get(&key) {
             return State::read(Field::of(part, budget));
         }
         self.files.insert(file.path.clone());
-        let part = if key.2.is_some() {
+        let part = if needs_rendering {
+            tracing::debug!("rendering {} from line {first_line}", file.label);
             Arc::new(self.render(file, text, first_line, context, directory)?)
         } else {
             let manner = format!("a helmfile, from line {first_line}");

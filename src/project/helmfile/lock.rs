@@ -1,8 +1,8 @@
 //! `helmfile.lock`, which pins the versions of charts from repositories.
 
-use super::deployment::Helmfile;
 use super::field::text_of;
 use super::heading::Heading;
+use super::loaded::Helmfile;
 use super::state::State;
 use crate::budget::Budget;
 use crate::dialect::Typing;
@@ -31,6 +31,7 @@ impl Lock {
         if path.kind(budget)?.is_none() {
             return Ok(None);
         }
+        tracing::debug!("taking chart versions from {}", path.label());
         let file = path.read(budget)?;
         let document = crate::yaml::read_first(&file.text()?, Typing::Verbatim, budget);
         let root = document.map_err(|error| error.in_source(&file.label))?.root;
@@ -45,8 +46,10 @@ impl Lock {
         });
         let Some((_, chart)) = from_repository else { return Ok(heading.version.clone()) };
         let range = Range::parse(if heading.version.is_empty() { "*" } else { &heading.version });
-        let allows =
-            |text: &&str| Version::parse(text).zip(range.as_ref()).is_some_and(|(one, all)| all.contains(&one));
+        let allows = |text: &&str| match (&range, Version::parse(text)) {
+            (Some(range), Some(version)) => range.contains(&version),
+            _ => false,
+        };
         let locked = self.dependencies.iter().filter(|dependency| text_of(dependency.get("name")) == chart);
         let version = locked.map(|dependency| text_of(dependency.get("version"))).find(allows);
         version.map(str::to_owned).ok_or_else(|| {

@@ -1,7 +1,12 @@
 //! A helmfile project, as helmfile 1.5 reads it.
 //!
-//! [`walk`] follows `helmfiles`, and [`loading`] turns each file's parts and bases into a [`state::State`] with its
-//! environment. [`deployment`] then lists the releases, and only [`supply`] reads or renders a release's values.
+//! [`walk`] follows `helmfiles` from the entry. For each file, [`loading`] adds its parts and bases up to a
+//! [`State`](state::State), which holds what is declared, and an [`Environment`](environment::Environment), which holds
+//! the state values. Together they are a [`Helmfile`](loaded::Helmfile).
+//!
+//! A release as it is written is a [`Spec`](spec::Spec). If it is selected and installed, it becomes a [`Deployment`],
+//! with all that it inherits. Only [`supply`] reads or renders its values, and only when they are asked for. Every step
+//! reaches files and templates through the [`Reader`].
 
 mod arguments;
 mod chart;
@@ -9,11 +14,13 @@ mod declarations;
 mod deployment;
 mod entry;
 mod environment;
+mod errors;
 mod field;
 mod files;
 mod heading;
 mod inherit;
 mod known;
+mod loaded;
 mod loading;
 mod lock;
 mod merges;
@@ -27,6 +34,7 @@ mod supply;
 mod walk;
 
 use self::deployment::Deployment;
+use self::errors::{listed, reached_through};
 pub(super) use self::known::is_top_level_key;
 use self::reader::Reader;
 use self::walk::Found;
@@ -35,11 +43,7 @@ pub(crate) use entry::holds_helmfile;
 
 use super::{ChartLocation, Options, Project, Release, Supply};
 use crate::inputs::Inputs;
-use crate::report::{Error, ErrorCode, Result, excerpt};
-use crate::value::Node;
-
-/// A message lists no more names than this.
-const MOST_LISTED: usize = 50;
+use crate::report::{Error, ErrorCode, Result};
 
 struct HelmfileProject<'a> {
     reader: Reader<'a>,
@@ -128,28 +132,4 @@ fn within(deployment: &Deployment, error: Error) -> Error {
     let is_elsewhere = error.place().source != spec.origin.place().source;
     let error = if is_elsewhere { reached_through(error, [&spec.origin]) } else { error };
     reached_through(error, &helmfile.chain)
-}
-
-/// Adds the lines that led to an error. `chain` starts with the outermost, and the message with the innermost.
-fn reached_through<'a>(error: Error, chain: impl IntoIterator<Item = &'a Node>) -> Error {
-    let places: Vec<_> = chain.into_iter().map(Node::place).collect();
-    places.iter().rev().fold(error, |error, place| {
-        let (Some(source), Some(line)) = (&place.source, place.line) else { return error };
-        error.map_detail(|detail| format!("{detail} (from {source}:{line})"))
-    })
-}
-
-/// helmfile needs all its remote parts, so one that takes too long ends the request too.
-fn ends_request(error: &Error) -> bool {
-    error.ends_request() || error.code() == ErrorCode::Timeout
-}
-
-fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<String> = names.by_ref().take(MOST_LISTED).map(|name| excerpt(name.as_ref()).to_string()).collect();
-    match names.count() {
-        0 if shown.is_empty() => "none".to_owned(),
-        0 => shown.join(", "),
-        more => format!("{}, and {more} more", shown.join(", ")),
-    }
 }

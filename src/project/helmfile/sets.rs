@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::errors::reached_through;
 use super::field::{fault, text_of};
 use super::heading::Scope;
 use super::spec::{SetEntry, Spec};
@@ -55,10 +56,12 @@ fn assignment(entry: &SetEntry, kind: SetKind, scope: &Scope<'_>) -> Result<Opti
         let value = expand(value)?;
         return Ok(Some(flag(kind, entry, &printed(&value), value.clone())));
     }
-    if let Some(named) = entry.file.as_ref().filter(|_| kind == SetKind::Typed) {
+    if let Some(named) = &entry.file
+        && kind == SetKind::Typed
+    {
         let path = scope.reader.locate(text_of(Some(named)), directory);
         let file = path.and_then(|path| path.read(scope.reader.budget()));
-        let file = file.map_err(|error| super::reached_through(error, [named]))?;
+        let file = file.map_err(|error| reached_through(error, [named]))?;
         let files = BTreeMap::from([(FILE.to_owned(), file)]);
         return Ok(Some(Assignment { files, ..flag(SetKind::File, entry, FILE, named.clone()) }));
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::field::{Entry, Field};
+use super::errors::ends_request;
+use super::field::{Field, ValuesItem};
 use super::known;
 use crate::report::{Error, Result, Warning};
 use crate::value::Node;
@@ -20,17 +21,17 @@ pub(super) struct Spec {
     pub condition: Option<Node>,
     pub path_prefix: Option<Node>,
     pub labels: BTreeMap<String, Node>,
-    pub installed: Pointer<bool>,
-    pub installed_template: Pointer<Node>,
-    pub condition_template: Pointer<Node>,
-    pub missing_file_handler: Pointer<Node>,
+    pub installed: SharedField<bool>,
+    pub installed_template: SharedField<Node>,
+    pub condition_template: SharedField<Node>,
+    pub missing_file_handler: SharedField<Node>,
     pub ignores_missing_branch: Option<bool>,
     pub devel: Option<bool>,
     pub skip_deps: Option<bool>,
     pub skips_schemas: bool,
-    pub values: Vec<Entry>,
-    pub values_template: Vec<Entry>,
-    pub secrets: Vec<Entry>,
+    pub values: Vec<ValuesItem>,
+    pub values_template: Vec<ValuesItem>,
+    pub secrets: Vec<ValuesItem>,
     pub set: Vec<SetEntry>,
     pub set_template: Vec<SetEntry>,
     pub set_string: Vec<SetEntry>,
@@ -61,9 +62,9 @@ pub(super) struct Inherit {
 /// A field that helmfile holds by pointer. A release that overrides it writes into the template that it inherits,
 /// and so into the later releases that inherit that template too.
 #[derive(Clone, Default)]
-pub(super) struct Pointer<T>(Option<Arc<Mutex<T>>>);
+pub(super) struct SharedField<T>(Option<Arc<Mutex<T>>>);
 
-impl<T: Clone> Pointer<T> {
+impl<T: Clone> SharedField<T> {
     fn new(value: Option<T>) -> Self {
         Self(value.map(|value| Arc::new(Mutex::new(value))))
     }
@@ -94,8 +95,9 @@ impl Spec {
         let mut spec = Self { origin: map.node.clone(), ..Self::default() };
         for (key, field) in map.fields()? {
             match spec.read_field(key, field) {
-                Err(error) if super::ends_request(&error) => return Err(error),
-                outcome => spec.fault = spec.fault.or(outcome.err()),
+                Err(error) if ends_request(&error) => return Err(error),
+                Err(error) if spec.fault.is_none() => spec.fault = Some(error),
+                _ => {}
             }
         }
         Ok(spec)
@@ -111,10 +113,10 @@ impl Spec {
             "condition" => self.condition = field.filled()?,
             "valuesPathPrefix" => self.path_prefix = field.filled()?,
             "labels" => self.labels = field.map(Field::text)?,
-            "installed" => self.installed = Pointer::new(field.flag()?),
-            "installedTemplate" => self.installed_template = text_pointer(field)?,
-            "conditionTemplate" => self.condition_template = text_pointer(field)?,
-            "missingFileHandler" => self.missing_file_handler = text_pointer(field)?,
+            "installed" => self.installed = SharedField::new(field.flag()?),
+            "installedTemplate" => self.installed_template = shared_text(field)?,
+            "conditionTemplate" => self.condition_template = shared_text(field)?,
+            "missingFileHandler" => self.missing_file_handler = shared_text(field)?,
             "missingFileHandlerConfig" => self.ignores_missing_branch = ignores_missing_branch(field)?,
             "devel" => self.devel = field.flag()?,
             "skipDeps" => self.skip_deps = field.flag()?,
@@ -135,8 +137,8 @@ impl Spec {
     }
 }
 
-fn text_pointer(field: Field<'_>) -> Result<Pointer<Node>> {
-    Ok(Pointer::new(if field.is_null() { None } else { Some(field.text()?) }))
+fn shared_text(field: Field<'_>) -> Result<SharedField<Node>> {
+    Ok(SharedField::new(if field.is_null() { None } else { Some(field.text()?) }))
 }
 
 pub(super) fn ignores_missing_branch(config: Field<'_>) -> Result<Option<bool>> {

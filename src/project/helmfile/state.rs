@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::declarations::{EnvironmentSpec, HelmDefaults, Nested, Repository};
-use super::field::{Entry, Field};
+use super::field::{Field, ValuesItem};
 use super::known;
 use super::spec::{self, Spec};
 use crate::report::Result;
@@ -12,7 +12,7 @@ use crate::value::Node;
 #[derive(Default)]
 pub(super) struct State {
     pub bases: Vec<Node>,
-    pub values: Vec<Entry>,
+    pub values: Vec<ValuesItem>,
     pub environments: BTreeMap<String, EnvironmentSpec>,
     pub helmfiles: Vec<Nested>,
     pub repositories: Vec<Repository>,

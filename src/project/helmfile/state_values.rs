@@ -2,7 +2,7 @@
 
 use super::declarations::EnvironmentSpec;
 use super::environment::Environment;
-use super::field::{Entry, fault, text_of};
+use super::field::{ValuesItem, fault, text_of};
 use super::files::Missing;
 use super::loading::Loading;
 use super::merges::{Identity, Rule};
@@ -59,7 +59,7 @@ impl Loading<'_> {
     }
 
     /// What `values` under `helmfiles` gives a nested helmfile. The paths start at its parent.
-    pub fn nested_values(&mut self, entries: &[Entry], directory: &SourcePath) -> Result<Option<Environment>> {
+    pub fn nested_values(&mut self, entries: &[ValuesItem], directory: &SourcePath) -> Result<Option<Environment>> {
         let empty = Environment::default();
         let values = self.values(entries, &empty, directory, Missing::default())?;
         Ok((!entries.is_empty()).then_some(Environment { values, ..empty }))
@@ -74,16 +74,20 @@ impl Loading<'_> {
             // helmfile looks from its own folder. Failing that, the path starts where the request's others do.
             let beside = directory.join(given.path());
             let is_beside = given.location().is_none() && matches!(beside.kind(self.reader.budget()), Ok(Some(_)));
-            for path in if is_beside { &beside } else { given }.glob(self.reader.budget())? {
+            let pattern = if is_beside { &beside } else { given };
+            tracing::debug!("taking state values from {}", pattern.label());
+            for path in pattern.glob(self.reader.budget())? {
                 self.add_file(&mut stack, &path)?;
             }
         }
         let values = self.finish(stack)?;
 
         let mut overrides = Node::from(Value::empty_map());
-        let strings = ("stateValuesSetString", SetKind::String, options.state_values_set_string);
-        let typed = ("stateValuesSet", SetKind::Typed, options.state_values_set);
-        for (field, kind, texts) in [strings, typed] {
+        let strings = options.state_values_set_string;
+        let typed = options.state_values_set;
+        for (field, kind, texts) in
+            [("stateValuesSetString", SetKind::String, strings), ("stateValuesSet", SetKind::Typed, typed)]
+        {
             let mut tree = Node::from(Value::empty_map());
             for (index, text) in texts.iter().enumerate() {
                 let label = format!("{field}[{index}]");
@@ -95,7 +99,7 @@ impl Loading<'_> {
             }
             overrides = self.merges.merge(&overrides, &tree, Rule::ByIndex)?;
         }
-        let is_given = !options.state_values_files.is_empty() || !strings.2.is_empty() || !typed.2.is_empty();
+        let is_given = !options.state_values_files.is_empty() || !strings.is_empty() || !typed.is_empty();
         Ok(is_given.then_some(Environment { values, overrides, ..empty }))
     }
 
@@ -166,7 +170,7 @@ impl Loading<'_> {
 
     fn values(
         &mut self,
-        entries: &[Entry],
+        entries: &[ValuesItem],
         context: &Environment,
         directory: &SourcePath,
         missing: Missing<'_>,
@@ -176,7 +180,7 @@ impl Loading<'_> {
         self.finish(stack)
     }
 
-    fn add_entries(&mut self, stack: &mut Stack<'_>, entries: &[Entry], missing: Missing<'_>) -> Result<()> {
+    fn add_entries(&mut self, stack: &mut Stack<'_>, entries: &[ValuesItem], missing: Missing<'_>) -> Result<()> {
         let directory = stack.directory;
         self.reader.prefetch(entries.iter().map(|entry| &entry.node));
         for entry in entries {

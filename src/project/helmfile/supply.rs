@@ -1,7 +1,8 @@
 //! The values files that helmfile hands to Helm for one release.
 
 use super::deployment::Deployment;
-use super::field::{Entry, fault, text_of};
+use super::errors::reached_through;
+use super::field::{ValuesItem, fault, text_of};
 use super::files::Missing;
 use super::heading::Scope;
 use super::reader::Reader;
@@ -58,7 +59,7 @@ pub(super) fn supply(deployment: &Deployment, reader: &Reader<'_>) -> Result<Sup
 
 impl Supplier<'_> {
     /// A path is a template, and a map is not.
-    fn entry(&mut self, entry: &Entry) -> Result<Node> {
+    fn entry(&mut self, entry: &ValuesItem) -> Result<Node> {
         match entry.node.value {
             Value::Text(_) => self.scope.field(&entry.node),
             Value::Map(_) => {
@@ -70,7 +71,7 @@ impl Supplier<'_> {
     }
 
     /// Under `valuesTemplate`, a map is written as YAML, rendered and read again.
-    fn template_entry(&mut self, entry: &Entry) -> Result<Node> {
+    fn template_entry(&mut self, entry: &ValuesItem) -> Result<Node> {
         let written = self.entry(entry)?;
         if written.value.as_map().is_none() {
             return Ok(written);
@@ -133,7 +134,7 @@ impl Supplier<'_> {
         let location = format!("{}{}", text_of(spec.path_prefix.as_ref()), text_of(Some(named)));
         match &reader.find(&location, named, &helmfile.directory, missing, &mut self.supply.warnings)?[..] {
             [] => Ok(None),
-            [path] => path.read(reader.budget()).map(Some).map_err(|error| super::reached_through(error, [named])),
+            [path] => path.read(reader.budget()).map(Some).map_err(|error| reached_through(error, [named])),
             _ => Err(fault(named, "helmfile refuses a release's glob that matches several files; list each one")),
         }
     }
@@ -147,6 +148,7 @@ impl Supplier<'_> {
         if !text.contains(REFERENCE) {
             return as_helm();
         }
+        tracing::debug!("reading {} by helmfile's rules, since it holds `{REFERENCE}`", file.label);
         let mut document = self.as_helmfile(&text).map_err(|error| error.in_source(&file.label))?;
         document = document.stamped(&file.stamp(), self.scope.reader.budget())?;
         document.warnings.clear();

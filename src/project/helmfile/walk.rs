@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::declarations::{Nested, Repository};
-use super::deployment::{Deployment, Helmfile, Selection};
+use super::deployment::{Deployment, Selection};
 use super::entry::working_folder;
 use super::environment::Environment;
-use super::field::{fault, text_of};
+use super::errors::{ends_request, listed, reached_through};
+use super::field::{fault, line_of, text_of};
 use super::files::Missing;
+use super::loaded::Helmfile;
 use super::loading::{Loaded, Loading};
 use super::reader::Reader;
 use super::spec::Spec;
@@ -76,7 +78,7 @@ pub(super) fn walk(entry: &SourcePath, reader: &Reader<'_>) -> Result<Found> {
     if !found.roots.is_empty() {
         return Ok(found);
     }
-    let known = super::listed(&found.environments);
+    let known = listed(&found.environments);
     match found.root_failure {
         // Many projects load only with `-e`. The listing, with its failure, then tells which there are.
         Some(_) if reader.options.environment.is_none() && found.environments.len() > 1 => Ok(found),
@@ -102,11 +104,12 @@ impl Walk<'_> {
         self.check_bounds(&visit).map_err(|error| self.in_chain(error.in_source(&path.label())))?;
         self.loading.working_folder = working.clone();
         let loaded = self.load(path, given);
-        if let (Err(error), []) = (&loaded, &self.chain[..]) {
+        let is_root = self.chain.is_empty();
+        if is_root && let Err(error) = &loaded {
             self.found.root_failure.get_or_insert_with(|| error.clone());
         }
-        let Some(Some((helmfile, releases))) = self.keep_failure(loaded)? else { return Ok(()) };
-        if self.chain.is_empty() {
+        let Some((helmfile, releases)) = self.keep_failure(loaded)?.flatten() else { return Ok(()) };
+        if is_root {
             self.found.roots.push(Arc::clone(&helmfile));
         }
         self.visits.push(visit);
@@ -142,13 +145,20 @@ impl Walk<'_> {
     }
 
     fn load(&mut self, path: &SourcePath, given: Option<&Environment>) -> Result<Option<(Arc<Helmfile>, Vec<Spec>)>> {
+        let name = self.loading.reader.environment;
+        tracing::debug!("loading {} for the environment {name}", path.label());
         let loaded = self.loading.load(path, given);
         let warnings = std::mem::take(&mut self.loading.warnings);
         let (mut state, environment) = match loaded? {
             Loaded::Ready(state, environment) => (*state, environment),
-            Loaded::LacksEnvironment => return Ok(None),
+            Loaded::LacksEnvironment => {
+                tracing::debug!("skipping {}, since it lacks the environment {name}", path.label());
+                return Ok(None);
+            }
         };
-        if let Some(namespace) = state.namespace.as_ref().filter(|_| !self.loading.reader.namespace.is_empty()) {
+        if let Some(namespace) = &state.namespace
+            && !self.loading.reader.namespace.is_empty()
+        {
             return Err(fault(namespace, "helmfile refuses a top-level `namespace` together with --namespace"));
         }
         for repository in state.repositories.iter().filter(|repository| !repository.is_oci) {
@@ -173,7 +183,7 @@ impl Walk<'_> {
 
     fn visit_nested(&mut self, nested: &Nested, parent: &Helmfile, inherited: &Selectors) -> Result<()> {
         let selectors = self.selectors_of(nested, inherited);
-        let Some(Some(selectors)) = self.keep_failure(selectors)? else { return Ok(()) };
+        let Some(selectors) = self.keep_failure(selectors)?.flatten() else { return Ok(()) };
         let opened = self.open(nested, parent);
         let Some((groups, given)) = self.keep_failure(opened)? else { return Ok(()) };
         self.chain.push(nested.path.clone());
@@ -196,7 +206,14 @@ impl Walk<'_> {
         }
         let texts: Vec<String> = nested.selectors.iter().flatten().map(|node| text_of(Some(node)).to_owned()).collect();
         let own = Selectors::parse(&texts).map_err(|error| fault(&nested.path, error.detail()))?;
-        Ok(Some(own).filter(|own| !own.contradicts(self.requested)))
+        if own.contradicts(self.requested) {
+            tracing::debug!(
+                "skipping the helmfile at {}, since its selectors exclude the request's",
+                line_of(&nested.path)
+            );
+            return Ok(None);
+        }
+        Ok(Some(own))
     }
 
     /// The helmfiles of each file or folder that the item names, and the values that it gives them.
@@ -221,7 +238,7 @@ impl Walk<'_> {
     fn keep_failure<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
         match outcome.map_err(|error| self.in_chain(error)) {
             Ok(value) => Ok(Some(value)),
-            Err(error) if super::ends_request(&error) => Err(error),
+            Err(error) if ends_request(&error) => Err(error),
             Err(error) => {
                 self.loading.reader.budget().charge_memory(error.detail().len())?;
                 self.found.failures.push(error);
@@ -231,6 +248,6 @@ impl Walk<'_> {
     }
 
     fn in_chain(&self, error: Error) -> Error {
-        super::reached_through(error, &self.chain)
+        reached_through(error, &self.chain)
     }
 }
