@@ -31,9 +31,10 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `cli` | the program, with the HTTP service; it needs `kubernetes` |
+//! | `cli` | the program, with the HTTP service; it needs `kubernetes` and `sops` |
 //! | `kubernetes` | `configmap://`, `secret://`, `helm://` and the field `cluster` |
 //! | `s3` | `s3://` and `s3::` |
+//! | `sops` | decrypting SOPS files |
 
 // What only a missing feature uses stays unmarked.
 #![cfg_attr(not(all(feature = "cli", feature = "kubernetes", feature = "s3")), allow(dead_code, unused_imports))]

@@ -1,10 +1,11 @@
 //! SOPS files, as values and as text.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::keys::{UserKeys, bound_keys};
+#[cfg(feature = "sops")]
+use super::keys::Keys;
 use super::state::Secrets;
 use super::user_sops::{self, Outcome};
 use crate::budget::Budget;
@@ -21,7 +22,8 @@ use crate::{text, yaml};
 pub(crate) struct Sops {
     loader: Arc<Loader>,
     secrets: Arc<Secrets>,
-    user_keys: OnceLock<UserKeys>,
+    #[cfg(feature = "sops")]
+    keys: Keys,
     files: Memo<FileKey, (File, Opening)>,
     printed: Memo<FileKey, Result<Bytes>>,
     documents: Memo<(SourcePath, Dialect), Result<Document>>,
@@ -72,7 +74,8 @@ impl Sops {
         Self {
             loader,
             secrets,
-            user_keys: OnceLock::new(),
+            #[cfg(feature = "sops")]
+            keys: Keys::default(),
             files: Memo::default(),
             printed: Memo::default(),
             documents: Memo::default(),
@@ -190,30 +193,20 @@ impl Sops {
         opened.map_err(|error| error.in_source(&file.label))
     }
 
+    #[cfg(feature = "sops")]
+    fn try_keys(&self, sealed: &Sealed, file: &File, holder: &File) -> Result<Outcome<Opened>> {
+        self.keys.open(sealed, file, holder, &self.loader)
+    }
+
+    #[cfg(not(feature = "sops"))]
+    fn try_keys(&self, _: &Sealed, _: &File, _: &File) -> Result<Outcome<Opened>> {
+        Ok(Outcome::Locked("this build of valuesd lacks the feature `sops`".to_owned()))
+    }
+
     fn unlock(&self, sealed: &Sealed, file: &File, holder: &File) -> Result<Opened> {
-        let budget = self.budget();
-        let reason = if self.loader.is_user() {
-            let found = self.user_keys.get_or_init(UserKeys::find);
-            if let Some(opened) = sealed.open(&found.keys, budget)? {
-                return Ok(opened);
-            }
-            if found.has_more_for_sops || sealed.has_foreign_recipient() {
-                match user_sops::run(file, sealed.format, &self.loader).map_err(|error| error.at(sealed.mark()))? {
-                    Outcome::Printed(output) => return sealed.open_as(&output, budget),
-                    Outcome::Locked(reason) => reason.to_owned(),
-                }
-            } else {
-                found.describe()
-            }
-        } else if let Some(keys) = bound_keys(holder, &self.loader)? {
-            if let Some(opened) = sealed.open(&keys, budget)? {
-                return Ok(opened);
-            }
-            "the server's age keys for this location do not open it".to_owned()
-        } else {
-            "a server decrypts only its own files, at the locations that `sops-keys` in its config names, and never \
-             what is sent to it; run the command without --server to use your own keys"
-                .to_owned()
+        let reason = match self.try_keys(sealed, file, holder)? {
+            Outcome::Open(opened) => return Ok(opened),
+            Outcome::Locked(reason) => reason,
         };
         // The key may be there on the next try.
         self.loader.note_outside_input();
@@ -225,7 +218,7 @@ impl Sops {
     /// Its quotes, comments and indentation are sops' own, so only sops can give the same bytes.
     fn printed_by_sops(&self, file: &File, format: Format) -> Result<Bytes> {
         match user_sops::run(file, format, &self.loader).map_err(|error| error.in_source(&file.label))? {
-            Outcome::Printed(output) => Ok(output),
+            Outcome::Open(output) => Ok(output),
             Outcome::Locked(reason) => {
                 let detail = format!(
                     "this SOPS file is wanted as text, which only sops can write for YAML and JSON, and {reason}; \

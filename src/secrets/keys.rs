@@ -1,25 +1,67 @@
 //! The age keys that a file may be opened with: a command's are its user's, and a server's are bound to places.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use age::secrecy::{ExposeSecret, SecretSlice};
 
+use super::user_sops::{self, Outcome};
 use crate::report::{Error, Result};
-use crate::sops::AgeKeys;
+use crate::sops::{AgeKeys, Opened, Sealed};
 use crate::source::{File, Loader};
+
+/// A request's keys. The user's are looked for once, when a file first needs them.
+#[derive(Default)]
+pub(super) struct Keys {
+    of_user: OnceLock<UserKeys>,
+}
+
+impl Keys {
+    /// `holder` is the file itself, or the one that it is embedded in, whose rights it has.
+    pub fn open(&self, sealed: &Sealed, file: &File, holder: &File, loader: &Loader) -> Result<Outcome<Opened>> {
+        if loader.is_user() { self.open_as_user(sealed, file, loader) } else { open_as_server(sealed, holder, loader) }
+    }
+
+    fn open_as_user(&self, sealed: &Sealed, file: &File, loader: &Loader) -> Result<Outcome<Opened>> {
+        let found = self.of_user.get_or_init(UserKeys::find);
+        if let Some(opened) = sealed.open(&found.keys, loader.budget())? {
+            return Ok(Outcome::Open(opened));
+        }
+        if !found.has_more_for_sops && !sealed.has_foreign_recipient() {
+            return Ok(Outcome::Locked(found.describe()));
+        }
+        tracing::debug!("running sops on {}, since no age key opens it", file.label);
+        Ok(match user_sops::run(file, sealed.format, loader).map_err(|error| error.at(sealed.mark()))? {
+            Outcome::Open(output) => Outcome::Open(sealed.open_as(&output, loader.budget())?),
+            Outcome::Locked(reason) => Outcome::Locked(reason),
+        })
+    }
+}
+
+fn open_as_server(sealed: &Sealed, holder: &File, loader: &Loader) -> Result<Outcome<Opened>> {
+    let Some(keys) = bound_keys(holder, loader)? else {
+        let reason = "a server decrypts only its own files, at the locations that `sops-keys` in its config names, and \
+            never what is sent to it; run the command without --server to use your own keys";
+        return Ok(Outcome::Locked(reason.to_owned()));
+    };
+    Ok(match sealed.open(&keys, loader.budget())? {
+        Some(opened) => Outcome::Open(opened),
+        None => Outcome::Locked("the server's age keys for this location do not open it".to_owned()),
+    })
+}
 
 /// The keys in the places where sops looks.
 #[derive(Default)]
-pub(super) struct UserKeys {
-    pub keys: AgeKeys,
+struct UserKeys {
+    keys: AgeKeys,
     /// Something else is set up that sops can use: a key command, a plugin, or a key file with a passphrase.
-    pub has_more_for_sops: bool,
+    has_more_for_sops: bool,
     /// SOPS_AGE_KEY_FILE names no readable file.
     is_file_missing: bool,
 }
 
 impl UserKeys {
-    pub fn find() -> Self {
+    fn find() -> Self {
         let mut found = Self { has_more_for_sops: variable("SOPS_AGE_KEY_CMD").is_some(), ..Self::default() };
         if let Ok(text) = std::env::var("SOPS_AGE_KEY") {
             found.has_more_for_sops |= !found.keys.add(&text);
@@ -39,7 +81,7 @@ impl UserKeys {
     }
 
     /// Why none of them served.
-    pub fn describe(&self) -> String {
+    fn describe(&self) -> String {
         const PLACES: &str = "SOPS_AGE_KEY, SOPS_AGE_KEY_FILE or sops/age/keys.txt in the user's config folder";
         match self.keys.len() {
             _ if self.is_file_missing => "the file that SOPS_AGE_KEY_FILE names cannot be read".to_owned(),
@@ -77,7 +119,7 @@ pub(crate) fn check_key_file(path: &Path) -> Result<(), String> {
 }
 
 /// The keys that the server's config binds to this file's place, if there are any.
-pub(super) fn bound_keys(file: &File, loader: &Loader) -> Result<Option<AgeKeys>> {
+fn bound_keys(file: &File, loader: &Loader) -> Result<Option<AgeKeys>> {
     let mut keys: Option<AgeKeys> = None;
     for binding in &loader.sources().access.sops_keys {
         if binding.scope.covers(file, loader.budget()) {

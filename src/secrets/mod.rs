@@ -7,6 +7,7 @@
 mod backends;
 mod expansion;
 mod files;
+#[cfg(feature = "sops")]
 mod keys;
 mod objects;
 mod reference;

@@ -15,16 +15,17 @@ use crate::source::{File, Loader};
 const NO_DATA_KEY: i32 = 128;
 const MAC_MISMATCH: i32 = 51;
 
-pub(super) enum Outcome {
-    Printed(Bytes),
-    /// Why it could not get at the file's key.
-    Locked(&'static str),
+/// What came of a try to open a file.
+pub(super) enum Outcome<T> {
+    Open(T),
+    /// Why the file's key could not be had.
+    Locked(String),
 }
 
 /// Its complaints can quote the file and its keys, so they are not passed on.
-pub(super) fn run(file: &File, format: Format, loader: &Loader) -> Result<Outcome> {
+pub(super) fn run(file: &File, format: Format, loader: &Loader) -> Result<Outcome<Bytes>> {
     if !loader.is_user() {
-        return Ok(Outcome::Locked("a server never runs sops"));
+        return Ok(Outcome::Locked("a server never runs sops".to_owned()));
     }
     let broken = |error: std::io::Error| Error::upstream(format!("sops cannot be run: {}", error.kind()));
     // The bytes that were read, still encrypted: the file may be remote, or a pipe.
@@ -35,14 +36,14 @@ pub(super) fn run(file: &File, format: Format, loader: &Loader) -> Result<Outcom
     command.stdin(Stdio::null()).kill_on_drop(true);
     let output = match loader.wait(async { command.output().await })? {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            return Ok(Outcome::Locked("sops, which is needed for this, is not installed"));
+            return Ok(Outcome::Locked("sops, which is needed for this, is not installed".to_owned()));
         }
         output => output.map_err(broken)?,
     };
     loader.budget().charge_memory(2 * output.stdout.len())?;
     match output.status.code() {
-        Some(0) => Ok(Outcome::Printed(output.stdout.into())),
-        Some(NO_DATA_KEY) => Ok(Outcome::Locked("sops cannot get its key, and `sops -d` on it says why")),
+        Some(0) => Ok(Outcome::Open(output.stdout.into())),
+        Some(NO_DATA_KEY) => Ok(Outcome::Locked("sops cannot get its key, and `sops -d` on it says why".to_owned())),
         Some(MAC_MISMATCH) => Err(Error::invalid_source(crate::sops::TAMPERED)),
         _ => Err(Error::invalid_source("sops cannot decrypt this file; `sops -d` on it says why")),
     }

@@ -1,4 +1,4 @@
-//! One value: `ENC[AES256_GCM,data:…,iv:…,tag:…,type:…]`.
+//! Decrypting one value.
 
 use aes_gcm::aead::consts::U32;
 use aes_gcm::aead::{Aead, Payload};
@@ -6,34 +6,11 @@ use aes_gcm::aes::Aes256;
 use aes_gcm::{AesGcm, KeyInit};
 use data_encoding::BASE64;
 
+use super::ciphertext::Ciphertext;
 use crate::value::Value;
-
-pub(super) const PREFIX: &str = "ENC[AES256_GCM,";
 
 /// The key that all of a file's values share. SOPS uses nonces of 32 bytes.
 pub(crate) struct DataKey(AesGcm<Aes256, U32>);
-
-pub(super) struct Ciphertext<'a> {
-    data: &'a str,
-    nonce: &'a str,
-    tag: &'a str,
-    pub kind: &'a str,
-}
-
-impl<'a> Ciphertext<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let fields = text.trim_end().strip_prefix(PREFIX)?.strip_prefix("data:")?.strip_suffix(']')?;
-        let (data, rest) = fields.split_once(",iv:")?;
-        let (nonce, rest) = rest.split_once(",tag:")?;
-        let (tag, kind) = rest.split_once(",type:")?;
-        Some(Self { data, nonce, tag, kind })
-    }
-
-    /// In a list, an encrypted comment is an item like any other.
-    pub fn is_comment(&self) -> bool {
-        self.kind == "comment"
-    }
-}
 
 impl DataKey {
     pub(super) fn new(bytes: &[u8]) -> Option<Self> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use regex::{Regex, RegexBuilder};
 
-use super::cipher::PREFIX;
+use super::ciphertext::PREFIX;
 use super::leaves::Leaf;
 use crate::report::{Error, Mark, Result, excerpt};
 use crate::value::{Step, Text, Value};

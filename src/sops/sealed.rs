@@ -1,28 +1,21 @@
-//! An encrypted file, and the two ways to open it: with age keys, or with what `sops -d` printed.
+//! An encrypted file, read without any key. It can be opened with what `sops -d` printed.
 
-use std::borrow::Cow;
-
-use data_encoding::HEXUPPER;
-use sha2::{Digest, Sha256, Sha512};
-use subtle::ConstantTimeEq;
-
-use super::cipher::{self, Ciphertext, DataKey};
+use super::ciphertext::Ciphertext;
 use super::format::{Format, METADATA_KEY};
-use super::keys::AgeKeys;
 use super::leaves::{self, Leaf, Leaves};
 use super::metadata::Metadata;
 use super::opened::Opened;
 use crate::budget::Budget;
 use crate::report::{Error, Mark, Result};
-use crate::value::{Value, pointer};
+use crate::value::pointer;
 
 pub(crate) const TAMPERED: &str = "the SOPS MAC does not match: a value was changed, added, removed or moved after the file was \
                         encrypted; restore the file, and edit it with `sops edit`";
 
 pub(crate) struct Sealed {
     pub format: Format,
-    leaves: Vec<Leaf>,
-    metadata: Metadata,
+    pub(super) leaves: Vec<Leaf>,
+    pub(super) metadata: Metadata,
 }
 
 impl Sealed {
@@ -75,46 +68,9 @@ impl Sealed {
         self.metadata.describe_recipients()
     }
 
-    /// Whether it has a recipient that [`AgeKeys`] cannot be: PGP, a cloud's key, an ssh key or an age plugin.
+    /// Whether it has a recipient that is no plain age key: PGP, a cloud's key, an ssh key or an age plugin.
     pub fn has_foreign_recipient(&self) -> bool {
         self.metadata.groups.iter().flatten().any(|recipient| !recipient.is_native_age())
-    }
-
-    /// Decrypts every value and checks the MAC. `None` if the keys do not fit.
-    pub fn open(&self, keys: &AgeKeys, budget: &Budget) -> Result<Option<Opened>> {
-        let Some(key) = keys.data_key(&self.metadata, budget)? else { return Ok(None) };
-        let mut mac = Sha512::new();
-        if self.metadata.mac_only_encrypted {
-            // This keeps the two kinds of MAC apart.
-            mac.update(Sha256::digest(b"sops"));
-        }
-        let mut opened = Opened::new(self.format);
-        for leaf in &self.leaves {
-            budget.take_turn()?;
-            let Some(ciphertext) = self.ciphertext(leaf)? else {
-                if !self.metadata.mac_only_encrypted && !leaf.path.is_empty() {
-                    mac.update(mac_text(&leaf.value).as_bytes());
-                }
-                opened.keep_clear(leaf);
-                continue;
-            };
-            let plain = key.decrypt(&ciphertext, &context(leaf));
-            let changed = "this SOPS value cannot be decrypted: it was changed, or moved to another key";
-            let plain = plain.ok_or_else(|| fault(leaf, changed))?;
-            budget.charge_memory(2 * plain.len())?;
-            if self.format == Format::Binary {
-                mac.update(&plain);
-                opened.keep_bytes(plain, leaf.mark);
-                continue;
-            }
-            let value = cipher::typed(&plain, ciphertext.kind).map_err(|detail| fault(leaf, detail))?;
-            if !ciphertext.is_comment() && !leaf.path.is_empty() {
-                mac.update(mac_text(&value).as_bytes());
-            }
-            opened.keep_secret(leaf, value).map_err(|detail| fault(leaf, detail))?;
-        }
-        self.check_mac(&key, &HEXUPPER.encode(&mac.finalize()))?;
-        Ok(Some(opened))
     }
 
     /// Takes the values from the output of `sops -d`, which has checked the MAC.
@@ -156,7 +112,7 @@ impl Sealed {
     }
 
     /// `None` for what sops leaves as it is: nulls, empty strings, and what the file's rule exempts.
-    fn ciphertext<'a>(&self, leaf: &'a Leaf) -> Result<Option<Ciphertext<'a>>> {
+    pub(super) fn ciphertext<'a>(&self, leaf: &'a Leaf) -> Result<Option<Ciphertext<'a>>> {
         let is_empty = leaf.value.is_null() || leaf.value.as_str() == Some("");
         if is_empty || !self.metadata.rule.encrypts(leaf.keys(), &leaf.value) {
             return Ok(None);
@@ -169,17 +125,6 @@ impl Sealed {
             ciphertext => Ok(ciphertext),
         }
     }
-
-    fn check_mac(&self, key: &DataKey, computed: &str) -> Result<()> {
-        let written = Ciphertext::parse(&self.metadata.mac);
-        let written = written.and_then(|mac| key.decrypt(&mac, &self.metadata.last_modified));
-        let detail = match written {
-            Some(written) if written.ct_eq(computed.as_bytes()).into() => return Ok(()),
-            Some(_) => TAMPERED,
-            None => "the SOPS MAC cannot be decrypted: it or lastmodified was changed; restore the file",
-        };
-        Err(Error::invalid_source(detail).at(self.mark()))
-    }
 }
 
 fn is_ini(text: &str) -> bool {
@@ -191,25 +136,6 @@ fn is_mac_line(line: &str) -> bool {
     (line.contains("mac:") || line.contains("\"mac\"")) && line.contains("ENC[")
 }
 
-/// A value is encrypted for its keys, so that it cannot be moved. List indexes do not count.
-fn context(leaf: &Leaf) -> String {
-    leaf.keys().collect::<Vec<_>>().join(":") + ":"
-}
-
-fn mac_text(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::Text(text) => text.as_str().into(),
-        Value::Bool(true) => "True".into(),
-        Value::Bool(false) => "False".into(),
-        Value::Int(number) => number.to_string().into(),
-        Value::Uint(number) => number.to_string().into(),
-        Value::Float(f64::INFINITY) => "+Inf".into(),
-        Value::Float(f64::NEG_INFINITY) => "-Inf".into(),
-        Value::Float(number) => number.to_string().into(),
-        Value::Null | Value::List(_) | Value::Map(_) => "".into(),
-    }
-}
-
-fn fault(leaf: &Leaf, detail: &str) -> Error {
+pub(super) fn fault(leaf: &Leaf, detail: &str) -> Error {
     Error::invalid_source(detail).at(leaf.mark).at_pointer(pointer(&leaf.path))
 }

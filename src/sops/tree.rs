@@ -1,6 +1,6 @@
 //! Ciphertext in a parsed tree.
 
-use super::cipher::Ciphertext;
+use super::ciphertext::Ciphertext;
 use super::format::METADATA_KEY;
 use crate::report::Result;
 use crate::value::{Map, Node, Step, Value};
