@@ -219,6 +219,11 @@ impl<'c> Instance<'c> {
 }
 
 impl<'c> Prepared<'c> {
+    /// The top chart's `values.yaml`.
+    pub fn own_defaults(&self) -> &Node {
+        &self.top.own_defaults
+    }
+
     /// Exactly what Helm does with one values file.
     fn as_helm(&self, file: &Node) -> Result<Computed<'c>> {
         let mut working = working::WorkingChart::new(&self.top);

@@ -9,6 +9,12 @@ use crate::report::{Error, Result};
 use crate::request::View;
 
 impl Fold<'_> {
+    /// Takes the chart's own `values.yaml` as the first values file too. An index then edits its lists, and its nulls
+    /// count as the user's.
+    pub fn start_from(&mut self, chart: &Prepared<'_>) {
+        self.root = chart.own_defaults().clone();
+    }
+
     pub fn add_chart(&mut self, chart: &Prepared<'_>, label: &str, own_schema: Option<&OwnSchema>) -> Result<()> {
         let layering = Layering { lists: self.settings.list_rules, replacements: &self.replacements };
         let computed = chart

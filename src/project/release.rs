@@ -118,6 +118,9 @@ pub(crate) struct Supply {
     pub warnings: Vec<Warning>,
     /// The release turns its chart's schemas off.
     pub skips_schemas: bool,
+    /// helmfile renders the chart beforehand. Helm then gets the chart's `values.yaml` as the first values file, and the
+    /// request's sources next, below these layers.
+    pub is_prerendered: bool,
 }
 
 pub(crate) struct ChartRepository {

@@ -13,8 +13,8 @@ use crate::inputs::Inputs;
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
-use crate::report::{Error, ErrorCode, Result};
-use crate::request::{MergeStrategy, View};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::request::{MergeRequest, MergeStrategy, View};
 use crate::source::File;
 use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
 use crate::work::{self, Note, Reading};
@@ -66,12 +66,7 @@ impl Resolution<'_> {
         let fold = Fold::new(settings, merges, inputs.budget());
         let reused = plan.reuse.as_ref().map(|reuse| reuse.load(&inputs.loader)).transpose()?.flatten();
         let mut loading = Loading { plan, reused, files: Files::new(inputs), fold, state_values: None, wants_origins };
-        loading.add_layers(&supply)?;
-        loading.add_overrides(&supply.overrides)?;
-        if let Some(reused) = &loading.reused {
-            loading.fold.reuse(&reused.values)?;
-        }
-        let checked = loading.add_chart_and_schema(own_chart, &references);
+        let checked = loading.add_all(&supply, own_chart, &references);
         loading.fold.warnings.add(work::record_so_far().warnings(), "")?;
         let folded = loading.fold.finish();
         match checked {
@@ -86,12 +81,36 @@ impl Resolution<'_> {
 }
 
 impl<'a> Loading<'a> {
-    fn add_layers(&mut self, supply: &Supply) -> Result<()> {
+    /// All that is given to Helm beside the chart.
+    fn add_user_values(&mut self, supply: &Supply) -> Result<()> {
         self.fold.warnings.add(supply.warnings.iter().cloned(), "")?;
-        for tree in &supply.layers {
+        if supply.is_prerendered {
+            self.fold.warnings.add(only_in_template(&self.plan.request), "")?;
+            self.add_sources()?;
+            self.add_supplied(&supply.layers)?;
+        } else {
+            self.add_supplied(&supply.layers)?;
+            self.add_sources()?;
+        }
+        if let Some(state_values) = &self.state_values {
+            self.fold.add_state_values(state_values)?;
+        }
+        self.add_overrides(&supply.overrides)?;
+        if let Some(reused) = &self.reused {
+            self.fold.reuse(&reused.values)?;
+        }
+        Ok(())
+    }
+
+    fn add_supplied(&mut self, layers: &[Node]) -> Result<()> {
+        for tree in layers {
             let label = tree.writer().map_or("", |writer| writer.name());
             self.fold.add_layer(&Layer::plain(label, &Document::new(tree.clone())))?;
         }
+        Ok(())
+    }
+
+    fn add_sources(&mut self) -> Result<()> {
         if self.plan.request.dialect.rules().state_values {
             let assignments: Vec<_> =
                 [SetKind::String, SetKind::Typed].into_iter().flat_map(|kind| self.given(kind)).collect();
@@ -105,7 +124,7 @@ impl<'a> Loading<'a> {
                 Origin::Content(_) | Origin::Local(_) | Origin::Remote(_) => self.add_files(source)?,
             }
         }
-        self.state_values.as_ref().map_or(Ok(()), |state_values| self.fold.add_state_values(state_values))
+        Ok(())
     }
 
     fn add_values(&mut self, source: &'a PlannedSource, document: &Document) -> Result<()> {
@@ -197,7 +216,16 @@ impl<'a> Loading<'a> {
         Ok(())
     }
 
-    fn add_chart_and_schema(&mut self, own_chart: Option<ChartLocation>, references: &RemoteSchemas<'_>) -> Result<()> {
+    fn add_all(
+        &mut self,
+        supply: &Supply,
+        own_chart: Option<ChartLocation>,
+        references: &RemoteSchemas<'_>,
+    ) -> Result<()> {
+        let starts_from_chart = supply.is_prerendered && (self.plan.chart.is_some() || own_chart.is_some());
+        if !starts_from_chart {
+            self.add_user_values(supply)?;
+        }
         let chart = match (&self.plan.chart, own_chart) {
             (Some(source), _) => Some(LoadedChart::of_request(source, &self.files)?),
             (None, Some(location)) => Some(LoadedChart::of_release(location, &self.files)?),
@@ -206,6 +234,10 @@ impl<'a> Loading<'a> {
         let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source, references)).transpose()?;
         let Some(chart) = chart else { return self.fold.check(schema.as_ref()) };
         let mut prepared = chart.prepare(self.plan.request.dialect, self.files.inputs)?;
+        if starts_from_chart {
+            self.fold.start_from(&prepared);
+            self.add_user_values(supply)?;
+        }
         if let Some(reused) = &self.reused
             && let Some(defaults) = reused.defaults(&self.files.inputs.loader)?
         {
@@ -224,6 +256,15 @@ impl<'a> Loading<'a> {
         };
         schema.map_err(|error| error.in_source(&source.label))
     }
+}
+
+/// Only `helmfile template` hands its `--values` and `--set` to a chart that it renders beforehand.
+fn only_in_template(request: &MergeRequest) -> Option<Warning> {
+    let has_values =
+        !request.sources.is_empty() || SetKind::IN_ORDER.iter().any(|kind| !request.overrides(*kind).is_empty());
+    let detail = "helmfile renders this release's chart beforehand, so `helmfile template` puts --values below the \
+        release's own, as here, and `sync`, `apply` and `diff` ignore --values and --set";
+    has_values.then(|| Warning::new(WarningCode::DiffersFromTool, detail).in_source("the request"))
 }
 
 fn read(

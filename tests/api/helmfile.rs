@@ -237,3 +237,38 @@ fn the_log_says_why_a_release_or_a_file_is_skipped() {
     }
     assert!(!log.contains("hunter2"), "{log}");
 }
+
+#[tokio::test]
+async fn what_a_prerendered_release_loses_is_named() {
+    let mut files = helmfiles::project("patches").files;
+    let folders = "releases: [{name: manifests, chart: ./manifests, setString: [{name: a, value: b}]}]";
+    files.extend([("folders.yaml", folders), ("manifests/a.yaml", "")].map(|(path, text)| (path.into(), text.into())));
+    let service = Service::start(&[]);
+    let explain = async |mut request: Value| {
+        request["files"] = json!(files);
+        request["env"] = json!({"SHOP": "1"});
+        service.post("/explain", &request).await.ok()
+    };
+    let warnings = |explained: &Value| -> Vec<Value> {
+        explained["warnings"].as_array().unwrap().iter().map(|one| json!([one["code"], one["line"]])).collect()
+    };
+    let lost = [10, 10, 11, 2].map(|line| json!(["no_effect", line]));
+    assert_eq!(warnings(&explain(json!({"helmfile": "helmfile.yaml", "release": "forced"})).await), lost);
+    assert!(warnings(&explain(json!({"helmfile": "helmfile.yaml", "release": "plain"})).await).is_empty());
+
+    let explained = explain(json!({"helmfile": "helmfile.yaml", "release": "json", "sources": ["given.yaml"]})).await;
+    assert_eq!(warnings(&explained).last(), Some(&json!(["differs_from_tool", null])));
+    let history = &explained["origins"]["/values"];
+    assert_eq!([&history[0]["source"], &history[1]["source"]], ["helmfile.yaml", "given.yaml"]);
+
+    let explained = explain(json!({"helmfile": "folders.yaml", "release": "manifests"})).await;
+    assert_eq!((&explained["values"], warnings(&explained)), (&json!({}), vec![json!(["no_effect", 1])]));
+
+    // Helm gets the chart's values.yaml twice, and the history lists it once.
+    let explained = explain(json!({"helmfile": "defaults.yaml", "release": "patched", "view": "computed"})).await;
+    let sources = |pointer: &str| -> Vec<&Value> {
+        explained["origins"][pointer].as_array().unwrap().iter().map(|origin| &origin["source"]).collect()
+    };
+    assert_eq!(sources("/ports/0/port"), ["defaults.yaml", "defaults/values.yaml"]);
+    assert_eq!(sources("/ports/1/port"), ["defaults/values.yaml"]);
+}

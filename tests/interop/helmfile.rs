@@ -72,7 +72,8 @@ const RELEASE_PROBE: &str = r#"{{- $namespace := eq .Release.Namespace "none" | 
 release: {{ dict "name" .Release.Name "namespace" $namespace "values" .Values | mustToJson | b64enc }}"#;
 
 /// What `helmfile template` gives Helm for each release, or `None` if it fails.
-fn supplied_by_helmfile(project: &Path, flags: &[String], variables: &Value) -> Option<Vec<Value>> {
+/// With `view: computed`, the project's own charts are rendered, and must print what the probe does.
+fn supplied_by_helmfile(project: &Path, request: &Value) -> Option<Vec<Value>> {
     let home = folder(&[
         ("helm", HELM_WITH_PROBE),
         ("probe/Chart.yaml", "{apiVersion: v2, name: probe, version: 1.0.0}"),
@@ -81,22 +82,27 @@ fn supplied_by_helmfile(project: &Path, flags: &[String], variables: &Value) -> 
     let helm = home.path().join("helm");
     std::fs::set_permissions(&helm, std::fs::Permissions::from_mode(0o755)).unwrap();
     let mut helmfile = tool("helmfile", project);
+    let variables = &request["env"];
     helmfile.envs(variables.as_object().into_iter().flatten().map(|(name, value)| (name, value.as_str().unwrap())));
-    helmfile.env("HOME", home.path()).arg("--helm-binary").arg(helm).args(flags).args(["template", "--skip-deps"]);
+    helmfile.env("HOME", home.path()).args(["template", "--skip-deps"]).args(flags(request));
+    if request["view"] != "computed" {
+        helmfile.arg("--helm-binary").arg(helm);
+    }
     let output = Some(helmfile.output().unwrap()).filter(|output| output.status.success())?;
     let printed = String::from_utf8(output.stdout).unwrap();
     let decoded = |encoded: &str| serde_json::from_slice(&data_encoding::BASE64.decode(encoded.as_bytes()).unwrap());
-    let probes = printed.lines().filter_map(|line| line.strip_prefix("release: "));
+    let probes = printed.lines().filter_map(|line| line.trim_start().strip_prefix("release: "));
     let mut releases: Vec<Value> = probes.map(|encoded| decoded(encoded).unwrap()).collect();
     releases.sort_by_key(|release| ["namespace", "name"].map(|key| release[key].as_str().unwrap().to_owned()));
     Some(releases)
 }
 
-fn flags(request: &serde_json::Map<String, Value>) -> Vec<String> {
+fn flags(request: &Value) -> Vec<String> {
     let mut flags = Vec::new();
-    for (field, value) in request {
+    for (field, value) in request.as_object().unwrap() {
         let flag = match field.as_str() {
-            "env" => continue,
+            "env" | "view" => continue,
+            "sources" => "values",
             "helmfile" => "file",
             "stateValuesFile" => "state-values-file",
             "stateValuesSet" => "state-values-set",
@@ -117,8 +123,7 @@ fn helmfile_still_gives_what_the_projects_record() {
             project.files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
         let on_disk = folder(&files);
         for run in project.runs {
-            let variables = run.request.get("env").cloned().unwrap_or_default();
-            let supplied = supplied_by_helmfile(on_disk.path(), &flags(&run.request), &variables);
+            let supplied = supplied_by_helmfile(on_disk.path(), &json!(run.request));
             assert_eq!(supplied, run.releases, "{name} {:?}", run.request);
         }
     }
@@ -140,7 +145,7 @@ fn the_examples_releases_get_what_helmfile_gives_them() {
         "json",
     ]);
     let listed: Value = serde_json::from_str(&stdout(&mut releases)).unwrap();
-    let supplied = supplied_by_helmfile(project.path(), &["--environment=prod".to_owned()], &Value::Null).unwrap();
+    let supplied = supplied_by_helmfile(project.path(), &json!({"environment": "prod"})).unwrap();
     assert_eq!([supplied.len(), listed["releases"].as_array().unwrap().len()], [2, 2]);
     for (index, release) in supplied.iter().enumerate() {
         assert_eq!(listed["releases"][index]["values"], release["values"]);

@@ -30,8 +30,19 @@ pub struct Refusal {
     pub cause: String,
 }
 
-pub const NAMES: [&str; 10] =
-    ["bases", "environments", "hcl", "inheritance", "nested", "parts", "releases", "sets", "templates", "values"];
+pub const NAMES: [&str; 11] = [
+    "bases",
+    "environments",
+    "hcl",
+    "inheritance",
+    "nested",
+    "parts",
+    "patches",
+    "releases",
+    "sets",
+    "templates",
+    "values",
+];
 
 pub fn project(name: &str) -> Project {
     let path = format!("{}/tests/helmfiles/{name}.yaml", env!("CARGO_MANIFEST_DIR"));

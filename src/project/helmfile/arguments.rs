@@ -18,7 +18,9 @@ struct Flag<'a> {
     origin: &'a Node,
 }
 
-pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>) -> Result<()> {
+/// The values that the arguments give each release.
+pub(super) fn supply(helmfile: &Helmfile, reader: &Reader<'_>) -> Result<Supply> {
+    let mut supply = Supply::default();
     let defaults = &helmfile.state.helm_defaults;
     if let Some(flag) = value_flags(&defaults.sync_args).first().or(value_flags(&defaults.template_args).first()) {
         let detail =
@@ -53,7 +55,12 @@ pub(super) fn add(supply: &mut Supply, helmfile: &Helmfile, reader: &Reader<'_>)
         }
         supply.overrides.push(Assignment { kind, text: value.to_owned(), origin: origin.clone(), files });
     }
-    Ok(())
+    Ok(supply)
+}
+
+/// Where the first argument that gives values is written.
+pub(super) fn first_with_values(helmfile: &Helmfile) -> Option<&Node> {
+    value_flags(&helmfile.state.helm_defaults.args).first().map(|flag| flag.origin)
 }
 
 /// helmfile cuts the arguments at every space, and puts the repeats of a flag beside its first use.

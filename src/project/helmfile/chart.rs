@@ -16,7 +16,7 @@ use crate::value::Node;
 /// What `--devel` stands for.
 const ANY_PRERELEASE: &str = ">0.0.0-0";
 
-fn written(deployment: &Deployment) -> &str {
+pub(super) fn written(deployment: &Deployment) -> &str {
     let overridden = deployment.helmfile.state.chart.as_ref().and_then(|chart| chart.value.as_str());
     overridden.unwrap_or(&deployment.deployed.chart)
 }

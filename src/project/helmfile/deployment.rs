@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::errors::ends_request;
 use super::field::{self, fault, line_of, text_of};
+use super::files::Missing;
 use super::heading::{Heading, Scope};
 use super::inherit;
 use super::loaded::Helmfile;
@@ -24,6 +25,17 @@ pub(super) struct Deployment {
     /// What its own templated fields see.
     pub declared: Heading,
     pub deployed: Heading,
+}
+
+impl Deployment {
+    /// What to do about a values file or a patch that is missing. `handler` is the release's own.
+    pub fn missing<'a>(&'a self, handler: Option<&'a Node>) -> Missing<'a> {
+        let state = &self.helmfile.state;
+        Missing {
+            handler: handler.or(state.missing_file_handler.as_ref()),
+            ignores_branch: self.spec.ignores_missing_branch.or(state.ignores_missing_branch).unwrap_or_default(),
+        }
+    }
 }
 
 pub(super) struct Selection<'a> {

@@ -15,6 +15,12 @@ pub(super) struct Missing<'a> {
     pub ignores_branch: bool,
 }
 
+impl Missing<'_> {
+    pub fn is_error(self) -> bool {
+        self.handler.is_none() || text_of(self.handler) == "Error"
+    }
+}
+
 /// Whether helmfile would fetch this. To it, a URL with any other scheme is a path.
 pub(super) fn is_remote(location: &str) -> bool {
     let Some((scheme, _)) = location.split_once("://") else { return false };

@@ -83,7 +83,7 @@ impl Inheritance<'_> {
 /// About how many nodes a copy takes.
 fn weight(spec: &Spec) -> usize {
     let sets = [&spec.set, &spec.set_template, &spec.set_string, &spec.env].into_iter().flatten();
-    let entries = spec.values.len() + spec.values_template.len() + spec.secrets.len();
+    let entries = spec.values.len() + spec.values_template.len() + spec.secrets.len() + spec.patches.len();
     let others = spec.labels.len() + spec.inherit.len() + spec.warnings.len();
     size_of::<Spec>() / size_of::<Node>() + entries + others + sets.map(|set| 2 + set.values.len()).sum::<usize>()
 }
@@ -117,6 +117,7 @@ fn overlay(lower: &mut Spec, upper: Spec) {
     lower.condition = upper.condition.or(lower.condition.take());
     lower.path_prefix = upper.path_prefix.or(lower.path_prefix.take());
     lower.dependency = upper.dependency.or(lower.dependency.take());
+    lower.force_namespace = upper.force_namespace.or(lower.force_namespace.take());
     lower.fault = upper.fault.or(lower.fault.take());
     lower.ignores_missing_branch = lower.ignores_missing_branch.max(upper.ignores_missing_branch);
     lower.devel = lower.devel.max(upper.devel);
@@ -134,5 +135,6 @@ fn overlay(lower: &mut Spec, upper: Spec) {
     lower.set_template.extend(upper.set_template);
     lower.set_string.extend(upper.set_string);
     lower.env.extend(upper.env);
+    lower.patches.extend(upper.patches);
     lower.warnings.extend(upper.warnings);
 }

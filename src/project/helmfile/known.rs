@@ -8,18 +8,18 @@ pub(super) const TOP_LEVEL: &str = "apiVersions bases chart commonLabels default
     missingFileHandlerConfig namespace releases repositories templates values";
 
 /// The fields of a release that decide whether it is deployed, or with which values.
-const RELEASE: &str = "chart condition conditionTemplate dependencies env inherit installed installedTemplate \
-    kubeContext labels missingFileHandler name namespace secrets set setString setTemplate skipDeps \
-    skipSchemaValidation values valuesPathPrefix valuesTemplate version";
+const RELEASE: &str = "chart condition conditionTemplate dependencies env forceNamespace inherit installed \
+    installedTemplate jsonPatches kubeContext labels missingFileHandler name namespace secrets set setString \
+    setTemplate skipDeps skipSchemaValidation strategicMergePatches transformers values valuesPathPrefix \
+    valuesTemplate version";
 
 const RELEASE_INERT: &str = "adopt apiVersions atomic cascade chartPath cleanupOnFail createNamespace deleteTimeout \
     deleteWait description directory disableAutoDetectedKubeVersionForDiff disableOpenAPIValidation \
-    disableValidation disableValidationOnInstall enableDNS force forceConflicts forceGoGetter forceNamespace \
-    helmStuckGrace historyMax hooks insecureSkipTLSVerify jsonPatches keyring kubeVersion kubedogBurst kubedogQPS \
-    needs plainHttp postRenderer postRendererArgs recreatePods reuseValues rollbackOnFailure serverSide \
-    skipKinds skipRefresh strategicMergePatches suppressDiff suppressOutputLineRegex \
-    syncReleaseLabels takeOwnership timeout trackFailOnError trackFailedLogs trackKinds trackLogs trackMode \
-    trackResources trackTimeout transformers unitTests updateStrategy verify verifyTemplate wait waitForJobs \
+    disableValidation disableValidationOnInstall enableDNS force forceConflicts forceGoGetter helmStuckGrace \
+    historyMax hooks insecureSkipTLSVerify keyring kubeVersion kubedogBurst kubedogQPS needs plainHttp postRenderer \
+    postRendererArgs recreatePods reuseValues rollbackOnFailure serverSide skipKinds skipRefresh suppressDiff \
+    suppressOutputLineRegex syncReleaseLabels takeOwnership timeout trackFailOnError trackFailedLogs trackKinds \
+    trackLogs trackMode trackResources trackTimeout unitTests updateStrategy verify verifyTemplate wait waitForJobs \
     waitRetries waitTemplate";
 
 pub(in crate::project) fn is_top_level_key(key: &str) -> bool {

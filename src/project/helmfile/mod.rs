@@ -25,6 +25,7 @@ mod loading;
 mod lock;
 mod merges;
 mod parts;
+mod prerender;
 mod reader;
 mod sets;
 mod spec;

@@ -14,7 +14,8 @@ use crate::value::{Node, Value};
 /// Stands for the file in the text of a `setFile`, where a path would need escapes.
 const FILE: &str = "file";
 
-pub(super) fn assignments(spec: &Spec, scope: &mut Scope<'_>) -> Result<Vec<Assignment>> {
+/// `setTemplate`, and then `set`.
+pub(super) fn of_set(spec: &Spec, scope: &mut Scope<'_>) -> Result<Vec<Assignment>> {
     let mut all = Vec::new();
     for entry in &spec.set_template {
         let entry = rendered(entry, scope)?;
@@ -23,9 +24,19 @@ pub(super) fn assignments(spec: &Spec, scope: &mut Scope<'_>) -> Result<Vec<Assi
     for entry in &spec.set {
         all.extend(assignment(entry, SetKind::Typed, scope)?);
     }
+    Ok(all)
+}
+
+pub(super) fn of_set_string(spec: &Spec, scope: &Scope<'_>) -> Result<Vec<Assignment>> {
+    let mut all = Vec::new();
     for entry in &spec.set_string {
         all.extend(assignment(entry, SetKind::String, scope)?);
     }
+    Ok(all)
+}
+
+pub(super) fn of_env(spec: &Spec, scope: &Scope<'_>) -> Result<Vec<Assignment>> {
+    let mut all = Vec::new();
     for entry in &spec.env {
         let variable = text_of(entry.value.as_ref());
         let Some(value) = scope.reader.options.env.get(variable) else {

@@ -39,6 +39,9 @@ pub(super) struct Spec {
     pub inherit: Vec<Inherit>,
     /// The first of its `dependencies`, which add subcharts.
     pub dependency: Option<Node>,
+    /// Its `jsonPatches`, `strategicMergePatches` and `transformers`.
+    pub patches: Vec<ValuesItem>,
+    pub force_namespace: Option<Node>,
     pub warnings: Vec<Warning>,
     /// The first field that could not be read. It fails this release alone.
     pub fault: Option<Error>,
@@ -131,6 +134,8 @@ impl Spec {
             "inherit" if field.is_map() => self.inherit = vec![Inherit::read(field)?],
             "inherit" => self.inherit = field.list(Inherit::read)?,
             "dependencies" => self.dependency = field.items()?.first().map(|item| item.node.clone()),
+            "jsonPatches" | "strategicMergePatches" | "transformers" => self.patches.extend(field.entries()?),
+            "forceNamespace" => self.force_namespace = field.filled()?,
             _ => self.warnings.extend(known::pass_release_field(key, field)?),
         }
         Ok(())

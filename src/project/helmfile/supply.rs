@@ -5,6 +5,7 @@ use super::errors::reached_through;
 use super::field::{ValuesItem, fault, text_of};
 use super::files::Missing;
 use super::heading::Scope;
+use super::prerender::Prerender;
 use super::reader::Reader;
 use super::{arguments, sets};
 use crate::dialect::Typing;
@@ -43,7 +44,9 @@ pub(super) fn supply(deployment: &Deployment, reader: &Reader<'_>) -> Result<Sup
         values.push(supplier.entry(entry)?);
     }
     let secrets = spec.secrets.iter().map(|entry| supplier.entry(entry)).collect::<Result<Vec<_>>>()?;
-    supplier.supply.overrides = sets::assignments(spec, &mut supplier.scope)?;
+    supplier.supply.overrides = sets::of_set(spec, &mut supplier.scope)?;
+    let strings = sets::of_set_string(spec, &supplier.scope)?;
+    let variables = sets::of_env(spec, &supplier.scope)?;
 
     supplier.scope.heading = deployed;
     reader.prefetch(values.iter().chain(&secrets));
@@ -53,8 +56,23 @@ pub(super) fn supply(deployment: &Deployment, reader: &Reader<'_>) -> Result<Sup
     for entry in &secrets {
         supplier.add_secrets(entry)?;
     }
-    arguments::add(&mut supplier.supply, helmfile, reader)?;
-    Ok(supplier.supply)
+    let arguments = arguments::supply(helmfile, reader)?;
+
+    // `setString`, `env` and the arguments are read in any case, since a fault in them always fails helmfile.
+    let mut supply = supplier.supply;
+    let Some(prerender) = Prerender::of(deployment, reader, &mut supply.warnings)? else {
+        supply.overrides.extend(strings.into_iter().chain(variables).chain(arguments.overrides));
+        supply.layers.extend(arguments.layers);
+        supply.warnings.extend(arguments.warnings);
+        return Ok(supply);
+    };
+    supply.overrides.iter().try_for_each(|set| prerender.check(set))?;
+    supply.warnings.extend(strings.iter().map(|lost| prerender.lost("setString", &lost.origin)));
+    supply.warnings.extend(variables.iter().map(|lost| prerender.lost("env", &lost.origin)));
+    supply
+        .warnings
+        .extend(arguments::first_with_values(helmfile).map(|lost| prerender.lost("helmDefaults.args", lost)));
+    Ok(Supply { is_prerendered: true, ..supply })
 }
 
 impl Supplier<'_> {
@@ -90,10 +108,7 @@ impl Supplier<'_> {
             return Ok(());
         }
         let handler = spec.missing_file_handler.get();
-        let missing = Missing {
-            handler: handler.as_ref().or(helmfile.state.missing_file_handler.as_ref()),
-            ignores_branch: spec.ignores_missing_branch.or(helmfile.state.ignores_missing_branch).unwrap_or_default(),
-        };
+        let missing = self.deployment.missing(handler.as_ref());
         let Some(file) = self.file(&entry, missing)? else { return Ok(()) };
         let document = match file.path.name().ends_with(".gotmpl") {
             true => self.render(&inputs.sops.plain_text(&file)?)?,
