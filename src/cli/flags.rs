@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::common::CommonFlags;
 use super::failure::Failure;
-use super::flag_use::FlagUse;
+use super::flag_use::{FlagUse, split_at_commas};
 use super::helm_line::HelmLine;
 use super::output;
 use crate::request::{Flag, FormValue, Request, Shape, Spec, Spelling};
@@ -52,7 +52,7 @@ impl<R: FromFlags> Flags<R> {
             let Some(spec) = R::fields().find(is_decoded) else { continue };
             let name = side.map_or_else(|| (*name).to_owned(), |side| format!("{side}.{name}"));
             let splits = spec.flag.is_some_and(|flag| flag.splits_at_commas);
-            let texts = if splits { split_at_commas(text)? } else { vec![text.clone()] };
+            let texts = if splits { split_at_commas(text).map_err(Failure::usage)? } else { vec![text.clone()] };
             form.extend(texts.into_iter().map(|text| (name.clone(), FormValue::Text(text))));
         }
         let mut request: R = self.common.decode(&form)?;
@@ -62,24 +62,6 @@ impl<R: FromFlags> Flags<R> {
 
     fn specs() -> impl Iterator<Item = &'static Spec> {
         R::fields().chain(R::EXTRA)
-    }
-}
-
-/// Helm reads `-f` as one CSV record. A JSON object stays whole.
-fn split_at_commas(joined: &str) -> Result<Vec<String>, Failure> {
-    if joined.is_empty() {
-        return Ok(Vec::new());
-    }
-    if joined.starts_with('{') {
-        return Ok(vec![joined.to_owned()]);
-    }
-    if !joined.contains('"') {
-        return Ok(joined.split(',').map(String::from).collect());
-    }
-    let mut records = csv::ReaderBuilder::new().has_headers(false).from_reader(joined.as_bytes()).into_records();
-    match (records.next(), records.next()) {
-        (Some(Ok(record)), None) => Ok(record.iter().map(String::from).collect()),
-        _ => Err(Failure::usage("-f takes locations joined by commas, on one line")),
     }
 }
 

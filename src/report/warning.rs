@@ -54,6 +54,8 @@ pub enum WarningCode {
     NeedsCluster,
     /// A SOPS file was changed after it was encrypted, and Flux takes it all the same.
     MacMismatch,
+    /// The real tool does not decrypt a SOPS file, and hands Helm its ciphertext.
+    NotDecrypted,
 }
 
 impl WarningCode {
@@ -96,6 +98,7 @@ impl WarningCode {
             Self::PassedOver => "this was passed over, so the answer lacks what it would give",
             Self::NeedsCluster => "the cluster may change this answer",
             Self::MacMismatch => "this SOPS file was changed after it was encrypted; edit it with `sops edit`",
+            Self::NotDecrypted => "this is encrypted with SOPS, and the real tool does not decrypt it here",
         }
     }
 }

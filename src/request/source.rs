@@ -54,6 +54,10 @@ table! {
         "secret" secret: bool,
             fn secret(secret: bool);
 
+        /// `false` takes a SOPS file as plain Helm does, with its ciphertext for values. `secrets://` overrides it.
+        "decrypt" decrypt: Option<bool>,
+            fn decrypt(decrypt: bool);
+
         /// Headers for this source's HTTP requests. They are never sent on to another origin.
         "headers" headers: BTreeMap<String, String>,
             fn header(name: impl Into<String>, value: impl Into<String>);

@@ -97,6 +97,7 @@ impl EnvFilePlan {
             namespace: self.request.namespace.as_deref(),
             env: &self.request.env,
             reveal: false,
+            decrypts: true,
         };
         let rendered = layer::render(file, &context, inputs)?;
         entries.add_env_file(&file.label, rendered.text().as_bytes()).map_err(|error| rendered.locate(error))?;

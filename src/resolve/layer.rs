@@ -15,8 +15,9 @@ use crate::value::{Document, Node, Value};
 use crate::{sops, text, yaml};
 
 pub(super) const TEMPLATE_ENDING: &str = ".gotmpl";
+const HOW_TO_DECRYPT: &str = "write it as secrets://FILE, or use `helm secrets`";
 
-/// What a template sees.
+/// How a source is read, and what it sees if it is a template.
 pub(super) struct Context<'a> {
     pub values: &'a Node,
     pub state_values: Option<&'a Node>,
@@ -25,6 +26,8 @@ pub(super) struct Context<'a> {
     pub env: &'a BTreeMap<String, String>,
     /// Whether errors may quote secrets.
     pub reveal: bool,
+    /// Whether a SOPS file gives its values, and not its ciphertext.
+    pub decrypts: bool,
 }
 
 pub(super) fn is_template(file: &File) -> bool {
@@ -33,7 +36,7 @@ pub(super) fn is_template(file: &File) -> bool {
 
 /// Renders a source as helmfile renders an environment's values file.
 pub(super) fn render(file: &File, context: &Context<'_>, inputs: &Inputs) -> Result<Rendered> {
-    let file = inputs.sops.plain_text(file)?;
+    let file = if context.decrypts { inputs.sops.plain_text(file)? } else { file.clone() };
     let directory = &file.path.parent();
     let state_values = context.state_values.unwrap_or(context.values);
     let environment = Environment {
@@ -82,7 +85,7 @@ pub(super) fn read(
         plain.mark_secrets(&mut document.root);
         Ok(document)
     };
-    let document = match format {
+    let mut document = match format {
         // The cache is shared, and must not hold a caller's secrets.
         Format::Yaml if inputs.secrets.is_concealed(&file.label) => Arc::new(yaml::read_file(bytes, dialect, budget)?),
         Format::Yaml => inputs.loader.parse(&file.blob, dialect)?,
@@ -90,8 +93,12 @@ pub(super) fn read(
         Format::Dotenv => Arc::new(read_env(EnvDialect::Dotenv)?),
         Format::Text => Arc::new(whole_text(bytes, budget)?),
     };
-    if let Some(decrypted) = inputs.sops.decrypt_values(file, &document, dialect)? {
-        return Ok(Arc::new(decrypted));
+    if context.decrypts {
+        if let Some(decrypted) = inputs.sops.decrypt_values(file, &document, dialect)? {
+            return Ok(Arc::new(decrypted));
+        }
+    } else if let Some(warning) = sops::not_decrypted(&document.root, HOW_TO_DECRYPT) {
+        Arc::make_mut(&mut document).warnings.push(warning);
     }
     if file.is_secret && document.root.writer().is_none() {
         document.stamped(&file.stamp(), budget).map(Arc::new)
@@ -115,7 +122,9 @@ fn read_template(
         Format::Dotenv => env_file(&file.label, text.as_bytes(), EnvDialect::Dotenv, context, budget),
         Format::Text => whole_text(text.as_bytes(), budget),
     })?;
-    if let Some(mac) = sops::mac_of(&document.root) {
+    if !context.decrypts {
+        document.warnings.extend(sops::not_decrypted(&document.root, HOW_TO_DECRYPT));
+    } else if let Some(mac) = sops::mac_of(&document.root) {
         let detail = "this template writes text that is encrypted with SOPS; give that file as a source of its own";
         return Err(Error::invalid_source(detail).with_place(mac.place()));
     }

@@ -40,6 +40,8 @@ pub(super) struct PlannedSource {
     pub is_secret: bool,
     /// It was given as `secrets://…`, and so is decrypted even where a file's bytes are taken as they are.
     pub wants_plain_text: bool,
+    /// Whether a SOPS file gives its values, and not its ciphertext.
+    pub decrypts: bool,
 }
 
 /// A request's `files`.
@@ -71,12 +73,21 @@ impl PlannedSource {
     /// `parsed` stands in for the source's `url`, which then only labels it.
     pub fn at_location(source: Source, parsed: Option<Location>, position: impl FnOnce() -> String) -> Result<Self> {
         if let Some(inner) = source.behind_secrets_scheme() {
-            return Ok(Self { wants_plain_text: true, ..Self::at_own_location(inner, parsed, position)? });
+            return Ok(Self {
+                wants_plain_text: true,
+                decrypts: true,
+                ..Self::at_own_location(inner, parsed, position)?
+            });
         }
         Self::at_own_location(source, parsed, position)
     }
 
     fn at_own_location(source: Source, parsed: Option<Location>, position: impl FnOnce() -> String) -> Result<Self> {
+        if source.decrypt == Some(false) && source.format != Format::Yaml {
+            return Err(Error::invalid_request(
+                "`decrypt: false` is for values files, so it cannot go with a `format`",
+            ));
+        }
         let location = source.as_path().or(source.as_url());
         // A URL with a slip in it is taken for a path, and still holds its password.
         let may_be_url =
@@ -138,6 +149,7 @@ impl PlannedSource {
             sha256,
             is_secret: source.secret,
             wants_plain_text: false,
+            decrypts: source.decrypt.unwrap_or(true),
         })
     }
 

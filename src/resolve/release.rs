@@ -293,6 +293,7 @@ fn read(
         namespace: request.namespace.as_deref(),
         env: &request.env,
         reveal: request.reveal,
+        decrypts: source.decrypts,
     };
     layer::read(file, source.format, request.dialect, &context, inputs)
 }

@@ -27,6 +27,7 @@ pub(crate) struct Sops {
     files: Memo<FileKey, (File, Opening)>,
     printed: Memo<FileKey, Result<Bytes>>,
     documents: Memo<(SourcePath, Dialect), Result<Document>>,
+    undecrypted: Memo<(SourcePath, Dialect), Result<Document>>,
     /// The files that the nodes of Kubernetes objects came from, by label.
     origins: Memo<String, Option<File>>,
 }
@@ -79,6 +80,7 @@ impl Sops {
             files: Memo::default(),
             printed: Memo::default(),
             documents: Memo::default(),
+            undecrypted: Memo::default(),
             origins: Memo::default(),
         }
     }
@@ -97,6 +99,12 @@ impl Sops {
             }
         };
         self.documents.once(&(file.path.clone(), dialect), read).map_err(|error| error.in_source(&file.label))
+    }
+
+    /// As [`Self::values`], where the real tool does not decrypt. An encrypted file gives its ciphertext and metadata.
+    pub fn undecrypted_values(&self, file: &File, dialect: Dialect) -> Result<Document> {
+        let read = || self.loader.parse_values(file, dialect)?.stamped(&file.stamp(), self.budget());
+        self.undecrypted.once(&(file.path.clone(), dialect), read).map_err(|error| error.in_source(&file.label))
     }
 
     /// The file that a stamped node was read from.

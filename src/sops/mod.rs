@@ -28,4 +28,4 @@ pub(crate) use format::Format;
 pub(crate) use keys::AgeKeys;
 pub(crate) use opened::Opened;
 pub(crate) use sealed::{Sealed, TAMPERED};
-pub(crate) use tree::{is_ciphertext, mac_of, replace_ciphertext};
+pub(crate) use tree::{is_ciphertext, mac_of, not_decrypted, replace_ciphertext};

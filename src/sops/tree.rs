@@ -2,7 +2,7 @@
 
 use super::ciphertext::Ciphertext;
 use super::format::METADATA_KEY;
-use crate::report::Result;
+use crate::report::{Result, Warning, WarningCode};
 use crate::value::{Map, Node, Step, Value};
 
 pub(crate) fn is_ciphertext(value: &Value) -> bool {
@@ -18,6 +18,15 @@ pub(crate) fn mac_of(root: &Node) -> Option<&Node> {
         _ if metadata.get("lastmodified").is_some() => metadata.get("version"),
         _ => None,
     }
+}
+
+/// The warning for values that are used as they stand, if they are an encrypted file's. `mend` says how to have them
+/// decrypted.
+pub(crate) fn not_decrypted(root: &Node, mend: &str) -> Option<Warning> {
+    let mac = mac_of(root)?;
+    let detail =
+        format!("this file is encrypted with SOPS and is not decrypted here, so its values are ciphertext; {mend}");
+    Some(Warning::new(WarningCode::NotDecrypted, detail).with_place(mac.place()))
 }
 
 /// A copy without the metadata and the encrypted comments, in which `replace` may have replaced any scalar.

@@ -45,6 +45,7 @@ mod requests;
 mod schemas;
 mod secret_leaks;
 mod sops;
+mod sops_undecrypted;
 mod sources;
 mod templates;
 mod upstreams;

@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::support::git::{Repository, location};
+use crate::support::sops::Key;
 use crate::support::{folder, helmfiles, stdout, valuesd, write};
 use crate::tools::{helmfile_values, tool};
 
@@ -150,4 +151,19 @@ fn the_examples_releases_get_what_helmfile_gives_them() {
     for (index, release) in supplied.iter().enumerate() {
         assert_eq!(listed["releases"][index]["values"], release["values"]);
     }
+}
+
+#[test]
+fn neither_decrypts_a_file_under_values() {
+    let key = Key::generate();
+    let helmfile = "environments: {default: {values: [s.yaml]}}\n---\n\
+        releases: [{name: a, chart: repo/app, values: [s.yaml, {state: {{ .Values.token | quote }} }]}]";
+    let project = folder(&[("helmfile.yaml.gotmpl", helmfile), ("s.yaml", &key.yaml("token: hunter2"))]);
+    let mut merge = valuesd();
+    merge.current_dir(project.path()).env("SOPS_AGE_KEY", key.secret());
+    let merged: Value =
+        serde_json::from_str(&stdout(merge.args(["merge", "--helmfile=.", "--release=a", "-o=json"]))).unwrap();
+    let supplied = supplied_by_helmfile(project.path(), &json!({"env": {"SOPS_AGE_KEY": key.secret()}})).unwrap();
+    assert_eq!(merged, supplied[0]["values"]);
+    assert!(merged["state"].as_str().unwrap().starts_with("ENC["), "{merged}");
 }

@@ -7,7 +7,8 @@ mod reuse;
 
 use std::path::{Path, PathBuf};
 
-use super::flag_use::{FlagUse, texts};
+use super::flag_use::{FlagUse, split_at_commas, texts};
+use crate::request::Source;
 use crate::request::helm::Words;
 use chart::ChartFlags;
 
@@ -36,7 +37,7 @@ impl HelmLine {
         let words = Words::split(if program.is_some() { &line[1..] } else { line });
         let words = words.map_err(|cause| format!("{cause}; valuesd's own flags go before the `--`"))?;
         let plain: Vec<&str> = words.command().iter().map(String::as_str).collect();
-        // The helm-secrets plugin decrypts the values files, as valuesd does anyway.
+        // The helm-secrets plugin decrypts the values files.
         let is_behind_plugin = plain.len() < words.plain.len();
         if is_behind_plugin && words.flags.iter().any(|(flag, _)| flag.ends_with("set-file")) {
             return Err("leave `secrets` out, and write an encrypted file as --set-file KEY=secrets://FILE".to_owned());
@@ -49,7 +50,11 @@ impl HelmLine {
 
         let mut uses = Vec::new();
         for (flag, value) in &words.flags {
-            if let Some((_, field)) = VALUE_FLAGS.iter().find(|(known, _)| known == flag) {
+            if *flag == "values" && !is_behind_plugin {
+                for location in split_at_commas(value)? {
+                    uses.push(FlagUse::new("sources", undecrypted(location)));
+                }
+            } else if let Some((_, field)) = VALUE_FLAGS.iter().find(|(known, _)| known == flag) {
                 uses.push(FlagUse::new(field, value));
             }
         }
@@ -84,6 +89,15 @@ impl HelmLine {
     }
 }
 
+/// A values file as plain Helm takes it. A source that is written as a JSON object keeps its own options.
+fn undecrypted(location: String) -> String {
+    if location.starts_with('{') {
+        location
+    } else {
+        serde_json::json!(Source::location(location).decrypt(false)).to_string()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -97,7 +111,7 @@ mod tests {
     fn a_line_becomes_flags() {
         for (line, flags) in [
             (
-                "helm -n apps upgrade -ifa.yaml shop --wait repo/shop --server-side auto --set=a=1 -f=b --timeout 5m",
+                "helm secrets -n apps upgrade -ifa.yaml shop --wait repo/shop --server-side auto --set=a=1 -f=b --timeout 5m",
                 "sources:a.yaml set:a=1 sources:b namespace:apps chart:repo/shop",
             ),
             ("/bin/helm3 template --server-side ./shop --version 2 --set -x", "set:-x dialect:helm3 chart:./shop"),
@@ -106,6 +120,7 @@ mod tests {
                 "helm install shop oci://host/shop --plain-http --username a --password p@%s --version 1 --version 2",
                 "chart:oci+http://a:p%40%25s@host/shop version:2",
             ),
+            ("helm template . -f a.yaml", r#"sources:{"decrypt":false,"path":"a.yaml"} chart:."#),
             ("helm install shop https://host/shop.tgz --version 2", "chart:https://host/shop.tgz"),
             ("helm upgrade shop . --reuse-values --reset-values --skip-schema-validation=false", "chart:."),
         ] {

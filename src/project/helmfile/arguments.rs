@@ -10,6 +10,7 @@ use crate::fold::Assignment;
 use crate::overrides::SetKind;
 use crate::project::Supply;
 use crate::report::Result;
+use crate::sops;
 use crate::value::Node;
 
 struct Flag<'a> {
@@ -40,7 +41,10 @@ pub(super) fn supply(helmfile: &Helmfile, reader: &Reader<'_>) -> Result<Supply>
             "--set-file" => SetKind::File,
             _ => {
                 for location in value.split(',') {
-                    let document = reader.inputs.sops.values(&read(location)?, reader.options.dialect)?;
+                    let document = reader.inputs.sops.undecrypted_values(&read(location)?, reader.options.dialect)?;
+                    supply
+                        .warnings
+                        .extend(sops::not_decrypted(&document.root, "list it under each release's `secrets`"));
                     supply.layers.push(document.root);
                     supply.warnings.extend(document.warnings);
                 }

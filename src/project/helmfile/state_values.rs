@@ -13,7 +13,7 @@ use crate::report::{Result, Warning, WarningCode};
 use crate::source::{File, SourcePath};
 use crate::template::{self, Data};
 use crate::value::{Document, Node, Stamp, Value};
-use crate::{hcl, yaml};
+use crate::{hcl, sops, yaml};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strategy {
@@ -207,9 +207,10 @@ impl Loading<'_> {
             return Ok(());
         }
         let document = match path.name().ends_with(".gotmpl") {
-            true => self.render_values(&self.reader.inputs.sops.plain_text(&file)?, stack)?,
+            true => self.render_values(&file, stack)?,
             false => self.plain_values(&file)?,
         };
+        self.warnings.extend(sops::not_decrypted(&document.root, "list it under an environment's `secrets`"));
         self.warnings.extend(document.warnings);
         self.add(stack, &document.root)
     }
@@ -218,7 +219,7 @@ impl Loading<'_> {
         if let Some(document) = self.plain_values.get(&file.path) {
             return Ok(document.clone());
         }
-        let mut document = self.reader.inputs.sops.values(file, Dialect::Helmfile)?;
+        let mut document = self.reader.inputs.sops.undecrypted_values(file, Dialect::Helmfile)?;
         self.mark_times(&mut document, &file.text()?).map_err(|error| error.in_source(&file.label))?;
         self.plain_values.insert(file.path.clone(), document.clone());
         Ok(document)

@@ -14,7 +14,7 @@ use crate::report::{Result, WarningCode};
 use crate::source::File;
 use crate::template::Text;
 use crate::value::{Document, Node, Value};
-use crate::yaml;
+use crate::{sops, yaml};
 
 /// helmfile looks for this anywhere in a file, comments included.
 const REFERENCE: &str = "ref+";
@@ -111,9 +111,10 @@ impl Supplier<'_> {
         let missing = self.deployment.missing(handler.as_ref());
         let Some(file) = self.file(&entry, missing)? else { return Ok(()) };
         let document = match file.path.name().ends_with(".gotmpl") {
-            true => self.render(&inputs.sops.plain_text(&file)?)?,
-            false => self.read(&file, || inputs.sops.values(&file, self.scope.reader.options.dialect))?,
+            true => self.render(&file)?,
+            false => self.read(&file)?,
         };
+        self.supply.warnings.extend(sops::not_decrypted(&document.root, "list it under the release's `secrets`"));
         self.add(document);
         Ok(())
     }
@@ -155,13 +156,11 @@ impl Supplier<'_> {
     }
 
     /// Helm reads a file itself, unless it has a reference: then helmfile reads it, by its own rules, and rewrites it.
-    fn read(&self, file: &File, as_helm: impl FnOnce() -> Result<Document>) -> Result<Document> {
-        if self.scope.reader.inputs.sops.is_encrypted(file)? {
-            return self.expanded(as_helm()?);
-        }
+    fn read(&self, file: &File) -> Result<Document> {
+        let Reader { inputs, options, .. } = self.scope.reader;
         let text = file.text()?;
         if !text.contains(REFERENCE) {
-            return as_helm();
+            return inputs.sops.undecrypted_values(file, options.dialect);
         }
         tracing::debug!("reading {} by helmfile's rules, since it holds `{REFERENCE}`", file.label);
         let mut document = self.as_helmfile(&text).map_err(|error| error.in_source(&file.label))?;

@@ -97,7 +97,6 @@ impl Set<'_, '_> {
     fn objects_in(&self, top: &SourcePath, path: &str) -> Result<Vec<Node>> {
         let budget = self.context.budget();
         let root = embedded::first(&self.context.reader().text(&top.join(path))?, budget)?;
-        self.context.reader().refuse_ciphertext(&root)?;
         let objects = root.value.as_list().unwrap_or(std::slice::from_ref(&root));
         let parameters = |object: &Node| match object.value {
             Value::Null => Ok(object.sibling(Value::empty_map())),
