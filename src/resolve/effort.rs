@@ -59,6 +59,7 @@ fn weight(source: &PlannedSource, dialect: Dialect, most: usize, loader: &Loader
         sha256: None,
         is_secret: false,
         wants_plain_text: false,
+        decrypts: _,
         is_named: _,
         missing: _,
     } = source

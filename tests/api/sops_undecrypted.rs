@@ -70,7 +70,7 @@ fn argo_cd_decrypts_only_behind_the_secrets_scheme() {
         (generated("{parameters: [{name: token, value: '{{ .token }}'}]}"), ciphertext("m.yaml")),
         (generated("{valuesObject: {token: other}}"), ("other".to_owned(), Vec::new())),
     ] {
-        let arguments = "--manifests=m.yaml --release=a --local-source=https://git.example.com/shop.git=.";
+        let arguments = "--manifests=m.yaml --release=a --local-sources=https://git.example.com/shop.git=.";
         assert_eq!(token(&[("m.yaml", &manifest)], arguments), expected, "{manifest}");
     }
 }

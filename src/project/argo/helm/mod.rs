@@ -3,6 +3,7 @@
 //! Precedence, lowest first: `valueFiles`, `valuesObject` or else `values`, `parameters`, those with `forceString`,
 //! and `fileParameters`.
 
+mod ciphertext;
 mod inline;
 mod parameters;
 mod value_files;
@@ -49,6 +50,7 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
     build.add_inline_values()?;
     build.add_parameters()?;
     build.add_file_parameters()?;
+    build.supply.warnings.extend(ciphertext::warnings(&build.supply));
     Ok(build.supply)
 }
 

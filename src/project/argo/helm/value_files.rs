@@ -50,7 +50,11 @@ impl Build<'_, '_> {
             for target in self.matches(target, entry, &named)? {
                 if added.insert(target.key()) {
                     let file = self.read(&target, entry)?;
-                    self.add_layer(inputs.sops.values(&file, self.context.reader().options.dialect)?);
+                    let dialect = self.context.reader().options.dialect;
+                    self.add_layer(match target {
+                        Target::Encrypted(..) => inputs.sops.values(&file, dialect)?,
+                        Target::Url(_) | Target::Path(..) => inputs.sops.undecrypted_values(&file, dialect)?,
+                    });
                 }
             }
         }
