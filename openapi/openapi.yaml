@@ -304,11 +304,23 @@ components:
           type:
             - string
             - "null"
+        repositoryBranch:
+          default: []
+          description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+          items:
+            type: string
+          type: array
         repositoryRoot:
           description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
           type:
             - string
             - "null"
+        repositoryUrl:
+          default: []
+          description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+          items:
+            type: string
+          type: array
         resetThenReuseValues:
           description: The same, with the new chart's defaults.
           oneOf:
@@ -783,11 +795,23 @@ components:
           type:
             - string
             - "null"
+        repositoryBranch:
+          default: []
+          description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+          items:
+            type: string
+          type: array
         repositoryRoot:
           description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
           type:
             - string
             - "null"
+        repositoryUrl:
+          default: []
+          description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+          items:
+            type: string
+          type: array
         resetThenReuseValues:
           description: The same, with the new chart's defaults.
           oneOf:
@@ -1205,11 +1229,23 @@ components:
           type:
             - string
             - "null"
+        repositoryBranch:
+          default: []
+          description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+          items:
+            type: string
+          type: array
         repositoryRoot:
           description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
           type:
             - string
             - "null"
+        repositoryUrl:
+          default: []
+          description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+          items:
+            type: string
+          type: array
         resetThenReuseValues:
           description: The same, with the new chart's defaults.
           oneOf:
@@ -1355,6 +1391,11 @@ components:
           oneOf:
             - $ref: "#/components/schemas/Content"
             - type: "null"
+        decrypt:
+          description: "`false` takes a SOPS file as plain Helm does, with its ciphertext for values. `secrets://` overrides it."
+          type:
+            - boolean
+            - "null"
         format:
           $ref: "#/components/schemas/Format"
           default: yaml
@@ -1522,6 +1563,7 @@ components:
         - passed_over
         - needs_cluster
         - mac_mismatch
+        - not_decrypted
       type: string
     YamlLine:
       properties:
@@ -1690,12 +1732,28 @@ paths:
               - string
               - "null"
         - in: query
+          name: repositoryBranch
+          schema:
+            default: []
+            description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+            items:
+              type: string
+            type: array
+        - in: query
           name: repositoryRoot
           schema:
             description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
             type:
               - string
               - "null"
+        - in: query
+          name: repositoryUrl
+          schema:
+            default: []
+            description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+            items:
+              type: string
+            type: array
         - in: query
           name: resetThenReuseValues
           schema:
@@ -2023,11 +2081,23 @@ paths:
                   type:
                     - string
                     - "null"
+                repositoryBranch:
+                  default: []
+                  description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+                  items:
+                    type: string
+                  type: array
                 repositoryRoot:
                   description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
                   type:
                     - string
                     - "null"
+                repositoryUrl:
+                  default: []
+                  description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+                  items:
+                    type: string
+                  type: array
                 resetThenReuseValues:
                   description: A location, a JSON object or an upload
                   type: string
@@ -2593,12 +2663,28 @@ paths:
               - string
               - "null"
         - in: query
+          name: repositoryBranch
+          schema:
+            default: []
+            description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+            items:
+              type: string
+            type: array
+        - in: query
           name: repositoryRoot
           schema:
             description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
             type:
               - string
               - "null"
+        - in: query
+          name: repositoryUrl
+          schema:
+            default: []
+            description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+            items:
+              type: string
+            type: array
         - in: query
           name: resetThenReuseValues
           schema:
@@ -2920,11 +3006,23 @@ paths:
                   type:
                     - string
                     - "null"
+                repositoryBranch:
+                  default: []
+                  description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+                  items:
+                    type: string
+                  type: array
                 repositoryRoot:
                   description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
                   type:
                     - string
                     - "null"
+                repositoryUrl:
+                  default: []
+                  description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+                  items:
+                    type: string
+                  type: array
                 resetThenReuseValues:
                   description: A location, a JSON object or an upload
                   type: string
@@ -3270,12 +3368,28 @@ paths:
               - string
               - "null"
         - in: query
+          name: repositoryBranch
+          schema:
+            default: []
+            description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+            items:
+              type: string
+            type: array
+        - in: query
           name: repositoryRoot
           schema:
             description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
             type:
               - string
               - "null"
+        - in: query
+          name: repositoryUrl
+          schema:
+            default: []
+            description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+            items:
+              type: string
+            type: array
         - in: query
           name: resetThenReuseValues
           schema:
@@ -3592,11 +3706,23 @@ paths:
                   type:
                     - string
                     - "null"
+                repositoryBranch:
+                  default: []
+                  description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+                  items:
+                    type: string
+                  type: array
                 repositoryRoot:
                   description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
                   type:
                     - string
                     - "null"
+                repositoryUrl:
+                  default: []
+                  description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+                  items:
+                    type: string
+                  type: array
                 resetThenReuseValues:
                   description: A location, a JSON object or an upload
                   type: string
@@ -3961,12 +4087,28 @@ paths:
               - string
               - "null"
         - in: query
+          name: repositoryBranch
+          schema:
+            default: []
+            description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+            items:
+              type: string
+            type: array
+        - in: query
           name: repositoryRoot
           schema:
             description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
             type:
               - string
               - "null"
+        - in: query
+          name: repositoryUrl
+          schema:
+            default: []
+            description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+            items:
+              type: string
+            type: array
         - in: query
           name: resetThenReuseValues
           schema:
@@ -4284,11 +4426,23 @@ paths:
                   type:
                     - string
                     - "null"
+                repositoryBranch:
+                  default: []
+                  description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+                  items:
+                    type: string
+                  type: array
                 repositoryRoot:
                   description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
                   type:
                     - string
                     - "null"
+                repositoryUrl:
+                  default: []
+                  description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+                  items:
+                    type: string
+                  type: array
                 resetThenReuseValues:
                   description: A location, a JSON object or an upload
                   type: string

@@ -14,7 +14,7 @@ use crate::overrides::{Override, SetKind};
 use crate::present::{self, Syntax};
 use crate::project::{ChartLocation, Supply, misplaced};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::request::{MergeRequest, MergeStrategy, View};
+use crate::request::{MergeStrategy, View};
 use crate::source::File;
 use crate::value::{Document, MergeStyle, Merger, Node, Stamp};
 use crate::work::{self, Note, Reading};
@@ -85,7 +85,7 @@ impl<'a> Loading<'a> {
     fn add_user_values(&mut self, supply: &Supply) -> Result<()> {
         self.fold.warnings.add(supply.warnings.iter().cloned(), "")?;
         if supply.is_prerendered {
-            self.fold.warnings.add(only_in_template(&self.plan.request), "")?;
+            self.fold.warnings.add(only_in_template(self.plan), "")?;
             self.add_sources()?;
             self.add_supplied(&supply.layers)?;
         } else {
@@ -259,9 +259,9 @@ impl<'a> Loading<'a> {
 }
 
 /// Only `helmfile template` hands its `--values` and `--set` to a chart that it renders beforehand.
-fn only_in_template(request: &MergeRequest) -> Option<Warning> {
+fn only_in_template(plan: &MergePlan) -> Option<Warning> {
     let has_values =
-        !request.sources.is_empty() || SetKind::IN_ORDER.iter().any(|kind| !request.overrides(*kind).is_empty());
+        !plan.sources.is_empty() || SetKind::IN_ORDER.iter().any(|kind| !plan.request.overrides(*kind).is_empty());
     let detail = "helmfile renders this release's chart beforehand, so `helmfile template` puts --values below the \
         release's own, as here, and `sync`, `apply` and `diff` ignore --values and --set";
     has_values.then(|| Warning::new(WarningCode::DiffersFromTool, detail).in_source("the request"))

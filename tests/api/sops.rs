@@ -247,7 +247,7 @@ fn a_server_does_not_start_on_a_faulty_binding() {
     let files = folder(&[("bad", "AGE-SECRET-KEY-1hunter2")]);
     Key::generate().save(files.path(), "key");
     let config = "sops-keys:\n- {path: a, age-key-file: bad}\n- {path: ../a, age-key-file: key}\n- {age-key-file: key}\n\
-                  vault:\n- {url: 'https://vault.example.com'}\n";
+                  vault:\n- {url: 'ftp://vault.example.com'}\n";
     write(&files.path().join("config.yaml"), config);
     let (_, error) = failure(Service::command().current_dir(files.path()).arg("--config=config.yaml"));
     for place in ["sops-keys[0]", "sops-keys[1]", "sops-keys[2]", "vault[0]"] {
