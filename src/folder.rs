@@ -17,7 +17,10 @@ pub(crate) enum EntryKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct DirEntry {
     pub name: String,
+    /// For a link, that of what it leads to.
     pub kind: EntryKind,
+    /// For a link, its target as it is written.
+    pub link: Option<String>,
 }
 
 /// Enough of a file's status that any edit changes it. No program can set the change time back.
@@ -146,8 +149,8 @@ impl Folder for MemoryFolder {
 
     fn list(&self, path: &str, _: &Budget) -> Result<Vec<DirEntry>> {
         let entry = |below: &str| match below.split_once('/') {
-            Some((name, _)) => DirEntry { name: name.to_owned(), kind: EntryKind::Directory },
-            None => DirEntry { name: below.to_owned(), kind: EntryKind::File },
+            Some((name, _)) => DirEntry { name: name.to_owned(), kind: EntryKind::Directory, link: None },
+            None => DirEntry { name: below.to_owned(), kind: EntryKind::File, link: None },
         };
         let mut entries: Vec<DirEntry> = self.below(path).map(entry).collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));

@@ -27,6 +27,9 @@ pub struct Releases {
     /// With `keepGoing`: the parts of the project that could not be read, and that may hide releases.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     errors: Vec<Problem>,
+    /// About the project as a whole, such as what was passed over. Those about values stand with their release.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Warning>,
 }
 
 /// One release of a project.
@@ -65,9 +68,15 @@ impl Releases {
         listed: impl Iterator<Item = (project::Release, Option<Result<Folded>>)>,
         environments: &[String],
         failures: &[Error],
+        warnings: Vec<Warning>,
     ) -> Self {
         let releases = listed.map(|(release, outcome)| Release::new(&release, outcome)).collect();
-        Self { releases, environments: environments.to_vec(), errors: failures.iter().map(Problem::from).collect() }
+        Self {
+            releases,
+            environments: environments.to_vec(),
+            errors: failures.iter().map(Problem::from).collect(),
+            warnings,
+        }
     }
 
     /// By namespace and name.
@@ -87,10 +96,10 @@ impl Releases {
         all_failures(of_parts.chain(of_releases))
     }
 
-    /// The warnings of all the releases, each once.
-    pub(crate) fn warnings(&self) -> Vec<Warning> {
+    /// The warnings of the project and of all its releases, each once.
+    pub fn warnings(&self) -> Vec<Warning> {
         let mut seen = std::collections::HashSet::new();
-        let all = self.releases.iter().flat_map(|release| &release.warnings);
+        let all = self.warnings.iter().chain(self.releases.iter().flat_map(|release| &release.warnings));
         all.filter(|warning| seen.insert(warning.to_string())).cloned().collect()
     }
 

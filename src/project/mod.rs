@@ -18,7 +18,7 @@ pub(crate) use options::Options;
 pub use release::ChartName;
 pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, ReleaseField, Supply, release_id};
 
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, Warning};
 use crate::work::Record;
 
 pub(crate) trait Project: Send + Sync {
@@ -44,6 +44,11 @@ pub(crate) trait Project: Send + Sync {
     /// The parts that could not be read, and that may hide releases.
     fn failures(&self) -> &[Error] {
         &[]
+    }
+
+    /// What a list or a diff should say of the project as a whole, such as what it has passed over.
+    fn warnings(&self) -> Result<Vec<Warning>> {
+        Ok(Vec::new())
     }
 
     /// The names that a request's `environment` can take, sorted.

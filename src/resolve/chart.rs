@@ -12,7 +12,7 @@ use crate::fold::Ranking;
 use crate::folder::{self, EntryKind};
 use crate::inputs::Inputs;
 use crate::project::ChartLocation;
-use crate::report::{Error, ErrorCode, Result, excerpt};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode, excerpt};
 use crate::source::{self, SourcePath};
 use crate::value::{MergeStyle, Merger, Node, Tier, Value};
 use crate::work::{self, Note, Reading};
@@ -56,9 +56,13 @@ impl LoadedChart {
             ChartLocation::WithDefaults { chart, files: paths, top, skips_missing } => {
                 let mut loaded = Self::of_release(*chart, files)?;
                 for (path, file) in paths.iter().zip(loaded.find_files(&paths, top, inputs)?) {
-                    if file.is_none() && !skips_missing {
+                    if file.is_none() {
                         let detail = format!("`valuesFiles` names {}, which does not exist", excerpt(path));
-                        return Err(Error::not_found(detail).in_source(&loaded.label));
+                        if !skips_missing {
+                            return Err(Error::not_found(detail).in_source(&loaded.label));
+                        }
+                        let warning = Warning::new(WarningCode::PassedOver, format!("{detail}, and is skipped"));
+                        work::note(Note::Warning(Box::new(warning.in_source(&loaded.label))));
                     }
                     loaded.values_files.extend(file);
                 }

@@ -10,7 +10,7 @@ use super::untouched::{self, Crossing};
 use crate::fold::refuse_warnings;
 use crate::present::{Comparison, Diff, ListedRelease, Listing, Masking, Side};
 use crate::project::{Options, Release};
-use crate::report::{Error, ErrorCode, Result, WarningCode};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::{DiffRequest, MergeRequest};
 use crate::work::{self, parallel};
 
@@ -60,6 +60,7 @@ struct OpenSide<'a> {
     open: Option<OpenProject<'a>>,
     chosen: Vec<usize>,
     failures: Vec<Error>,
+    warnings: Vec<Warning>,
     /// Why `release` fits none.
     absence: Option<Error>,
 }
@@ -145,14 +146,22 @@ fn list_touched<'a>(
     let mut folded = from.fold(from_project, &touched)?.into_iter().map(|(release, _)| release);
     let old = untouched.into_iter().filter_map(|counterpart| counterpart.or_else(|| folded.next())).collect();
     Ok([
-        Listing { releases: old, failures: from.failures.clone() },
-        Listing { releases: new, failures: to.failures.clone() },
+        Listing { releases: old, failures: from.failures.clone(), warnings: from.warnings.clone() },
+        Listing { releases: new, failures: to.failures.clone(), warnings: to.warnings.clone() },
     ])
 }
 
 impl<'a> OpenSide<'a> {
     fn read(side: Side, resolution: Resolution<'a>, options: &'a Option<Options<'a>>, wanted: Wanted) -> Result<Self> {
-        let mut read = Self { side, resolution, open: None, chosen: Vec::new(), failures: Vec::new(), absence: None };
+        let mut read = Self {
+            side,
+            resolution,
+            open: None,
+            chosen: Vec::new(),
+            failures: Vec::new(),
+            warnings: Vec::new(),
+            absence: None,
+        };
         let (Some(plan), Some(options)) = (&resolution.plan.project, options) else { return Ok(read) };
         let claim = |error| side.claim(error);
         let open = resolution.read_project(plan, options).map_err(claim)?;
@@ -165,6 +174,7 @@ impl<'a> OpenSide<'a> {
         let is_found = wanted == Wanted::One || (name.is_some() && read.absence.is_none());
         if !is_found {
             read.failures = open.project.failures().to_vec();
+            read.warnings = resolution.project_warnings(&*open.project).map_err(claim)?;
         }
         Ok(Self { open: Some(open), ..read })
     }
@@ -177,7 +187,7 @@ impl<'a> OpenSide<'a> {
                 vec![ListedRelease { release: None, outcome: Ok(Arc::new(folded)) }]
             }
         };
-        Ok(Listing { releases, failures: self.failures.clone() })
+        Ok(Listing { releases, failures: self.failures.clone(), warnings: self.warnings.clone() })
     }
 
     fn fold(&self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<(ListedRelease, work::Record)>> {

@@ -5,10 +5,10 @@ use super::files::Files;
 use super::plan::PlannedSource;
 use super::project_plan::{ProjectKind, ProjectPlan};
 use super::release::Resolution;
-use crate::fold::Folded;
+use crate::fold::{Folded, refuse_warnings};
 use crate::present::Releases;
 use crate::project::{self, Options, Project, Release, Supply};
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::request::View;
 use crate::source::SourcePath;
 use crate::work::{self, Record, parallel};
@@ -63,7 +63,16 @@ impl<'a> Resolution<'a> {
         let mut outcomes = folded.into_iter().map(|release| release.outcome);
         let listed = chosen.iter().map(|index| (self.to_show(&project.releases()[*index]), outcomes.next()));
         let failures = if wanted.is_none() { project.failures() } else { &[] };
-        Ok(Releases::new(listed, project.environments(), failures))
+        let warnings = if wanted.is_none() { self.project_warnings(project)? } else { Vec::new() };
+        refuse_warnings(&warnings, &self.plan.request.failing_codes())?;
+        Ok(Releases::new(listed, project.environments(), failures, warnings))
+    }
+
+    /// Those that the request does not ignore.
+    pub fn project_warnings(self, project: &dyn Project) -> Result<Vec<Warning>> {
+        let mut warnings = project.warnings()?;
+        warnings.retain(|warning| !self.plan.request.ignore_warnings.contains(&warning.code));
+        Ok(warnings)
     }
 
     /// A release for a reply, which masks its secret fields unless the request has `reveal`.

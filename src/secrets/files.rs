@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::encryptions::Encryption;
 #[cfg(feature = "sops")]
 use super::keys::Keys;
 use super::state::Secrets;
@@ -30,13 +31,16 @@ pub(crate) struct Sops {
     undecrypted: Memo<(SourcePath, Dialect), Result<Document>>,
     /// The files that the nodes of Kubernetes objects came from, by label.
     origins: Memo<String, Option<File>>,
+    pub(super) encryptions: Memo<String, Arc<[Encryption]>>,
+    /// The whole files in Secrets: by their holder's label, their key and their text.
+    pub(super) entries: Memo<[String; 3], Opening>,
 }
 
 /// A file's path and the address of its bytes, since inline text can have a real file's path.
 type FileKey = (SourcePath, usize);
 
 /// `None` for a file that is not encrypted.
-type Opening = Result<Option<Arc<Opened>>>;
+pub(super) type Opening = Result<Option<Arc<Opened>>>;
 
 /// The text of an encrypted env-file, as `sops -d` prints it.
 pub(crate) struct PlainEnv(Arc<Opened>);
@@ -82,6 +86,8 @@ impl Sops {
             documents: Memo::default(),
             undecrypted: Memo::default(),
             origins: Memo::default(),
+            encryptions: Memo::default(),
+            entries: Memo::default(),
         }
     }
 
@@ -119,19 +125,29 @@ impl Sops {
         let Some(mac) = roots.find_map(sops::mac_of) else { return Ok(None) };
         let damaged = || Error::invalid_source("this file has SOPS metadata without a MAC; restore it").at(mac.mark);
         let opened = self.open(file)?.ok_or_else(damaged)?;
+        self.opened_values(file, &opened, encrypted, dialect).map(Some)
+    }
+
+    pub(super) fn opened_values(
+        &self,
+        file: &File,
+        opened: &Opened,
+        encrypted: &Document,
+        dialect: Dialect,
+    ) -> Result<Document> {
         let stamp = &file.stamp();
         if opened.format == Format::Binary && !opened.is_skipped() {
-            return self.binary_values(&opened, stamp, dialect).map(Some);
+            return self.binary_values(opened, stamp, dialect);
         }
         let mut document = encrypted.stamped(stamp, self.budget())?;
         self.budget().charge_stamping(document.nodes)?;
-        document.root = reveal(&document.root, &opened)?;
+        document.root = reveal(&document.root, opened)?;
         let is_metadata = |pointer: &str| pointer == "/sops" || pointer.starts_with("/sops/");
         document.warnings.retain(|warning| {
             let is_retyped = warning.place.line.is_some_and(|line| opened.retypes_line(line));
             !is_retyped && !warning.place.pointer.as_deref().is_some_and(is_metadata)
         });
-        Ok(Some(document))
+        Ok(document)
     }
 
     /// An entry of helmfile's `secrets`. One that is not encrypted is secret as a whole.
@@ -175,7 +191,7 @@ impl Sops {
         let bytes = match opened.text() {
             _ if opened.is_skipped() => file.blob.bytes.clone(),
             Some(text) => Bytes::copy_from_slice(text),
-            None => self.printed.once(&identity(file), || self.printed_by_sops(file, opened.format))?,
+            None => self.printed.once(&identity(file), || self.printed_by_sops(file, [opened.format; 2]))?,
         };
         self.budget().charge_memory(bytes.len())?;
         Ok(File { blob: bytes.into(), is_secret: true, ..file.clone() })
@@ -183,22 +199,28 @@ impl Sops {
 
     /// `None` if the file is not encrypted.
     pub(super) fn open(&self, file: &File) -> Result<Option<Arc<Opened>>> {
-        self.open_within(file, file)
+        if !text::decode(&file.blob.bytes).is_ok_and(|text| Sealed::is_likely(&text)) {
+            return Ok(None);
+        }
+        // The file is kept, so that no other can come to have its address.
+        let (_, opened) =
+            self.files.once(&identity(file), || (file.clone(), self.open_anew(file, file.path.name(), file)));
+        let opened = opened?;
+        match opened.as_ref().and_then(|opened| opened.mac_error.clone()) {
+            Some(error) => Err(error.in_source(&file.label)),
+            None => Ok(opened),
+        }
     }
 
-    /// As [`Self::open`], for a file that is embedded in `holder` and has its rights.
-    pub(super) fn open_within(&self, file: &File, holder: &File) -> Result<Option<Arc<Opened>>> {
-        let Some(text) = text::decode(&file.blob.bytes).ok().filter(|text| Sealed::is_likely(text)) else {
-            return Ok(None);
-        };
-        let open = || {
-            let Some(sealed) = Sealed::read(&text, file.path.name(), self.budget())? else { return Ok(None) };
+    /// Opens a text that is `holder` or a part of it, and has its rights. `name` tells its form, and a MAC that does not
+    /// match is left to the caller.
+    pub(super) fn open_anew(&self, file: &File, name: &str, holder: &File) -> Opening {
+        let open = || -> Opening {
+            let Some(sealed) = Sealed::read(&file.text()?, name, self.budget())? else { return Ok(None) };
             self.secrets.note_use();
             Ok(Some(Arc::new(self.unlock(&sealed, file, holder)?)))
         };
-        // The file is kept, so that no other can come to have its address.
-        let (_, opened) = self.files.once(&identity(file), || (file.clone(), open()));
-        opened.map_err(|error| error.in_source(&file.label))
+        open().map_err(|error| error.in_source(&file.label))
     }
 
     #[cfg(feature = "sops")]
@@ -224,9 +246,9 @@ impl Sops {
     }
 
     /// Its quotes, comments and indentation are sops' own, so only sops can give the same bytes.
-    fn printed_by_sops(&self, file: &File, format: Format) -> Result<Bytes> {
-        match user_sops::run(file, format, &self.loader).map_err(|error| error.in_source(&file.label))? {
-            Outcome::Open(output) => Ok(output),
+    pub(super) fn printed_by_sops(&self, file: &File, formats: [Format; 2]) -> Result<Bytes> {
+        match user_sops::run(file, formats, &self.loader).map_err(|error| error.in_source(&file.label))? {
+            Outcome::Open(printed) => Ok(printed.text),
             Outcome::Locked(reason) => {
                 let detail = format!(
                     "this SOPS file is wanted as text, which only sops can write for YAML and JSON, and {reason}; \

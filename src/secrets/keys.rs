@@ -31,8 +31,12 @@ impl Keys {
             return Ok(Outcome::Locked(found.describe()));
         }
         tracing::debug!("running sops on {}, since no age key opens it", file.label);
-        Ok(match user_sops::run(file, sealed.format, loader).map_err(|error| error.at(sealed.mark()))? {
-            Outcome::Open(output) => Outcome::Open(sealed.open_as(&output, loader.budget())?),
+        Ok(match user_sops::run(file, [sealed.format; 2], loader).map_err(|error| error.at(sealed.mark()))? {
+            Outcome::Open(printed) => {
+                let mut opened = sealed.open_as(&printed.text, loader.budget())?;
+                opened.mac_error = printed.mac_error.map(|error| error.at(sealed.mark()));
+                Outcome::Open(opened)
+            }
             Outcome::Locked(reason) => Outcome::Locked(reason),
         })
     }

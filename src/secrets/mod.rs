@@ -5,6 +5,7 @@
 //! live in these three, and end with the request.
 
 mod backends;
+mod encryptions;
 mod expansion;
 mod files;
 #[cfg(feature = "sops")]

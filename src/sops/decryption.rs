@@ -18,7 +18,7 @@ use crate::report::{Error, Result};
 use crate::value::Value;
 
 impl Sealed {
-    /// Decrypts every value and checks the MAC. `None` if the keys do not fit.
+    /// Decrypts every value and compares the MAC: see [`Opened::mac_error`]. `None` if the keys do not fit.
     pub fn open(&self, keys: &AgeKeys, budget: &Budget) -> Result<Option<Opened>> {
         let Some(key) = keys.data_key(&self.metadata, budget)? else { return Ok(None) };
         let mut mac = Sha512::new();
@@ -51,7 +51,7 @@ impl Sealed {
             }
             opened.keep_secret(leaf, value).map_err(|detail| fault(leaf, detail))?;
         }
-        self.check_mac(&key, &HEXUPPER.encode(&mac.finalize()))?;
+        opened.mac_error = self.check_mac(&key, &HEXUPPER.encode(&mac.finalize())).err();
         Ok(Some(opened))
     }
 

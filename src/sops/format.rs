@@ -15,6 +15,16 @@ pub(crate) enum Format {
 }
 
 impl Format {
+    /// The form in which Flux writes the file under this key of a Secret.
+    pub fn of_key(key: &str) -> Self {
+        match key.rsplit_once('.').map(|(_, ending)| ending) {
+            Some("yaml" | "yml") => Self::Yaml,
+            Some("json" | "dockerconfigjson") => Self::Json,
+            Some("env") => Self::Dotenv,
+            _ => Self::Binary,
+        }
+    }
+
     /// The name that sops has for it.
     pub fn name(self) -> &'static str {
         match self {

@@ -1,14 +1,16 @@
-//! What an encrypted file holds, once its MAC is checked.
+//! What an encrypted file holds.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::format::Format;
 use super::leaves::{Leaf, keys_of};
-use crate::report::Mark;
+use crate::report::{Error, Mark};
 use crate::value::{Step, Text, Value};
 
 pub(crate) struct Opened {
     pub format: Format,
+    /// If the MAC does not match. Only Flux goes on then.
+    pub mac_error: Option<Error>,
     /// If no key fitted, and each value is its own ciphertext: the file's encrypted MAC.
     pub(super) stand_in: Option<Text>,
     /// By ciphertext.
@@ -30,6 +32,7 @@ impl Opened {
     pub(super) fn new(format: Format) -> Self {
         Self {
             format,
+            mac_error: None,
             stand_in: None,
             secrets: HashMap::new(),
             retyped: BTreeMap::new(),

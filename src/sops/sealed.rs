@@ -73,7 +73,7 @@ impl Sealed {
         self.metadata.groups.iter().flatten().any(|recipient| !recipient.is_native_age())
     }
 
-    /// Takes the values from the output of `sops -d`, which has checked the MAC.
+    /// Takes the values from the output of `sops -d`.
     pub fn open_as(&self, output: &[u8], budget: &Budget) -> Result<Opened> {
         let mut opened = Opened::new(self.format);
         if self.format == Format::Binary {

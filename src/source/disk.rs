@@ -138,15 +138,18 @@ impl OpenDisk {
     /// The path to give the system for this one. If its links cannot be followed, the system says why.
     fn pinned<'p>(&self, path: &'p str) -> Cow<'p, Path> {
         let Some(known) = &self.links else { return Path::new(path).into() };
-        let read_link = |link: &Path| match self.root().ok()? {
+        match links::follow(Path::new(""), path, |link| Ok(known.once(link, || self.read_link(link)))) {
+            Ok(real) if !real.as_os_str().is_empty() => real.into(),
+            _ => Path::new(path).into(),
+        }
+    }
+
+    fn read_link(&self, link: &Path) -> Option<PathBuf> {
+        match self.root().ok()? {
             // Such a link names a pipe or a deleted file, and only the system can follow it.
             None if link.starts_with("/proc") => None,
             None => std::fs::read_link(link).ok(),
             Some(root) => root.read_link_contents(link).ok(),
-        };
-        match links::follow(Path::new(""), path, |link| Ok(known.once(link, || read_link(link)))) {
-            Ok(real) if !real.as_os_str().is_empty() => real.into(),
-            _ => Path::new(path).into(),
         }
     }
 
@@ -212,7 +215,10 @@ impl OpenDisk {
             budget.nodes(1)?;
             let entry = entry.map_err(describe)?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            let kind = match entry.file_type().map_err(describe)? {
+            let file_type = entry.file_type().map_err(describe)?;
+            let link = file_type.is_symlink().then(|| self.read_link(&self.pinned(path).join(&name))).flatten();
+            let link = link.map(|target| target.to_string_lossy().into_owned());
+            let kind = match file_type {
                 found if found.is_symlink() => match self.kind(&format!("{path}/{name}")) {
                     Err(error) if error.code() == ErrorCode::Overloaded => return Err(error),
                     kind => kind.ok().flatten(),
@@ -220,7 +226,7 @@ impl OpenDisk {
                 found => Some(kind_of(found.is_dir())),
             };
             // A link that is broken or leads outside is listed, so that reading it says what is wrong.
-            listed.push(DirEntry { name, kind: kind.unwrap_or(EntryKind::File) });
+            listed.push(DirEntry { name, kind: kind.unwrap_or(EntryKind::File), link });
         }
         Ok(listed)
     }

@@ -58,7 +58,7 @@ pub(crate) trait FileSet: Folder {
     }
 
     /// If these files are copies: the file that this one is, or those that are merged into it.
-    fn originals(&self, _path: &str) -> Option<Result<Vec<SourcePath>>> {
+    fn originals(&self, _path: &str, _budget: &Budget) -> Option<Result<Vec<SourcePath>>> {
         None
     }
 }
@@ -157,8 +157,8 @@ impl SourcePath {
     }
 
     /// The files that the user has written for this one, which is itself unless it is a copy.
-    pub fn originals(&self) -> Result<Vec<Self>> {
-        self.tree.files.originals(&self.path).unwrap_or_else(|| Ok(vec![self.clone()]))
+    pub fn originals(&self, budget: &Budget) -> Result<Vec<Self>> {
+        self.tree.files.originals(&self.path, budget).unwrap_or_else(|| Ok(vec![self.clone()]))
     }
 
     pub fn kind(&self, budget: &Budget) -> Result<Option<EntryKind>> {
@@ -243,7 +243,7 @@ impl Tree {
     fn listed_blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
         let blob = self.blob(path, budget)?;
         // A copy's originals are listed in its place.
-        if self.files.originals(path).is_none() {
+        if self.files.originals(path, budget).is_none() {
             let revision = self.files.revision().map(str::to_owned);
             work::note(Note::File(Reading { label: self.files.label(path), bytes: blob.bytes.clone(), revision }));
         }

@@ -22,8 +22,8 @@ pub(crate) struct Rendered {
     pub changes: Changes,
 }
 
-/// The trees that a release's template left behind, if it changed one with `set`, `merge` or their like.
-/// helmfile shows them to the templates after it.
+/// The trees that a release's or an ApplicationSet's template left behind, if it changed one with `set`, `merge` or their like.
+/// helmfile and Argo CD show them to the templates after it.
 #[derive(Default)]
 pub(crate) struct Changes {
     pub values: Option<Node>,
@@ -37,6 +37,11 @@ impl Rendered {
 
     pub fn holds_secret(&self) -> bool {
         self.taint().is_secret()
+    }
+
+    /// Whether chance or the clock went into it.
+    pub fn varies(&self) -> bool {
+        self.taint().varies
     }
 
     /// Reads the text as a values file, with every node stamped.

@@ -157,7 +157,7 @@ fn as_yaml(run: &Run<'_>, tree: &Traced, start: &Site) -> Result<Traced<Str>> {
 }
 
 fn changes(run: &Run<'_>, root: &Value) -> Result<Changes> {
-    if !matches!(run.input.data, Data::Release { .. }) || !run.heap.has_changed_import() {
+    if !run.heap.has_changed_import() {
         return Ok(Changes::default());
     }
     let export = |path: &[&str]| {
@@ -168,5 +168,11 @@ fn changes(run: &Run<'_>, root: &Value) -> Result<Changes> {
         }
         data::export(run, &current).map(Some)
     };
-    Ok(Changes { values: export(&["Values"])?, environment_values: export(&["Environment", "Values"])? })
+    Ok(match run.input.data {
+        Data::Release { .. } => {
+            Changes { values: export(&["Values"])?, environment_values: export(&["Environment", "Values"])? }
+        }
+        Data::Argo { .. } => Changes { values: export(&[])?, environment_values: None },
+        Data::Environment { .. } => Changes::default(),
+    })
 }

@@ -172,7 +172,7 @@ impl Node {
         trace.removed.extend_from_slice(&other_trace.removed);
     }
 
-    /// Remembers that `null` removed a key of this map. `null` should shadow the value that it removed.
+    /// Remembers that `null` removed a key of this map, or an item of this list. `null` should shadow the value that it removed.
     pub fn record_removal(&mut self, key: Text, null: Self) {
         if let Some(null_trace) = &null.trace {
             let trace = self.trace.get_or_insert_with(|| null_trace.plain());

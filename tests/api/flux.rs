@@ -50,6 +50,7 @@ data: {PASSWORD: aHVudGVyMg==}
 ---
 @Secret flux-system/sealed
 stringData: {SEALED: 'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]'}
+sops: {mac: lost}
 == apps/releases.yaml
 @HelmRelease apps/shop
 spec:

@@ -287,5 +287,6 @@ async fn fluxs_secrets_are_decrypted_after_kustomize_has_changed_them() {
 
     let secret = std::fs::read_to_string(fixture.files.path().join("root/flux/secret.yaml")).unwrap();
     fixture.write("flux/secret.yaml", secret.replace("  name: whole\n", "  name: whole\ntype: Opaque\n"));
-    fixture.service.merge(json!({"manifests": "cluster.yaml"})).await.refused(422, "invalid_source", "MAC");
+    let explained = fixture.service.post("/explain", &json!({"manifests": "cluster.yaml"})).await.ok();
+    assert_eq!(explained["warnings"][0]["code"], "mac_mismatch");
 }

@@ -26,6 +26,9 @@ fn expanded(text: &str) -> String {
             "HelmRelease" => "helm.toolkit.fluxcd.io/v2",
             "Kustomization" => "kustomize.toolkit.fluxcd.io/v1",
             "ArtifactGenerator" => "source.extensions.fluxcd.io/v1beta1",
+            "Application" | "ApplicationSet" => "argoproj.io/v1alpha1",
+            "ResourceSet" | "FluxInstance" => "fluxcd.controlplane.io/v1",
+            "Deployment" => "apps/v1",
             "ConfigMap" | "Secret" | "Namespace" => "v1",
             _ => "source.toolkit.fluxcd.io/v1",
         };
@@ -48,6 +51,13 @@ pub fn values_by_id(reply: &Value) -> Value {
     let id =
         |release: &Value| format!("{}/{}", release["namespace"].as_str().unwrap(), release["name"].as_str().unwrap());
     reply["releases"].as_array().unwrap().iter().map(|release| (id(release), release["values"].clone())).collect()
+}
+
+/// Each warning in a reply, as `CODE FILE:LINE`.
+pub fn warnings(reply: &Value) -> Vec<String> {
+    let text = |warning: &Value, key| warning[key].as_str().unwrap().to_owned();
+    let short = |warning: &Value| format!("{} {}:{}", text(warning, "code"), text(warning, "source"), warning["line"]);
+    reply["warnings"].as_array().into_iter().flatten().map(short).collect()
 }
 
 /// A repository whose folder `top` is built, with what the real tool made of it.

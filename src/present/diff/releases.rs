@@ -28,6 +28,9 @@ impl Comparison<'_> {
             }
             self.compare(pair, id.as_deref(), &mut diff)?;
         }
+        let folded = to.releases.iter().filter_map(|listed| listed.outcome.as_ref().ok());
+        let of_releases = folded.flat_map(|folded| &folded.warnings);
+        warnings::add_of_project(&from.warnings, &to.warnings, of_releases, &mut diff.warnings);
         let mut seen = HashSet::new();
         diff.warnings.retain(|warning| !self.ignored_warnings.contains(&warning.code));
         diff.warnings.retain(|warning| seen.insert(warning.to_string()));

@@ -6,7 +6,7 @@ use crate::budget::Budget;
 use crate::fold::Folded;
 use crate::present::Masking;
 use crate::project::Release;
-use crate::report::{Error, Result, WarningCode};
+use crate::report::{Error, Result, Warning, WarningCode};
 
 /// What one side would deploy.
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Listing {
     pub releases: Vec<ListedRelease>,
     /// The parts of its project that could not be read, and that may hide releases.
     pub failures: Vec<Error>,
+    /// About its project as a whole.
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone)]

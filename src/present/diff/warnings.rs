@@ -32,6 +32,27 @@ pub(super) fn to_show(from: Option<&Folded>, to: Option<&Folded>, budget: &Budge
     Ok(shown)
 }
 
+/// Adds the project's new warnings, and all that says what the diff could not see. Of the releases' old ones, each
+/// line has one.
+pub(super) fn add_of_project<'w>(
+    old: &[Warning],
+    new: &[Warning],
+    of_releases: impl Iterator<Item = &'w Warning>,
+    shown: &mut Vec<Warning>,
+) {
+    let limits_diff = |warning: &Warning| matches!(warning.code, WarningCode::PassedOver | WarningCode::NeedsCluster);
+    let known: HashSet<_> = old.iter().map(|warning| (subject(warning), &warning.detail)).collect();
+    shown.extend(
+        new.iter()
+            .filter(|warning| limits_diff(warning) || !known.contains(&(subject(warning), &warning.detail)))
+            .cloned(),
+    );
+
+    let line = |warning: &Warning| (warning.code, warning.place.source.clone(), warning.place.line);
+    let mut lines: HashSet<_> = shown.iter().map(line).collect();
+    shown.extend(of_releases.filter(|warning| limits_diff(warning) && lines.insert(line(warning))).cloned());
+}
+
 /// A warning is about a key or, without one, about a file. A location's query holds the side's own git ref.
 fn subject(warning: &Warning) -> (WarningCode, Option<&str>) {
     let file = || warning.place.source.as_deref()?.split('?').next();

@@ -140,7 +140,8 @@ impl<'n> Walk<'n> {
     }
 
     fn visit_children(&mut self, node: &'n Node, older: &[Earlier<'n>], focus: &[Step]) -> Result<()> {
-        let removed = node.removed().iter().filter(|(key, _)| node.get(key).is_none());
+        let removed =
+            node.removed().iter().filter(|(key, _)| node.value.as_list().is_none() && node.get(key).is_none());
         let removed = removed.map(|(key, null)| (Step::Key(key.clone()), null));
         let mut children = node.value.children().chain(removed);
         let keys = self.reader.masking.keys(node);

@@ -3,7 +3,7 @@
 use crate::project::ChartName;
 use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
-use crate::report::Result;
+use crate::report::{Result, Warning};
 use crate::source::Location;
 use crate::value::{Node, Value};
 
@@ -12,6 +12,8 @@ use crate::value::{Node, Value};
 pub(super) struct Source {
     pub application: Object,
     pub node: Node,
+    /// About what the manifests say of it.
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,8 @@ pub(super) enum Tool {
     Kustomize,
     Directory,
     Plugin,
+    /// The source's folder is a link, in which Argo CD looks for no chart and no manifest.
+    None,
 }
 
 impl Tool {
@@ -57,7 +61,7 @@ impl Source {
         let has_several = !several_sources(spec)?.is_empty();
         let mut sources = Vec::new();
         for node in nodes {
-            let source = Self { application: application.clone(), node: node.clone() };
+            let source = Self { application: application.clone(), node: node.clone(), warnings: Vec::new() };
             if !has_several || source.path()?.is_some() || source.chart()?.is_some() {
                 sources.push(source);
             }

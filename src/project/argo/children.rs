@@ -1,15 +1,16 @@
 //! What a source of plain manifests or of kustomize deploys, among which may be further Applications.
 
 use super::application::Source;
+use super::context::Context;
 use super::patterns::Loose;
 use super::repositories::SourceFolder;
-use super::{Context, GROUP, source_overrides};
+use super::schema::GROUP;
+use super::{links, source_overrides};
 use crate::folder::EntryKind;
-use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
+use crate::project::objects::{Object, makers};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
-use crate::source::glob::Part;
 use crate::value::{Node, Value};
 
 pub(super) const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
@@ -24,7 +25,7 @@ pub(super) fn of_directory(source: &Source, context: &Context<'_>) -> Result<Vec
     let include = pattern("include")?;
     let exclude = pattern("exclude")?;
     let entries = if fields::flag(&settings, "recurse")? {
-        folder.walk(&[Part::AnyDepth], budget)?
+        links::walk(&folder, budget)?
     } else {
         folder.list(budget)?.into_iter().map(|entry| (entry.name, entry.kind)).collect()
     };
@@ -47,14 +48,15 @@ fn of_file(path: &SourcePath, context: &Context<'_>) -> Result<Vec<Object>> {
     let file = path.read(context.budget())?;
     let text = file.text()?;
     if text.contains(SKIP_MARKER) {
+        tracing::debug!("skipping {}, since it has {SKIP_MARKER}", file.label);
         return Ok(Vec::new());
     }
     if path.name().ends_with(".jsonnet") {
         let detail = "valuesd does not run Jsonnet, so it cannot tell whether this file makes Applications";
         return Err(Error::invalid_source(detail).in_source(&file.label));
     }
-    // Every object that matters here has this in its API group, its name or a label.
-    if !text.contains("argo") {
+    // Every object that matters here has one of these in its API group, its name or a label.
+    if !text.contains("argo") && !text.contains("toolkit.fluxcd.io") && !makers::are_mentioned_in(&text) {
         return Ok(Vec::new());
     }
     let looks_like_manifest =
@@ -68,7 +70,7 @@ pub(super) fn of_kustomization(source: &Source, context: &Context<'_>) -> Result
     let mut settings = context.kustomizer.settings(&folder)?;
     let edits = fields::at(&source.node, &["kustomize"]).cloned().unwrap_or_default();
     edit(&mut settings, &edits, &folder, context)?;
-    let objects = context.kustomizer.build(&folder, &settings)?;
+    let objects = context.kustomizer.build(&folder, &settings)?.objects;
     let has_images = |object: &Object| {
         object.group() == GROUP && object.kind().starts_with("Application") && has_containers(&object.root)
     };

@@ -3,25 +3,46 @@
 use std::collections::HashMap;
 
 use super::application::{Source, Tool};
-use super::{Context, GROUP, children, repositories, set, tool};
-use crate::project::objects::fields;
+use super::apply::{self, NullKeepers, Stored};
+use super::context::Context;
+use super::schema::GROUP;
+use super::{children, repositories, set, tool};
 use crate::project::objects::{Object, stop_if_fatal};
+use crate::project::objects::{fields, makers};
 use crate::project::{ChartName, Release};
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, Warning, WarningCode};
+use crate::source::SourcePath;
+
+/// Where the reading starts.
+pub(crate) struct Start {
+    /// Applications and ApplicationSets, with the ConfigMaps and Secrets that may be Argo CD's settings and clusters.
+    pub objects: Vec<Object>,
+    /// Those of them that a Flux Kustomization applies.
+    pub applied_by_flux: Vec<Object>,
+    /// The folder that the request names, unless it is Flux's.
+    pub folder: Option<SourcePath>,
+}
 
 #[derive(Default)]
 pub(super) struct Found {
     pub releases: Vec<(Release, Result<Source>)>,
     pub failures: Vec<Error>,
+    pub warnings: Vec<Warning>,
     /// By name.
     seen: HashMap<String, Vec<Object>>,
     /// What the latest step came upon.
     next: Vec<Object>,
+    /// Those of them that keep their nulls.
+    next_with_nulls: Vec<Object>,
 }
 
 /// An Application may deploy the clusters or the settings that an earlier step needed, and then all starts again.
-pub(super) fn find_all(objects: &[Object], context: &mut Context<'_>) -> Result<Found> {
-    let mut found = Found { next: objects.to_vec(), ..Found::default() };
+/// So it does if one keeps the nulls of an object that the entry has too.
+pub(super) fn find_all(start: &Start, context: &mut Context<'_>) -> Result<Found> {
+    let objects = &start.objects;
+    let mut found =
+        Found { next: objects.to_vec(), next_with_nulls: start.applied_by_flux.clone(), ..Found::default() };
+    let mut null_keepers = NullKeepers::default();
     let mut steps = 0;
     while !found.next.is_empty() {
         steps += 1;
@@ -31,62 +52,73 @@ pub(super) fn find_all(objects: &[Object], context: &mut Context<'_>) -> Result<
             context.budget().take_turn()?;
             is_news |= context.installation.learn(object);
         }
+        for object in std::mem::take(&mut found.next_with_nulls) {
+            context.budget().take_turn()?;
+            is_news |= null_keepers.add(&object) && found.seen.contains_key(object.name());
+        }
         if is_news && !found.seen.is_empty() {
+            tracing::debug!("an Application deploys something that earlier ones depend on, so all are read again");
             found = Found { next: objects.to_vec(), ..Found::default() };
         }
-        found.step(context)?;
+        found.step(&null_keepers, context)?;
     }
-    found.failures.extend(context.kustomizer.take_gaps());
+    found.failures.extend(context.kustomizer.findings.take_gaps());
     Ok(found)
 }
 
 impl Found {
-    fn step(&mut self, context: &Context<'_>) -> Result<()> {
+    fn step(&mut self, null_keepers: &NullKeepers, context: &Context<'_>) -> Result<()> {
         let mut applications = Vec::new();
         for object in std::mem::take(&mut self.next) {
             context.budget().take_turn()?;
             if object.is(GROUP, "Application") && self.is_new(&object) {
-                applications.push(object);
+                let stored = null_keepers.store(&object);
+                self.warnings.extend_from_slice(&stored.warnings);
+                applications.push(stored);
             } else if object.is(GROUP, "ApplicationSet") && self.is_new(&object) {
-                self.generate(&object, &mut applications, context)?;
+                self.generate(null_keepers.store(&object), &mut applications, context)?;
             } else if has_misspelt_kind(&object) {
                 let error = Error::invalid_source("Argo CD has no such kind; write Application or ApplicationSet");
                 self.fail(error, &object, context)?;
             }
         }
-        let sources: Vec<_> = applications.iter().map(Source::all_in).collect();
+        let sources: Vec<_> = applications.iter().map(|stored| Source::all_in(&stored.object)).collect();
         let needs_files =
             |source: &&Source| matches!(source.declared_tool(), Ok(None | Some(Tool::Kustomize | Tool::Directory)));
         repositories::prefetch(sources.iter().flatten().flatten().filter(needs_files), context);
         for (application, sources) in applications.iter().zip(sources) {
             match sources {
                 Ok(sources) => self.add(application, sources, context)?,
-                Err(error) => self.add_broken(application, error),
+                Err(error) => self.add_broken(&application.object, error),
             }
         }
         Ok(())
     }
 
-    /// The entry and an Application may both lead to one object, and a root Application often deploys itself.
+    /// The files that the Applications and ApplicationSets are declared in.
+    pub fn files(&self) -> impl Iterator<Item = String> {
+        self.seen.values().flatten().filter_map(|object| object.place().source)
+    }
+
+    /// A root Application often deploys itself.
     fn is_new(&mut self, object: &Object) -> bool {
         let namesakes = self.seen.entry(object.name().to_owned()).or_default();
-        let is_same = |known: &Object| {
-            let namespaces = [known.namespace(), object.namespace()];
-            known.kind() == object.kind()
-                && known.at(&["spec"]) == object.at(&["spec"])
-                && (namespaces[0] == namespaces[1] || namespaces.contains(&""))
-        };
-        let is_new = !namesakes.iter().any(is_same);
+        let is_new = !namesakes.iter().any(|known| apply::is_same(known, object));
         if is_new {
             namesakes.push(object.clone());
         }
         is_new
     }
 
-    fn generate(&mut self, set: &Object, applications: &mut Vec<Object>, context: &Context<'_>) -> Result<()> {
-        for outcome in set::generate(set, context)? {
+    fn generate(&mut self, stored: Stored, applications: &mut Vec<Stored>, context: &Context<'_>) -> Result<()> {
+        let set = &stored.object;
+        let generated = set::generate(set, context)?;
+        let warnings = [stored.warnings, generated.warnings].concat();
+        self.warnings.extend(warnings.iter().cloned().chain(generated.passed_over));
+        for outcome in generated.outcomes {
+            context.budget().charge_memory(warnings.iter().map(Warning::weight).sum())?;
             match outcome {
-                set::Outcome::Application(application) => applications.push(application),
+                set::Outcome::Application(object) => applications.push(Stored { object, warnings: warnings.clone() }),
                 set::Outcome::Broken(application, error) => self.add_broken(&application, error),
                 set::Outcome::Failure(error) => self.fail(error, set, context)?,
             }
@@ -94,13 +126,24 @@ impl Found {
         Ok(())
     }
 
-    fn add(&mut self, application: &Object, sources: Vec<Source>, context: &Context<'_>) -> Result<()> {
+    fn add(&mut self, stored: &Stored, sources: Vec<Source>, context: &Context<'_>) -> Result<()> {
+        let application = &stored.object;
         context.budget().take_turn()?;
         let mut charts = Vec::new();
         for source in sources {
-            let children = match tool::of(&source, context) {
+            let tool = tool::of(&source, context);
+            if let Ok(tool) = &tool {
+                tracing::debug!("a source of {} goes to {tool:?}", application.describe());
+            }
+            let children = match tool {
                 Ok(Tool::Helm | Tool::Plugin) => {
-                    charts.push(source);
+                    charts.push(Source { warnings: stored.warnings.clone(), ..source });
+                    continue;
+                }
+                Ok(Tool::None) => {
+                    let detail = "this `path` is a link, in which Argo CD finds nothing unless the source has `helm` or `kustomize`";
+                    let path = source.node.get("path").unwrap_or(&source.node);
+                    self.warnings.push(Warning::new(WarningCode::PassedOver, detail).with_place(path.place()));
                     continue;
                 }
                 Ok(tool) => deployed_by(&source, tool, context),
@@ -108,9 +151,7 @@ impl Found {
             };
             for objects in children {
                 match objects {
-                    Ok(objects) => {
-                        self.next.extend(objects.into_iter().map(|child| in_destination(child, application)))
-                    }
+                    Ok(objects) => objects.into_iter().for_each(|child| self.add_child(child, application)),
                     Err(error) => self.fail(error, application, context)?,
                 }
             }
@@ -120,6 +161,24 @@ impl Found {
             self.releases.push((release, Ok(source.clone())));
         }
         Ok(())
+    }
+
+    fn add_child(&mut self, child: Object, parent: &Object) {
+        let child = in_destination(child, parent);
+        self.warnings.extend(makers::warning_about(&child));
+        if child.is("helm.toolkit.fluxcd.io", "HelmRelease") || child.is("kustomize.toolkit.fluxcd.io", "Kustomization")
+        {
+            let detail = format!(
+                "{} deploys {}, and valuesd does not follow Flux from there; name its folder with --manifests",
+                parent.describe(),
+                child.describe()
+            );
+            self.warnings.push(Warning::new(WarningCode::PassedOver, detail).with_place(child.place()));
+        }
+        if child.group() == GROUP && apply::keeps_nulls(&child, Some(parent)) {
+            self.next_with_nulls.push(child.clone());
+        }
+        self.next.push(child);
     }
 
     fn add_broken(&mut self, application: &Object, error: Error) {

@@ -2,24 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use super::{Context, GROUP};
-use crate::project::objects::{Object, fields};
+use super::schema::GROUP;
+use crate::project::objects::Object;
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 const PARAMETERS: &str = "argocd-cmd-params-cm";
-const USUAL_NAMESPACE: &str = "argocd";
+pub(super) const USUAL_NAMESPACE: &str = "argocd";
 
 #[derive(Default)]
 pub(super) struct Installation {
-    namespaces: BTreeSet<String>,
-    parameters: Option<Object>,
+    pub namespaces: BTreeSet<String>,
+    pub parameters: Option<Object>,
     pub clusters: Vec<Object>,
 }
 
 /// A switch of Argo CD: its key in `argocd-cmd-params-cm`, and the variable that the key sets.
 pub(super) struct Switch {
-    key: &'static str,
-    variable: &'static str,
+    pub key: &'static str,
+    pub variable: &'static str,
 }
 
 pub(super) const NEW_FILE_GLOBBING: Switch = Switch {
@@ -50,36 +50,6 @@ impl Installation {
             is_news = true;
         }
         is_news
-    }
-}
-
-impl Context<'_> {
-    pub(super) fn is_on(&self, switch: &Switch) -> bool {
-        let configured = || self.installation.parameters.as_ref()?.at(&["data", switch.key]).map(fields::written);
-        let given = self.reader().options.env.get(switch.variable).map(Into::into);
-        given.or_else(configured).is_some_and(|text| text.eq_ignore_ascii_case("true"))
-    }
-
-    /// Whether Argo CD runs in this namespace, if that can be told.
-    pub(super) fn is_own_namespace(&self, namespace: &str) -> Option<bool> {
-        let known = &self.installation.namespaces;
-        match self.reader().options.env.get("ARGOCD_NAMESPACE") {
-            _ if namespace.is_empty() => Some(true),
-            Some(given) => Some(given == namespace),
-            None if known.is_empty() => (namespace == USUAL_NAMESPACE).then_some(true),
-            None => Some(known.contains(namespace)),
-        }
-    }
-
-    /// What the repository server may call an Application: one name, or two if its own namespace is unknown.
-    pub(super) fn instance_names(&self, application: &Object) -> Vec<String> {
-        let plain = application.name().to_owned();
-        let qualified = format!("{}_{plain}", application.namespace());
-        match self.is_own_namespace(application.namespace()) {
-            Some(true) => vec![plain],
-            Some(false) => vec![qualified],
-            None => vec![plain, qualified],
-        }
     }
 }
 

@@ -1,31 +1,41 @@
 //! Argo CD: each Helm source of an Application is a release. The rules are those of Argo CD 3.5.
+//!
+//! From a [`Start`], [`discovery`] follows ApplicationSets ([`set`]) and the Applications that deploy others
+//! ([`children`]) to each [`Source`] that is a chart. [`helm`] then works out what that one gives Helm. All of them
+//! work in one [`Context`], which has what the manifests tell of the [`Installation`].
 
 mod application;
+mod apply;
 mod children;
+mod context;
 mod discovery;
 mod helm;
 mod installation;
+mod links;
 mod own_repository;
+mod patching;
 mod patterns;
 mod repositories;
+mod schema;
 mod search;
 mod set;
 mod source_overrides;
 mod tool;
+mod unread;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use self::application::Source;
+use self::context::Context;
+pub(super) use self::discovery::Start;
 use self::installation::Installation;
+pub(super) use self::schema::GROUP;
 pub(super) use self::search::search;
 use super::kustomize::Kustomizer;
-use super::objects::{Object, Reader, repository_identity};
 use super::{ChartLocation, Project, Release, Supply};
-use crate::budget::Budget;
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
-
-pub(super) const GROUP: &str = "argoproj.io";
 
 struct Argo<'a> {
     context: Context<'a>,
@@ -33,40 +43,29 @@ struct Argo<'a> {
     /// For each release, its source or why it has no values.
     sources: Vec<Result<Source>>,
     failures: Vec<Error>,
+    warnings: Vec<Warning>,
+    /// The folder that the request names, unless it is Flux's.
+    folder: Option<SourcePath>,
+    /// The labels of the files that declare the Applications and ApplicationSets.
+    files: HashSet<String>,
 }
 
-/// What all Applications are read with.
-struct Context<'a> {
-    kustomizer: Arc<Kustomizer<'a>>,
-    installation: Installation,
-    /// The URL that the root stands for, if no remote says so.
-    own_repository: Option<String>,
-}
-
-pub(crate) fn read<'a>(objects: &[Object], kustomizer: Arc<Kustomizer<'a>>) -> Result<impl Project + use<'a>> {
-    let own_repository = own_repository::find(objects, &kustomizer.reader);
+pub(crate) fn read<'a>(start: Start, kustomizer: Arc<Kustomizer<'a>>) -> Result<impl Project + use<'a>> {
+    let own_repository = own_repository::find(&start.objects, &kustomizer.reader);
     let installation = Installation::default();
     let mut context = Context { kustomizer, installation, own_repository };
-    let found = discovery::find_all(objects, &mut context)?;
+    let found = discovery::find_all(&start, &mut context)?;
+    let files = found.files().collect();
     let (releases, sources) = found.releases.into_iter().unzip();
-    Ok(Argo { context, releases, sources, failures: found.failures })
-}
-
-impl<'a> Context<'a> {
-    fn reader(&self) -> &Reader<'a> {
-        &self.kustomizer.reader
-    }
-
-    fn budget(&self) -> &'a Budget {
-        self.reader().budget()
-    }
-
-    fn local_repository(&self, url: &str) -> Option<SourcePath> {
-        self.reader().repositories.at_hand(url).or_else(|| {
-            let is_own = self.own_repository.as_ref() == Some(&repository_identity(url));
-            is_own.then(|| self.reader().root().clone())
-        })
-    }
+    Ok(Argo {
+        context,
+        releases,
+        sources,
+        failures: found.failures,
+        warnings: found.warnings,
+        folder: start.folder,
+        files,
+    })
 }
 
 impl Argo<'_> {
@@ -90,5 +89,13 @@ impl Project for Argo<'_> {
 
     fn failures(&self) -> &[Error] {
         &self.failures
+    }
+
+    fn warnings(&self) -> Result<Vec<Warning>> {
+        let mut warnings = self.warnings.clone();
+        if let Some(folder) = &self.folder {
+            warnings.extend(unread::applications_in(folder, &self.files, &self.context.kustomizer)?);
+        }
+        Ok(warnings)
     }
 }

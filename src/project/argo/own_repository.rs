@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::GROUP;
 use super::application::source_nodes;
+use super::schema::GROUP;
 use crate::folder;
 use crate::project::objects::{Object, Reader, fields, repository_identity};
 use crate::value::Node;

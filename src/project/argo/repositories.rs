@@ -1,7 +1,9 @@
 //! The files that a source's paths are looked up in: a git repository, or a packaged chart.
 
-use super::Context;
 use super::application::Source;
+use super::context::Context;
+use super::links;
+use crate::budget::Budget;
 use crate::folder::{self, EntryKind};
 use crate::project::objects::Pin;
 use crate::project::objects::fields::{self, fault};
@@ -43,6 +45,10 @@ impl SourceFolder {
 
     pub fn path(&self) -> SourcePath {
         self.top.join(&self.directory)
+    }
+
+    pub fn is_link(&self, budget: &Budget) -> Result<bool> {
+        Ok(links::target_at(&self.top, &self.directory, budget)?.is_some())
     }
 
     /// Where a path that an Application gives leads, from the top. An absolute one starts there.

@@ -1,10 +1,10 @@
 //! A folder of an Argo CD repository, where Applications lie among charts, values and the files of generators.
 
-use super::GROUP;
 use super::children::SKIP_MARKER;
+use super::schema::GROUP;
 use crate::folder::{DirEntry, EntryKind};
 use crate::project::kustomize::{self, Kustomizer};
-use crate::project::objects::{Object, fields, stop_if_fatal};
+use crate::project::objects::{Object, fields, makers, stop_if_fatal};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
 
@@ -44,10 +44,12 @@ impl Search<'_, '_> {
         let entries = self.entries(folder, depth)?;
         if entries.iter().any(|entry| kustomize::is_file_name(&entry.name)) {
             self.finds.has_applications = self.finds.has_applications || self.mentions_applications(folder, depth)?;
+            tracing::debug!("building {}, since it has a kustomization", folder.label());
             let built = self.build(folder);
             return self.keep(built);
         }
         if entries.iter().any(|entry| entry.name == "Chart.yaml") {
+            tracing::debug!("skipping {}, since it is a chart", folder.label());
             return self.chart(folder, depth);
         }
         for entry in entries {
@@ -81,7 +83,7 @@ impl Search<'_, '_> {
         if fields::text(&settings, "kind")? == Some("Component") {
             return Ok(Vec::new());
         }
-        self.kustomizer.build(folder, &settings)
+        Ok(self.kustomizer.build(folder, &settings)?.objects)
     }
 
     fn file(&mut self, path: &SourcePath) -> Result<Vec<Object>> {
@@ -92,8 +94,15 @@ impl Search<'_, '_> {
         let has_kind = text.lines().any(|line| line.starts_with("kind:"))
             || (text.trim_start().starts_with('{') && text.contains("apiVersion") && text.contains("kind"));
         self.finds.has_flux |= has_kind && text.contains(FLUX_GROUPS);
-        let matters = text.contains(GROUP) || text.contains("name: argocd-c");
-        if has_kind && matters && !text.contains(SKIP_MARKER) { reader.file(path) } else { Ok(Vec::new()) }
+        let matters = text.contains(GROUP) || text.contains("name: argocd-c") || makers::are_mentioned_in(&text);
+        if !matters || text.contains(SKIP_MARKER) {
+            tracing::debug!("skipping {}, since it holds nothing for Argo CD", file.label);
+            return Ok(Vec::new());
+        }
+        match reader.file(path) {
+            Err(error) if !has_kind && !error.ends_request() => Ok(Vec::new()),
+            objects => objects,
+        }
     }
 
     fn chart(&mut self, chart: &SourcePath, depth: usize) -> Result<()> {
@@ -139,6 +148,10 @@ impl Search<'_, '_> {
     }
 }
 
-fn is_data(name: &str) -> bool {
+pub(super) fn mentions_application(text: &str) -> bool {
+    text.contains(GROUP) && text.contains("Application") && !text.contains(SKIP_MARKER)
+}
+
+pub(super) fn is_data(name: &str) -> bool {
     [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending))
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::Flux;
 use super::artifact_files::Artifact;
-use super::ignore::{Ignore, PathPattern, relative};
+use super::ignore::{PathPattern, relative};
 use super::inventory::Applied;
+use super::state::{Flux, Generator};
 use crate::folder::{self, EntryKind};
 use crate::project::objects::Reader;
 use crate::project::objects::fields::{self, fault};
@@ -15,13 +15,6 @@ use crate::source::SourcePath;
 use crate::source::glob::Part;
 use crate::value::{Node, Text};
 use crate::wildcard::Matcher;
-
-/// An ArtifactGenerator, read once for all its artifacts.
-pub(super) struct Generator {
-    spec: Node,
-    /// Each artifact's operations, by its name.
-    copies: HashMap<Text, Vec<Node>>,
-}
 
 impl Flux<'_> {
     fn read_generator(&self, generator: &Applied) -> Result<Arc<Generator>> {
@@ -53,7 +46,6 @@ impl Flux<'_> {
             let copy = Copy {
                 reader: &self.kustomizer.reader,
                 top: self.source_files(&key, &generator.owner, depth + 1)?,
-                more_ignored: self.ignore_in(&key, &generator.owner),
                 excluded: excluded(operation)?,
                 merges: merges(operation)?,
                 artifact: &mut artifact,
@@ -95,7 +87,6 @@ fn excluded(operation: &Node) -> Result<Vec<PathPattern>> {
 struct Copy<'c, 'a> {
     reader: &'c Reader<'a>,
     top: SourcePath,
-    more_ignored: Option<String>,
     excluded: Vec<PathPattern>,
     merges: bool,
     artifact: &'c mut Artifact,
@@ -141,19 +132,11 @@ impl Copy<'_, '_> {
         let kind = path
             .kind(self.reader.budget())?
             .ok_or_else(|| Error::not_found(format!("there is no {}", path.label())))?;
-        let ignore = Ignore::above(&path, &self.top, self.more_ignored.as_deref(), self.reader)?;
         // Files that come with their folder overwrite, whatever the strategy.
-        self.copy_entry((from, kind), to, base, &ignore, self.merges)
+        self.copy_entry((from, kind), to, base, self.merges)
     }
 
-    fn copy_entry(
-        &mut self,
-        (from, kind): (&str, EntryKind),
-        to: &str,
-        base: &str,
-        ignore: &Ignore,
-        merges: bool,
-    ) -> Result<()> {
+    fn copy_entry(&mut self, (from, kind): (&str, EntryKind), to: &str, base: &str, merges: bool) -> Result<()> {
         let budget = self.reader.budget();
         budget.nodes(2)?;
         budget.check_depth(from.matches('/').count())?;
@@ -163,17 +146,16 @@ impl Copy<'_, '_> {
         }
         let path = self.top.below(from);
         if kind == EntryKind::Directory {
-            let ignore = ignore.within(&path, self.reader)?;
             for entry in path.list(budget)? {
                 let [from, to] = [from, to].map(|parent| folder::join(parent, &entry.name));
-                self.copy_entry((&from, entry.kind), &to, base, &ignore, false)?;
+                self.copy_entry((&from, entry.kind), &to, base, false)?;
             }
-        } else if !ignore.hides(&path, false) {
+        } else {
             let originals = self.artifact.files.entry(to.to_owned()).or_default();
             if !merges {
                 originals.clear();
             }
-            originals.extend(path.originals()?);
+            originals.extend(path.originals(budget)?);
         }
         Ok(())
     }

@@ -42,7 +42,7 @@ impl Folder for Artifact {
             None => (below, EntryKind::File),
         });
         let kinds: BTreeMap<&str, EntryKind> = kinds.collect();
-        Ok(kinds.into_iter().map(|(name, kind)| DirEntry { name: name.to_owned(), kind }).collect())
+        Ok(kinds.into_iter().map(|(name, kind)| DirEntry { name: name.to_owned(), kind, link: None }).collect())
     }
 
     fn kind(&self, path: &str, _: &Budget) -> Result<Option<EntryKind>> {
@@ -58,7 +58,7 @@ impl FileSet for Artifact {
         format!("{path} in the artifact {}", self.name)
     }
 
-    fn originals(&self, path: &str) -> Option<Result<Vec<SourcePath>>> {
+    fn originals(&self, path: &str, _: &Budget) -> Option<Result<Vec<SourcePath>>> {
         Some(self.copied_to(path).map(<[SourcePath]>::to_vec))
     }
 }

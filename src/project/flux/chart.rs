@@ -1,18 +1,20 @@
 //! A HelmRelease's chart, through its `chart` or its `chartRef`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::data::Found;
-use super::inventory::{Applied, Key};
+use super::inventory::Applied;
+use super::key::Key;
+use super::schema::SOURCES;
 use super::sources::deciding_ref;
-use super::{Flux, SOURCES};
+use super::state::Flux;
 use crate::budget::Budget;
 use crate::chart::Builder;
 use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, stop_if_fatal};
 use crate::project::{ChartDetail, ChartLocation, ChartName};
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, Warning, WarningCode};
 use crate::secrets::Wanted;
 use crate::source::glob::Part;
 use crate::source::{Location, SourcePath, login_headers};
@@ -108,6 +110,26 @@ impl Flux<'_> {
         }
     }
 
+    /// One warning for each source of a chart that the manifests lack, at the first release that wants it.
+    pub(super) fn missing_chart_sources(&self) -> Result<Vec<Warning>> {
+        let mut missing = HashSet::new();
+        let mut warnings = Vec::new();
+        for release in &self.helm_releases {
+            let reference = self.substituted(release, &["spec", "chartRef"])?.object;
+            let reference = reference.at(&["spec", "chartRef"]).and_then(|node| release.referent(node).ok());
+            let Some(key) = self.find_chart(release).map(|chart| chart.source).ok().or(reference) else { continue };
+            if !self.inventory.knows(&key) && !self.is_at_hand(&key) && missing.insert(key.clone()) {
+                let detail = format!(
+                    "the chart's {} is not among the manifests, so a change of its URL or version is not seen; \
+                    name the cluster's folder with --manifests",
+                    key.describe()
+                );
+                warnings.push(Warning::new(WarningCode::PassedOver, detail).with_place(release.object.place()));
+            }
+        }
+        Ok(warnings)
+    }
+
     pub(super) fn chart_location(&self, release: &Applied) -> Result<ChartLocation> {
         let place = |error| fields::placed(error, &release.object.root);
         let chart = self.find_chart(release).map_err(place)?;
@@ -189,17 +211,15 @@ fn oci_location(url: String, repository: &Object) -> Result<(String, Option<Stri
     }
 }
 
-/// The repository's folder of which a chart in an artifact is a plain copy. Any other chart is its own.
+/// The repository's own folder, if the chart has just the files of that.
 fn original_folder(chart: &SourcePath, budget: &Budget) -> Result<SourcePath> {
-    let original = chart.join("Chart.yaml").originals()?[0].parent();
-    if original == *chart {
-        return Ok(original);
-    }
-    for (path, kind) in chart.walk(&[Part::AnyDepth], budget)? {
-        if kind == EntryKind::File && chart.join(&path).originals()? != [original.join(&path)] {
+    let original = chart.join("Chart.yaml").originals(budget)?[0].parent();
+    let paths = chart.walk(&[Part::AnyDepth], budget)?;
+    for (path, _) in paths.iter().filter(|(_, kind)| *kind == EntryKind::File) {
+        if chart.join(path).originals(budget)? != [original.join(path)] {
             let detail = "a chart that an ArtifactGenerator puts together from several places is not implemented";
             return Err(Error::invalid_source(detail));
         }
     }
-    Ok(original)
+    Ok(if paths == original.walk(&[Part::AnyDepth], budget)? { original } else { chart.clone() })
 }

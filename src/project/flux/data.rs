@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Flux;
-use super::inventory::{Applied, Key, Owner};
+use super::inventory::{Applied, Owner};
+use super::key::Key;
+use super::state::Flux;
 use crate::project::objects::{Data, DataValue};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::secrets::Wanted;
@@ -32,8 +33,7 @@ impl Flux<'_> {
             return Err(Error::invalid_source("`kind` is ConfigMap or Secret"));
         }
         if let Some(applied) = self.inventory.find(key, asker)? {
-            let data = applied.data.get_or_init(|| reader.data(&applied.object).map(Arc::new));
-            return Ok(data.clone().map_or_else(Found::Unreadable, |data| {
+            return Ok(applied.data().map_or_else(Found::Unreadable, |data| {
                 Found::Data(Held { data, applied: Some(Arc::clone(applied)) })
             }));
         }
@@ -52,7 +52,7 @@ impl Flux<'_> {
             let detail = format!("{} is made in the cluster by its {}{advice}", key.describe(), maker.object.kind());
             return Ok(Found::Unreadable(Error::not_found(detail)));
         }
-        let advice = if self.inventory.unhashed.contains(key) {
+        let advice = if self.inventory.hashed.contains_key(key) {
             ", but one with a hash after that name is; add a `nameReference` or set `disableNameSuffixHash`"
         } else {
             advice
@@ -84,10 +84,10 @@ impl Flux<'_> {
         let Some(applied) = held.applied.as_ref().filter(|_| held.data.0.contains_key(key)) else {
             return held.data.text(key);
         };
-        let decrypt = || self.kustomizer.reader.data(&self.decrypted(applied)?.object);
+        let decrypt = || Data::of(&self.decrypted(applied)?.object);
         let data = applied.decrypted_data.get_or_init(decrypt).as_ref().map_err(Error::clone)?;
         let Some(entry) = data.0.get(key) else { return Ok(None) };
         let node = self.substituted_entry(applied, key, entry.node.clone(), depth, warnings)?;
-        self.decrypted_entry(applied, &DataValue { node, ..*entry }, wanted).map(Some)
+        self.decrypted_entry(applied, key, &DataValue { node, ..*entry }, wanted, warnings).map(Some)
     }
 }

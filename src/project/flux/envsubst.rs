@@ -4,9 +4,12 @@ use crate::report::{Error, Result};
 use crate::wildcard::{LONGEST, Matcher};
 
 const DEEPEST: usize = 32;
+/// Unlike the shell, Flux takes all of these for a default.
+const DEFAULTING: [&str; 5] = [":=", ":-", ":?", ":+", "="];
 
-/// Gives a variable's value, which is empty if it is not set, or nothing if it cannot be known.
-pub(super) type Lookup<'a> = dyn FnMut(&str) -> Result<Option<String>> + 'a;
+/// Gives a variable's value, which is empty if it is not set, or nothing if it cannot be known. It is told the name, and
+/// whether the expression has a default.
+pub(super) type Lookup<'a> = dyn FnMut(&str, bool) -> Result<Option<String>> + 'a;
 
 /// An expression whose value cannot be known stays as it is written, and then the flag is false.
 pub(super) fn expand(text: &str, lookup: &mut Lookup<'_>) -> Result<(String, bool)> {
@@ -58,7 +61,7 @@ impl Parser<'_, '_, '_> {
             return Err(malformed());
         }
         self.rest = rest;
-        let value = (self.lookup)(name)?;
+        let value = (self.lookup)(name, DEFAULTING.iter().any(|operator| rest.starts_with(operator)))?;
         let result = if wants_length { value.map(|value| value.len().to_string()) } else { self.operate(value)? };
         self.depth -= 1;
         if self.eat("}") { Ok(result) } else { Err(malformed()) }
@@ -68,8 +71,7 @@ impl Parser<'_, '_, '_> {
         const OPERATORS: &str = ":= :- :? :+ = : ,, ^^ ,^ ^, , ^ // /# /% / ## # %% %";
         let Some(operator) = OPERATORS.split(' ').find(|operator| self.eat(operator)) else { return Ok(value) };
         Ok(match operator {
-            // Unlike the shell, Flux takes all of these for a default.
-            ":=" | ":-" | ":?" | ":+" | "=" => {
+            _ if DEFAULTING.contains(&operator) => {
                 let mut default = Some(String::new());
                 while !self.rest.starts_with('}') {
                     default = default.zip(self.operand(&['}'], false)?).map(|(before, more)| before + &more);
@@ -168,7 +170,7 @@ mod tests {
     use super::*;
 
     fn expanded(text: &str) -> Result<(String, bool)> {
-        expand(text, &mut |name| {
+        expand(text, &mut |name, _| {
             Ok(match name {
                 "A" => Some("app.shop.example".to_owned()),
                 "LOST" => None,

@@ -1,16 +1,7 @@
 //! `.sourceignore`, which keeps files out of what Flux fetches. Its lines are those of `.gitignore`.
 
-use std::sync::{Arc, LazyLock};
-
-use crate::folder::{self, EntryKind};
-use crate::project::objects::Reader;
-use crate::report::Result;
-use crate::source::SourcePath;
+use crate::folder;
 use crate::wildcard::{LONGEST, Matcher};
-
-/// Of what Flux leaves out by itself, the part that could be taken for manifests.
-const DEFAULTS: &str = ".git/ .github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml \
-    codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml";
 
 /// A wildcard for a whole path, in which `**` stands for any number of folders.
 pub(super) struct PathPattern(Vec<Option<Matcher>>);
@@ -51,21 +42,13 @@ struct Rule {
 }
 
 /// The rules of one file, and the folder that they start in.
-struct Rules {
+pub(super) struct Rules {
     folder: String,
     rules: Vec<Rule>,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Ignore {
-    /// Outermost first.
-    files: Vec<Arc<Rules>>,
-    /// A source's own `ignore`, which has the last word.
-    last: Option<Arc<Rules>>,
-}
-
 impl Rules {
-    fn parse<'t>(folder: &str, lines: impl Iterator<Item = &'t str>) -> Self {
+    pub fn parse<'t>(folder: &str, lines: impl Iterator<Item = &'t str>) -> Self {
         let rule = |line: &str| {
             let is_negated = line.starts_with('!');
             let text = line.strip_prefix('!').unwrap_or(line).trim_end_matches(' ');
@@ -77,8 +60,12 @@ impl Rules {
         Self { folder: folder.to_owned(), rules: lines.filter_map(rule).collect() }
     }
 
-    /// The last rule that fits decides. Unlike git, Flux lets one bring back a file from an ignored folder.
-    fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
+    pub fn len(&self) -> usize {
+        self.rules.len()
+    }
+
+    /// Whether it hides a path. The last rule that fits decides. Unlike git, Flux lets one bring back a file from an ignored folder.
+    pub fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
         let parts: Vec<&str> = relative(path, &self.folder)?.split('/').collect();
         let fits = |rule: &&Rule| {
             let lengths = rule.pattern.matched_lengths(&parts);
@@ -94,49 +81,6 @@ pub(super) fn relative<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
         Some(path).filter(|path| !folder::escapes(path))
     } else {
         path.strip_prefix(folder)?.strip_prefix('/')
-    }
-}
-
-impl Ignore {
-    /// The rules that reach into `folder` from above it, in the source that starts at `top`.
-    pub fn above(folder: &SourcePath, top: &SourcePath, more: Option<&str>, reader: &Reader<'_>) -> Result<Self> {
-        let last = more.map(|text| Arc::new(Rules::parse(top.path(), text.lines())));
-        let mut ignore = Self { files: Vec::new(), last };
-        let mut outer = top.clone();
-        for name in relative(folder.path(), top.path())
-            .filter(|_| folder.path() != top.path())
-            .into_iter()
-            .flat_map(|path| path.split('/'))
-        {
-            ignore = ignore.within(&outer, reader)?;
-            outer = outer.join(name);
-        }
-        Ok(ignore)
-    }
-
-    /// With the rules of the folder's own file.
-    pub fn within(&self, folder: &SourcePath, reader: &Reader<'_>) -> Result<Self> {
-        let mut ignore = self.clone();
-        let file = folder.join(".sourceignore");
-        if file.kind(reader.budget())? == Some(EntryKind::File) {
-            let text = reader.text(&file)?;
-            let rules = Rules::parse(folder.path(), text.value.as_str().unwrap_or_default().lines());
-            reader.budget().nodes(rules.rules.len())?;
-            ignore.files.push(Arc::new(rules));
-        }
-        Ok(ignore)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
-    }
-
-    pub fn hides(&self, path: &SourcePath, is_folder: bool) -> bool {
-        static BUILT_IN: LazyLock<Rules> = LazyLock::new(|| Rules::parse(".", DEFAULTS.split_whitespace()));
-        let mut latest_first = self.last.iter().chain(self.files.iter().rev());
-        let verdict = latest_first.find_map(|rules| rules.verdict(path.path(), is_folder));
-        let within_tree = path.path().trim_start_matches("../").trim_start_matches('/');
-        verdict.or_else(|| BUILT_IN.verdict(within_tree, is_folder)).unwrap_or(false)
     }
 }
 

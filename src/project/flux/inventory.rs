@@ -1,13 +1,15 @@
 //! The objects that the manifests put in the cluster, by name.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::GENERATORS;
-use super::variables::PostBuild;
+use super::key::Key;
+use super::post_build::PostBuild;
+use super::schema::GENERATORS;
+use crate::project::kustomize::SourceFiles;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Data, Object};
-use crate::report::{Result, excerpt};
+use crate::report::Result;
 use crate::value::{Node, Text};
 use crate::work::{self, Note, Once, Record};
 
@@ -20,6 +22,7 @@ pub(super) struct Owner {
     pub cluster: Text,
     pub post_build: Option<PostBuild>,
     pub lacks_decryption: bool,
+    pub files: SourceFiles,
     pub labels: BTreeMap<String, String>,
     /// The number of Kustomizations that led here.
     pub depth: usize,
@@ -40,23 +43,14 @@ pub(super) struct Applied {
     pub variable_names: Once<Result<()>>,
 }
 
-/// How one object names another.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    pub cluster: Text,
-    pub kind: Text,
-    pub namespace: Text,
-    pub name: Text,
-}
-
 #[derive(Default)]
 pub(super) struct Inventory {
     all: Vec<Arc<Applied>>,
     by_key: HashMap<Key, Vec<Arc<Applied>>>,
     /// What a controller will make in the cluster, each with the object that asks for it.
     promised: HashMap<Key, Arc<Applied>>,
-    /// The names that seem to have had a generator's hash added, without it.
-    pub unhashed: HashSet<Key>,
+    /// The names that seem to have had a generator's hash added, by the name without it.
+    pub hashed: HashMap<Key, Key>,
     /// For each name in any of these, what was read to get the objects behind it.
     records: HashMap<Text, Vec<Record>>,
 }
@@ -79,6 +73,11 @@ impl Applied {
             self.record.add_to_current();
             job()
         })
+    }
+
+    /// For a ConfigMap or a Secret: its data as written.
+    pub fn data(&self) -> Result<Arc<Data>> {
+        self.data.get_or_init(|| Data::of(&self.object).map(Arc::new)).clone()
     }
 
     /// The key of an object in the same cluster and namespace.
@@ -121,12 +120,6 @@ pub(super) fn holds_dollar(node: &Node) -> bool {
     in_keys || node.value.as_str().is_some_and(|text| text.contains('$')) || node.value.nodes().any(holds_dollar)
 }
 
-impl Key {
-    pub fn describe(&self) -> String {
-        excerpt(&format!("{} {}/{}", self.kind, self.namespace, self.name))
-    }
-}
-
 impl Inventory {
     /// Adds an object, unless the very same one came by another route.
     pub fn add(&mut self, applied: Applied) -> Option<Arc<Applied>> {
@@ -137,7 +130,7 @@ impl Inventory {
         for key in promises.iter().chain(&unhashed).chain([&key]) {
             self.records.entry(key.name.clone()).or_default().push(applied.record.clone());
         }
-        self.unhashed.extend(unhashed);
+        self.hashed.extend(unhashed.map(|unhashed| (unhashed, key.clone())));
         let namesakes = self.by_key.entry(key).or_default();
         let is_like = |known: &Arc<Applied>| known.object.root == applied.object.root && !known.has_variables();
         if !namesakes.is_empty() && !applied.has_variables() && namesakes.iter().any(is_like) {
@@ -152,6 +145,13 @@ impl Inventory {
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Applied>> {
         self.all.iter()
+    }
+
+    /// Those of any kind and namespace, in Flux's own cluster.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Object> {
+        work::note(Note::ObjectName(name.into()));
+        let own = self.all.iter().filter(|applied| applied.owner.cluster.is_empty());
+        own.map(|applied| &applied.object).filter(move |object| object.name() == name)
     }
 
     pub fn records_of(&self, name: &str) -> &[Record] {

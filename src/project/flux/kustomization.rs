@@ -2,37 +2,38 @@
 
 use std::sync::Arc;
 
-use super::Flux;
-use super::ignore::Ignore;
 use super::inventory::{Applied, Owner};
-use super::variables::PostBuild;
+use super::post_build::PostBuild;
+use super::schema;
+use super::state::Flux;
 use crate::budget::Budget;
 use crate::folder::EntryKind;
-use crate::project::kustomize;
+use crate::project::kustomize::{self, Built};
 use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
 use crate::value::{Node, Stamp, Text, Value};
+use crate::work::{self, Note};
+
+/// Of what Flux leaves out by itself, the part that could be taken for manifests.
+const LEFT_OUT: &str = ".git .github .circleci .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml \
+    codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml";
 
 impl Flux<'_> {
     /// The entry as a Kustomization without settings would build it.
-    pub(super) fn build_entry(&self, folder: &SourcePath) -> Result<Vec<Object>> {
-        let root = self.kustomizer.reader.root().clone();
-        let origin = Stamp::new(folder.label()).apply(Value::Null);
+    pub(super) fn build_entry(&self, folder: &SourcePath) -> Result<Built> {
+        let reader = &self.kustomizer.reader;
+        let top = folder.with_path(reader.root().path());
+        let within_top = self.filtered(&top, None)?.with_path(folder.path());
         // One who names an ignored folder wants it read.
-        let is_ignored = Ignore::above(folder, &root, None, &self.kustomizer.reader)?.hides(folder, true);
-        let top = if is_ignored { folder } else { &root };
-        self.kustomizer.build(folder, &self.settings(folder, top, None, &origin)?)
+        let is_kept = top.label() == reader.root().label() && within_top.kind(reader.budget())?.is_some();
+        let folder = &if is_kept { within_top } else { self.filtered(folder, None)? };
+        let origin = Stamp::new(folder.label()).apply(Value::Null);
+        self.kustomizer.build(folder, &self.settings(folder, &origin)?)
     }
 
-    /// `top` is that of the source which holds `folder`.
-    pub(super) fn build_at(
-        &self,
-        kustomization: &Applied,
-        folder: &SourcePath,
-        top: &SourcePath,
-    ) -> Result<(Vec<Object>, Arc<Owner>)> {
+    pub(super) fn build_at(&self, kustomization: &Applied, folder: &SourcePath) -> Result<(Vec<Object>, Arc<Owner>)> {
         let budget = self.kustomizer.reader.budget();
         let object = &kustomization.object;
         fields::check_one(&object.root)?;
@@ -40,54 +41,39 @@ impl Flux<'_> {
         fields::check_one(spec)?;
         let origin = spec.get("path").unwrap_or(spec);
         if folder.kind(budget)? != Some(EntryKind::Directory) {
+            folder.originals(budget).map_err(|error| error.with_place(origin.place()))?;
             let detail = format!("there is no folder {}; check the path, and --repository-root", folder.label());
             return Err(Error::not_found(detail).with_place(origin.place()));
         }
-        let mut settings = self.settings(folder, top, self.ignore_of(kustomization).as_deref(), origin)?;
+        let mut settings = self.settings(folder, origin)?;
         add_settings(&mut settings, spec, folder, budget)?;
-        let objects = self.kustomizer.build(folder, &settings)?;
+        schema::check(object)?.into_iter().for_each(|warning| work::note(Note::Warning(Box::new(warning))));
+        let Built { objects, files } = self.kustomizer.build(folder, &settings)?;
         let labels = fields::entries(spec.get("commonMetadata").unwrap_or(&Node::default()), "labels")?
             .map(|(key, node)| (key.to_string(), fields::written(node).into_owned()))
             .collect();
         let owner = Owner {
             cluster: cluster_of(kustomization),
             post_build: fields::at(spec, &["postBuild"])
-                .map(|post| PostBuild::read(post, kustomization))
+                .map(|post| PostBuild::read(post, |kind, name| kustomization.sibling(kind, name)))
                 .transpose()?,
             lacks_decryption: fields::at(spec, &["decryption", "provider"]).is_none(),
             labels,
+            files,
             depth: kustomization.owner.depth + 1,
-            record: crate::work::record_so_far(),
+            record: work::record_so_far(),
         };
         Ok((objects, Arc::new(owner)))
     }
 
-    fn settings(
-        &self,
-        folder: &SourcePath,
-        top: &SourcePath,
-        more_ignored: Option<&str>,
-        origin: &Node,
-    ) -> Result<Node> {
-        let reader = &self.kustomizer.reader;
-        let Some(mut settings) = self.kustomizer.lenient_settings(folder)? else {
-            let mut scan = Scan { flux: self, origin, found: Vec::new() };
-            scan.folder(folder, ".", &Ignore::above(folder, top, more_ignored, reader)?)?;
-            return Ok(fields::map_like(origin, [("resources", origin.sibling(Value::list(scan.found)))]));
-        };
-        // As in `flux build`, the file's own entries give way to the ignore file beside it.
-        let ignore = Ignore::default().within(folder, reader)?;
-        for field in ["resources", "components"].into_iter().filter(|_| !ignore.is_empty()) {
-            let mut kept = Vec::new();
-            for entry in fields::list(&settings, field)? {
-                let path = folder.join(fields::as_text(entry)?);
-                if !ignore.hides(&path, path.kind(reader.budget())? == Some(EntryKind::Directory)) {
-                    kept.push(entry.clone());
-                }
-            }
-            fields::set(&mut settings, &[field], origin.sibling(Value::list(kept)));
+    fn settings(&self, folder: &SourcePath, origin: &Node) -> Result<Node> {
+        if let Some(settings) = self.kustomizer.lenient_settings(folder)? {
+            return Ok(settings);
         }
-        Ok(settings)
+        tracing::debug!("searching {}, since it has no kustomization", folder.label());
+        let paths = manifests_in(folder, ".", self.kustomizer.reader.budget())?;
+        let resources = paths.into_iter().map(|path| origin.sibling(Value::text(path)));
+        Ok(fields::map_like(origin, [("resources", origin.sibling(Value::list(resources.collect())))]))
     }
 }
 
@@ -142,33 +128,23 @@ fn images(own: &[Node], added: &[Node]) -> Vec<Node> {
     images
 }
 
-/// Lists the YAML files below a folder. A folder that has a kustomization file stands for all that is in it.
-struct Scan<'s, 'a> {
-    flux: &'s Flux<'a>,
-    origin: &'s Node,
-    found: Vec<Node>,
-}
-
-impl Scan<'_, '_> {
-    fn folder(&mut self, folder: &SourcePath, relative: &str, outer: &Ignore) -> Result<()> {
-        let reader = &self.flux.kustomizer.reader;
-        reader.budget().check_depth(relative.matches('/').count())?;
-        let entries = folder.list(reader.budget())?;
-        reader.budget().nodes(entries.len())?;
-        let ignore = outer.within(folder, reader)?;
-        let is_kept = |name: &str| !ignore.hides(&folder.join(name), false);
-        if entries.iter().any(|entry| kustomize::is_file_name(&entry.name) && is_kept(&entry.name)) {
-            self.found.push(self.origin.sibling(Value::text(relative)));
-            return Ok(());
-        }
-        for entry in entries.iter().filter(|entry| entry.name != ".git") {
-            let relative = format!("{relative}/{}", entry.name);
-            if entry.kind == EntryKind::Directory {
-                self.folder(&folder.join(&entry.name), &relative, &ignore)?;
-            } else if (entry.name.ends_with(".yaml") || entry.name.ends_with(".yml")) && is_kept(&entry.name) {
-                self.found.push(self.origin.sibling(Value::text(relative)));
-            }
-        }
-        Ok(())
+/// The YAML files below a folder, whose own path is `relative`. A folder that has a kustomization file stands for all
+/// that is in it.
+fn manifests_in(folder: &SourcePath, relative: &str, budget: &Budget) -> Result<Vec<String>> {
+    budget.check_depth(relative.matches('/').count())?;
+    let entries = folder.list(budget)?;
+    budget.nodes(entries.len())?;
+    if entries.iter().any(|entry| kustomize::is_file_name(&entry.name)) {
+        return Ok(vec![relative.to_owned()]);
     }
+    let mut found = Vec::new();
+    for entry in entries.iter().filter(|entry| !LEFT_OUT.split_whitespace().any(|name| name == entry.name)) {
+        let relative = format!("{relative}/{}", entry.name);
+        if entry.kind == EntryKind::Directory {
+            found.extend(manifests_in(&folder.join(&entry.name), &relative, budget)?);
+        } else if entry.name.ends_with(".yaml") || entry.name.ends_with(".yml") {
+            found.push(relative);
+        }
+    }
+    Ok(found)
 }

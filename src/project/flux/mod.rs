@@ -1,15 +1,26 @@
 //! Flux: follows Kustomizations to their HelmReleases, and composes each one's values as helm-controller does.
+//!
+//! [`Flux`] [walks](walk) from a [`Start`], and builds each Kustomization from the files of its [source](sources). What
+//! they apply goes into the [`Inventory`], each object as an [`Applied`]. Only when one is read is it
+//! [decrypted](decryption) and given its [variables](substitution), on the way to a release's [values] or [chart].
 
 mod artifact;
 mod artifact_files;
 mod chart;
+mod controller;
 mod data;
 mod decryption;
+mod dropped;
 mod envsubst;
+mod filtered;
 mod ignore;
 mod inventory;
+mod key;
 mod kustomization;
+mod post_build;
+mod schema;
 mod sources;
+mod state;
 mod substitution;
 mod values;
 mod variables;
@@ -18,37 +29,22 @@ mod walk;
 use std::sync::Arc;
 
 use inventory::{Applied, Inventory};
-use sources::Sources;
+use schema::RELEASES;
+pub(crate) use state::Flux;
+use state::Sources;
+pub(crate) use walk::Start;
 
 use super::kustomize::Kustomizer;
-use super::objects::Object;
+use super::objects::{Object, makers};
 use super::{ChartLocation, Project, Release, Supply};
-use crate::report::{Error, Result};
-use crate::source::SourcePath;
+use crate::report::{Error, Result, Warning};
 use crate::work::Record;
 
-const RELEASES: &str = "helm.toolkit.fluxcd.io";
-const KUSTOMIZATIONS: &str = "kustomize.toolkit.fluxcd.io";
-const SOURCES: &str = "source.toolkit.fluxcd.io";
-const GENERATORS: &str = "source.extensions.fluxcd.io";
-
-/// Where the reading starts.
-pub(crate) enum Start {
-    /// A folder, which is built as a Kustomization's path is.
-    Folder(SourcePath),
-    Objects(Vec<Object>),
-}
-
-pub(crate) struct Flux<'a> {
-    kustomizer: Arc<Kustomizer<'a>>,
-    inventory: Inventory,
-    sources: Sources,
-    /// The objects behind `releases`.
-    helm_releases: Vec<Arc<Applied>>,
-    releases: Vec<Release>,
-    /// What was read to list each.
-    records: Vec<Record>,
-    failures: Vec<Error>,
+/// An object that the cluster would get.
+pub(crate) struct ClusterObject {
+    pub object: Object,
+    /// A Kustomization applies it. Otherwise it is one of the entry's own.
+    pub is_applied: bool,
 }
 
 impl<'a> Flux<'a> {
@@ -73,10 +69,18 @@ impl<'a> Flux<'a> {
         Ok(flux)
     }
 
-    /// The objects of one API group that the cluster would get.
-    pub fn objects_of(&self, group: &str) -> Result<Vec<Object>> {
-        let members = self.inventory.iter().filter(|applied| applied.object.group() == group);
-        members.map(|applied| self.substituted(applied, &[]).map(|substituted| substituted.object)).collect()
+    pub fn objects_of(&self, group: &str) -> Result<Vec<ClusterObject>> {
+        let mut objects = Vec::new();
+        for applied in self.inventory.iter().filter(|applied| applied.object.group() == group) {
+            let object = self.substituted(applied, &[])?.object;
+            objects.push(ClusterObject { object, is_applied: applied.owner.depth > 0 });
+        }
+        Ok(objects)
+    }
+
+    /// Whether any object is of a kind that Flux defines.
+    pub fn has_own_objects(&self) -> bool {
+        self.inventory.iter().any(|applied| applied.object.group().ends_with(".fluxcd.io"))
     }
 
     fn list(&self, applied: &Applied) -> Result<Release> {
@@ -123,5 +127,12 @@ impl Project for Flux<'_> {
 
     fn failures(&self) -> &[Error] {
         &self.failures
+    }
+
+    fn warnings(&self) -> Result<Vec<Warning>> {
+        let makers = self.inventory.iter().filter_map(|applied| makers::warning_about(&applied.object));
+        let mut warnings: Vec<Warning> = makers.collect();
+        warnings.extend(self.missing_chart_sources()?);
+        Ok(warnings)
     }
 }

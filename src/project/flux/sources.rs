@@ -3,27 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Flux;
-use super::artifact::Generator;
-use super::inventory::{Applied, Key, Owner};
+use super::filtered::{Filter, FilteredFiles};
+use super::inventory::{Applied, Owner};
+use super::key::Key;
+use super::state::Flux;
 use super::walk::Wait;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, Pin};
 use crate::report::{Error, Result};
 use crate::source::{Location, SourcePath};
 use crate::value::Node;
-use crate::work::Memo;
 
 /// Artifacts that are copied from artifacts.
 const DEEPEST: usize = 8;
-
-#[derive(Default)]
-pub(super) struct Sources {
-    /// The source of the Kustomization that applies the entry itself, which must be the repository at hand.
-    pub own: Option<Key>,
-    pub generators: Memo<Key, Result<Arc<Generator>>>,
-    artifacts: Memo<Key, Result<SourcePath>>,
-}
 
 impl Flux<'_> {
     fn given_files(&self, key: &Key) -> Option<SourcePath> {
@@ -37,7 +29,7 @@ impl Flux<'_> {
         is_bootstrap || self.sources.own.as_ref() == Some(key)
     }
 
-    fn is_at_hand(&self, key: &Key) -> bool {
+    pub(super) fn is_at_hand(&self, key: &Key) -> bool {
         self.is_own(key) || self.given_files(key).is_some()
     }
 
@@ -57,8 +49,24 @@ impl Flux<'_> {
         }
     }
 
-    /// The top of a source's files.
+    /// The top of the files that a source hands on.
     pub(super) fn source_files(&self, key: &Key, asker: &Arc<Owner>, depth: usize) -> Result<SourcePath> {
+        let top = self.all_files(key, asker, depth)?;
+        if key.kind == "ExternalArtifact" {
+            return Ok(top);
+        }
+        let source = self.inventory.find(key, asker).ok().flatten();
+        self.filtered(&top, source.map(|source| &source.object))
+    }
+
+    /// Sources with the same files and filter get the same paths, and so share their builds.
+    pub(super) fn filtered(&self, top: &SourcePath, source: Option<&Object>) -> Result<SourcePath> {
+        let filter = source.map(|source| Filter::of(source, top, self.kustomizer.reader.budget()));
+        let key = (top.join("."), filter.transpose()?.unwrap_or_default());
+        Ok(self.sources.filtered.once(&key, || FilteredFiles::at(&key.0, &key.1)))
+    }
+
+    fn all_files(&self, key: &Key, asker: &Arc<Owner>, depth: usize) -> Result<SourcePath> {
         if let Some(files) = self.given_files(key) {
             return Ok(files);
         }
@@ -118,19 +126,6 @@ impl Flux<'_> {
         };
         let wanted: HashSet<(String, Pin)> = kustomizations.iter().filter_map(repository).collect();
         self.kustomizer.reader.repositories.prefetch(wanted.iter().map(|(url, pin)| (url.as_str(), pin)));
-    }
-
-    /// The `ignore` of a Kustomization's source.
-    pub(super) fn ignore_of(&self, kustomization: &Applied) -> Option<String> {
-        self.ignore_in(
-            &kustomization.referent(kustomization.object.at(&["spec", "sourceRef"])?).ok()?,
-            &kustomization.owner,
-        )
-    }
-
-    pub(super) fn ignore_in(&self, key: &Key, asker: &Arc<Owner>) -> Option<String> {
-        let source = self.inventory.find(key, asker).ok()??;
-        Some(source.object.at(&["spec", "ignore"])?.value.as_str()?.to_owned())
     }
 }
 

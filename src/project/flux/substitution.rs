@@ -1,9 +1,9 @@
 //! `postBuild`. Flux writes an object as YAML, substitutes in that text, and reads it again. A value holds no line
 //! break, so it cannot reach beyond its own scalar, and here each scalar makes that trip alone and keeps its origin.
 
-use super::Flux;
 use super::envsubst;
 use super::inventory::{Applied, holds_dollar};
+use super::state::Flux;
 use super::variables::{Variable, Variables};
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
@@ -181,10 +181,17 @@ impl Substitution<'_, '_> {
         self.variables.check_names()?;
         let mut used: Vec<(Text, Node)> = Vec::new();
         let mut unknown = None;
-        let mut lookup = |name: &str| {
+        let mut lookup = |name: &str, has_default: bool| {
             self.budget.steps(Work::Flux, 1)?;
             match self.variables.get(name)? {
-                Variable::Unset => Ok(Some(String::new())),
+                Variable::Unset if has_default => Ok(Some(String::new())),
+                Variable::Unset => match self.variables.report_unset(name, node) {
+                    Ok(()) => Ok(Some(String::new())),
+                    Err(refusal) => {
+                        unknown.get_or_insert(refusal);
+                        Ok(None)
+                    }
+                },
                 Variable::Set(variable) => {
                     let value = fields::as_text(&variable)?.replace('\n', "");
                     self.budget.charge_memory(4 * value.len())?;

@@ -1,9 +1,11 @@
 //! A HelmRelease's values: each of `valuesFrom` in order, and then `values`.
 
-use super::Flux;
 use super::data::Found;
-use super::decryption::{is_skipped, skipped_values};
+use super::decryption::skipped_values;
+use super::dropped::{self, DEFAULT_KEY, Dropped};
 use super::inventory::Applied;
+use super::schema;
+use super::state::Flux;
 use super::substitution::Substituted;
 use super::variables::skipped;
 use crate::budget::{Budget, Work};
@@ -11,13 +13,19 @@ use crate::dialect::Dialect;
 use crate::fold::Ranking;
 use crate::overrides::{Override, SetKind};
 use crate::project::Supply;
-use crate::project::objects::embedded;
 use crate::project::objects::fields;
-use crate::report::{Error, Result, Warning, excerpt};
+use crate::project::objects::{Object, embedded, stop_if_fatal};
+use crate::report::{Error, Result, Warning, WarningCode, excerpt};
 use crate::secrets::Wanted;
 use crate::value::{Node, Stamp, Tier, Value, Writer};
 
-const DEFAULT_KEY: &str = "values.yaml";
+/// One of `valuesFrom`, with the text that it names.
+struct Part<'n> {
+    reference: &'n Node,
+    text: Node,
+    /// The text is still its ciphertext, as `skipSecrets` leaves it.
+    is_skipped: bool,
+}
 
 impl Flux<'_> {
     pub(super) fn values(&self, release: &Applied) -> Result<Supply> {
@@ -25,12 +33,19 @@ impl Flux<'_> {
         let budget = reader.budget();
         release.object.known(&["metadata", "namespace"])?;
         let release = &self.decrypted(release)?;
-        let Substituted { object, mut warnings } = self.substituted(release, &["spec", "valuesFrom"])?;
+        let mut warnings = schema::check(&release.object)?;
+        warnings.extend(preserved_values(&release.object));
+        let Substituted { object, warnings: more } = self.substituted(release, &["spec", "valuesFrom"])?;
+        warnings.extend(more);
+        let of_chart = self.substituted(release, &["spec", "chart"])?.warnings;
+        warnings.extend(of_chart.into_iter().filter(|warning| warning.code == WarningCode::UnsetVariable));
         let mut parts = Vec::new();
         if object.known(&["spec", "valuesFrom"])?.is_some() {
             for reference in fields::list(object.at(&["spec"]).unwrap_or(&object.root), "valuesFrom")? {
                 let text = self.referenced(release, reference, &mut warnings);
-                parts.extend(text.map_err(|error| fields::placed(error, reference))?.map(|text| (reference, text)));
+                if let Some(text) = text.map_err(|error| fields::placed(error, reference))? {
+                    parts.push(Part { reference, is_skipped: self.is_skipped(&text), text });
+                }
             }
         }
         let mut substituted = self.substituted(release, &["spec", "values"])?;
@@ -40,9 +55,12 @@ impl Flux<'_> {
             Some(values) => values.clone(),
             None => Node::from(Value::empty_map()),
         };
-        let values = if parts.is_empty() { inline } else { compose(&parts, &inline, budget)? };
-        if !reader.options.skip_secrets {
-            reader.refuse_ciphertext(&values)?;
+        let mut values = if parts.is_empty() { inline } else { compose(&parts, &inline, budget)? };
+        for Dropped { reference, text, cause } in self.dropped_texts(release).iter().rev() {
+            match values_in(reference, text, budget) {
+                Ok(old) => dropped::remember(&mut values, &old, cause),
+                Err(error) => stop_if_fatal(&error, budget)?,
+            }
         }
         fields::note_surprises(&values, &mut Vec::new(), &mut warnings);
         warnings.dedup();
@@ -80,22 +98,38 @@ impl Flux<'_> {
     }
 }
 
-fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<Node> {
+fn preserved_values(release: &Object) -> Option<Warning> {
+    let flag = release.at(&["spec", "upgrade", "preserveValues"]).filter(|flag| flag.value == Value::Bool(true))?;
+    let detail = "with preserveValues, an upgrade lays these values over the deployed ones, which only the cluster has";
+    Some(Warning::new(WarningCode::NeedsCluster, detail).with_place(flag.place()))
+}
+
+/// What one reference gives by itself.
+fn values_in(reference: &Node, text: &Node, budget: &Budget) -> Result<Node> {
+    if fields::text(reference, "targetPath")?.is_none() {
+        return embedded::values(text, budget);
+    }
+    let mut values = Node::from(Value::empty_map());
+    set_target(&mut values, reference, text, false, budget)?;
+    Ok(values)
+}
+
+fn compose(parts: &[Part<'_>], inline: &Node, budget: &Budget) -> Result<Node> {
     // The files rank lowest, then the inline values, and then the target paths, although they are merged in turns.
     let mut ranking = Ranking::default();
     let mut layers = Vec::new();
-    for (reference, text) in parts {
+    for Part { reference, text, is_skipped } in parts {
         let key = fields::text(reference, "valuesKey")?.unwrap_or(DEFAULT_KEY);
         let layer = match fields::text(reference, "targetPath")? {
             Some(_) => None,
-            None if is_skipped(text) => Some(skipped_values(reference, key, text)?),
+            None if *is_skipped => Some(skipped_values(reference, key, text)?),
             None => Some(embedded::values(text, budget)?),
         };
         layers.push(layer.map(|values| ranking.rank(&values, Tier::Sources)));
     }
     let mut inline = ranking.rank(inline, Tier::Sources);
     let mut result = Node::from(Value::empty_map());
-    for ((reference, text), layer) in parts.iter().zip(layers) {
+    for (Part { reference, text, is_skipped }, layer) in parts.iter().zip(layers) {
         if let Some(layer) = layer {
             fields::check(&layer)?;
             overlay(&mut result, &layer);
@@ -105,7 +139,7 @@ fn compose(parts: &[(&Node, Node)], inline: &Node, budget: &Budget) -> Result<No
         let before = result.clone();
         overlay(&mut result, &inline);
         let text = ranking.rank(text, Tier::Sources);
-        set_target(&mut result, reference, &text, budget)?;
+        set_target(&mut result, reference, &text, *is_skipped, budget)?;
         write_back(&mut inline, &before, &result, text.writer());
     }
     overlay(&mut result, &inline);
@@ -135,11 +169,11 @@ fn overlay(lower: &mut Node, upper: &Node) {
 }
 
 /// The text is the value of a `--set`. In quotes it loses them and is a `--set-string`.
-fn set_target(values: &mut Node, reference: &Node, text: &Node, budget: &Budget) -> Result<()> {
+fn set_target(values: &mut Node, reference: &Node, text: &Node, is_skipped: bool, budget: &Budget) -> Result<()> {
     let path = fields::required(reference, "targetPath")?;
     let value = fields::as_text(text)?;
     let is_quoted = ['"', '\''].into_iter().any(|quote| value.starts_with(quote) && value.ends_with(quote));
-    let (kind, value) = if fields::flag(reference, "literal")? || is_skipped(text) {
+    let (kind, value) = if fields::flag(reference, "literal")? || is_skipped {
         (
             SetKind::String,
             ['\\', ',', '{'].into_iter().fold(value.to_owned(), |text, sign| text.replace(sign, &format!("\\{sign}"))),

@@ -1,57 +1,23 @@
 //! The variables of a Kustomization's `postBuild`. Each is looked up when it is used, so one that cannot be read
 //! is no error until then.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Flux;
+use super::controller::refuses_unset_variables;
 use super::data::Found;
-use super::inventory::{Applied, Key, Owner};
+use super::inventory::Owner;
+use super::post_build::{PostBuild, Source, check_identifiers};
+use super::state::Flux;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{DataValue, stop_if_fatal};
 use crate::report::{Error, Result, Warning, WarningCode, excerpt};
 use crate::secrets::Wanted;
-use crate::value::{Node, Text, Value};
-
-pub(super) struct PostBuild {
-    inline: BTreeMap<Text, Node>,
-    /// Whether Flux takes those names.
-    inline_names: Result<()>,
-    /// In the order of `substituteFrom`, where the later wins.
-    sources: Vec<Source>,
-    /// Without this, Flux leaves the text alone if there is not one variable.
-    is_always: bool,
-}
-
-struct Source {
-    key: Key,
-    is_optional: bool,
-    origin: Node,
-}
+use crate::value::{Node, Value};
 
 pub(super) enum Variable {
     Set(Node),
     Unset,
     Unknown(Error),
-}
-
-impl PostBuild {
-    pub fn read(node: &Node, kustomization: &Applied) -> Result<Self> {
-        let source = |origin: &Node| {
-            let key = kustomization.sibling(fields::required(origin, "kind")?, fields::required(origin, "name")?);
-            Ok(Source { key, is_optional: fields::flag(origin, "optional")?, origin: origin.clone() })
-        };
-        Ok(Self {
-            inline: fields::entries(node, "substitute")?.map(|(name, value)| (name.clone(), value.clone())).collect(),
-            inline_names: check_identifiers(fields::entries(node, "substitute")?),
-            sources: fields::list(node, "substituteFrom")?.iter().map(source).collect::<Result<_>>()?,
-            is_always: fields::text(node, "substituteStrategy")? == Some("Always"),
-        })
-    }
-
-    pub fn sources(&self) -> impl Iterator<Item = &Key> {
-        self.sources.iter().map(|source| &source.key)
-    }
 }
 
 /// A `postBuild` with its sources found.
@@ -101,7 +67,7 @@ impl<'v, 'a> Variables<'v, 'a> {
 
     pub fn get(&mut self, name: &str) -> Result<Variable> {
         let value = match self.post_build.inline.get(name) {
-            Some(node) => DataValue { node: node.clone(), is_base64: false }.decode().map(Some),
+            Some(node) => DataValue { node: node.clone(), is_base64: false }.text().map(Some),
             None => self.get_from_sources(name),
         };
         let known = value.and_then(|value| value.as_ref().map_or(Ok(()), fields::check_one).map(|()| value));
@@ -113,6 +79,24 @@ impl<'v, 'a> Variables<'v, 'a> {
                 Variable::Unknown(error)
             }
         })
+    }
+
+    /// Warns of a variable in `node` that is not set and has no default, or fails if Flux does.
+    pub fn report_unset(&mut self, name: &str, node: &Node) -> Result<()> {
+        let variable = if node.is_secret() { "a variable here".to_owned() } else { format!("${{{}}}", excerpt(name)) };
+        let mend = "set it, give it a default with :=, or write $${ to keep it as text";
+        let is_cluster_read = self.flux.kustomizer.reader.options.cluster;
+        let is_certain = is_cluster_read || self.found.iter().all(|found| matches!(found, Found::Data(_)));
+        if is_certain && refuses_unset_variables(&self.flux.inventory) {
+            let detail = format!("nothing sets {variable}, which the Flux that the manifests install refuses; {mend}");
+            return Err(fault(node, detail));
+        }
+        let detail = format!("nothing sets {variable}, so Flux makes it empty, and fails from 2.9 on; {mend}");
+        let warning = Warning::new(WarningCode::UnsetVariable, detail).with_place(node.place());
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+        Ok(())
     }
 
     /// A source that cannot be read may set any variable. It is passed over, with a warning, if it is optional or
@@ -153,17 +137,6 @@ impl<'v, 'a> Variables<'v, 'a> {
             self.warnings.push(skipped(detail, &source.origin));
         }
         Ok(value)
-    }
-}
-
-fn check_identifiers<'n>(mut variables: impl Iterator<Item = (&'n Text, &'n Node)>) -> Result<()> {
-    let is_identifier = |name: &str| {
-        name.starts_with(|first: char| !first.is_ascii_digit())
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-    };
-    match variables.find(|(name, _)| !is_identifier(name)) {
-        Some((name, node)) => Err(fault(node, format!("Flux takes no variable named `{}`", excerpt(name)))),
-        None => Ok(()),
     }
 }
 

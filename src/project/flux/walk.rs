@@ -6,17 +6,27 @@
 use std::sync::Arc;
 
 use super::inventory::{Applied, Owner, holds_dollar};
-use super::{Flux, KUSTOMIZATIONS, RELEASES, Start};
+use super::schema::{KUSTOMIZATIONS, RELEASES};
+use super::state::Flux;
+use super::substitution::Substituted;
 use crate::budget::Work;
+use crate::project::kustomize::{Built, SourceFiles};
 use crate::project::objects::fields::fault;
 use crate::project::objects::{Object, stop_if_fatal};
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, ErrorCode, Result, WarningCode};
 use crate::source::SourcePath;
 use crate::value::Text;
-use crate::work::{self, parallel};
+use crate::work::{self, Note, parallel};
 
 /// Kustomizations that lead to one another. A prefix can give each a new name without end.
 const LONGEST_CHAIN: usize = 64;
+
+/// Where the reading starts.
+pub(crate) enum Start {
+    /// A folder, which is built as a Kustomization's path is.
+    Folder(SourcePath),
+    Objects(Vec<Object>),
+}
 
 /// What keeps an object from being taken up. When nothing else is left, the least of them gives way.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +45,7 @@ impl Flux<'_> {
     pub(super) fn walk(&mut self, start: Start) -> Result<()> {
         let mut waiting = Vec::new();
         match start {
-            Start::Objects(objects) => self.admit(objects, &entry_owner(), &mut waiting),
+            Start::Objects(objects) => self.admit(objects, &entry_owner(SourceFiles::default()), &mut waiting),
             Start::Folder(folder) => self.start_in(&folder, &mut waiting)?,
         }
         while !waiting.is_empty() {
@@ -52,15 +62,19 @@ impl Flux<'_> {
 
     /// A bootstrapped folder holds the Kustomization that applies it, whose patches and variables then count.
     fn start_in(&mut self, folder: &SourcePath, waiting: &mut Vec<Applied>) -> Result<()> {
-        let objects = self.build_entry(folder)?;
+        let Built { objects, files } = self.build_entry(folder)?;
         let root = self.kustomizer.reader.root().clone();
         let Some(own) = objects.iter().find(|object| self.applies_entry(object, folder, &objects)) else {
-            self.admit(objects, &entry_owner(), waiting);
+            self.admit(objects, &entry_owner(files), waiting);
             return Ok(());
         };
-        let own = Applied::new(own.clone(), entry_owner());
+        let own = Applied::new(own.clone(), entry_owner(files));
         self.sources.own = own.object.at(&["spec", "sourceRef"]).map(|source| own.referent(source)).transpose()?;
-        let (objects, owner) = self.build_at(&own, folder, &root)?;
+        let is_source = |object: &&Object| {
+            self.sources.own.as_ref().is_some_and(|key| key.kind == object.kind() && key.name == object.name())
+        };
+        let files = self.filtered(&folder.with_path(root.path()), objects.iter().find(is_source))?;
+        let (objects, owner) = self.build_at(&own, &files.with_path(folder.path()))?;
         // It is among its own objects, and is not to be built again.
         let is_own =
             |object: &Object| object.is(KUSTOMIZATIONS, "Kustomization") && object.describe() == own.object.describe();
@@ -132,8 +146,8 @@ impl Flux<'_> {
             self.inventory.add(Applied { record, ..Applied::new(object?, Arc::clone(&applied.owner)) });
             return Ok(None);
         }
-        let (substituted, record) = applied.work_on(|| self.substituted(applied, &[]));
-        let object = substituted?.object;
+        let (substituted, record) = applied.work_on(|| self.with_variables(applied));
+        let object = substituted?;
         if applied.owner.depth >= LONGEST_CHAIN {
             let detail = format!("more than {LONGEST_CHAIN} Kustomizations lead to this one, perhaps in a cycle");
             return Err(Error::new(ErrorCode::LimitExceeded, detail).with_place(object.place()));
@@ -141,6 +155,15 @@ impl Flux<'_> {
         let owner =
             Owner { cluster: applied.owner.cluster.clone(), depth: applied.owner.depth, record, ..Owner::default() };
         Ok(self.inventory.add(Applied::new(object, Arc::new(owner))))
+    }
+
+    /// A variable that is not set in a Kustomization may reach each of its releases.
+    fn with_variables(&self, kustomization: &Applied) -> Result<Object> {
+        let Substituted { object, warnings } = self.substituted(kustomization, &[])?;
+        for warning in warnings.into_iter().filter(|warning| warning.code == WarningCode::UnsetVariable) {
+            work::note(Note::Warning(Box::new(warning)));
+        }
+        Ok(object)
     }
 
     /// Builds on all cores. The objects come in in the order of the Kustomizations, whichever ends first.
@@ -169,13 +192,15 @@ impl Flux<'_> {
             object.known(&["spec", "sourceRef"])?.ok_or_else(|| fault(&object.root, "it needs `sourceRef`"))?;
         let top = self.source_files(&kustomization.referent(source)?, &kustomization.owner, 0)?;
         object.known(&["spec", "path"])?;
-        self.build_at(kustomization, &top.below(object.text(&["spec", "path"])), &top)
+        let folder = top.below(object.text(&["spec", "path"]));
+        tracing::debug!("building {} from {}", object.describe(), folder.label());
+        self.build_at(kustomization, &folder)
     }
 }
 
 /// The owner of the entry's own objects, once those have been read.
-fn entry_owner() -> Arc<Owner> {
-    Arc::new(Owner { record: work::record_so_far(), ..Owner::default() })
+fn entry_owner(files: SourceFiles) -> Arc<Owner> {
+    Arc::new(Owner { files, record: work::record_so_far(), ..Owner::default() })
 }
 
 /// Each of these two groups has one kind, and the cluster refuses any other.

@@ -1,8 +1,10 @@
 //! Gathers a kustomization's resources and components, and runs its steps over them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::field_specs::{Config, Schema};
+use super::findings::Findings;
 use super::remote::Remote;
 use super::resources::{Resource, Resources};
 use super::settings::{self, Unknown};
@@ -10,7 +12,7 @@ use super::{references, scalars};
 use crate::budget::Budget;
 use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, Reader, embedded};
+use crate::project::objects::{Object, Reader, absence_of, embedded};
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::{Location, SourcePath};
 use crate::value::Node;
@@ -24,7 +26,7 @@ const PASS_COST: usize = 48;
 pub(crate) struct Kustomizer<'a> {
     pub reader: Reader<'a>,
     bases: Memo<SourcePath, Result<Arc<Build>>>,
-    gaps: Mutex<Vec<Error>>,
+    pub findings: Findings,
 }
 
 /// What a kustomization has made so far.
@@ -32,6 +34,20 @@ pub(crate) struct Kustomizer<'a> {
 pub(super) struct Build {
     pub resources: Resources,
     pub config: Config,
+    pub files: SourceFiles,
+}
+
+/// The files that Flux decrypts before it builds, by label.
+#[derive(Clone, Default)]
+pub(crate) struct SourceFiles {
+    pub patches: BTreeSet<String>,
+    /// Those of a `secretGenerator`, each with its key.
+    pub secrets: BTreeMap<String, String>,
+}
+
+pub(crate) struct Built {
+    pub objects: Vec<Object>,
+    pub files: SourceFiles,
 }
 
 /// One kustomization at work.
@@ -46,7 +62,7 @@ pub(super) struct Step<'s, 'a> {
 
 impl<'a> Kustomizer<'a> {
     pub fn new(reader: Reader<'a>) -> Self {
-        Self { reader, bases: Memo::default(), gaps: Mutex::default() }
+        Self { reader, bases: Memo::default(), findings: Findings::default() }
     }
 
     /// A folder's kustomization file, which the caller may edit before it builds.
@@ -61,35 +77,20 @@ impl<'a> Kustomizer<'a> {
     }
 
     /// The objects of `kustomize build`, with no limit on where its files lie.
-    pub fn build(&self, folder: &SourcePath, settings: &Node) -> Result<Vec<Object>> {
+    pub fn build(&self, folder: &SourcePath, settings: &Node) -> Result<Built> {
         let budget = self.reader.budget();
         let mut build = Build::default();
         self.run(folder, settings, &[], &mut build)?;
         build.resources.refuse_repeats()?;
         references::add_hashes(&mut build.resources, budget)?;
-        references::follow_names(&mut build, budget)?;
-        references::defer_errors_of_vars(&mut build, budget)?;
+        references::follow_names(&mut build.resources, &mut build.config, budget)?;
+        references::defer_errors_of_vars(&mut build.resources, &build.config, budget)?;
         let objects = build.resources.iter().map(|resource| &resource.object).filter(|object| !is_local(object));
         let finish = |object: &Object| {
             let unfolded = fields::with_leaves(&object.root, &mut scalars::unfolded);
             Object { root: unfolded.unwrap_or_else(|| object.root.clone()) }
         };
-        Ok(objects.map(finish).collect())
-    }
-
-    /// Takes what builds have had to leave out, which may have held releases.
-    pub fn take_gaps(&self) -> Vec<Error> {
-        let mut gaps = std::mem::take(&mut *self.gaps.lock().unwrap_or_else(PoisonError::into_inner));
-        // Builds run side by side, and end in any order.
-        gaps.sort_by_key(|gap| (gap.place().source.clone(), gap.place().line));
-        gaps
-    }
-
-    pub(super) fn note_gap(&self, gap: Error) {
-        let mut gaps = self.gaps.lock().unwrap_or_else(PoisonError::into_inner);
-        if gaps.iter().all(|known| known.place() != gap.place()) {
-            gaps.push(gap);
-        }
+        Ok(Built { objects: objects.map(finish).collect(), files: build.files })
     }
 
     fn run(&self, folder: &SourcePath, settings: &Node, outer: &[SourcePath], build: &mut Build) -> Result<()> {
@@ -132,6 +133,8 @@ impl Step<'_, '_> {
             Some(EntryKind::Directory) => {
                 let base = self.base(&path, entry)?;
                 self.build.config.absorb(&base.config);
+                self.build.files.patches.extend(base.files.patches.clone());
+                self.build.files.secrets.extend(base.files.secrets.clone());
                 base.resources.iter().try_for_each(|resource| self.build.resources.push(resource.clone(), self.budget))
             }
             Some(EntryKind::File) => {
@@ -140,7 +143,7 @@ impl Step<'_, '_> {
                     .iter()
                     .try_for_each(|object| self.build.resources.push(Resource::new(object.clone()), self.budget))
             }
-            None => Err(Error::not_found(format!("there is no {}", path.label())).with_place(entry.place())),
+            None => Err(absence_of(&path, self.budget).with_place(entry.place())),
         }
     }
 
@@ -213,7 +216,14 @@ impl Step<'_, '_> {
     /// What a setting names: a path from the kustomization's folder, or something remote.
     pub fn locate(&self, entry: &Node) -> Result<SourcePath> {
         let text = fields::as_text(entry)?;
-        let Some(remote) = Remote::parse(text) else { return Ok(self.folder.join(text)) };
+        let Some(remote) = Remote::parse(text) else {
+            let path = self.folder.join(text);
+            // The entries that a search of a folder has found stand on no line.
+            if entry.mark.line().is_some() {
+                self.kustomizer.findings.note_path(path.label());
+            }
+            return Ok(path);
+        };
         let reader = &self.kustomizer.reader;
         let fetched = reader.inputs.loader.locate(&remote.location, reader.root()).map_err(|error| {
             let label = excerpt(&Location::label(text));

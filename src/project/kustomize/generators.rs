@@ -1,9 +1,8 @@
-//! `configMapGenerator` and `secretGenerator`, and the hash at the end of the names that they make.
+//! `configMapGenerator` and `secretGenerator`.
 
 use std::collections::BTreeMap;
 
-use data_encoding::{BASE64, HEXLOWER};
-use sha2::{Digest, Sha256};
+use data_encoding::BASE64;
 
 use super::build::Step;
 use super::resources::Resource;
@@ -29,7 +28,7 @@ impl Step<'_, '_> {
         for field in ["helmCharts", "helmChartInflationGenerator"] {
             if let Some(chart) = fields::list(settings, field)?.first() {
                 let detail = format!("valuesd renders no chart, so it cannot see the releases that `{field}` may hold");
-                self.kustomizer.note_gap(fault(chart, detail));
+                self.kustomizer.findings.note_gap(fault(chart, detail));
             }
         }
         for plugin in self.plugins(settings, "generators")? {
@@ -44,7 +43,7 @@ impl Step<'_, '_> {
                 // What it makes may replace any object, or be a release itself.
                 _ => {
                     self.defer_error_on_all(&not_run(&plugin, "generator"))?;
-                    self.kustomizer.note_gap(not_run(&plugin, "generator"));
+                    self.kustomizer.findings.note_gap(not_run(&plugin, "generator"));
                 }
             }
         }
@@ -67,6 +66,7 @@ impl Step<'_, '_> {
             let is_literal = file == entry.writer().map(|writer| writer.name());
             if let Some(file) = file.filter(|_| kind == "Secret" && !is_literal) {
                 self.kustomizer.reader.inputs.secrets.withhold(file);
+                self.build.files.secrets.entry(file.to_string()).or_insert_with(|| key.to_string());
             }
             fields::set(&mut root, &["data", &key], if kind == "Secret" { encoded(node) } else { node });
         }
@@ -176,19 +176,4 @@ fn encoded(mut node: Node) -> Node {
     let lines = base64.as_bytes().chunks(BASE64_LINE).flat_map(|line| [String::from_utf8_lossy(line), ending.into()]);
     node.value = Value::text(lines.collect::<String>());
     node.into_secret()
-}
-
-/// Ten characters from the hash of an object's content as Go's JSON, in an alphabet that spells no words.
-pub(super) fn name_hash(object: &Object) -> String {
-    let mut content = BTreeMap::from([("kind", Value::text(object.kind())), ("name", Value::text(""))]);
-    content.insert("data", object.at(&["data"]).map_or(Value::text(""), |data| data.value.clone()));
-    let is_secret = object.kind() == "Secret";
-    let extra: &[&str] = if is_secret { &["type", "stringData"] } else { &["binaryData"] };
-    content.extend(extra.iter().filter_map(|field| Some((*field, object.at(&[field])?.value.clone()))));
-    let mut json = serde_json::to_string(&content).unwrap_or_default();
-    for letter in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
-        json = json.replace(letter, &format!("\\u{:04x}", u32::from(letter)));
-    }
-    let respell = |digit| "013ae".find(digit).map_or(digit, |found| char::from(b"ghkmt"[found]));
-    HEXLOWER.encode(&Sha256::digest(json)[..5]).chars().map(respell).collect()
 }

@@ -103,7 +103,11 @@ impl Operation<'_> {
         let (parent, key) = self.parent(root, path)?;
         if let Some(items) = parent.value.as_list_mut() {
             let index = self.index(key, items.len())?;
-            return Ok(items.remove(index));
+            let removed = items.remove(index);
+            let mut null = self.node.sibling(Value::Null);
+            null.shadow(removed.clone());
+            parent.record_removal(key.clone(), null);
+            return Ok(removed);
         }
         fields::remove_by_patch(parent, key, self.node).ok_or_else(|| self.absent())
     }

@@ -1,15 +1,20 @@
 //! Kustomize, as far as it can reach a release's values.
 //!
+//! A [`Kustomizer`] builds folders, and keeps its [`findings`] about all of them. Each kustomization is one
+//! [`build::Step`] over the [`resources::Resources`] so far, and the result is [`Built`].
+//!
 //! A step that fails on one object, or that is not implemented, leaves a deferred error on it. So the build goes
 //! on, and the error reaches only those who use what it touched.
 
 mod build;
 mod field_path;
 mod field_specs;
+mod findings;
 mod generators;
 mod images;
 mod json_patch;
 mod merge_patch;
+mod name_hash;
 mod names;
 mod patches;
 mod references;
@@ -21,5 +26,5 @@ mod selector;
 mod settings;
 mod transformers;
 
-pub(crate) use build::Kustomizer;
+pub(crate) use build::{Built, Kustomizer, SourceFiles};
 pub(crate) use settings::{file_in, is_file_name};

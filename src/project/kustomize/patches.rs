@@ -54,7 +54,7 @@ impl Step<'_, '_> {
             (None, _) => objects.iter().try_for_each(|patch| self.merge_into_namesake(patch, allowed)),
             (Some(_), []) => Ok(()),
             (Some(target), [patch]) => {
-                let targets = Selector::read(target, self.budget)?.targets(&self.build.resources);
+                let targets = self.targets(target)?;
                 self.merge_into(&targets, &with_text_metadata(patch), allowed)
             }
             (Some(_), _) => Err(fault(entry, "a patch with a `target` must be one document")),
@@ -79,7 +79,7 @@ impl Step<'_, '_> {
         }
     }
 
-    fn read_patch(&self, entry: &Node, inline: &str, trims: bool) -> Result<Patch> {
+    fn read_patch(&mut self, entry: &Node, inline: &str, trims: bool) -> Result<Patch> {
         let given = |key| fields::at(entry, &[key]).filter(|node| node.value.as_str() != Some(""));
         match (given(inline), given("path")) {
             (Some(text), None) if trims => Patch::read(&trimmed(text), self.budget),
@@ -89,10 +89,17 @@ impl Step<'_, '_> {
         }
     }
 
-    fn patch_file(&self, path: &Node) -> Result<Patch> {
+    fn patch_file(&mut self, path: &Node) -> Result<Patch> {
         let file = self.locate(path)?;
+        self.build.files.patches.extend(file.originals(self.budget).iter().flatten().map(|original| original.label()));
         let patch = self.kustomizer.reader.parse(&file, "a patch", |text| Patch::read(text, self.budget));
         patch.map_err(|error| fields::placed(error, path))
+    }
+
+    fn targets(&self, target: &Node) -> Result<Vec<usize>> {
+        let targets = Selector::read(target, self.budget)?.targets(&self.build.resources);
+        self.kustomizer.findings.note_patch(target, !targets.is_empty());
+        Ok(targets)
     }
 
     fn merge_into_namesake(&mut self, patch: &Object, allowed: Allowed) -> Result<()> {
@@ -130,7 +137,7 @@ impl Step<'_, '_> {
     fn apply_operations(&mut self, entry: &Node, operations: &Node, remembers_id: bool) -> Result<()> {
         let target = fields::at(entry, &["target"]).ok_or_else(|| fault(entry, "a JSON patch needs a `target`"))?;
         let budget = self.budget;
-        for target in Selector::read(target, budget)?.targets(&self.build.resources) {
+        for target in self.targets(target)? {
             self.build.resources.patch(target, budget, |resource, last_edit| {
                 if remembers_id {
                     resource.remember_id();

@@ -1,8 +1,7 @@
 //! The last steps of a build: hashes join the names, and the fields that `nameReference` lists follow every renaming.
 
-use super::build::Build;
-use super::field_specs::KindFilter;
-use super::generators::name_hash;
+use super::field_specs::{Config, KindFilter};
+use super::name_hash::name_hash;
 use super::resources::{Resource, Resources};
 use crate::budget::Budget;
 use crate::project::objects::fields::{self, fault};
@@ -23,15 +22,15 @@ pub(super) fn add_hashes(resources: &mut Resources, budget: &Budget) -> Result<(
     Ok(())
 }
 
-pub(super) fn follow_names(build: &mut Build, budget: &Budget) -> Result<()> {
-    if build.config.references.is_empty() {
+pub(super) fn follow_names(resources: &mut Resources, config: &mut Config, budget: &Budget) -> Result<()> {
+    if config.references.is_empty() {
         return Ok(());
     }
-    let candidates = build.resources.clone();
+    let candidates = resources.clone();
     // Kustomize takes the kinds in a fixed order, which matters where a ConfigMap and a Secret share a name.
-    build.config.references.sort_by_key(|(referent, _)| (referent.kind != "ConfigMap", referent.kind != "Secret"));
-    build.resources.edit_all(budget, |resource| {
-        for (referent, spec) in &build.config.references {
+    config.references.sort_by_key(|(referent, _)| (referent.kind != "ConfigMap", referent.kind != "Secret"));
+    resources.edit_all(budget, |resource| {
+        for (referent, spec) in &config.references {
             if spec.filter.matches(&resource.object) {
                 let reference = Reference { referrer: &resource.clone(), referent, candidates: &candidates };
                 spec.visit(&mut resource.object, None, &mut |node| reference.follow(node))?;
@@ -42,9 +41,9 @@ pub(super) fn follow_names(build: &mut Build, budget: &Budget) -> Result<()> {
 }
 
 /// `vars` are not implemented, so each field that one would change gets a deferred error.
-pub(super) fn defer_errors_of_vars(build: &mut Build, budget: &Budget) -> Result<()> {
-    let specs = build.config.section("varReference");
-    for var in &build.config.vars {
+pub(super) fn defer_errors_of_vars(resources: &mut Resources, config: &Config, budget: &Budget) -> Result<()> {
+    let specs = config.section("varReference");
+    for var in &config.vars {
         let name = fields::required(var, "name")?;
         let cause =
             fault(var, format!("kustomize's `vars` are not implemented; make `{}` a replacement", excerpt(name)));
@@ -56,7 +55,7 @@ pub(super) fn defer_errors_of_vars(build: &mut Build, budget: &Budget) -> Result
             }
             Ok(())
         };
-        build.resources.edit_all(budget, |resource| {
+        resources.edit_all(budget, |resource| {
             specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, None, &mut defer))
         })?;
     }

@@ -4,9 +4,10 @@ use crate::budget::Budget;
 use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Reader, embedded};
-use crate::report::{Error, Result, excerpt, nearest};
+use crate::report::{Error, Result, Warning, WarningCode, excerpt, nearest};
 use crate::source::SourcePath;
 use crate::value::{Node, Value};
+use crate::work::{self, Note};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -72,12 +73,7 @@ fn normalised(node: &Node, known: &str, unknown: Unknown) -> Result<Node> {
                 match known.split_whitespace().find(|name| name.eq_ignore_ascii_case(key)) {
                     Some(name) if is_open(name, child) => entries.push((name.into(), child.clone())),
                     Some(name) => entries.push((name.into(), normalised(child, INNER_FIELDS, unknown)?)),
-                    None if unknown == Unknown::Drop => {}
-                    None => {
-                        let near = nearest(key, known.split_whitespace()).unwrap_or_default();
-                        let detail = format!("kustomize has no field `{}`; the nearest is `{near}`", excerpt(key));
-                        return Err(fault(child, detail));
-                    }
+                    None => report_unknown(key, child, known, unknown)?,
                 }
             }
             Value::Map(entries.into_iter().collect())
@@ -85,6 +81,17 @@ fn normalised(node: &Node, known: &str, unknown: Unknown) -> Result<Node> {
         _ => return Ok(node.clone()),
     };
     Ok(node.sibling(value))
+}
+
+fn report_unknown(key: &str, node: &Node, known: &str, unknown: Unknown) -> Result<()> {
+    let near = nearest(key, known.split_whitespace()).unwrap_or_default();
+    let detail = format!("kustomize has no field `{}`; the nearest is `{near}`", excerpt(key));
+    if unknown == Unknown::Refuse {
+        return Err(fault(node, detail));
+    }
+    let warning = Warning::new(WarningCode::UnknownField, format!("Flux drops this without an error: {detail}"));
+    work::note(Note::Warning(Box::new(warning.with_place(node.place()))));
+    Ok(())
 }
 
 fn is_open(name: &str, node: &Node) -> bool {

@@ -9,12 +9,13 @@ use super::selector::{Selectors, add_built_in_labels};
 use super::{ChartLocation, Options, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
 use crate::inputs::Inputs;
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
 use crate::work::Record;
 
 /// The releases of every tool, as one project.
 struct Manifests<'a> {
+    kustomizer: Arc<Kustomizer<'a>>,
     tools: Vec<Box<dyn Project + 'a>>,
     releases: Vec<Release>,
     /// For each release, its tool and its index there.
@@ -25,16 +26,23 @@ struct Manifests<'a> {
 pub(crate) fn read<'a>(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<impl Project + 'a> {
     let selectors = Selectors::parse(options.selectors)?;
     let kustomizer = Arc::new(Kustomizer::new(Reader::new(options, inputs)?));
-    let (flux, mut failures) = read_entry(&kustomizer.reader.repositories.entry(), &kustomizer)?;
-    failures.extend(kustomizer.take_gaps());
-    let mut for_argo = flux.objects_of(argo::GROUP)?;
-    if !for_argo.is_empty() {
-        // Argo CD's settings and clusters are ConfigMaps and Secrets.
-        for_argo.extend(flux.objects_of("")?);
+    let entry = kustomizer.reader.repositories.entry();
+    let (flux, mut failures) = read_entry(&entry, &kustomizer)?;
+    failures.extend(kustomizer.findings.take_gaps());
+    let mut objects = flux.objects_of(argo::GROUP)?;
+    if !objects.is_empty() {
+        objects.extend(flux.objects_of("")?);
     }
-    let tools: Vec<Box<dyn Project + 'a>> = vec![Box::new(flux), Box::new(argo::read(&for_argo, kustomizer)?)];
+    let is_folder = matches!(entry.kind(inputs.budget()), Ok(Some(EntryKind::Directory)));
+    let for_argo = argo::Start {
+        applied_by_flux: objects.iter().filter(|found| found.is_applied).map(|found| found.object.clone()).collect(),
+        objects: objects.into_iter().map(|found| found.object).collect(),
+        folder: (is_folder && !flux.has_own_objects()).then(|| entry.join(".")),
+    };
+    let argo = argo::read(for_argo, Arc::clone(&kustomizer))?;
+    let tools: Vec<Box<dyn Project + 'a>> = vec![Box::new(flux), Box::new(argo)];
 
-    let mut project = Manifests { tools, releases: Vec::new(), positions: Vec::new(), failures };
+    let mut project = Manifests { kustomizer, tools, releases: Vec::new(), positions: Vec::new(), failures };
     for (tool_index, tool) in project.tools.iter().enumerate() {
         project.failures.extend_from_slice(tool.failures());
         for (index, release) in
@@ -50,14 +58,20 @@ pub(crate) fn read<'a>(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<i
 /// The objects that the entry leads to, and the parts of it that could not be read.
 fn read_entry<'a>(entry: &SourcePath, kustomizer: &Arc<Kustomizer<'a>>) -> Result<(Flux<'a>, Vec<Error>)> {
     let start = start(entry, &kustomizer.reader)?;
-    let error = match Flux::read(start, Arc::clone(kustomizer)) {
-        Ok(flux) => return Ok((flux, Vec::new())),
-        Err(error) => error,
+    let built = Flux::read(start, Arc::clone(kustomizer));
+    // Argo CD reads a folder's files as kubectl does, and passes over what is no manifest.
+    let may_be_argos = match &built {
+        Ok(flux) => !flux.has_own_objects(),
+        Err(error) => {
+            stop_if_fatal(error, kustomizer.reader.budget())?;
+            true
+        }
     };
-    stop_if_fatal(&error, kustomizer.reader.budget())?;
-    // A folder that cannot be applied as a whole may still be one of an Argo CD repository.
-    let finds = argo::search(&entry.join("."), kustomizer)?.ok_or(error)?;
-    Ok((Flux::read(Start::Objects(finds.objects), Arc::clone(kustomizer))?, finds.failures))
+    if may_be_argos && let Some(finds) = argo::search(&entry.join("."), kustomizer)? {
+        tracing::debug!("reading {} as a folder of Argo CD's", entry.label());
+        return Ok((Flux::read(Start::Objects(finds.objects), Arc::clone(kustomizer))?, finds.failures));
+    }
+    Ok((built?, Vec::new()))
 }
 
 fn is_selected(release: &Release, selectors: &Selectors) -> bool {
@@ -126,5 +140,16 @@ impl Project for Manifests<'_> {
 
     fn failures(&self) -> &[Error] {
         &self.failures
+    }
+
+    fn warnings(&self) -> Result<Vec<Warning>> {
+        let mut warnings = self.kustomizer.findings.unmatched_patches();
+        for tool in &self.tools {
+            warnings.extend(tool.warnings()?);
+        }
+        // Two tools may come upon one object.
+        warnings.sort_by_cached_key(|warning| (warning.place.source.clone(), warning.place.line, warning.to_string()));
+        warnings.dedup();
+        Ok(warnings)
     }
 }

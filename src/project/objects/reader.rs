@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::deferred::DeferredError;
 use super::repositories::Repositories;
-use super::{Data, Object, embedded};
+use super::{Data, DataValue, Object, embedded};
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::inputs::Inputs;
 use crate::json::{self, Output};
 use crate::project::Options;
-use crate::report::{Mark, Result};
-use crate::source::{File, SourcePath};
+use crate::report::{ErrorCode, Mark, Result};
+use crate::source::{Fetch, File, KubeLocation, Location, SourcePath};
 use crate::value::{MergeStyle, Merger, Node, Value};
 use crate::work::Memo;
 use crate::yaml::{self, Draft, Holder, Quoting, Spelled};
@@ -20,7 +20,7 @@ pub(crate) struct Reader<'a> {
     pub inputs: &'a Inputs,
     pub options: &'a Options<'a>,
     pub repositories: Repositories<'a>,
-    pub(super) live: Memo<SourcePath, Result<Arc<Data>>>,
+    live: Memo<SourcePath, Result<Arc<Data>>>,
 }
 
 impl<'a> Reader<'a> {
@@ -71,14 +71,14 @@ impl<'a> Reader<'a> {
     where
         T: Clone + Send + Sync + 'static,
     {
-        let [only] = &path.originals()?[..] else { return parse(&self.text(path)?) };
+        let [only] = &path.originals(self.budget())?[..] else { return parse(&self.text(path)?) };
         let file = only.read(self.budget())?;
         self.inputs.loader.parse_once(&file, manner, || parse(&self.text_of(&file)?))
     }
 
     /// A whole file as one string, which knows its lines.
     pub fn text(&self, path: &SourcePath) -> Result<Node> {
-        match &path.originals()?[..] {
+        match &path.originals(self.budget())?[..] {
             [only] => self.text_of(&only.read(self.budget())?),
             several => self.merged(several),
         }
@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
 
     /// As [`Self::text`]. A file that is not text, such as an image, is an error only for those who use it.
     pub fn content(&self, path: &SourcePath) -> Result<Node> {
-        if let [only] = &path.originals()?[..] {
+        if let [only] = &path.originals(self.budget())?[..] {
             let file = only.read(self.budget())?;
             if let Err(error) = file.text() {
                 let mut binary = file.stamp().apply(Value::text(""));
@@ -95,6 +95,25 @@ impl<'a> Reader<'a> {
             }
         }
         self.text(path)
+    }
+
+    /// The data of a ConfigMap or a Secret in the cluster.
+    pub fn live_data(&self, kind: &str, namespace: &str, name: &str) -> Result<Arc<Data>> {
+        let label = format!("{}://{namespace}/{name}", kind.to_lowercase());
+        let fetch = |object| self.inputs.loader.fetch(&Fetch::of(Location::Kube(object), label.clone()));
+        let folder =
+            KubeLocation::of_all_keys(&label).and_then(|object| fetch(object).map_err(|error| error.in_source(&label)));
+        // A manifest named the object, so a slip in its name is no fault of the request.
+        let folder = folder.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidSource))?;
+        self.live.once(&folder, || {
+            let keys = if folder.kind(self.budget())?.is_some() { folder.list(self.budget())? } else { Vec::new() };
+            let mut data = Data::default();
+            for key in keys {
+                let node = self.content(&folder.join(&key.name))?;
+                data.0.insert(key.name.into(), DataValue { node, is_base64: false });
+            }
+            Ok(Arc::new(data))
+        })
     }
 
     fn text_of(&self, file: &File) -> Result<Node> {

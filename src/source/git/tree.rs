@@ -87,7 +87,13 @@ impl Folder for Tree {
                 },
                 entry => Some(kind_of(entry)),
             };
-            Ok(DirEntry { name: name.clone(), kind: kind.unwrap_or(EntryKind::File) })
+            let link = match entry {
+                TreeEntry::Link(target) => {
+                    Some(String::from_utf8_lossy(&self.0.contents(target, budget)?).into_owned())
+                }
+                _ => None,
+            };
+            Ok(DirEntry { name: name.clone(), kind: kind.unwrap_or(EntryKind::File), link })
         };
         entries.iter().map(describe).collect()
     }

@@ -78,7 +78,11 @@ impl Folder for CommitFiles {
                 Err(error) if matches!(error.code(), ErrorCode::InvalidSource | ErrorCode::SourceForbidden) => None,
                 kind => kind?,
             };
-            entries.push(DirEntry { name, kind: kind.unwrap_or(EntryKind::File) });
+            let link = match self.commit.find(&real.join(&name))? {
+                Found::Link(target) => Some(target.to_string_lossy().into_owned()),
+                _ => None,
+            };
+            entries.push(DirEntry { name, kind: kind.unwrap_or(EntryKind::File), link });
         }
         Ok(entries)
     }

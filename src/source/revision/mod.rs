@@ -105,7 +105,12 @@ impl Folder for Revision {
         };
         budget.nodes(names.len())?;
         let describe = |name: String| {
-            let kind = match self.commit.find(&real.join(&name))? {
+            let found = self.commit.find(&real.join(&name))?;
+            let link = match &found {
+                Found::Link(target) => Some(target.to_string_lossy().into_owned()),
+                _ => None,
+            };
+            let kind = match found {
                 Found::File(..) => Some(EntryKind::File),
                 Found::Directory(_) => Some(EntryKind::Directory),
                 // A link that is broken is listed, so that reading it says what is wrong.
@@ -114,7 +119,7 @@ impl Folder for Revision {
                     kind => kind?,
                 },
             };
-            Ok(DirEntry { name, kind: kind.unwrap_or(EntryKind::File) })
+            Ok(DirEntry { name, kind: kind.unwrap_or(EntryKind::File), link })
         };
         names.into_iter().map(describe).collect()
     }

@@ -19,12 +19,12 @@ pub(super) fn register(table: &mut Table) {
         strings::part(run, &text, text.value.strip_suffix(b"\n").unwrap_or(&text.value))
     });
     table.add("fromYaml", |run: &Run<'_>, text: Str| match data::from_yaml_as_json(run, &text)? {
-        Value::Nil => Ok(Dict::nil()),
+        Value::Nil => Dict::new::<Value>(run, Element::Any, []),
         Value::Dict(dict) => Ok(dict),
         other => Err(failed(format!("the YAML must be a map, and it is {}", other.type_name()))),
     });
     table.add("fromYamlArray", |run: &Run<'_>, text: Str| match data::from_yaml_as_json(run, &text)? {
-        Value::Nil => Ok(List::nil(Element::Any)),
+        Value::Nil => List::new(run, Element::Any, Vec::<Value>::new()),
         Value::List(list) => Ok(list),
         other => Err(failed(format!("the YAML must be a list, and it is {}", other.type_name()))),
     });

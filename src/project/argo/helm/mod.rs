@@ -12,8 +12,9 @@ mod variables;
 use std::cell::OnceCell;
 
 use super::application::{Source, Tool};
+use super::context::Context;
 use super::repositories::{Package, SourceFolder};
-use super::{Context, source_overrides};
+use super::source_overrides;
 use crate::chart::Builder;
 use crate::project::objects::fields::{self, fault};
 use crate::project::{ChartLocation, Supply};
@@ -41,6 +42,7 @@ pub(super) fn supply(source: &Source, context: &Context<'_>) -> Result<Supply> {
         false => source_overrides::apply(source, &build.folder()?.path(), context)?,
     };
     refuse_plugin(&overridden)?;
+    build.supply.warnings.clone_from(&overridden.warnings);
     build.settings = fields::at(&overridden.node, &["helm"]).cloned().unwrap_or_default();
     if !matches!(fields::text(&build.settings, "version")?, None | Some("v3" | "v4")) {
         return Err(fault(&build.settings, "Argo CD takes only v3 or v4 as Helm's `version`"));

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::Build;
 use crate::project::argo::application::several_sources;
-use crate::project::argo::patterns;
 use crate::project::argo::repositories::{SourceFolder, moved_to, repository};
+use crate::project::argo::{links, patterns};
 use crate::project::objects::fields::{self, fault};
-use crate::report::{Error, Result, excerpt};
+use crate::report::{Error, Result, WarningCode, excerpt};
 use crate::secrets::SecretsUrl;
 use crate::source::{File, SourcePath};
 use crate::value::Node;
@@ -36,7 +36,14 @@ impl Build<'_, '_> {
         let settings = self.settings.clone();
         let mut entries = Vec::new();
         for entry in fields::list(&settings, "valueFiles")? {
-            entries.push((entry, self.target(entry)?));
+            let target = match self.target(entry)? {
+                Target::Path(top, path) if !patterns::has_wildcard(&path) => {
+                    let followed = links::followed(&top, &path, self.context.budget())?;
+                    Target::Path(top, followed)
+                }
+                other => other,
+            };
+            entries.push((entry, target));
         }
         let inputs = self.context.reader().inputs;
         inputs.loader.prefetch(entries.iter().filter_map(|(_, target)| match target {
@@ -61,21 +68,24 @@ impl Build<'_, '_> {
         Ok(())
     }
 
-    fn matches(&self, target: &Target, entry: &Node, named: &HashSet<String>) -> Result<Vec<Target>> {
+    fn matches(&mut self, target: &Target, entry: &Node, named: &HashSet<String>) -> Result<Vec<Target>> {
         let Target::Path(top, path) = target else { return Ok(vec![target.clone()]) };
         let budget = self.context.budget();
+        let is_glob = patterns::has_wildcard(path);
         let may_be_missing = fields::flag(&self.settings, "ignoreMissingValueFiles")?;
-        if !patterns::has_wildcard(path) {
-            let is_skipped = may_be_missing && top.join(path).kind(budget)?.is_none();
-            return Ok(if is_skipped { Vec::new() } else { vec![target.clone()] });
+        let paths = if is_glob { patterns::expand(top, path, entry, budget)? } else { vec![path.clone()] };
+        if may_be_missing && (paths.is_empty() || (!is_glob && top.join(path).kind(budget)?.is_none())) {
+            let name = if entry.is_secret() { "such file".to_owned() } else { top.join(path).label() };
+            let detail = format!("there is no {name}, and ignoreMissingValueFiles skips it");
+            self.warn(WarningCode::PassedOver, entry, &detail);
+            return Ok(Vec::new());
         }
-        let paths = patterns::expand(top, path, entry, budget)?;
-        if paths.is_empty() && !may_be_missing {
+        if paths.is_empty() {
             let error = Error::not_found("no file matches this glob; mend it, or set ignoreMissingValueFiles");
             return Err(moved_to(error.in_source(&top.join(path).label()), entry));
         }
         let targets = paths.into_iter().map(|path| Target::Path(top.clone(), path));
-        Ok(targets.filter(|target| !named.contains(&target.key())).collect())
+        Ok(targets.filter(|target| !is_glob || !named.contains(&target.key())).collect())
     }
 
     pub(super) fn read(&self, target: &Target, origin: &Node) -> Result<File> {

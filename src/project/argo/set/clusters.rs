@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Set;
 use super::parameters::of_strings;
+use super::state::Set;
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{LabelSelector, Object};
-use crate::report::Result;
+use crate::project::objects::{Data, LabelSelector, Object};
+use crate::report::{Result, Warning, WarningCode};
 use crate::value::{Node, Stamp, Value};
 
 const OWN_NAME: &str = "in-cluster";
@@ -22,6 +22,11 @@ impl Set<'_, '_> {
             let detail = "the `clusters` generator selects among cluster Secrets, and the manifests define none; \
                 add them, with no more than a name, a server and labels";
             return Err(fault(settings, detail));
+        }
+        if secrets.is_empty() {
+            let detail = "the manifests define no cluster Secret, so the `clusters` generator gives only in-cluster; \
+                add them, with no more than a name, a server and labels";
+            self.warn(Warning::new(WarningCode::NeedsCluster, detail).with_place(settings.place()));
         }
         let mut by_name = BTreeMap::new();
         for secret in secrets {
@@ -56,10 +61,13 @@ impl Set<'_, '_> {
     }
 
     fn cluster(&self, secret: &Object) -> Result<Node> {
-        let data = self.context.reader().data(secret)?;
+        let data = Data::of(secret)?;
         // Argo CD shows these three keys to all. The credentials are in `config`, which is never read.
         let public = |key| -> Result<Node> {
             let node = data.text(key)?.unwrap_or_else(|| secret.root.sibling(Value::text("")));
+            if crate::sops::is_ciphertext(&node.value) {
+                return Err(fault(&node, "this is encrypted with SOPS, and nothing would decrypt it here"));
+            }
             let stamp = Stamp::new(node.writer().map_or("", |writer| writer.name()));
             Ok(stamp.apply(Node::new(Value::text(fields::as_text(&node)?), node.mark)))
         };

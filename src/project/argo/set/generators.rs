@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Set;
 use super::parameters::as_decoded;
-use super::render::Style;
+use super::sharing::Shared;
+use super::state::{Set, Style};
 use crate::json::{self, Output};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{LabelSelector, embedded};
 use crate::report::{ErrorCode, Result, excerpt};
 use crate::template::MissingKey;
-use crate::value::{MergeStyle, Merger, Node, Value};
+use crate::value::{Node, Value};
 
 /// A matrix or a merge may hold another, and that one no further.
 const DEEPEST_COMBINATION: usize = 1;
@@ -25,11 +25,12 @@ pub(super) fn kinds_in(item: &Node) -> Result<Vec<(&str, &Node)>> {
 
 impl Set<'_, '_> {
     /// What one generator gives, less what the `selector` of its item leaves out.
-    pub(super) fn selected(&self, kind: &str, settings: &Node, item: &Node, depth: usize) -> Result<Vec<Node>> {
+    pub(super) fn selected(&self, kind: &str, settings: &Node, item: &Node, depth: usize) -> Result<Vec<Shared>> {
+        let unshared = |sets: Vec<Node>| sets.iter().map(Shared::new).collect();
         let generated = match kind {
-            "list" => self.list(settings)?,
-            "git" => self.git(settings)?,
-            "clusters" => self.clusters(settings)?,
+            "list" => unshared(self.list(settings)?),
+            "git" => unshared(self.git(settings)?),
+            "clusters" => unshared(self.clusters(settings)?),
             "matrix" | "merge" if depth > DEEPEST_COMBINATION => {
                 return Err(fault(settings, "Argo CD nests matrix and merge generators only once"));
             }
@@ -48,7 +49,7 @@ impl Set<'_, '_> {
         };
         let mut kept = Vec::new();
         for parameters in generated {
-            if selector.matches(Some(&self.flattened(&parameters)?)) {
+            if selector.matches(Some(&self.flattened(&parameters.tree())?)) {
                 kept.push(parameters);
             }
         }
@@ -76,15 +77,18 @@ impl Set<'_, '_> {
     }
 
     /// `outer` is what a matrix's first generator gave, which the second may use.
-    fn nested(&self, item: &Node, outer: Option<&Node>, depth: usize) -> Result<Vec<Node>> {
+    fn nested(&self, item: &Node, outer: Option<&Shared>, depth: usize) -> Result<Vec<Shared>> {
         let [(kind, settings)] = kinds_in(item)?[..] else {
             return Err(fault(item, "each item of a matrix or a merge is one generator"));
         };
-        let Some(outer) = outer.filter(|outer| !outer.value.is_leaf()) else {
+        let given = outer.map(Shared::tree).filter(|given| !given.value.is_leaf());
+        let (Some(outer), Some(given)) = (outer, given) else {
             return self.selected(kind, settings, item, depth);
         };
         self.context.budget().nodes(settings.value.size())?;
-        self.selected(kind, &self.render_generator(kind, settings, outer)?, item, depth)
+        let settings = self.render_generator(kind, settings, &given)?;
+        self.take_changes().iter().for_each(|change| outer.apply(change));
+        self.selected(kind, &settings, item, depth)
     }
 
     fn render_generator(&self, kind: &str, settings: &Node, outer: &Node) -> Result<Node> {
@@ -116,19 +120,22 @@ impl Set<'_, '_> {
         Ok(rendered)
     }
 
-    fn matrix(&self, settings: &Node, depth: usize) -> Result<Vec<Node>> {
+    fn matrix(&self, settings: &Node, depth: usize) -> Result<Vec<Shared>> {
         let [first, second] = fields::list(settings, "generators")? else {
             return Err(fault(settings, "a matrix has exactly two generators"));
         };
         let mut pairs = Vec::new();
         for outer in self.nested(first, None, depth)? {
-            for mut inner in self.nested(second, Some(&outer), depth)? {
-                self.context.budget().nodes(outer.value.size() + inner.value.size())?;
-                match self.style {
-                    Style::Go(_) => Merger::new(MergeStyle::LAYER).merge(&mut inner, &outer)?,
-                    Style::Plain => inner = self.union(&outer, &inner)?,
+            for inner in self.nested(second, Some(&outer), depth)? {
+                let [outer_tree, inner_tree] = [&outer, &inner].map(Shared::tree);
+                self.context.budget().nodes(outer_tree.value.size() + inner_tree.value.size())?;
+                if self.style == Style::Plain {
+                    pairs.push(Shared::new(&self.union(&outer_tree, &inner_tree)?));
+                } else {
+                    let pair = inner.shallow_copy();
+                    pair.merge(&outer)?;
+                    pairs.push(pair);
                 }
-                pairs.push(inner);
             }
         }
         Ok(pairs)
@@ -147,7 +154,7 @@ impl Set<'_, '_> {
         Ok(outer.sibling(Value::Map(all.into_iter().collect())))
     }
 
-    fn merge(&self, settings: &Node, depth: usize) -> Result<Vec<Node>> {
+    fn merge(&self, settings: &Node, depth: usize) -> Result<Vec<Shared>> {
         let keys: BTreeSet<&str> =
             fields::list(settings, "mergeKeys")?.iter().map(fields::as_text).collect::<Result<_>>()?;
         let Some((first, others)) = fields::list(settings, "generators")?
@@ -156,22 +163,26 @@ impl Set<'_, '_> {
         else {
             return Err(fault(settings, "a merge needs `mergeKeys`, and at least two generators"));
         };
-        let mut merged = self.by_keys(first, &keys, depth)?;
+        let merged = self.by_keys(first, &keys, depth)?;
         for other in others {
-            for (identity, parameters) in self.by_keys(other, &keys, depth)? {
-                let Some(base) = merged.get_mut(&identity) else { continue };
-                Merger::new(MergeStyle::LAYER).merge(base, &parameters)?;
+            let overrides = self.by_keys(other, &keys, depth)?;
+            let pairs = || overrides.iter().filter_map(|(identity, upper)| Some((merged.get(identity)?, upper)));
+            pairs().try_for_each(|(base, upper)| base.merge(upper))?;
+            if let Some(lost) = pairs().find_map(|(base, upper)| base.lost_from(upper)) {
+                let detail = "several Applications share the map that this goes into, and another overrides it too, \
+                    so Argo CD gives them all either value at random; override a top-level parameter instead";
+                return Err(fault(&lost, detail));
             }
         }
         Ok(merged.into_values().collect())
     }
 
     /// A merge key is one parameter's name, even if it has dots. An absent one counts as null.
-    fn by_keys(&self, item: &Node, keys: &BTreeSet<&str>, depth: usize) -> Result<BTreeMap<bytes::Bytes, Node>> {
+    fn by_keys(&self, item: &Node, keys: &BTreeSet<&str>, depth: usize) -> Result<BTreeMap<bytes::Bytes, Shared>> {
         let mut sets = BTreeMap::new();
         for parameters in self.nested(item, None, depth)? {
-            let identity =
-                Value::list(keys.iter().map(|key| parameters.get(key).cloned().unwrap_or_default()).collect());
+            let tree = parameters.tree();
+            let identity = Value::list(keys.iter().map(|key| tree.get(key).cloned().unwrap_or_default()).collect());
             let mut output = Output::new(self.context.budget());
             json::write(&identity, &mut output)?;
             if sets.insert(output.finish()?, parameters).is_some() {

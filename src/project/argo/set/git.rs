@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::Set;
 use super::generators::as_map;
 use super::parameters::as_decoded;
-use super::render::Style;
+use super::state::{Set, Style};
 use crate::folder::{self, EntryKind};
 use crate::project::argo::installation::{HIDDEN_FOLDERS, NEW_FILE_GLOBBING};
+use crate::project::argo::links;
 use crate::project::argo::patterns::{self, Loose};
 use crate::project::argo::repositories::repository;
 use crate::project::objects::embedded;
 use crate::project::objects::fields::{self, fault};
-use crate::report::Result;
+use crate::report::{Result, excerpt};
 use crate::source::SourcePath;
-use crate::source::glob::Part;
 use crate::value::{Node, Value};
 
 impl Set<'_, '_> {
@@ -52,9 +51,16 @@ impl Set<'_, '_> {
     }
 
     fn matching_folders(&self, top: &SourcePath, pattern: &str, item: &Node) -> Result<Vec<String>> {
-        let mut paths = patterns::folders(top, pattern, item, self.context.budget())?;
-        if !self.context.is_on(&HIDDEN_FOLDERS) {
-            paths.retain(|path| !path.split('/').any(|part| part.starts_with('.')));
+        let budget = self.context.budget();
+        let takes_hidden = self.context.is_on(&HIDDEN_FOLDERS);
+        let mut paths = Vec::new();
+        for path in patterns::folders(top, pattern, item, budget)? {
+            let is_hidden = path.split('/').any(|part| part.starts_with('.'));
+            if (is_hidden && !takes_hidden) || links::has_link(top, &path, budget)? {
+                tracing::debug!("skipping {}, since it is hidden or linked", top.join(&path).label());
+            } else {
+                paths.push(path);
+            }
         }
         Ok(paths)
     }
@@ -72,23 +78,34 @@ impl Set<'_, '_> {
         if self.context.is_on(&NEW_FILE_GLOBBING) {
             return patterns::expand(top, &pattern, item, budget);
         }
-        let start = match top.join(&pattern).kind(budget)? {
-            Some(EntryKind::File) => return Ok(vec![pattern]),
-            Some(EntryKind::Directory) => pattern.clone(),
-            None if patterns::has_wildcard(&pattern) => patterns::fixed_folder(&pattern),
-            None => return Ok(Vec::new()),
+        let start = match patterns::has_wildcard(&pattern) && top.join(&pattern).kind(budget)?.is_none() {
+            true => patterns::fixed_folder(&pattern),
+            false => pattern.clone(),
+        };
+        let Some(kind) = top.join(&start).kind(budget)? else { return Ok(Vec::new()) };
+        if links::has_link(top, &folder::parent(&start), budget)? {
+            return Ok(Vec::new());
+        }
+        let listed = match kind == EntryKind::File || links::target_at(top, &start, budget)?.is_some() {
+            true => vec![(".".to_owned(), kind)],
+            false => links::walk(&top.join(&start), budget)?,
         };
         let pathspec = Loose::pathspec(&pattern, item)?;
         let mut found = Vec::new();
-        if top.join(&start).kind(budget)? != Some(EntryKind::Directory) {
-            return Ok(found);
-        }
-        for (path, kind) in top.join(&start).walk(&[Part::AnyDepth], budget)? {
+        for (path, kind) in listed {
             budget.take_turn()?;
             let path = folder::join(&start, &path);
-            if kind == EntryKind::File && pathspec.matches(&path) {
-                found.push(path);
+            if path != pattern && !pathspec.matches(&path) {
+                continue;
             }
+            if kind == EntryKind::Directory {
+                let detail = format!(
+                    "this matches {}, a link to a folder, which Argo CD fails to read as a file",
+                    excerpt(&path)
+                );
+                return Err(fault(item, detail));
+            }
+            found.push(path);
         }
         Ok(found)
     }

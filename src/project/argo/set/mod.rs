@@ -1,21 +1,28 @@
 //! ApplicationSets: generators give sets of parameters, and a template makes an Application of each.
+//!
+//! [`generate`] runs one [`Set`]. Its generators give [`sharing::Shared`] parameters, each set of which has one
+//! [`Outcome`].
 
 mod clusters;
 mod generators;
 mod git;
+mod interference;
 mod parameters;
 mod patch;
 mod render;
+mod sharing;
+mod state;
 
 use std::collections::HashMap;
 
-pub(super) use self::patch::merge_patch;
-use self::render::Style;
+use self::interference::Renderings;
+use self::state::{Set, Style};
 use super::application::is_blank;
-use super::{Context, GROUP};
+use super::context::Context;
+use super::schema::{self, GROUP};
 use crate::project::objects::fields::{self, fault};
-use crate::project::objects::{Object, stop_if_fatal};
-use crate::report::{Error, Place, Result};
+use crate::project::objects::{Case, Object, stop_if_fatal};
+use crate::report::{Error, Place, Result, Warning, WarningCode};
 use crate::value::{Node, Value};
 
 const LONGEST_NAME: usize = 253;
@@ -28,22 +35,32 @@ pub(super) enum Outcome {
     Failure(Error),
 }
 
-/// One ApplicationSet at work.
-struct Set<'s, 'a> {
-    context: &'s Context<'a>,
-    object: &'s Object,
-    spec: &'s Node,
-    style: Style,
+/// What one ApplicationSet makes.
+#[derive(Default)]
+pub(super) struct Generated {
+    pub outcomes: Vec<Outcome>,
+    /// They hold for each of its Applications.
+    pub warnings: Vec<Warning>,
+    /// One for each generator that gives nothing.
+    pub passed_over: Vec<Warning>,
 }
 
-pub(super) fn generate(object: &Object, context: &Context<'_>) -> Result<Vec<Outcome>> {
-    let set = match Set::new(object, context) {
-        Ok(set) => set,
-        Err(error) => return Ok(vec![Outcome::Failure(error)]),
+pub(super) fn generate(object: &Object, context: &Context<'_>) -> Result<Generated> {
+    let (spec, style) = match spec_of(object).and_then(|spec| Ok((spec, Style::of(spec)?))) {
+        Ok(read) => read,
+        Err(error) => return Ok(Generated { outcomes: vec![Outcome::Failure(error)], ..Generated::default() }),
     };
+    let (renderings, warnings) = Default::default();
+    let set = Set { context, object, spec, style, renderings: &renderings, warnings: &warnings };
     let mut outcomes = Vec::new();
-    for generator in fields::list(set.spec, "generators")? {
+    let mut passed_over = Vec::new();
+    for generator in fields::list(spec, "generators")? {
         match set.run(generator) {
+            Ok(made) if made.is_empty() => {
+                let detail =
+                    format!("this generator gives nothing, so {} makes no Application from it", object.describe());
+                passed_over.push(Warning::new(WarningCode::PassedOver, detail).with_place(generator.place()));
+            }
             Ok(made) => outcomes.extend(made),
             Err(error) => {
                 stop_if_fatal(&error, context.budget())?;
@@ -51,33 +68,44 @@ pub(super) fn generate(object: &Object, context: &Context<'_>) -> Result<Vec<Out
             }
         }
     }
-    Ok(without_repeats(outcomes))
+    Ok(Generated { outcomes: without_repeats(outcomes), warnings: warnings.take(), passed_over })
 }
 
-impl<'s, 'a> Set<'s, 'a> {
-    fn new(object: &'s Object, context: &'s Context<'a>) -> Result<Self> {
-        let spec = object.known(&["spec"])?.ok_or_else(|| fault(&object.root, "this needs `spec`"))?;
-        if fields::list(spec, "generators")?.is_empty() {
-            return Err(fault(spec, "this needs `generators`"));
-        }
-        Ok(Self { context, object, spec, style: Style::of(spec)? })
+fn spec_of(object: &Object) -> Result<&Node> {
+    let spec = object.known(&["spec"])?.ok_or_else(|| fault(&object.root, "this needs `spec`"))?;
+    if fields::list(spec, "generators")?.is_empty() {
+        return Err(fault(spec, "this needs `generators`"));
     }
+    Ok(spec)
+}
 
+impl Set<'_, '_> {
     fn run(&self, generator: &Node) -> Result<Vec<Outcome>> {
+        self.renderings.take();
         let mut outcomes = Vec::new();
         for (kind, settings) in generators::kinds_in(generator)? {
             let mut template = fields::at(settings, &["template"]).cloned().unwrap_or_default();
             fill_in(&mut template, self.spec.get("template").ok_or_else(|| fault(self.spec, "this needs `template`"))?);
+            let mut made = Vec::new();
+            let mut renderings = Vec::new();
             for parameters in self.selected(kind, settings, generator, 0)? {
-                outcomes.push(match self.application(&template, &parameters) {
-                    Ok(application) => Outcome::Application(application),
-                    Err(error) => {
-                        stop_if_fatal(&error, self.context.budget())?;
-                        self.broken(&template, &parameters, error)
-                    }
+                let application = self.application(&template, &parameters.tree());
+                if let Err(error) = &application {
+                    stop_if_fatal(error, self.context.budget())?;
+                }
+                made.push(application);
+                renderings.push(Renderings { parameters, strings: self.renderings.take() });
+            }
+            let interference = self.interference(&renderings)?;
+            for ((application, altered), rendered) in made.into_iter().zip(interference).zip(&renderings) {
+                outcomes.push(match (application, altered) {
+                    (Ok(application), None) => Outcome::Application(application),
+                    (Err(error), _) | (_, Some(error)) => self.broken(&template, &rendered.parameters.tree(), error),
                 });
             }
+            self.renderings.take();
         }
+        tracing::debug!("a generator of {} gives {} Application(s)", self.object.describe(), outcomes.len());
         Ok(outcomes)
     }
 
@@ -86,7 +114,12 @@ impl<'s, 'a> Set<'s, 'a> {
         let mut root =
             if parameters.value.is_leaf() { template.clone() } else { self.render_tree(template, parameters)? };
         if let Some(text) = fields::at(self.spec, &["templatePatch"]) {
-            patch::apply(&mut root, &self.render_patch(text, parameters)?)?;
+            let patch = self.render_patch(text, parameters)?;
+            schema::APPLICATION
+                .unknown_in(&patch, Case::Any)
+                .iter()
+                .for_each(|field| self.warn(schema::warning(field)));
+            patch::apply(&mut root, &patch)?;
         }
         self.object_from(&root)
     }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Set;
-use super::render::Style;
+use super::state::{Set, Style};
 use crate::project::objects::fields;
 use crate::report::Result;
 use crate::template::{Data, GoType, Input, MissingKey, Text};
@@ -63,6 +62,7 @@ impl Set<'_, '_> {
             fields::as_text(node)?;
             values.push((key.clone(), self.render_text(node, parameters)?));
         }
+        self.take_changes().iter().for_each(|change| change.apply_to(parameters));
         if self.style == Style::Plain {
             for (key, node) in values {
                 fields::set(parameters, &[&format!("values.{key}")], node);

@@ -1,5 +1,7 @@
 //! `templatePatch`, which is a strategic merge patch. No list of an Application's `spec` has a merge key.
 
+use crate::project::argo::patching::{Patcher, decode_over, merge_patch};
+use crate::project::argo::schema;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Result, excerpt};
 use crate::value::{Node, Value};
@@ -17,41 +19,15 @@ pub(super) fn apply(application: &mut Node, patch: &Node) -> Result<()> {
         }
     }
     let project = fields::at(application, &["spec", "project"]).cloned();
-    merge_patch(application, patch);
+    let mut patched = std::mem::take(application);
+    merge_patch(&mut patched, patch, Patcher::Strategic);
+    decode_over(application, &patched, &schema::APPLICATION);
     // A patch may not move an Application to another project.
     fields::remove(application, &["spec", "project"]);
     if let Some(project) = project {
         fields::set(application, &["spec", "project"], project);
     }
     Ok(())
-}
-
-/// Maps merge, a null deletes, and all else replaces.
-pub(in crate::project::argo) fn merge_patch(old: &mut Node, patch: &Node) {
-    let (Some(_), Some(changes)) = (old.value.as_map(), patch.value.as_map()) else {
-        return old.replace_with(without_nulls(patch));
-    };
-    for (key, change) in changes.iter() {
-        if change.value.is_null() {
-            fields::remove_by_patch(old, key, change);
-        } else if let Some(held) = old.value.as_map_mut().and_then(|map| map.get_mut(key)) {
-            merge_patch(held, change);
-        } else {
-            fields::set(old, &[key], without_nulls(change));
-        }
-    }
-}
-
-fn without_nulls(node: &Node) -> Node {
-    let mut copy = node.clone();
-    copy.value = match &node.value {
-        Value::Map(map) => {
-            let kept = map.iter().filter(|(_, child)| !child.value.is_null());
-            Value::Map(kept.map(|(key, child)| (key.clone(), without_nulls(child))).collect())
-        }
-        other => other.map_children(without_nulls),
-    };
-    copy
 }
 
 fn refuse_directives(patch: &Node) -> Result<()> {

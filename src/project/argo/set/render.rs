@@ -1,6 +1,7 @@
 //! Puts parameters into strings, in either style. Each string is a template of its own.
 
-use super::Set;
+use super::sharing::Change;
+use super::state::{Rendering, Set, Style};
 use crate::dialect::Typing;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{DeferredError, embedded, stop_if_fatal};
@@ -8,31 +9,6 @@ use crate::report::{Error, Mark, Result};
 use crate::template::{Data, Input, MissingKey, Rendered, Text};
 use crate::value::{Document, Node, Stamp, Value};
 use crate::yaml::{self, Draft, Holder, Spelled};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    /// `{{name}}` is a parameter's text, or stays as it is.
-    Plain,
-    Go(MissingKey),
-}
-
-impl Style {
-    pub fn of(spec: &Node) -> Result<Self> {
-        if !fields::flag(spec, "goTemplate")? {
-            return Ok(Self::Plain);
-        }
-        let mut missing_key = MissingKey::Invalid;
-        for option in fields::list(spec, "goTemplateOptions")? {
-            missing_key = match fields::as_text(option)? {
-                "missingkey=invalid" | "missingkey=default" => MissingKey::Invalid,
-                "missingkey=zero" => MissingKey::Zero,
-                "missingkey=error" => MissingKey::Error,
-                _ => return Err(fault(option, "Go's only option is missingkey=invalid, default, zero or error")),
-            };
-        }
-        Ok(Self::Go(missing_key))
-    }
-}
 
 impl Set<'_, '_> {
     /// Renders every key and string. Argo CD's copy leaves out the keys whose value is null.
@@ -144,7 +120,28 @@ impl Set<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn render(&self, node: &Node, parameters: &Node) -> Result<Rendered> {
+    /// Renders a string, and notes that among the [`Set::renderings`].
+    fn render(&self, node: &Node, parameters: &Node) -> Result<Rendered> {
+        let rendered = self.render_unnoted(node, parameters)?;
+        if self.style != Style::Plain {
+            self.context.budget().charge_memory(rendered.text().len() + size_of::<Rendering>())?;
+            let after = rendered.changes.values.as_ref();
+            self.renderings.borrow_mut().push(Rendering {
+                template: node.clone(),
+                text: rendered.text().to_owned(),
+                varies: rendered.varies(),
+                changes: after.map(|after| Change::all_between(parameters, after, &[])).unwrap_or_default(),
+            });
+        }
+        Ok(rendered)
+    }
+
+    /// What the strings since the last call have done to their parameters.
+    pub(super) fn take_changes(&self) -> Vec<Change> {
+        self.renderings.take().into_iter().flat_map(|rendering| rendering.changes).collect()
+    }
+
+    pub(super) fn render_unnoted(&self, node: &Node, parameters: &Node) -> Result<Rendered> {
         let written = fields::as_text(node)?;
         let (source, missing_key) = match self.style {
             Style::Plain => (as_go_template(written, node, parameters)?, MissingKey::Invalid),
