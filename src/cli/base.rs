@@ -10,7 +10,7 @@ use crate::folder::{EntryKind, Folder, MemoryFolder};
 use crate::project::helmfile::holds_helmfile;
 use crate::report::{ErrorCode, Result};
 use crate::request::{DiffRequest, MergeRequest, Source};
-use crate::source::{Cache, Checkout, Disk, LocalFolder, LocalGit, Revision, SourcePath, glob};
+use crate::source::{Cache, Checkout, Disk, LocalFolder, LocalGit, Revision, SourcePath, git_top, glob};
 use crate::text::one_line;
 
 const MOST_NAMED: usize = 10;
@@ -95,15 +95,8 @@ fn local_path(source: &Source) -> Option<String> {
 
 /// The work tree of the working directory if a path is in that, or else of the first path that has one.
 fn choose_top(paths: &[String]) -> Option<PathBuf> {
-    let tops: Vec<PathBuf> = paths.iter().filter_map(|path| top_of(path)).collect();
-    top_of(".").filter(|own| tops.contains(own)).or_else(|| tops.into_iter().next())
-}
-
-/// The path may be a glob, or be gone from the disk.
-fn top_of(path: &str) -> Option<PathBuf> {
-    let absolute = std::path::absolute(path).ok()?;
-    let folder = absolute.ancestors().find(|above| above.is_dir())?.canonicalize().ok()?;
-    folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
+    let tops: Vec<PathBuf> = paths.iter().filter_map(|path| git_top(path)).collect();
+    git_top(".").filter(|own| tops.contains(own)).or_else(|| tops.into_iter().next())
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

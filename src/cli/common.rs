@@ -72,19 +72,11 @@ impl CommonFlags {
         Ok(request.map_err(|error| error.in_source(&path.to_string_lossy()))?)
     }
 
-    /// Adds the variables of `--env` and, in-process, the rest of the environment below them.
+    /// Adds the variables of `--env`. In-process, the resolver adds the rest of the environment below them.
     pub fn add_variables<'a>(&self, entries: impl Iterator<Item = &'a str>, variables: &mut BTreeMap<String, String>) {
         for entry in entries {
             let given = entry.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
             variables.extend(given.or_else(|| Some((entry.to_owned(), std::env::var(entry).ok()?))));
-        }
-        if self.server.url.is_some() {
-            return;
-        }
-        for (name, value) in std::env::vars_os() {
-            if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string()) {
-                variables.entry(name).or_insert(value);
-            }
         }
     }
 
@@ -123,6 +115,7 @@ impl CommonFlags {
             disk,
             ca_files: self.ca_file.clone(),
             allow_exec: self.allow_exec,
+            inherits_variables: true,
             chart_store: Store::from_environment().map_err(Failure::usage)?,
             ..Access::user()
         };

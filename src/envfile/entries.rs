@@ -1,6 +1,6 @@
 //! The keys and values of one request's files.
 
-use std::collections::{BTreeMap, hash_map};
+use std::collections::{BTreeMap, BTreeSet, hash_map};
 
 use foldhash::HashMap;
 
@@ -25,6 +25,8 @@ pub(crate) struct Entries<'a> {
     positions: HashMap<Text, usize>,
     warnings: Vec<Warning>,
     expanded_bytes: usize,
+    /// Those of `env` that have been read.
+    pub read_variables: BTreeSet<&'a str>,
 }
 
 pub(super) struct KeyValue {
@@ -75,6 +77,7 @@ impl<'a> Entries<'a> {
             positions: HashMap::default(),
             warnings: Vec::new(),
             expanded_bytes: 0,
+            read_variables: BTreeSet::new(),
         }
     }
 
@@ -106,7 +109,7 @@ impl<'a> Entries<'a> {
 
     /// Gives a key that has no `=` its value from `env`.
     pub(super) fn inherit(&mut self, key: &str, mark: Mark) -> Result<()> {
-        let Some(value) = self.env.get(key) else {
+        let Some((name, value)) = self.env.get_key_value(key) else {
             let mend = match self.dialect {
                 EnvDialect::Dotenv => "put that value in quotes",
                 EnvDialect::Kubectl | EnvDialect::Kudo => "put that value in quotes and use the dotenv dialect",
@@ -118,12 +121,14 @@ impl<'a> Entries<'a> {
             return Err(invalid(detail).at(mark));
         };
         self.charge_expansion(value.len()).map_err(|error| error.at(mark))?;
+        self.read_variables.insert(name);
         self.set(key, value, mark)
     }
 
     /// The value of `$name`. As in Compose, `env` wins over the files.
     pub(super) fn variable(&mut self, name: &str) -> Option<either::Either<&'a str, Text>> {
-        if let Some(value) = self.env.get(name) {
+        if let Some((name, value)) = self.env.get_key_value(name) {
+            self.read_variables.insert(name);
             return Some(either::Left(value));
         }
         let entry = &mut self.entries[*self.positions.get(name)?];

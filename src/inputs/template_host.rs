@@ -12,7 +12,7 @@ use crate::budget::over_size;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::SourcePath;
 use crate::template::{Host, Program, Sealed};
-use crate::value::Node;
+use crate::value::{MASK, Node};
 
 pub(crate) struct TemplateHost<'a> {
     pub inputs: &'a Inputs,
@@ -26,6 +26,26 @@ pub(crate) struct TemplateHost<'a> {
 impl Host for TemplateHost<'_> {
     fn label(&self, path: &str) -> String {
         self.directory.top().join(path).label()
+    }
+
+    fn is_secret_variable(&self, name: &str) -> bool {
+        self.inputs.secrets.is_secret_variable(name)
+    }
+
+    fn is_secret_path(&self, path: &str) -> bool {
+        self.directory.top().join(path).is_secret()
+    }
+
+    fn hide_name(&self, path: &str) {
+        self.directory.top().join(path).hide_name(MASK);
+    }
+
+    fn is_secret_output(&self) -> bool {
+        self.inputs.secrets.hides_outside()
+    }
+
+    fn note_new_secret(&self) {
+        self.inputs.secrets.note_use();
     }
 
     fn run(&self, program: &Program) -> Result<Vec<u8>> {

@@ -12,6 +12,7 @@ mod masking;
 mod origin;
 mod problem;
 mod releases;
+mod source_text;
 #[cfg(test)]
 mod tests;
 mod writing;
@@ -24,4 +25,5 @@ pub(crate) use masking::Masking;
 pub use origin::Origin;
 pub(crate) use problem::{Problem, status_of};
 pub use releases::{Release, Releases};
+pub(crate) use source_text::masked_source;
 pub(crate) use writing::{Syntax, read_reply, read_values, write, write_reply};

@@ -16,9 +16,10 @@ mod selector;
 
 pub(crate) use options::Options;
 pub use release::ChartName;
-pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, ReleaseField, Supply, release_id};
+pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, Supply, release_id};
 
 use crate::report::{Error, Result, Warning};
+use crate::source::SourcePath;
 use crate::work::Record;
 
 pub(crate) trait Project: Send + Sync {
@@ -54,6 +55,11 @@ pub(crate) trait Project: Send + Sync {
     /// The names that a request's `environment` can take, sorted.
     fn environments(&self) -> &[String] {
         &[]
+    }
+
+    /// The files that it lists as secrets, for any release or environment.
+    fn secret_files(&self) -> Vec<SourcePath> {
+        Vec::new()
     }
 
     /// What stands in when no release is named, if this kind of project has such a thing.

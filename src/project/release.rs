@@ -9,6 +9,7 @@ use crate::chart::Builder;
 use crate::fold::Assignment;
 use crate::report::{Place, Warning};
 use crate::source::SourcePath;
+use crate::template::ReleaseField;
 use crate::value::{MASK, Node};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,20 +29,6 @@ pub(crate) struct Release {
     pub cluster: String,
     /// Those that a secret went into. What is shown comes from [`Self::masked`] or [`Self::id`].
     pub secret_fields: BTreeSet<ReleaseField>,
-}
-
-/// One of the texts by which a release is listed.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum ReleaseField {
-    Name,
-    Namespace,
-    Cluster,
-    /// The value of this label.
-    Label(String),
-    LabelKey(String),
-    ChartName,
-    ChartVersion,
-    ChartRepo,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +77,16 @@ impl Release {
     }
 }
 
+/// The fields for those labels whose key or value a secret went into.
+pub(super) fn secret_labels<'a>(labels: impl IntoIterator<Item = (&'a str, &'a Node)>) -> BTreeSet<ReleaseField> {
+    let mut fields = BTreeSet::new();
+    for (key, node) in labels {
+        fields.extend(node.spells_secret().then(|| ReleaseField::Label(key.to_owned())));
+        fields.extend(node.has_secret_key().then(|| ReleaseField::LabelKey(key.to_owned())));
+    }
+    fields
+}
+
 pub(crate) fn release_id(namespace: &str, name: &str) -> String {
     if namespace.is_empty() { name.to_owned() } else { format!("{namespace}/{name}") }
 }
@@ -126,6 +123,8 @@ pub(crate) struct Supply {
 pub(crate) struct ChartRepository {
     pub name: String,
     pub url: String,
+    /// What labels call the URL, if a secret went into it.
+    pub alias: Option<String>,
     pub headers: BTreeMap<String, String>,
 }
 
@@ -143,6 +142,8 @@ pub(crate) enum ChartLocation {
         repo: Option<String>,
         version: Option<String>,
         headers: BTreeMap<String, String>,
+        /// What labels call the chart, if a secret went into its location.
+        alias: Option<String>,
     },
     /// Flux's `valuesFiles`: the chart, with these files merged in place of its `values.yaml`.
     WithDefaults {

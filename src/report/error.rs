@@ -224,6 +224,13 @@ impl Error {
         self
     }
 
+    /// For a location that a secret went into, which the words and the place could spell.
+    pub(crate) fn at_secret_location(self, alias: &str) -> Self {
+        let detail = "this location cannot be read; a secret went into it, so only `reveal` shows the cause";
+        let error = if self.ends_request() { self } else { self.map_detail(|_| detail.to_owned()) };
+        error.with_place(Place::default()).in_source(alias)
+    }
+
     /// Gives unreadable text the code of what it was meant to be. Limits and refusals keep theirs.
     pub(crate) fn invalid_as(self, code: ErrorCode) -> Self {
         self.recode(ErrorCode::InvalidSource, code)

@@ -45,8 +45,8 @@ impl LoadedChart {
                 }
                 Self::from_folder(&path, path.label(), Dependencies { builder, repositories: &repositories }, files)
             }
-            ChartLocation::Remote { location, repo, version, headers } => {
-                let source = chart_plan::plan_remote_chart(location, repo, version, headers);
+            ChartLocation::Remote { location, repo, version, headers, alias } => {
+                let source = chart_plan::plan_remote_chart(location, repo, version, headers, alias.as_deref());
                 // The project named the chart, so a slip there is no fault of the request.
                 Self::of_request(
                     &source.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidChart))?,

@@ -17,19 +17,24 @@ pub(super) fn plan_chart(mut source: Source) -> Result<PlannedSource> {
     required(PlannedSource::at_location(source, address.map(Location::Chart), || "chart".to_owned())?, "a chart")
 }
 
-/// A chart as a release names it. With `repo`, `location` is its name.
+/// A chart as a release names it. With `repo`, `location` is its name. Labels and errors have any `alias` in its place.
 pub(super) fn plan_remote_chart(
     location: String,
     repo: Option<String>,
     version: Option<String>,
     headers: BTreeMap<String, String>,
+    alias: Option<&str>,
 ) -> Result<PlannedSource> {
-    plan_chart(match repo {
+    let planned = plan_chart(match repo {
         Some(repo) => Source { version, headers, ..Source::repository(repo, location) },
         None if Reference::is_one(&location) => Source { version, headers, ..Source::location(location) },
         // Helm takes a version beside the URL of a `.tgz`, and pays it no heed.
         None => Source { headers, ..Source::location(location) },
-    })
+    });
+    let Some(alias) = alias else { return planned };
+    let mut source = planned.map_err(|error| error.at_secret_location(alias))?;
+    source.hide_name(alias);
+    Ok(source)
 }
 
 pub(super) fn plan_schema(source: Source) -> Result<PlannedSource> {

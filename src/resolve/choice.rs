@@ -1,7 +1,8 @@
 //! Which of a project's releases a request means.
 
-use crate::project::{Project, Release, ReleaseField};
+use crate::project::{Project, Release};
 use crate::report::{Error, ErrorCode, Result, Violation, excerpt, nearest};
+use crate::template::ReleaseField;
 
 /// An error's words name this many candidates at most; its `violations` have them all.
 const MOST_NAMED: usize = 20;

@@ -84,7 +84,10 @@ impl Dependencies<'_> {
             ));
         }
         let headers = self.headers_for(&url);
-        let source = plan_remote_chart(need.name.clone(), Some(url), Some(need.version.clone()), headers);
+        let own = self.repositories.iter().find(|repository| repository.url == url);
+        let alias = own.and_then(|own| own.alias.as_ref()).map(|alias| format!("{alias}/{}", need.name));
+        let source =
+            plan_remote_chart(need.name.clone(), Some(url), Some(need.version.clone()), headers, alias.as_deref());
         let source = source.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidChart));
         let mut source = source.map_err(|error| unavailable(need, error))?;
         // The files of two versions must not share their labels.

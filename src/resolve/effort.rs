@@ -25,8 +25,17 @@ pub(super) fn of_merge(plan: &MergePlan, is_recording: bool, loader: &Loader) ->
 
 fn nodes_left(plan: &MergePlan, mut left: usize, loader: &Loader) -> Option<usize> {
     // Without `..`, so that a new part of a plan cannot pass as light.
-    let MergePlan { request, sources, set_files, list_rules, project: None, chart: None, schema: None, reuse: None } =
-        plan
+    let MergePlan {
+        request,
+        sources,
+        set_files,
+        list_rules,
+        project: None,
+        chart: None,
+        schema: None,
+        reuse: None,
+        secret_variables: _,
+    } = plan
     else {
         return None;
     };

@@ -11,7 +11,7 @@ use crate::report::{Error, Mark, Result};
 use crate::request::Format;
 use crate::source::File;
 use crate::template::{Data, Environment, Input, Rendered, Text};
-use crate::value::{Document, Node, Value};
+use crate::value::{Document, Node, Stamp, Value};
 use crate::{sops, text, yaml};
 
 pub(super) const TEMPLATE_ENDING: &str = ".gotmpl";
@@ -78,10 +78,10 @@ pub(super) fn read(
     let bytes = &file.blob.bytes;
     let read_env = |dialect| {
         let Some(plain) = inputs.sops.decrypt_env(file)? else {
-            return env_file(&file.label, bytes, dialect, context, budget);
+            return env_file(&file.label, bytes, dialect, context, inputs);
         };
-        let mut document =
-            env_file(&file.label, plain.bytes(), dialect, context, budget)?.stamped(&file.stamp(), budget)?;
+        let read = env_file(&file.label, plain.bytes(), dialect, context, inputs)?;
+        let mut document = read.stamped(&file.stamp().secret_if(read.root.is_secret()), budget)?;
         plain.mark_secrets(&mut document.root);
         Ok(document)
     };
@@ -116,10 +116,16 @@ fn read_template(
 ) -> Result<Document> {
     let budget = inputs.budget();
     let rendered = render(file, context, inputs)?;
+    let mut has_secret_variable = false;
+    let mut read_env = |text: &str, dialect| {
+        let document = env_file(&file.label, text.as_bytes(), dialect, context, inputs)?;
+        has_secret_variable = document.root.is_secret();
+        Ok(document)
+    };
     let mut document = rendered.read(budget, |text| match format {
         Format::Yaml => yaml::read_values(text, dialect, budget),
-        Format::Env => env_file(&file.label, text.as_bytes(), EnvDialect::Kubectl, context, budget),
-        Format::Dotenv => env_file(&file.label, text.as_bytes(), EnvDialect::Dotenv, context, budget),
+        Format::Env => read_env(text, EnvDialect::Kubectl),
+        Format::Dotenv => read_env(text, EnvDialect::Dotenv),
         Format::Text => whole_text(text.as_bytes(), budget),
     })?;
     if !context.decrypts {
@@ -129,7 +135,7 @@ fn read_template(
         return Err(Error::invalid_source(detail).with_place(mac.place()));
     }
     // One entry can expand another.
-    if format == Format::Dotenv && rendered.holds_secret() {
+    if has_secret_variable || (format == Format::Dotenv && rendered.holds_secret()) {
         document.root = document.root.into_secret();
     }
     Ok(document)
@@ -140,12 +146,15 @@ fn env_file(
     bytes: &[u8],
     dialect: EnvDialect,
     context: &Context<'_>,
-    budget: &Budget,
+    inputs: &Inputs,
 ) -> Result<Document> {
-    let mut entries = Entries::new(dialect, context.env, budget);
+    let mut entries = Entries::new(dialect, context.env, inputs.budget());
     entries.add_env_file(label, bytes)?;
     let warnings = entries.take_warnings();
-    Ok(Document { warnings, ..Document::new(entries.into_map()?) })
+    // One entry can expand another.
+    let is_secret = entries.read_variables.iter().any(|name| inputs.secrets.is_secret_variable(name));
+    let document = Document { warnings, ..Document::new(entries.into_map()?) };
+    if is_secret { document.stamped(&Stamp::new(label).secret(), inputs.budget()) } else { Ok(document) }
 }
 
 fn whole_text(bytes: &[u8], budget: &Budget) -> Result<Document> {

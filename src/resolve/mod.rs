@@ -12,6 +12,7 @@ mod effort;
 mod envfile;
 mod files;
 mod layer;
+mod outside;
 mod plan;
 mod project;
 mod project_plan;

@@ -1,6 +1,6 @@
 //! Checks a request, and works out what it reads, before anything is fetched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::chart_plan::{plan_chart, plan_schema};
 use super::project_plan::ProjectPlan;
@@ -65,6 +65,14 @@ pub(super) fn uploads(files: BTreeMap<String, Content>, working_directory: Optio
 }
 
 impl PlannedSource {
+    /// For a location that a secret went into.
+    pub fn hide_name(&mut self, alias: &str) {
+        alias.clone_into(&mut self.label);
+        if let Origin::Remote(fetch) = &mut self.origin {
+            fetch.hide_name(alias);
+        }
+    }
+
     /// `position` labels a source that has neither a name nor a location.
     pub fn new(source: Source, position: impl FnOnce() -> String) -> Result<Self> {
         Self::at_location(source, None, position)
@@ -131,7 +139,11 @@ impl PlannedSource {
             SourceKind::Url(url) => {
                 let location = parsed.map_or_else(|| Location::parse(&url), Ok)?;
                 let headers = http::caller_headers(&source.headers)?;
-                Origin::Remote(Box::new(Fetch { location, label: Location::label(&url), headers, pinned: sha256 }))
+                Origin::Remote(Box::new(Fetch {
+                    headers,
+                    pinned: sha256,
+                    ..Fetch::of(location, Location::label(&url))
+                }))
             }
         };
         if !source.headers.is_empty() && !matches!(&origin, Origin::Remote(fetch) if fetch.location.takes_headers()) {
@@ -178,6 +190,8 @@ pub(super) struct MergePlan {
     pub chart: Option<PlannedSource>,
     pub schema: Option<PlannedSource>,
     pub reuse: Option<ReusePlan>,
+    /// If all that lies outside the work tree is secret: the variables of `env` that the request did not name itself.
+    pub secret_variables: Option<BTreeSet<String>>,
 }
 
 impl MergePlan {
@@ -212,6 +226,7 @@ impl MergePlan {
             set_files,
             chart,
             schema,
+            secret_variables: None,
         })
     }
 

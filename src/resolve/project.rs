@@ -75,6 +75,20 @@ impl<'a> Resolution<'a> {
         Ok(warnings)
     }
 
+    /// Withholds every file that the project lists as a secret, whether or not this request has read it as one.
+    pub fn withhold_secret_files(self) -> Result<()> {
+        let Some(plan) = &self.plan.project else { return Ok(()) };
+        let Ok(options) = self.project_options(plan) else { return Ok(()) };
+        // No selector may hide the release that lists a file.
+        let options = Options { selectors: &[], ..options };
+        match self.read_project(plan, &options) {
+            Ok(open) => open.project.secret_files().iter().for_each(|path| self.inputs.secrets.withhold(&path.label())),
+            Err(error) if error.ends_request() => return Err(error),
+            Err(_) => {}
+        }
+        self.inputs.budget().take_turn()
+    }
+
     /// A release for a reply, which masks its secret fields unless the request has `reveal`.
     pub fn to_show(self, release: &Release) -> Release {
         let mut release = release.clone();

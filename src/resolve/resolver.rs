@@ -1,11 +1,13 @@
 //! The entry to the pipeline, for each kind of request.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::diff::{self, DiffPlan};
 use super::effort;
 use super::envfile::EnvFilePlan;
+use super::outside;
 use super::plan::{self, MergePlan};
 use super::project_plan::ProjectPlan;
 use super::release::Resolution;
@@ -24,7 +26,6 @@ use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest}
 use crate::secrets::{self, Secrets};
 use crate::source::{Access, Cache, Disk, Loader, LocalFolder, Revision, Sources};
 use crate::template::Renderer;
-use crate::value::MASK;
 use crate::work;
 
 /// Kept merges have one part in this many of the cache.
@@ -44,6 +45,16 @@ struct Shared {
     workers: Workers,
     /// Under `--watch`.
     watched: Option<Snapshots>,
+}
+
+/// Who may come to read a reply.
+#[derive(Clone, Copy)]
+enum Audience {
+    Caller,
+    /// It may be posted on a pull request.
+    Public {
+        compares_revisions: bool,
+    },
 }
 
 impl Resolver {
@@ -190,7 +201,10 @@ impl Resolver {
                 outcome?;
                 return Err(Error::not_found("this request reads no file of this name").in_source(&label));
             };
-            secrets::masked_text(&reading, MASK, secrets, loader)
+            resolution.withhold_secret_files()?;
+            secrets::refuse_secret_file(&label, secrets, loader)?;
+            let text = crate::text::decode(&reading.bytes).map_err(|error| error.in_source(&label))?;
+            present::masked_source(&text, loader.budget())
         };
         self.resolve(request, true, budget, read, finish).await
     }
@@ -222,8 +236,9 @@ impl Resolver {
     ) -> Result<T> {
         let diff_plan = DiffPlan::take(&mut request);
         let renderer = Renderer::with_fixed_chance();
+        let audience = Audience::Public { compares_revisions: base.is_some() };
         let prepare = async |side: present::Side, request, base| {
-            self.prepare(Box::new(request), base, budget).await.map_err(|error| side.claim(error))
+            self.prepare(Box::new(request), base, audience, budget).await.map_err(|error| side.claim(error))
         };
         let ((from_plan, from_loader), (to_plan, to_loader)) = tokio::try_join!(
             prepare(present::Side::From, request.from, base),
@@ -253,6 +268,7 @@ impl Resolver {
         finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
+        self.inherit_variables(&mut request.env);
         let plan = EnvFilePlan::new(request, budget)?;
         let loader = self.loader(self.local_folder(uploads), budget);
         loader.fetch_ahead(&plan.fetches()).await;
@@ -276,7 +292,7 @@ impl Resolver {
         read: impl Fn(Resolution<'_>) -> Result<R> + Send + 'static,
         finish: impl FnOnce(R, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (plan, loader) = self.prepare(request, None, budget).await?;
+        let (plan, loader) = self.prepare(request, None, Audience::Caller, budget).await?;
         let effort = effort::of_merge(&plan, wants_origins, &loader);
         let mut sides = Box::new([side_of(&plan, loader, Renderer::default())]);
         let shared = Arc::clone(&self.0);
@@ -294,15 +310,28 @@ impl Resolver {
         &self,
         request: Box<MergeRequest>,
         base: Option<Arc<Revision>>,
+        audience: Audience,
         budget: &Arc<Budget>,
     ) -> Result<(Box<MergePlan>, Loader)> {
         let mut plan = Box::new(MergePlan::new(request, budget)?);
         let uploads =
             plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
-        let files = self.local_folder(uploads).at(base);
+        let mut files = self.local_folder(uploads).at(base);
+        let inherited = self.inherit_variables(&mut plan.request.env);
+        if let Audience::Public { compares_revisions } = audience
+            && self.0.sources.access.is_user()
+            && !plan.request.reveal
+        {
+            files = files.secret_outside(outside::work_tree(&plan, compares_revisions));
+            plan.secret_variables = Some(inherited);
+        }
         let loader = self.loader(if plan.project.is_some() { files.with_pinned_links() } else { files }, budget);
         loader.fetch_ahead(&plan.fetches()).await;
         Ok((plan, loader))
+    }
+
+    fn inherit_variables(&self, env: &mut BTreeMap<String, String>) -> BTreeSet<String> {
+        if self.0.sources.access.inherits_variables { outside::inherit_variables(env) } else { BTreeSet::new() }
     }
 
     fn local_folder(&self, uploads: MemoryFolder) -> LocalFolder {
@@ -324,7 +353,8 @@ impl Shared {
 }
 
 fn side_of(plan: &MergePlan, loader: Loader, renderer: Renderer) -> Side {
-    let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone(), loader.is_user());
+    let secrets = Secrets::new(plan.request.skip_secrets, plan.request.env.clone(), loader.is_user())
+        .hiding_outside(plan.secret_variables.clone());
     Side { inputs: Inputs::new(loader, secrets, renderer), project: plan.project.as_ref().map(ProjectPlan::local_path) }
 }
 

@@ -28,4 +28,4 @@ pub(crate) use keys::check_key_file;
 pub(crate) use objects::Wanted;
 pub(crate) use scheme::SecretsUrl;
 pub(crate) use state::Secrets;
-pub(crate) use viewing::masked_text;
+pub(crate) use viewing::refuse_secret_file;

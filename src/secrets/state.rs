@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 
+use crate::folder;
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::work::{self, Note, Reading, Record};
 
@@ -17,6 +18,8 @@ pub(crate) struct Secrets {
     env: BTreeMap<String, String>,
     /// Whether the process's own variables count too.
     is_user: bool,
+    /// For a reply that may be published: the variables that came from the process, and that the request did not name.
+    unnamed_variables: Option<BTreeSet<String>>,
     concealed: Mutex<BTreeSet<String>>,
     withheld: Mutex<BTreeSet<String>>,
     is_used: AtomicBool,
@@ -29,7 +32,22 @@ impl Secrets {
 
     /// With the same settings, and nothing opened yet.
     pub fn afresh(&self) -> Self {
-        Self::new(self.may_skip, self.env.clone(), self.is_user)
+        Self::new(self.may_skip, self.env.clone(), self.is_user).hiding_outside(self.unnamed_variables.clone())
+    }
+
+    /// For a reply that may be published, in which these variables and all that programs print are secret. With
+    /// `None`, neither is.
+    #[must_use]
+    pub fn hiding_outside(self, unnamed_variables: Option<BTreeSet<String>>) -> Self {
+        Self { unnamed_variables, ..self }
+    }
+
+    pub fn hides_outside(&self) -> bool {
+        self.unnamed_variables.is_some()
+    }
+
+    pub fn is_secret_variable(&self, name: &str) -> bool {
+        self.unnamed_variables.as_ref().is_some_and(|unnamed| unnamed.contains(name))
     }
 
     /// Whether the values may hold a secret that no digest may betray.
@@ -43,9 +61,9 @@ impl Secrets {
         lock(&self.concealed).insert(label.to_owned());
     }
 
-    /// Notes that the text of this file is a Kubernetes Secret's data. Its digest may be shown, and its text may not.
+    /// Notes that the text of this file is a secret, such as a Kubernetes Secret's data. Its digest may be shown, and its text may not.
     pub fn withhold(&self, label: &str) {
-        lock(&self.withheld).insert(label.to_owned());
+        lock(&self.withheld).insert(folder::clean(label));
     }
 
     pub fn is_concealed(&self, label: &str) -> bool {
@@ -54,6 +72,7 @@ impl Secrets {
 
     /// The files in a chart's archive are labelled below the archive, and are withheld with it.
     pub(super) fn is_withheld(&self, label: &str) -> bool {
+        let label = folder::clean(label);
         let holds =
             |outer: &String| label.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         lock(&self.withheld).iter().any(holds)
@@ -68,7 +87,7 @@ impl Secrets {
         readings
     }
 
-    pub(super) fn note_use(&self) {
+    pub fn note_use(&self) {
         self.is_used.store(true, Ordering::Relaxed);
     }
 

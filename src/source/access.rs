@@ -24,6 +24,8 @@ pub(crate) struct Access {
     pub kube_namespaces: Vec<String>,
     /// Whether templates may run programs. Only a command's own user can grant that.
     pub allow_exec: bool,
+    /// Whether a request also sees the process's variables, below those of its `env`.
+    pub inherits_variables: bool,
     pub sops_keys: Vec<KeyBinding>,
     pub vaults: Vec<VaultBinding>,
     pub helm: Arc<chart::HelmSetup>,

@@ -127,10 +127,16 @@ impl Loader {
         if !Location::is_remote(location) {
             return Ok(from.join(location));
         }
-        // A file named the location, so a slip in it is no fault of the request.
-        let fetch = Fetch::parse(location)
-            .map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidSource))?;
+        let fetch = named_in_file(location)?;
         self.fetch(&fetch).map_err(|error| error.in_source(&fetch.label))
+    }
+
+    /// As [`Self::locate`]. If a secret went into a remote location, labels and errors have `alias` in its place.
+    pub fn locate_as(&self, location: &str, from: &SourcePath, alias: Option<&str>) -> Result<SourcePath> {
+        let Some(alias) = alias.filter(|_| Location::is_remote(location)) else { return self.locate(location, from) };
+        let mut fetch = named_in_file(location).map_err(|error| error.at_secret_location(alias))?;
+        fetch.hide_name(alias);
+        self.fetch(&fetch)
     }
 
     /// Fetches the remote ones of these locations at the same time. [`Self::locate`] then gives each one's result.
@@ -144,7 +150,14 @@ impl Loader {
             Some(outcome) => outcome.top(),
             None => self.wait(self.download(fetch))?,
         };
-        Ok(top?.with_path(fetch.location.path()))
+        if !fetch.is_hidden {
+            return Ok(top?.with_path(fetch.location.path()));
+        }
+        let top = top.map_err(|error| error.at_secret_location(&fetch.label))?;
+        let path = top.with_path(fetch.location.path());
+        top.hide_name(&fetch.label);
+        path.hide_name(&fetch.label);
+        Ok(path)
     }
 
     /// As [`Self::prefetch`].
@@ -283,6 +296,11 @@ impl Loader {
     fn fetches(&self) -> MutexGuard<'_, HashMap<FetchKey, Arc<OnceCell<Outcome>>>> {
         self.fetches.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A slip in a location that a file names is no fault of the request.
+fn named_in_file(location: &str) -> Result<Fetch> {
+    Fetch::parse(location).map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidSource))
 }
 
 impl Outcome {

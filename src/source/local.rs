@@ -10,6 +10,7 @@ use super::cache::Cache;
 use super::disk::{Disk, OpenDisk};
 use super::path::FileSet;
 use super::revision::Revision;
+use super::work_tree::WorkTree;
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, FileVersion, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
@@ -21,12 +22,14 @@ pub(crate) struct LocalFolder {
     disk: OpenDisk,
     /// In place of the disk.
     base: Option<Arc<Revision>>,
+    /// If there is one, all that lies outside it is secret.
+    work_tree: Option<Arc<WorkTree>>,
 }
 
 impl LocalFolder {
     pub fn new(uploads: MemoryFolder, disk: Disk, cache: Cache) -> Self {
         let disk = if uploads.stands_alone() { Disk::Closed } else { disk };
-        Self { uploads, disk: OpenDisk::new(disk, cache), base: None }
+        Self { uploads, disk: OpenDisk::new(disk, cache), base: None, work_tree: None }
     }
 
     /// With the disk as a revision has it, if one is given.
@@ -41,6 +44,12 @@ impl LocalFolder {
         Self { disk: self.disk.with_pinned_links(), ..self }
     }
 
+    /// For a reply that may be published.
+    #[must_use]
+    pub fn secret_outside(self, work_tree: WorkTree) -> Self {
+        Self { work_tree: Some(Arc::new(work_tree)), ..self }
+    }
+
     pub fn base(&self) -> Option<&Revision> {
         self.base.as_deref()
     }
@@ -53,7 +62,7 @@ impl LocalFolder {
                 uploads.insert(&look.path, bytes.clone());
             }
         }
-        Self { uploads, disk: self.disk.afresh(), base: self.base.clone() }
+        Self { uploads, disk: self.disk.afresh(), base: self.base.clone(), work_tree: self.work_tree.clone() }
     }
 
     /// Whether the disk takes no part in these files, so that they cannot change.
@@ -78,7 +87,6 @@ impl LocalFolder {
     }
 
     fn versioned(&self, path: &str, budget: &Budget) -> Result<(Blob, Option<FileVersion>)> {
-        tracing::debug!("reading {path}{}", if self.base.is_some() { " at the base" } else { "" });
         if self.is_upload(path) || self.uploads.stands_alone() {
             Ok((self.uploads.read(path, budget)?.into(), None))
         } else if let Some(base) = &self.base {
@@ -157,6 +165,18 @@ impl FileSet for LocalFolder {
                 Some(blob)
             }
         }
+    }
+
+    fn log_reading(&self, label: &str) {
+        tracing::debug!("reading {label}{}", if self.base.is_some() { " at the base" } else { "" });
+    }
+
+    fn is_secret(&self, path: &str) -> bool {
+        let Some(work_tree) = self.work_tree.as_ref().filter(|_| !self.is_upload(path) && !self.uploads.stands_alone())
+        else {
+            return false;
+        };
+        self.real_path(path).is_none_or(|real| !work_tree.holds(path, &real))
     }
 
     fn is_upload(&self, path: &str) -> bool {

@@ -30,6 +30,7 @@ mod remote;
 mod revision;
 mod s3;
 mod snapshot;
+mod work_tree;
 
 pub(crate) use access::Access;
 pub(crate) use blob::{Blob, Digest};
@@ -51,3 +52,4 @@ pub(crate) use path::{File, FileSet, SourcePath};
 pub(crate) use remote::{Fetch, Remote, Sources};
 pub(crate) use revision::{LocalClone, Revision};
 pub(crate) use snapshot::Snapshot;
+pub(crate) use work_tree::{WorkTree, git_top};

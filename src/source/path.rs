@@ -4,10 +4,11 @@
 //! once, so it never sees two versions of one file.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use bytes::Bytes;
 
@@ -42,6 +43,14 @@ pub(crate) trait FileSet: Folder {
         None
     }
 
+    /// Whether all that a file holds is secret.
+    fn is_secret(&self, _path: &str) -> bool {
+        self.location().is_some_and(Location::is_secret)
+    }
+
+    /// Tells `-v` of a file that is about to be read, if that is of interest.
+    fn log_reading(&self, _label: &str) {}
+
     /// A commit, a chart's version or a Kubernetes `resourceVersion`.
     fn revision(&self) -> Option<&str> {
         None
@@ -69,6 +78,8 @@ struct Tree {
     blobs: Memo<String, Result<Blob>>,
     listings: Memo<String, Result<Vec<DirEntry>>>,
     kinds: Memo<String, Result<Option<EntryKind>>>,
+    /// The paths that a secret went into, each with what labels call it.
+    aliases: RwLock<BTreeMap<String, String>>,
 }
 
 #[derive(Clone)]
@@ -89,7 +100,13 @@ pub(crate) struct File {
 impl SourcePath {
     /// Where the relative paths of a set of files start.
     pub fn top_of(files: Arc<dyn FileSet>) -> Self {
-        let tree = Tree { files, blobs: Memo::default(), listings: Memo::default(), kinds: Memo::default() };
+        let tree = Tree {
+            files,
+            blobs: Memo::default(),
+            listings: Memo::default(),
+            kinds: Memo::default(),
+            aliases: RwLock::default(),
+        };
         Self { tree: Arc::new(tree), path: ".".to_owned() }
     }
 
@@ -128,7 +145,13 @@ impl SourcePath {
 
     /// What the user can open.
     pub fn label(&self) -> String {
-        self.tree.files.label(&self.path)
+        self.tree.label(&self.path)
+    }
+
+    /// Notes that a secret went into this path. From now on its label is `alias`, and so is that of all below it.
+    pub fn hide_name(&self, alias: &str) {
+        let mut aliases = self.tree.aliases.write().unwrap_or_else(PoisonError::into_inner);
+        aliases.entry(folder::clean(&self.path)).or_insert_with(|| alias.to_owned());
     }
 
     /// All the files of which this is one.
@@ -139,6 +162,11 @@ impl SourcePath {
     /// See [`FileSet::location`].
     pub fn location(&self) -> Option<&Location> {
         self.tree.files.location()
+    }
+
+    /// See [`FileSet::is_secret`].
+    pub fn is_secret(&self) -> bool {
+        self.tree.files.is_secret(&self.path)
     }
 
     /// See [`FileSet::is_upload`].
@@ -208,7 +236,7 @@ impl SourcePath {
     /// The file among these that has been read, and has this label.
     pub(super) fn read_with_label(&self, label: &str) -> Option<Self> {
         let has_label = |path: &String, blob: &Result<Blob>, _: &Record| {
-            (blob.is_ok() && self.tree.files.label(path) == label).then(|| self.with_path(path))
+            (blob.is_ok() && self.tree.label(path) == label).then(|| self.with_path(path))
         };
         self.tree.blobs.collect(has_label).pop()
     }
@@ -227,14 +255,33 @@ impl SourcePath {
 
     fn file(&self, label: String, read: Result<Blob>) -> Result<File> {
         let blob = read.map_err(|error| error.in_source(&label))?;
-        Ok(File { label, path: self.clone(), blob, is_secret: self.location().is_some_and(Location::is_secret) })
+        Ok(File { label, path: self.clone(), blob, is_secret: self.is_secret() })
     }
 }
 
 impl Tree {
+    fn label(&self, path: &str) -> String {
+        self.alias(path).unwrap_or_else(|| self.files.label(path))
+    }
+
+    /// A file below a hidden path keeps its own name, which tells it from its neighbours.
+    fn alias(&self, path: &str) -> Option<String> {
+        let aliases = self.aliases.read().unwrap_or_else(PoisonError::into_inner);
+        if aliases.is_empty() {
+            return None;
+        }
+        let path = folder::clean(path);
+        let parents = path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain(["."]);
+        let of_parent = || {
+            Some(format!("{}/{}", parents.clone().find_map(|parent| aliases.get(parent))?, folder::base_name(&path)))
+        };
+        aliases.get(&path).cloned().or_else(of_parent)
+    }
+
     fn blob(&self, path: &str, budget: &Budget) -> Result<Blob> {
         self.blobs.once(path, || {
             charge_path(path, budget)?;
+            self.files.log_reading(&self.label(path));
             self.files.blob(path, budget)
         })
     }
@@ -245,7 +292,7 @@ impl Tree {
         // A copy's originals are listed in its place.
         if self.files.originals(path, budget).is_none() {
             let revision = self.files.revision().map(str::to_owned);
-            work::note(Note::File(Reading { label: self.files.label(path), bytes: blob.bytes.clone(), revision }));
+            work::note(Note::File(Reading { label: self.label(path), bytes: blob.bytes.clone(), revision }));
         }
         Ok(blob)
     }

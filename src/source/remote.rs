@@ -12,6 +12,8 @@ pub(crate) struct Fetch {
     pub location: Location,
     /// The location as errors and origins give it, without its credentials.
     pub label: String,
+    /// A secret went into the location, and the label is an alias.
+    pub is_hidden: bool,
     pub headers: HeaderMap,
     /// A cached copy with this digest needs no revalidation.
     pub pinned: Option<Digest>,
@@ -26,7 +28,13 @@ impl Fetch {
 
     /// For a location that takes no headers, or has none.
     pub fn of(location: Location, label: String) -> Self {
-        Self { location, label, headers: HeaderMap::new(), pinned: None }
+        Self { location, label, is_hidden: false, headers: HeaderMap::new(), pinned: None }
+    }
+
+    /// For a location that a secret went into.
+    pub fn hide_name(&mut self, alias: &str) {
+        alias.clone_into(&mut self.label);
+        self.is_hidden = true;
     }
 }
 

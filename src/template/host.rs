@@ -11,6 +11,27 @@ pub(crate) trait Host {
         if crate::folder::escapes(path) { crate::folder::base_name(path) } else { path }.to_owned()
     }
 
+    /// Whether the value of this variable is a secret.
+    fn is_secret_variable(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether what lies at this path of the template's folder is a secret.
+    fn is_secret_path(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Notes that a secret went into this path, which no label or log may then spell.
+    fn hide_name(&self, _path: &str) {}
+
+    /// Whether what a program prints is a secret.
+    fn is_secret_output(&self) -> bool {
+        false
+    }
+
+    /// Notes that the template has made a secret out of plain values.
+    fn note_new_secret(&self) {}
+
     /// Runs a program in the template's directory, and gives what it printed.
     fn run(&self, _: &Program) -> Result<Vec<u8>> {
         Err(failed(

@@ -1,6 +1,6 @@
 //! A template, and all that it can see.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use super::host::{Host, Sealed};
@@ -77,6 +77,22 @@ pub(crate) struct Release<'a> {
     pub chart: &'a str,
     pub chart_version: &'a str,
     pub kube_context: &'a str,
+    /// Those that a secret went into. They hold for the helmfile's overriding fields too.
+    pub secret_fields: &'a BTreeSet<ReleaseField>,
+}
+
+/// One of the texts that name a release and its chart.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ReleaseField {
+    Name,
+    Namespace,
+    Cluster,
+    /// The value of this label.
+    Label(String),
+    LabelKey(String),
+    ChartName,
+    ChartVersion,
+    ChartRepo,
 }
 
 /// Go's `missingkey` option: what `.key` gives for a map that lacks it.

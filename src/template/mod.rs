@@ -29,7 +29,7 @@ mod unicode;
 
 pub(crate) use self::go_type::GoType;
 pub(crate) use self::host::{Host, Program, Sealed};
-pub(crate) use self::input::{Data, Environment, Input, MissingKey, Release, Text};
+pub(crate) use self::input::{Data, Environment, Input, MissingKey, Release, ReleaseField, Text};
 pub(crate) use self::rendered::Rendered;
 pub(crate) use self::renderer::Renderer;
 pub(crate) use self::times::mark_times;

@@ -65,9 +65,7 @@ impl Renderer {
         let run = &run;
         let definitions = match run.input.text {
             Text::File { label, text, first_line, is_secret } => {
-                // The keys in a secret file stay readable, as those under a secret condition do.
-                let taint = if is_secret { Taint::SECRET.as_condition() } else { Taint::NONE };
-                self.parse_file(run, label, text, first_line, taint)?
+                self.parse_file(run, label, text, first_line, is_secret)?
             }
             Text::Field(node) => {
                 let value = run.copy(node.value.as_str().ok_or_else(|| failed("a template must be a string"))?)?;
@@ -113,7 +111,7 @@ impl Renderer {
             })?;
             let text = crate::text::decode(&bytes);
             let text = text.map_err(|error| error.invalid_as(ErrorCode::TemplateFailed).in_source(&label))?;
-            helpers.extend(&*self.parse_file(run, &label, &text, 1, Taint::NONE)?);
+            helpers.extend(&*self.parse_file(run, &label, &text, 1, host.is_secret_path(&path))?);
         }
         Ok(helpers)
     }
@@ -124,8 +122,10 @@ impl Renderer {
         label: &str,
         text: &str,
         first_line: u32,
-        taint: Taint,
+        is_secret: bool,
     ) -> Result<Arc<Definitions>> {
+        // The keys in a secret file stay readable, as those under a secret condition do.
+        let taint = if is_secret { Taint::SECRET.as_condition() } else { Taint::NONE };
         // A parsed template is bound to its functions, and only helmfile's are rendered again and again.
         let is_shared = !matches!(run.input.data, Data::Argo { .. });
         let key = (label.to_owned(), first_line);

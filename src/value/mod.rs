@@ -17,6 +17,7 @@ mod merge;
 mod node;
 mod path;
 mod secret_keys;
+mod secret_text;
 mod stamp;
 mod writer;
 
@@ -33,7 +34,8 @@ pub(crate) use map::{Map, RememberedJson};
 pub(crate) use merge::{Conflict, DOTTED_KEY, MergeStyle, Merger};
 pub(crate) use node::{Node, Secrecy};
 pub(crate) use path::{Pattern, Step, dotted, parse_path, parse_pointer, pointer};
-pub(crate) use secret_keys::{KeyMasks, MASK, masked_path};
+pub(crate) use secret_keys::{KeyMasks, masked_path};
+pub(crate) use secret_text::MASK;
 pub(crate) use stamp::Stamp;
 pub(crate) use writer::{Rank, Tier, Writer};
 

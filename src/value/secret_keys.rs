@@ -7,10 +7,8 @@ use std::collections::BTreeMap;
 use super::Text;
 use super::node::Node;
 use super::path::{Step, parse_pointer, pointer};
+use super::secret_text::MASK;
 use crate::report::{Error, Place, Warning};
-
-/// What stands for a secret.
-pub(crate) const MASK: &str = "********";
 
 /// The secret keys of one map, each with its mask. The masks differ, so that the map keeps all its entries.
 #[derive(Default)]

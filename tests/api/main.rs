@@ -50,6 +50,7 @@ mod releases;
 mod requests;
 mod schemas;
 mod secret_leaks;
+mod secret_places;
 mod sops;
 mod sops_undecrypted;
 mod sources;

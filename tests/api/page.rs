@@ -69,11 +69,16 @@ async fn a_source_is_shown_without_its_secrets() {
         "apiVersion: v1\nkind: Secret\nmetadata: {name: own}\nstringData: {values.yaml: 'a: hunter2'}\n";
     const GENERATORS: &str =
         "resources: [shop.yaml]\nsecretGenerator: [{name: made, envs: [db.env], literals: [a=hunter2]}]\n";
+    const HELMFILE: &str = "environments: {default: {}, prod: {secrets: [prod.yaml]}}\n---\n\
+        repositories: [{name: r, url: 'https://charts.example.com', password: hunter2}]\n\
+        releases: [{name: shop, chart: ./shop, secrets: [plain.yaml, '{{ .Release.Name }}.yaml']}]\n";
     let root = folder(&[
         ("flux/kustomization.yaml", GENERATORS),
         ("flux/shop.yaml", &format!("{SECRET}{RELEASE}")),
         ("flux/db.env", "PASSWORD=hunter2\n"),
-        ("helmfile.yaml", "releases: [{name: shop, chart: ./shop, secrets: [plain.yaml]}]\n"),
+        ("helmfile.yaml", HELMFILE),
+        ("shop.yaml", "password: hunter2\n"),
+        ("prod.yaml", "password: hunter2\n"),
         ("plain.yaml", "password: hunter2\n"),
         ("broken.yaml", "password: hunter2: x\n"),
         ("broken-helmfile.yaml", "releases: [{name: shop, chart: ./shop, secrets: [broken.yaml]}]\n"),
@@ -83,13 +88,20 @@ async fn a_source_is_shown_without_its_secrets() {
     let shown = async |name: &str, request: &Value| service.post(&format!("/source?name={name}"), request).await;
 
     let flux = json!({"manifests": "flux"});
-    assert_eq!(shown("flux/shop.yaml", &flux).await.ok()["text"], "********\n".repeat(4) + RELEASE);
-    assert_eq!(shown("flux/kustomization.yaml", &flux).await.ok()["text"], "********\n".repeat(2));
+    assert_eq!(shown("flux/shop.yaml", &flux).await.ok()["text"], SECRET.replace("'a: hunter2'", "********") + RELEASE);
+    assert_eq!(shown("flux/kustomization.yaml", &flux).await.ok()["text"], GENERATORS.replace("a=hunter2", "********"));
+    assert_eq!(
+        shown("helmfile.yaml", &json!({"helmfile": "."})).await.ok()["text"],
+        HELMFILE.replace("hunter2", "********")
+    );
     let inline = json!({"sources": ["inline.yaml"]});
     assert_eq!(shown("inline.yaml", &inline).await.ok()["text"], "a: ********\nb: ********\n");
     for (name, request) in [
         ("flux/db.env", flux),
         ("plain.yaml", json!({"helmfile": ".", "release": "shop"})),
+        ("plain.yaml", json!({"helmfile": ".", "sources": ["plain.yaml"]})),
+        ("./shop.yaml", json!({"helmfile": ".", "sources": ["./shop.yaml"]})),
+        ("prod.yaml", json!({"helmfile": ".", "sources": ["prod.yaml"]})),
         ("broken.yaml", json!({"helmfile": "broken-helmfile.yaml", "release": "shop"})),
         ("plain.yaml", json!({"sources": [{"path": "plain.yaml", "secret": true}], "reveal": true})),
     ] {

@@ -5,6 +5,7 @@ use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Result, Warning};
 use crate::source::Location;
+use crate::template::ReleaseField;
 use crate::value::{Node, Value};
 
 /// One source of an Application.
@@ -98,6 +99,25 @@ impl Source {
             version: given("targetRevision").map(str::to_owned),
             repo: given("repoURL").map(Location::label),
         }
+    }
+
+    /// The parts of [`Self::chart_name`] that a secret went into.
+    pub fn secret_fields(&self) -> impl Iterator<Item = ReleaseField> {
+        let fields = [
+            ("chart", ReleaseField::ChartName),
+            ("path", ReleaseField::ChartName),
+            ("targetRevision", ReleaseField::ChartVersion),
+            ("repoURL", ReleaseField::ChartRepo),
+        ];
+        fields
+            .into_iter()
+            .filter(|(key, _)| self.node.get(key).is_some_and(Node::spells_secret))
+            .map(|(_, field)| field)
+    }
+
+    /// What labels call its location, if a secret went into that.
+    pub fn alias(&self) -> Option<String> {
+        ["repoURL", "chart", "targetRevision"].into_iter().find_map(|key| self.node.get(key)?.alias())
     }
 
     /// What tells it from the Application's other charts.

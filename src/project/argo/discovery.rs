@@ -157,7 +157,8 @@ impl Found {
             }
         }
         for (source, name) in charts.iter().zip(release_names(application, &charts)) {
-            let release = Release { name, chart: source.chart_name(), ..release_of(application) };
+            let mut release = Release { name, chart: source.chart_name(), ..release_of(application) };
+            release.secret_fields.extend(source.secret_fields());
             self.releases.push((release, Ok(source.clone())));
         }
         Ok(())
@@ -245,6 +246,6 @@ fn release_of(application: &Object) -> Release {
         chart: ChartName::default(),
         chart_details: Default::default(),
         cluster: ["server", "name"].map(|key| application.text(&["spec", "destination", key])).concat(),
-        secret_fields: Default::default(),
+        secret_fields: application.secret_fields(),
     }
 }

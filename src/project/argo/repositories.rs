@@ -75,6 +75,7 @@ pub(super) fn repository(holder: &Node, revision_key: &str, context: &Context<'_
     }
     let pin = Pin::of_argo(fields::text(holder, revision_key)?);
     let origin = holder.get(revision_key).unwrap_or(holder);
+    let url = holder.get("repoURL").unwrap_or(holder);
     let opened =
         if is_at_hand { repositories.open_own(url, &pin, origin) } else { repositories.open(url, &pin, origin) };
     let hint = |detail: &str| format!("{detail}; to read a checkout instead, give --local-sources URL=PATH");
@@ -120,7 +121,9 @@ impl<'s> Package<'s> {
 /// Fetches at the same time the git repositories of these sources.
 pub(super) fn prefetch<'s>(sources: impl Iterator<Item = &'s Source>, context: &Context<'_>) {
     let repository = |source: &'s Source| {
-        let url = source.url().ok().filter(|url| context.local_repository(url).is_none())?;
+        // A secret one waits until it is fetched under its alias.
+        let url =
+            source.url().ok().filter(|url| context.local_repository(url).is_none() && source.alias().is_none())?;
         let pin = Pin::of_argo(source.revision().ok()?);
         (!source.is_packaged().ok()?).then_some((url, pin))
     };

@@ -40,7 +40,11 @@ impl Chart {
         }
         match url.as_deref().and_then(|url| url.rsplit_once('/')) {
             Some((repo, name)) => ChartName { name: name.to_owned(), version, repo: Some(repo.to_owned()) },
-            None => ChartName { name: self.source.name.to_string(), version, repo: None },
+            None => ChartName {
+                name: if self.source.is_secret { String::new() } else { self.source.name.to_string() },
+                version,
+                repo: None,
+            },
         }
     }
 
@@ -51,13 +55,14 @@ impl Chart {
             ("digest", self.of_source(&["spec", "ref", "digest"])),
             ("revision", revision.filter(|_| self.source.kind == "GitRepository")),
             ("source", self.of_source(&["spec", "url"]).filter(|url| url.is_secret())),
+            ("chart", self.spec.as_ref().and_then(|spec| spec.get("chart")).filter(|name| name.is_secret())),
             ("version", self.version().filter(|version| version.is_secret())),
         ];
         let detail = |node: &Node| ChartDetail { text: text_of(node), is_secret: node.is_secret() };
         let mut details: BTreeMap<_, _> =
             nodes.into_iter().filter_map(|(name, node)| Some((name, detail(node?)))).collect();
         if self.repository.is_none() {
-            details.insert("source", ChartDetail { text: self.source.describe(), is_secret: false });
+            details.insert("source", ChartDetail { text: self.source.spell(), is_secret: self.source.is_secret });
         }
         details
     }
@@ -173,13 +178,20 @@ impl Flux<'_> {
             }
         };
         let headers = self.credentials(release, key, spec)?;
-        Ok((ChartLocation::Remote { location, repo, version, headers }, None))
+        let parts = [spec.get("url"), chart.spec.as_ref().and_then(|own| own.get("chart")), chart.version()];
+        let alias = parts.into_iter().flatten().find_map(Node::alias).filter(|_| !reader.options.reveal);
+        Ok((ChartLocation::Remote { location, repo, version, headers, alias }, None))
     }
 
     /// The user and password of a repository's `secretRef`. If that cannot be read, the chart is asked for without.
     fn credentials(&self, release: &Applied, source: &Key, spec: &Node) -> Result<BTreeMap<String, String>> {
         let Some(name) = fields::at(spec, &["secretRef", "name"]) else { return Ok(BTreeMap::new()) };
-        let key = Key { kind: "Secret".into(), name: fields::as_text(name)?.into(), ..source.clone() };
+        let key = Key {
+            kind: "Secret".into(),
+            name: fields::as_text(name)?.into(),
+            is_secret: source.is_secret || name.spells_secret(),
+            ..source.clone()
+        };
         let Found::Data(held) = self.find_data(&key, &release.owner)? else { return Ok(BTreeMap::new()) };
         let read = |key| {
             let node = self.entry(&held, key, Wanted::Text, 0, &mut Vec::new()).ok()??;

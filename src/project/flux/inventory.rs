@@ -83,7 +83,15 @@ impl Applied {
     /// The key of an object in the same cluster and namespace.
     pub fn sibling(&self, kind: &str, name: &str) -> Key {
         let namespace = Some(self.object.namespace()).filter(|namespace| !namespace.is_empty()).unwrap_or("default");
-        Key { cluster: self.owner.cluster.clone(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+        let spells_secret = |field| self.object.spells_secret(&["metadata", field]);
+        let is_secret = spells_secret("namespace") || (name == self.object.name() && spells_secret("name"));
+        Key {
+            cluster: self.owner.cluster.clone(),
+            kind: kind.into(),
+            namespace: namespace.into(),
+            name: name.into(),
+            is_secret,
+        }
     }
 
     /// The key that a `kind`, a `name` and perhaps a `namespace` in this object stand for.
@@ -92,7 +100,7 @@ impl Applied {
         if let Some(namespace) = fields::text(reference, "namespace")? {
             key.namespace = namespace.into();
         }
-        Ok(key)
+        Ok(key.named_in(reference))
     }
 
     fn has_variables(&self) -> bool {

@@ -86,7 +86,8 @@ impl<'a> Flux<'a> {
     fn list(&self, applied: &Applied) -> Result<Release> {
         let object = &applied.object;
         let place = object.place();
-        let mut labels = self.substituted(applied, &["metadata", "labels"])?.object.labels();
+        let labelled = self.substituted(applied, &["metadata", "labels"])?.object;
+        let mut labels = labelled.labels();
         labels.extend(applied.owner.labels.clone());
         let (chart, chart_details) = self.chart_name(applied)?;
         Ok(Release {
@@ -99,7 +100,7 @@ impl<'a> Flux<'a> {
             chart,
             chart_details,
             cluster: applied.owner.cluster.to_string(),
-            secret_fields: Default::default(),
+            secret_fields: labelled.secret_fields(),
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, Pin};
 use crate::report::{Error, Result};
 use crate::source::{Location, SourcePath};
-use crate::value::Node;
+use crate::value::{MASK, Node};
 
 /// Artifacts that are copied from artifacts.
 const DEEPEST: usize = 8;
@@ -79,7 +79,8 @@ impl Flux<'_> {
             }
             return self.sources.artifacts.without_waiting(key, || self.copy_artifact(generator, &key.name, depth));
         }
-        let advice = format!("--local-sources {}/{}/{}=PATH reads it from a folder", key.kind, key.namespace, key.name);
+        let name = if key.is_secret { "NAMESPACE/NAME".to_owned() } else { format!("{}/{}", key.namespace, key.name) };
+        let advice = format!("--local-sources {}/{name}=PATH reads it from a folder", key.kind);
         let advised =
             |error: Error| error.map_detail(|detail| format!("{} cannot be read: {detail}; {advice}", key.describe()));
         match (self.inventory.find(key, asker)?, &*key.kind) {
@@ -103,12 +104,16 @@ impl Flux<'_> {
             return Err(fault(include, "`include` is not implemented"));
         }
         let origin = spec.get("ref").unwrap_or(spec);
+        let url = spec.get("url").cloned().unwrap_or_default();
         let opened = match (pin_of(&object), is_own) {
-            (Ok(pin), true) => repositories.open_own(object.text(&["spec", "url"]), &pin, origin),
+            (Ok(pin), true) => repositories.open_own(&url, &pin, origin),
             (Err(error), true) => repositories.stand_in(&format!("the `ref` is unknown ({})", error.detail()), origin),
-            (pin, false) => repositories.open(fields::required(spec, "url")?, &pin?, origin),
+            (pin, false) => {
+                fields::required(spec, "url")?;
+                repositories.open(&url, &pin?, origin)
+            }
         };
-        let url = Location::label(object.text(&["spec", "url"]));
+        let url = if url.spells_secret() { MASK.to_owned() } else { Location::label(object.text(&["spec", "url"])) };
         opened.map_err(|error| error.map_detail(|detail| format!("{url}: {detail}")).with_place(object.place()))
     }
 
@@ -121,7 +126,8 @@ impl Flux<'_> {
             }
             let source = self.inventory.find(&key, &kustomization.owner).ok()??;
             let object = self.substituted(source, &["spec"]).ok()?.object;
-            let url = object.known(&["spec", "url"]).ok()??.value.as_str()?;
+            // A secret one waits until it is fetched under its alias.
+            let url = object.known(&["spec", "url"]).ok()?.filter(|url| !url.spells_secret())?.value.as_str()?;
             Some((url.to_owned(), pin_of(&object).ok()?))
         };
         let wanted: HashSet<(String, Pin)> = kustomizations.iter().filter_map(repository).collect();

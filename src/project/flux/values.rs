@@ -15,7 +15,7 @@ use crate::overrides::{Override, SetKind};
 use crate::project::Supply;
 use crate::project::objects::fields;
 use crate::project::objects::{Object, embedded, stop_if_fatal};
-use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::report::{Error, Result, Warning, WarningCode};
 use crate::secrets::Wanted;
 use crate::value::{Node, Stamp, Tier, Value, Writer};
 
@@ -73,14 +73,17 @@ impl Flux<'_> {
 
     /// The text that one of `valuesFrom` names. `optional` excuses an absent key as well as an absent object.
     fn referenced(&self, release: &Applied, reference: &Node, warnings: &mut Vec<Warning>) -> Result<Option<Node>> {
-        let object = release.sibling(fields::required(reference, "kind")?, fields::required(reference, "name")?);
+        let object = release
+            .sibling(fields::required(reference, "kind")?, fields::required(reference, "name")?)
+            .named_in(reference);
         let key = fields::text(reference, "valuesKey")?.unwrap_or(DEFAULT_KEY);
         let is_optional = fields::flag(reference, "optional")?;
         let wanted = if fields::text(reference, "targetPath")?.is_some() { Wanted::Text } else { Wanted::Values };
         match self.find_data(&object, &release.owner)? {
             Found::Data(held) => match self.entry(&held, key, wanted, 0, warnings)? {
                 None if !is_optional => {
-                    Err(Error::not_found(format!("{} has no key `{}`", object.describe(), excerpt(key))))
+                    let key = reference.get("valuesKey").unwrap_or(reference).quoted(key);
+                    Err(Error::not_found(format!("{} has no key `{key}`", object.describe())))
                 }
                 text => Ok(text),
             },
@@ -183,7 +186,8 @@ fn set_target(values: &mut Node, reference: &Node, text: &Node, is_skipped: bool
     } else {
         (SetKind::Typed, value.to_owned())
     };
-    let stamp = Stamp::like(text);
+    let has_secret_path = reference.get("targetPath").is_some_and(Node::spells_secret);
+    let stamp = Stamp::like(text).secret_if(has_secret_path).with_secret_keys(has_secret_path);
     let assignment =
         Override { kind, text: &format!("{path}={value}"), dialect: Dialect::Helm4, stamp: &stamp, budget };
     assignment.apply(values, &mut |_| Err(Error::internal())).map(drop).map_err(|error| {

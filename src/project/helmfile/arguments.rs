@@ -30,7 +30,8 @@ pub(super) fn supply(helmfile: &Helmfile, reader: &Reader<'_>) -> Result<Supply>
     }
     for Flag { name, value, origin } in value_flags(&defaults.args) {
         let read = |location| {
-            let file = reader.locate(location, &helmfile.working_folder).and_then(|path| path.read(reader.budget()));
+            let file =
+                reader.locate(location, origin, &helmfile.working_folder).and_then(|path| path.read(reader.budget()));
             file.map_err(|error| reached_through(error, [origin]))
         };
         let kind = match name {

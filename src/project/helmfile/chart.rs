@@ -1,6 +1,6 @@
 //! A release's `chart` and `version`, through `repositories`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::declarations::Repository;
 use super::deployment::Deployment;
@@ -9,9 +9,10 @@ use super::files::is_remote;
 use super::reader::Reader;
 use crate::chart::Builder;
 use crate::project::{ChartLocation, ChartName, ChartRepository};
-use crate::report::{Result, excerpt};
+use crate::report::Result;
 use crate::source::{Location, SourcePath, login_headers};
-use crate::value::Node;
+use crate::template::ReleaseField;
+use crate::value::{Node, Value};
 
 /// What `--devel` stands for.
 const ANY_PRERELEASE: &str = ">0.0.0-0";
@@ -50,6 +51,25 @@ pub(super) fn name(deployment: &Deployment, shared: &HashMap<String, Repository>
     ChartName { name, version, repo: repo.map(|url| Location::label(&url)) }
 }
 
+/// Those of the release's heading, and those of the chart's [name](name).
+pub(super) fn secret_fields(deployment: &Deployment, shared: &HashMap<String, Repository>) -> BTreeSet<ReleaseField> {
+    let mut fields = deployment.deployed.secret_fields.clone();
+    let is_repo_secret = match in_repository(deployment, shared) {
+        Some((repository, _)) => repository.alias.is_some(),
+        None => fields.contains(&ReleaseField::ChartName),
+    };
+    fields.extend(is_repo_secret.then_some(ReleaseField::ChartRepo));
+    fields
+}
+
+/// The chart's field, which is secret if a secret went into the chart as it is rendered.
+fn named(deployment: &Deployment) -> Node {
+    let Deployment { spec, deployed, .. } = deployment;
+    let node = spec.chart.as_ref().unwrap_or(&spec.origin).sibling(Value::Null);
+    let fields = [ReleaseField::ChartName, ReleaseField::ChartVersion];
+    if fields.iter().any(|field| deployed.secret_fields.contains(field)) { node.into_secret() } else { node }
+}
+
 pub(super) fn location(
     deployment: &Deployment,
     shared: &HashMap<String, Repository>,
@@ -67,10 +87,13 @@ pub(super) fn location(
         version => Some(version),
     };
     let version = version.map(str::to_owned);
+    let named = named(deployment);
+    let repository = in_repository(deployment, shared);
+    let alias = named.alias().or_else(|| repository?.0.alias.clone()).filter(|_| !reader.options.reveal);
     let in_registry = |reference: String, headers| {
         let location = if reference.contains('@') { reference } else { format!("{reference}{digest}") };
         let version = version.clone().filter(|_| !location.contains('@'));
-        Ok(ChartLocation::Remote { location, repo: None, version, headers })
+        Ok(ChartLocation::Remote { location, repo: None, version, headers, alias: alias.clone() })
     };
 
     if written.starts_with("oci://") {
@@ -79,7 +102,7 @@ pub(super) fn location(
         return in_registry(written.to_owned(), login.map(|login| credentials(login, reader)).unwrap_or_default());
     }
     if written.starts_with("git::") {
-        return reader.locate(written, &helmfile.directory).map(|path| in_folder(path, deployment, reader));
+        return reader.locate(written, &named, &helmfile.directory).map(|path| in_folder(path, deployment, reader));
     }
     if is_remote(written) {
         return Ok(ChartLocation::Remote {
@@ -87,25 +110,26 @@ pub(super) fn location(
             repo: None,
             version: None,
             headers: BTreeMap::new(),
+            alias,
         });
     }
-    let repository = in_repository(deployment, shared);
     if let Some((repository, chart)) = repository.filter(|(repository, _)| repository.is_oci) {
         let reference = format!("{}/{chart}", url(repository).trim_end_matches('/'));
         return in_registry(reference, credentials(repository, reader));
     }
-    let path = helmfile.directory.join(written);
+    let path = reader.locate(written, &named, &helmfile.directory)?;
     if written.starts_with(['.', '/']) || path.kind(reader.budget())?.is_some() {
         return Ok(in_folder(path, deployment, reader));
     }
     let Some((repository, chart)) = repository else {
-        let detail = format!("the chart `{}` is neither a folder nor in one of the `repositories`", excerpt(written));
+        let detail =
+            format!("the chart `{}` is neither a folder nor in one of the `repositories`", named.quoted(written));
         return Err(
             fault(spec.chart.as_ref().unwrap_or(&spec.origin), detail).invalid_as(crate::ErrorCode::SourceNotFound)
         );
     };
     let headers = credentials(repository, reader);
-    Ok(ChartLocation::Remote { location: chart.to_owned(), repo: Some(url(repository)), version, headers })
+    Ok(ChartLocation::Remote { location: chart.to_owned(), repo: Some(url(repository)), version, headers, alias })
 }
 
 fn in_folder(path: SourcePath, deployment: &Deployment, reader: &Reader<'_>) -> ChartLocation {
@@ -114,6 +138,7 @@ fn in_folder(path: SourcePath, deployment: &Deployment, reader: &Reader<'_>) -> 
     let repositories = state.repositories.iter().map(|repository| ChartRepository {
         name: repository.name.clone(),
         url: url(repository),
+        alias: repository.alias.clone().filter(|_| !reader.options.reveal),
         headers: credentials(repository, reader),
     });
     let builder = if skips_build { Builder::Helm } else { Builder::Helmfile };

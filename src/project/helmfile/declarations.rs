@@ -92,6 +92,8 @@ impl Nested {
 pub(super) struct Repository {
     pub name: String,
     pub url: String,
+    /// What labels call the URL, if a secret went into it.
+    pub alias: Option<String>,
     pub is_oci: bool,
     pub username: Option<Node>,
     pub password: Option<Node>,
@@ -103,7 +105,10 @@ impl Repository {
         for (key, field) in map.fields()? {
             match key {
                 "name" => repository.name = text_of(field.filled()?.as_ref()).to_owned(),
-                "url" => repository.url = text_of(field.filled()?.as_ref()).to_owned(),
+                "url" => {
+                    repository.url = text_of(field.filled()?.as_ref()).to_owned();
+                    repository.alias = field.node.alias();
+                }
                 "oci" => repository.is_oci = field.flag()?.unwrap_or_default(),
                 "username" => repository.username = field.filled()?,
                 "password" => repository.password = field.filled()?,

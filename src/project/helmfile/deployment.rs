@@ -14,7 +14,7 @@ use super::reader::Reader;
 use super::spec::Spec;
 use crate::dialect::Typing;
 use crate::project::selector::Selectors;
-use crate::report::{Error, Result, excerpt};
+use crate::report::{Error, Result};
 use crate::value::{Node, Value};
 
 /// A release that would be deployed.
@@ -167,7 +167,7 @@ fn holds(condition: &Node, values: &Node) -> Result<bool> {
     let mut node = values;
     for key in parents {
         node = node.get(key).filter(|child| child.value.as_map().is_some()).ok_or_else(|| {
-            fault(condition, format!("this condition needs a map `{}` in the state values", excerpt(key)))
+            fault(condition, format!("this condition needs a map `{}` in the state values", condition.quoted(key)))
         })?;
     }
     Ok(node.get("enabled").is_some_and(|enabled| enabled.value == Value::Bool(true)))

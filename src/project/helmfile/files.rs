@@ -28,13 +28,29 @@ pub(super) fn is_remote(location: &str) -> bool {
 }
 
 impl Reader<'_> {
-    pub fn locate(&self, location: &str, directory: &SourcePath) -> Result<SourcePath> {
-        if is_remote(location) { self.inputs.loader.locate(location, directory) } else { Ok(directory.join(location)) }
+    /// `named` is where the location is written. If a secret went into that, no label or error spells it.
+    pub fn locate(&self, location: &str, named: &Node, directory: &SourcePath) -> Result<SourcePath> {
+        if is_remote(location) {
+            return self.inputs.loader.locate_as(location, directory, self.alias(named).as_deref());
+        }
+        Ok(self.named_by(directory.join(location), named))
     }
 
-    /// Fetches the remote ones among these at the same time.
+    fn named_by(&self, path: SourcePath, named: &Node) -> SourcePath {
+        if let Some(alias) = self.alias(named) {
+            path.hide_name(&alias);
+        }
+        path
+    }
+
+    fn alias(&self, named: &Node) -> Option<String> {
+        named.alias().filter(|_| !self.options.reveal)
+    }
+
+    /// Fetches the remote ones among these at the same time. A secret one waits until it is located under its alias.
     pub fn prefetch<'n>(&self, locations: impl IntoIterator<Item = &'n Node>) {
-        let locations = locations.into_iter().filter_map(|node| node.value.as_str());
+        let locations =
+            locations.into_iter().filter(|node| !node.spells_secret()).filter_map(|node| node.value.as_str());
         self.inputs.loader.prefetch(locations.filter(|location| is_remote(location) && !location.contains("{{")));
     }
 
@@ -48,7 +64,7 @@ impl Reader<'_> {
         warnings: &mut Vec<Warning>,
     ) -> Result<Vec<SourcePath>> {
         let through = |error| reached_through(error, [named]);
-        let path = match self.locate(location, directory) {
+        let path = match self.locate(location, named, directory) {
             Err(error) if missing.ignores_branch && error.lacks_revision() => None,
             located => Some(located.map_err(through)?),
         };
@@ -57,7 +73,7 @@ impl Reader<'_> {
             None => Vec::new(),
         };
         if !found.is_empty() {
-            return Ok(found);
+            return Ok(found.into_iter().map(|path| self.named_by(path, named)).collect());
         }
         let label = match path {
             Some(path) if !named.is_secret() => path.label(),

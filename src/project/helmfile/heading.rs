@@ -1,14 +1,15 @@
 //! A release's name, namespace, chart, version and labels. Each may be a template that uses the others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::field::{fault, text_of};
 use super::loaded::Helmfile;
 use super::reader::Reader;
 use super::spec::Spec;
+use crate::project::release::secret_labels;
 use crate::project::selector::add_built_in_labels;
 use crate::report::Result;
-use crate::template::{self, Data, Text};
+use crate::template::{self, Data, ReleaseField, Text};
 use crate::value::Node;
 
 /// helmfile renders the fields until they stop changing, this many times at most.
@@ -22,6 +23,7 @@ pub(super) struct Heading {
     pub version: String,
     pub kube_context: String,
     pub labels: BTreeMap<String, String>,
+    pub secret_fields: BTreeSet<ReleaseField>,
 }
 
 /// What a release's templates see.
@@ -39,7 +41,18 @@ impl Heading {
     pub fn as_written(spec: &Spec, helmfile: &Helmfile) -> Self {
         let text = |node: &Option<Node>| text_of(node.as_ref()).to_owned();
         let kube_context = spec.kube_context.as_ref().or(helmfile.state.helm_defaults.kube_context.as_ref());
+        let state = &helmfile.state;
+        let nodes = [
+            (ReleaseField::Name, [spec.name.as_ref(), None]),
+            (ReleaseField::Namespace, [spec.namespace.as_ref(), state.namespace.as_ref()]),
+            (ReleaseField::ChartName, [spec.chart.as_ref(), state.chart.as_ref()]),
+            (ReleaseField::ChartVersion, [spec.version.as_ref(), None]),
+            (ReleaseField::Cluster, [kube_context, state.kube_context.as_ref()]),
+        ];
+        let secret = nodes.into_iter().filter(|(_, nodes)| nodes.iter().flatten().any(|node| node.spells_secret()));
+        let of_labels = secret_labels(spec.labels.iter().map(|(key, node)| (key.as_str(), node)));
         Self {
+            secret_fields: secret.map(|(field, _)| field).chain(of_labels).collect(),
             name: text(&spec.name),
             namespace: text(&spec.namespace),
             chart: text(&spec.chart),
@@ -73,6 +86,13 @@ impl Heading {
             text.clone_into(field);
         }
         add_built_in_labels(&mut heading.labels, &heading.name, &heading.namespace, &heading.chart);
+        for (field, label) in
+            [(ReleaseField::Name, "name"), (ReleaseField::Namespace, "namespace"), (ReleaseField::ChartName, "chart")]
+        {
+            if heading.secret_fields.contains(&field) {
+                heading.secret_fields.insert(ReleaseField::Label(label.to_owned()));
+            }
+        }
         heading
     }
 }
@@ -84,10 +104,18 @@ impl<'a> Scope<'a> {
     }
 
     pub fn data(&self) -> Data<'_> {
-        let Heading { name, namespace, chart, version, kube_context, labels } = self.heading;
+        let Heading { name, namespace, chart, version, kube_context, labels, secret_fields } = self.heading;
         Data::Release {
             environment: self.helmfile.environment.shown(self.reader.environment, &self.environment_values),
-            release: template::Release { name, namespace, chart, chart_version: version, kube_context, labels },
+            release: template::Release {
+                name,
+                namespace,
+                chart,
+                chart_version: version,
+                kube_context,
+                labels,
+                secret_fields,
+            },
             values: &self.values,
             kube_context: self.helmfile.kube_context(self.reader),
             namespace: self.helmfile.namespace(self.reader),
@@ -122,18 +150,21 @@ impl<'a> Scope<'a> {
     fn next_heading(mut self, spec: &Spec) -> Result<Heading> {
         let mut next = self.heading.clone();
         let fields = [
-            (&mut next.name, &spec.name),
-            (&mut next.chart, &spec.chart),
-            (&mut next.namespace, &spec.namespace),
-            (&mut next.version, &spec.version),
+            (&mut next.name, &spec.name, ReleaseField::Name),
+            (&mut next.chart, &spec.chart, ReleaseField::ChartName),
+            (&mut next.namespace, &spec.namespace, ReleaseField::Namespace),
+            (&mut next.version, &spec.version, ReleaseField::ChartVersion),
         ];
-        for (text, field) in fields {
-            if let Some(field) = field {
-                text_of(Some(&self.field(field)?)).trim().clone_into(text);
-            }
+        for (text, written, field) in fields {
+            let Some(written) = written else { continue };
+            let rendered = self.field(written)?;
+            text_of(Some(&rendered)).trim().clone_into(text);
+            next.secret_fields.extend(rendered.spells_secret().then_some(field));
         }
-        for (key, field) in &spec.labels {
-            next.labels.insert(key.clone(), text_of(Some(&self.field(field)?)).to_owned());
+        for (key, written) in &spec.labels {
+            let rendered = self.field(written)?;
+            next.labels.insert(key.clone(), text_of(Some(&rendered)).to_owned());
+            next.secret_fields.extend(secret_labels([(key.as_str(), &rendered)]));
         }
         Ok(next)
     }

@@ -5,7 +5,7 @@ use super::field::{fault, text_of};
 use super::spec::{Inherit, Spec};
 use super::state::State;
 use crate::budget::Budget;
-use crate::report::{Result, excerpt};
+use crate::report::Result;
 use crate::value::Node;
 
 /// The release with all that it inherits. Call it in the order of the releases: see [`super::spec::SharedField`].
@@ -66,7 +66,10 @@ impl Inheritance<'_> {
         let name = text_of(Some(named)).trim();
         let Some(template) = self.state.templates.get(name) else {
             let known = listed(self.state.templates.keys());
-            return Err(fault(named, format!("there is no template `{}`; the templates are: {known}", excerpt(name))));
+            return Err(fault(
+                named,
+                format!("there is no template `{}`; the templates are: {known}", named.quoted(name)),
+            ));
         };
         if self.path.iter().any(|outer| outer == name) {
             return Err(fault(named, format!("templates inherit in a cycle: {} -> {name}", self.path.join(" -> "))));

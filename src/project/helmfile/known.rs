@@ -1,7 +1,7 @@
 //! The fields that helmfile has, up to 1.7, and what becomes of any other.
 
 use super::field::{Field, fault};
-use crate::report::{Error, Result, Warning, WarningCode, excerpt};
+use crate::report::{Error, Result, Warning, WarningCode};
 
 pub(super) const TOP_LEVEL: &str = "apiVersions bases chart commonLabels defaultInherit environments helmBinary \
     helmDefaults helmfiles hooks kubeContext kubeVersion kustomizeBinary llm lockFilePath missingFileHandler \
@@ -42,7 +42,7 @@ pub(super) fn unknown(key: &str, field: Field<'_>, names: &str) -> Error {
         Some(name) => format!("did you mean `{name}`?"),
         None => format!("it has {}", names.split_whitespace().collect::<Vec<_>>().join(", ")),
     };
-    fault(field.node, format!("helmfile has no field `{}` here; {mend}", excerpt(key)))
+    fault(field.node, format!("helmfile has no field `{}` here; {mend}", field.node.quoted_key(key)))
 }
 
 /// Passes a release's field that is not read. A later helmfile's switch or number cannot hold values, so it only warns.
@@ -54,6 +54,9 @@ pub(super) fn pass_release_field(key: &str, field: Field<'_>) -> Result<Option<W
     if !is_setting || near(RELEASE, key).is_some() {
         return Err(unknown(key, field, RELEASE));
     }
-    let detail = format!("helmfile 1.5 has no field `{}` and refuses it; it is taken to change no value", excerpt(key));
+    let detail = format!(
+        "helmfile 1.5 has no field `{}` and refuses it; it is taken to change no value",
+        field.node.quoted_key(key)
+    );
     Ok(Some(Warning::new(WarningCode::UnknownKey, detail).with_place(field.node.place())))
 }

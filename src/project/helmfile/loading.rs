@@ -113,7 +113,7 @@ impl<'a> Loading<'a> {
 
     /// A base's own paths start at the helmfile that names it, and no base sees the values of another.
     fn base(&mut self, named: &Node, context: &Environment, directory: &SourcePath) -> Result<State> {
-        let path = self.reader.locate(text_of(Some(named)), directory)?;
+        let path = self.reader.locate(text_of(Some(named)), named, directory)?;
         tracing::debug!("loading the base {}", path.label());
         let file = path.read(self.reader.budget())?;
         let text = helmfile_text(&file)?;

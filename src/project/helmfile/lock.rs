@@ -7,7 +7,8 @@ use super::state::State;
 use crate::budget::Budget;
 use crate::dialect::Typing;
 use crate::report::{Error, Result, excerpt};
-use crate::value::Node;
+use crate::template::ReleaseField;
+use crate::value::{MASK, Node};
 use crate::version::{Range, Version};
 
 pub(super) struct Lock {
@@ -53,7 +54,9 @@ impl Lock {
         let locked = self.dependencies.iter().filter(|dependency| text_of(dependency.get("name")) == chart);
         let version = locked.map(|dependency| text_of(dependency.get("version"))).find(allows);
         version.map(str::to_owned).ok_or_else(|| {
-            let detail = format!("no locked version of `{}` fits the release; run `helmfile deps`", excerpt(chart));
+            let chart =
+                if heading.secret_fields.contains(&ReleaseField::ChartName) { MASK.to_owned() } else { excerpt(chart) };
+            let detail = format!("no locked version of `{chart}` fits the release; run `helmfile deps`");
             Error::invalid_source(detail).in_source(&self.label)
         })
     }

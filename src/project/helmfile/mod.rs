@@ -27,6 +27,7 @@ mod merges;
 mod parts;
 mod prerender;
 mod reader;
+mod secret_files;
 mod sets;
 mod spec;
 mod state;
@@ -45,6 +46,7 @@ pub(crate) use entry::holds_helmfile;
 use super::{ChartLocation, Options, Project, Release, Supply};
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result};
+use crate::source::SourcePath;
 
 struct HelmfileProject<'a> {
     reader: Reader<'a>,
@@ -71,7 +73,7 @@ fn release(deployment: &Deployment, found: &Found) -> Release {
         chart: chart::name(deployment, &found.repositories),
         chart_details: Default::default(),
         cluster: deployment.deployed.kube_context.clone(),
-        secret_fields: Default::default(),
+        secret_fields: chart::secret_fields(deployment, &found.repositories),
     }
 }
 
@@ -111,6 +113,10 @@ impl Project for HelmfileProject<'_> {
 
     fn environments(&self) -> &[String] {
         &self.found.environments
+    }
+
+    fn secret_files(&self) -> Vec<SourcePath> {
+        secret_files::all(&self.found, &self.reader)
     }
 
     fn environment_values(&self) -> Option<Result<Supply>> {

@@ -8,7 +8,7 @@ use super::heading::Scope;
 use super::spec::{SetEntry, Spec};
 use crate::fold::Assignment;
 use crate::overrides::SetKind;
-use crate::report::{Result, excerpt};
+use crate::report::Result;
 use crate::value::{Node, Value};
 
 /// Stands for the file in the text of a `setFile`, where a path would need escapes.
@@ -40,9 +40,12 @@ pub(super) fn of_env(spec: &Spec, scope: &Scope<'_>) -> Result<Vec<Assignment>> 
     for entry in &spec.env {
         let variable = text_of(entry.value.as_ref());
         let Some(value) = scope.reader.options.env.get(variable) else {
-            return Err(fault(&entry.origin, format!("the variable `{}` is not set", excerpt(variable))));
+            let name = entry.value.as_ref().unwrap_or(&entry.origin).quoted(variable);
+            return Err(fault(&entry.origin, format!("the variable `{name}` is not set")));
         };
-        all.push(flag(SetKind::Typed, entry, &escaped(value), entry.origin.clone()));
+        let is_secret = scope.reader.inputs.secrets.is_secret_variable(variable);
+        let origin = if is_secret { entry.origin.clone().into_secret() } else { entry.origin.clone() };
+        all.push(flag(SetKind::Typed, entry, &escaped(value), origin));
     }
     Ok(all)
 }
@@ -70,7 +73,7 @@ fn assignment(entry: &SetEntry, kind: SetKind, scope: &Scope<'_>) -> Result<Opti
     if let Some(named) = &entry.file
         && kind == SetKind::Typed
     {
-        let path = scope.reader.locate(text_of(Some(named)), directory);
+        let path = scope.reader.locate(text_of(Some(named)), named, directory);
         let file = path.and_then(|path| path.read(scope.reader.budget()));
         let file = file.map_err(|error| reached_through(error, [named]))?;
         let files = BTreeMap::from([(FILE.to_owned(), file)]);
@@ -88,6 +91,8 @@ fn assignment(entry: &SetEntry, kind: SetKind, scope: &Scope<'_>) -> Result<Opti
 
 fn flag(kind: SetKind, entry: &SetEntry, value: &str, origin: Node) -> Assignment {
     let text = format!("{}={value}", escaped(text_of(entry.name.as_ref())));
+    let has_secret_name = entry.name.as_ref().is_some_and(Node::spells_secret);
+    let origin = if has_secret_name { origin.into_secret().with_secret_key() } else { origin };
     Assignment { kind, text, origin, files: BTreeMap::new() }
 }
 

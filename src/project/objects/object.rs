@@ -1,8 +1,10 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fields::{self, fault};
+use crate::project::release::secret_labels;
 use crate::report::{Place, Result, excerpt};
-use crate::value::{Map, Node, Value};
+use crate::template::ReleaseField;
+use crate::value::{MASK, Map, Node, Value};
 
 /// One Kubernetes object, as a stamped tree.
 #[derive(Clone, Debug)]
@@ -81,7 +83,27 @@ impl Object {
     /// For messages.
     pub fn describe(&self) -> String {
         let separator = if self.namespace().is_empty() { "" } else { "/" };
-        excerpt(&format!("{} {}{separator}{}", self.kind(), self.namespace(), self.name()))
+        let shown = |field, text| if self.spells_secret(&["metadata", field]) { MASK } else { text };
+        excerpt(&format!(
+            "{} {}{separator}{}",
+            self.kind(),
+            shown("namespace", self.namespace()),
+            shown("name", self.name())
+        ))
+    }
+
+    /// Whether a secret went into the field at `path`.
+    pub fn spells_secret(&self, path: &[&str]) -> bool {
+        self.at(path).is_some_and(Node::spells_secret)
+    }
+
+    /// Those among its name, its namespace and its labels, as the fields of a release.
+    pub fn secret_fields(&self) -> BTreeSet<ReleaseField> {
+        let labels = self.at(&["metadata", "labels"]).and_then(|labels| labels.value.as_map());
+        let mut fields = secret_labels(labels.into_iter().flat_map(Map::iter).map(|(key, node)| (key.as_str(), node)));
+        fields.extend(self.spells_secret(&["metadata", "name"]).then_some(ReleaseField::Name));
+        fields.extend(self.spells_secret(&["metadata", "namespace"]).then_some(ReleaseField::Namespace));
+        fields
     }
 
     pub fn at(&self, path: &[&str]) -> Option<&Node> {

@@ -1,5 +1,6 @@
 //! Where the paths in manifests start, and which files stand for a repository at a revision.
 
+use super::fields;
 use super::git_url::identity;
 use super::pin::Pin;
 use crate::inputs::Inputs;
@@ -85,20 +86,24 @@ impl<'a> Repositories<'a> {
     }
 
     /// The top of a git repository at a revision. `origin` is where a manifest names that.
-    pub fn open(&self, url: &str, pin: &Pin, origin: &Node) -> Result<SourcePath> {
-        if self.at_hand(url).is_some() { self.open_own(url, pin, origin) } else { self.fetch(url, pin) }
+    pub fn open(&self, url: &Node, pin: &Pin, origin: &Node) -> Result<SourcePath> {
+        if self.at_hand(&fields::written(url)).is_some() {
+            self.open_own(url, pin, origin)
+        } else {
+            self.fetch(url, pin)
+        }
     }
 
     /// As [`Self::open`], for a URL that stands for the root's repository.
-    pub fn open_own(&self, url: &str, pin: &Pin, origin: &Node) -> Result<SourcePath> {
-        if let Some(given) = self.given_for(url) {
+    pub fn open_own(&self, url: &Node, pin: &Pin, origin: &Node) -> Result<SourcePath> {
+        if let Some(given) = self.given_for(&fields::written(url)) {
             return Ok(given);
         }
         if *pin == Pin::Head || self.own().branches.iter().any(|branch| pin.names_branch(branch)) {
             return Ok(self.root.clone());
         }
         let name = if origin.holds_secret() { "this revision".to_owned() } else { excerpt(pin.text()) };
-        if let Some(top) = self.commits.once(pin, || self.read_from_clone(url, pin, &name)) {
+        if let Some(top) = self.commits.once(pin, || self.read_from_clone(&fields::written(url), pin, &name)) {
             return Ok(top);
         }
         match self.fetch(url, pin) {
@@ -141,8 +146,16 @@ impl<'a> Repositories<'a> {
         self.own().remotes.iter().any(|(own, _)| *own == wanted)
     }
 
-    fn fetch(&self, url: &str, pin: &Pin) -> Result<SourcePath> {
-        let fetch = pin.fetch_from(url)?;
+    fn fetch(&self, url: &Node, pin: &Pin) -> Result<SourcePath> {
+        let fetch = pin.fetch_from(&fields::written(url));
+        let fetch = match url.alias().filter(|_| !self.options.reveal) {
+            Some(alias) => {
+                let mut fetch = fetch.map_err(|error| error.at_secret_location(&alias))?;
+                fetch.hide_name(&alias);
+                fetch
+            }
+            None => fetch?,
+        };
         self.inputs.loader.fetch(&fetch).map_err(|error| error.in_source(&fetch.label))
     }
 

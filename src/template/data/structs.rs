@@ -3,7 +3,8 @@
 use super::{Dict, Element, Str, Traced, Value, import};
 use crate::report::Result;
 use crate::template::run::Run;
-use crate::template::{Data, Environment, Release};
+use crate::template::trace::{Lineage, Taint};
+use crate::template::{Data, Environment, Release, ReleaseField};
 
 #[derive(Clone)]
 pub(in crate::template) struct Struct {
@@ -80,9 +81,9 @@ pub(in crate::template) fn root(run: &Run<'_>) -> Result<Traced> {
                 release_struct(run, release)?,
                 values.clone(),
                 values,
-                text(run, kube_context)?,
-                text(run, namespace)?,
-                text(run, chart)?,
+                release_text(run, kube_context, release, ReleaseField::Cluster)?,
+                release_text(run, namespace, release, ReleaseField::Namespace)?,
+                release_text(run, chart, release, ReleaseField::ChartName)?,
             ];
             make(run, StructKind::ReleaseData, fields)
         }
@@ -102,16 +103,31 @@ fn environment_struct(run: &Run<'_>, environment: Environment<'_>) -> Result<Tra
 }
 
 fn release_struct(run: &Run<'_>, release: Release<'_>) -> Result<Traced> {
-    let labels = release.labels.iter().map(|(name, value)| Ok((run.copy(name)?, text(run, value)?)));
+    let label = |(key, value): (&String, &String)| {
+        let mut item = release_text(run, value, release, ReleaseField::Label(key.clone()))?;
+        item.trace.key_lineage = lineage_of(run, release, ReleaseField::LabelKey(key.clone()));
+        Ok((run.copy(key)?, item))
+    };
     let fields = [
-        text(run, release.name)?,
-        text(run, release.namespace)?,
-        Value::Dict(Dict::try_new(run, Element::Str, labels)?).into(),
-        text(run, release.chart)?,
-        text(run, release.chart_version)?,
-        text(run, release.kube_context)?,
+        release_text(run, release.name, release, ReleaseField::Name)?,
+        release_text(run, release.namespace, release, ReleaseField::Namespace)?,
+        Value::Dict(Dict::try_new(run, Element::Str, release.labels.iter().map(label))?).into(),
+        release_text(run, release.chart, release, ReleaseField::ChartName)?,
+        release_text(run, release.chart_version, release, ReleaseField::ChartVersion)?,
+        release_text(run, release.kube_context, release, ReleaseField::Cluster)?,
     ];
     make(run, StructKind::Release, fields)
+}
+
+fn release_text(run: &Run<'_>, value: &str, release: Release<'_>, field: ReleaseField) -> Result<Traced> {
+    let lineage = if value.is_empty() { Lineage::NONE } else { lineage_of(run, release, field) };
+    Ok(text(run, value)?.inheriting(run, lineage))
+}
+
+fn lineage_of(run: &Run<'_>, release: Release<'_>, field: ReleaseField) -> Lineage {
+    let lineage = if release.secret_fields.contains(&field) { Taint::SECRET.into() } else { Lineage::NONE };
+    run.note_lineage(lineage);
+    lineage
 }
 
 fn make<const N: usize>(run: &Run<'_>, kind: StructKind, fields: [Traced; N]) -> Result<Traced> {

@@ -41,8 +41,9 @@ pub(super) fn register(table: &mut Table) {
 /// The text knows its file, so that the keys in it are traced to their own lines.
 fn read(run: &Run<'_>, path: Name) -> Result<Traced<Str>> {
     let value = access(run, &path, Folder::read)?;
+    note_secrecy(run, &path);
     let label = run.input.host.label(&folder::join(run.input.directory, &path.text.to_str_lossy()));
-    // A secret's name must not become an origin.
+    // A secret's name must not become an origin, and the keys in a secret file are no plain text.
     let trace = match run.lineage().taint.is_secret() {
         true => Trace::default(),
         false => Trace::written_at(Site::Text(File::new(label, value.clone(), 1), 0), value.len(), Taint::NONE),
@@ -52,16 +53,27 @@ fn read(run: &Run<'_>, path: Name) -> Result<Traced<Str>> {
 
 fn list(run: &Run<'_>, path: &Name) -> Result<Vec<DirEntry>> {
     let entries = access(run, path, Folder::list)?;
+    note_secrecy(run, path);
     run.steps(entries.len())?;
     run.allocate(entries.iter().map(|entry| size_of::<DirEntry>() + entry.name.len()).sum())?;
     Ok(entries)
+}
+
+fn note_secrecy(run: &Run<'_>, path: &Name) {
+    if run.input.host.is_secret_path(&folder::join(run.input.directory, &path.text.to_str_lossy())) {
+        run.add_lineage(Taint::SECRET);
+    }
 }
 
 fn access<'a, T>(run: &Run<'a>, path: &Name, read: fn(&(dyn Folder + 'a), &str, &Budget) -> Result<T>) -> Result<T> {
     run.steps(STEPS_PER_ACCESS)?;
     let relative = path.text.to_str().ok().filter(|path| path.len() <= LONGEST_PATH);
     let relative = relative.ok_or_else(|| failed("this is not a path"))?;
-    let result = read(run.input.folder, &folder::join(run.input.directory, relative), run.budget);
+    let in_folder = folder::join(run.input.directory, relative);
+    if path.spells_secret && !run.input.reveal {
+        run.input.host.hide_name(&in_folder);
+    }
+    let result = read(run.input.folder, &in_folder, run.budget);
     result.map_err(|error| match error.code() {
         // As `source_not_found`, this would let `missing` excuse the whole template.
         ErrorCode::SourceNotFound | ErrorCode::InvalidSource => {

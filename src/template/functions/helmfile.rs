@@ -11,6 +11,7 @@ use crate::report::Result;
 use crate::template::data::{self, Dict, Element, Str, Traced, Value};
 use crate::template::run::Run;
 use crate::template::syntax::{self, Source};
+use crate::template::trace::Taint;
 use crate::template::{eval, failed, format};
 
 pub(super) fn register(table: &mut Table) {
@@ -47,7 +48,11 @@ pub(super) fn register(table: &mut Table) {
 }
 
 fn variable<'a>(run: &Run<'a>, name: &[u8]) -> &'a str {
-    name.to_str().ok().and_then(|name| run.input.env.get(name)).map_or("", String::as_str)
+    let Some((name, value)) = name.to_str().ok().and_then(|name| run.input.env.get_key_value(name)) else { return "" };
+    if !value.is_empty() && run.input.host.is_secret_variable(name) {
+        run.add_lineage(Taint::SECRET);
+    }
+    value
 }
 
 fn expand_variables(run: &Run<'_>, text: Str) -> Result<Str> {

@@ -33,7 +33,11 @@ fn execute(run: &Run<'_>, env: Dict, command: Str, AnyList(arguments): AnyList, 
         env: variables,
         input: input.first().map(|text| text.to_vec()).unwrap_or_default(),
     };
-    run.copy(run.input.host.run(&program)?)
+    let printed = run.input.host.run(&program)?;
+    if run.input.host.is_secret_output() {
+        run.add_lineage(Taint::SECRET);
+    }
+    run.copy(printed)
 }
 
 /// A string out of a list or a dict, on which the call's result depends.

@@ -10,6 +10,7 @@ use crate::template::run::Run;
 use crate::template::syntax::Source;
 use crate::template::time::Time;
 use crate::template::trace::{Lineage, Provenance};
+use crate::value::Secrecy;
 use crate::version::Version;
 
 /// How an argument was written, which decides what it converts to.
@@ -121,6 +122,7 @@ impl Parameter for Value {
 /// A key, a path or the name of a variable or a template.
 pub(super) struct Name {
     pub text: Str,
+    pub spells_secret: bool,
     is_quotable: bool,
 }
 
@@ -141,7 +143,11 @@ impl Parameter for Name {
         let lineage = run.full_lineage(&name.trace);
         // A result can spell the name, as a folder's listing does, so it stays as secret as that.
         arguments.lineage = run.join(arguments.lineage, Lineage { taint: lineage.taint, ..run.as_condition(lineage) });
-        Ok(Self { text: name.value, is_quotable: matches!(name.trace.provenance, Provenance::Literal) })
+        Ok(Self {
+            text: name.value,
+            spells_secret: lineage.taint.secrecy == Secrecy::Secret,
+            is_quotable: matches!(name.trace.provenance, Provenance::Literal),
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use super::{Table, random};
 use crate::report::{Error, Result};
 use crate::template::data::Str;
 use crate::template::run::Run;
+use crate::template::trace::Taint;
 
 const BCRYPT_COST: u32 = 10;
 const BCRYPT_LONGEST: usize = 72;
@@ -42,6 +43,8 @@ fn derive(run: &Run<'_>, counter: u32, kind: Str, password: Str, user: Str, site
         return run.copy([b"cannot find password template ", &kind[..]].concat());
     };
     let key = run.master_keys.get(run, &password, &user)?;
+    run.add_lineage(Taint::SECRET);
+    run.input.host.note_new_secret();
     let mut mac = Hmac::<Sha256>::new_from_slice(&key).map_err(|_| Error::internal())?;
     mac.update(&scoped(&site));
     mac.update(&counter.to_be_bytes());

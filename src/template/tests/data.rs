@@ -11,8 +11,16 @@ use crate::value::{Node, Value};
 
 fn for_release(values: &Node, text: &str) -> Rendered {
     let labels = &BTreeMap::from([("tier".to_owned(), "web".to_owned())]);
-    let release =
-        Release { name: "one", namespace: "ns", labels, chart: "r/c", chart_version: "1.2.3", kube_context: "" };
+    let secret_fields = &Default::default();
+    let release = Release {
+        name: "one",
+        namespace: "ns",
+        labels,
+        chart: "r/c",
+        chart_version: "1.2.3",
+        kube_context: "",
+        secret_fields,
+    };
     let data =
         Data::Release { environment: environment(values), release, values, kube_context: "", namespace: "", chart: "" };
     Renderer::default().render(&Input::new(file(text), data), &Budget::default()).unwrap()

@@ -70,6 +70,7 @@ pub(super) fn chart(source: &Source, context: &Context<'_>) -> Result<ChartLocat
         repo,
         version: source.revision()?.map(str::to_owned),
         headers: Default::default(),
+        alias: source.alias().filter(|_| !context.reader().options.reveal),
     })
 }
 

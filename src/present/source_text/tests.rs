@@ -1,0 +1,56 @@
+//! In each text, `hunter2` must go and nothing else may.
+
+use super::masked_source;
+use crate::budget::Budget;
+use crate::value::MASK;
+
+fn shown(text: &str) -> String {
+    masked_source(text, &Budget::default()).unwrap()
+}
+
+#[test]
+fn only_the_secret_values_are_masked() {
+    for text in [
+        "kind: Secret\nmetadata: {name: db}\ndata:\n  password: hunter2 # rotated\nstringData: {é: hunter2}\n",
+        "kind: List\nitems:\n- {kind: ConfigMap, data: {a: plain}}\n- {data: {a: hunter2}, kind: Secret}\n",
+        "kind: ConfigMap\ndata: {a: plain}\n---\nkind: Secret\ndata: {a: hunter2}\n---\nbroken: a: b\n",
+        "shared: &shared {a: hunter2}\nbase: &base {kind: Secret}\nitems: [{<<: *base, data: *shared}]\n",
+        "secretGenerator: [{name: a, literals: [hunter2]}]\nconfigMapGenerator: [{name: b, literals: [a=plain]}]\n",
+        "repositories:\n- name: a\n  username: ann\n  password: hunter2\nvalues: [{password: plain}]\n",
+        "repositories: [{url: 'https://ann:hunter2@charts.example.com:8443/a@b'}]\n",
+        "- {op: add, path: /data/password, value: hunter2}\n- {op: add, path: /spec/data, value: plain}\n",
+        "kind: any\nmetadata: {name: any}\ndata: {a: hunter2}\n",
+        "patches:\n- target: {kind: Secret}\n  patch: |\n    kind: ConfigMap\n    data:\n      a: hunter2\n\
+         - target: {kind: ConfigMap}\n  patch: |\n    - {op: add, path: /data/a, value: plain}\n",
+        "patchesStrategicMerge:\n- |-\n  kind: Secret\n  stringData: {a: hunter2}\nresources: [a.yaml]\n",
+        "{{ $a := 1 }}\nrepositories:\n{{- range .Values.all }}\n- name: {{ .name }}-{{ $a }}\n  {{- if .é }}\n  \
+         password: hunter2\n  {{- else }}\n  password: hunter2\n  {{- end }}\n{{- end }}\n",
+        "# kind: Secret\n# data:\nstorage:\n  data: {size: 1Gi}\nscript: |\n  echo 'data: x': y: z\n",
+        "broken: a: b\n# kind: Secret\ndata: {size: 1Gi}\n",
+        "data: {size: 1Gi}\nvaluesFrom: [{kind: Secret, name: own}]\n",
+    ] {
+        for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+            assert_eq!(shown(&text), text.replace("hunter2", MASK));
+        }
+    }
+}
+
+#[test]
+fn a_secret_of_several_lines_keeps_their_number() {
+    let text = "kind: Secret\nstringData:\n  a: |\n    hunter2\n\n    hunter2\ntype: Opaque\n";
+    assert_eq!(shown(text), "kind: Secret\nstringData:\n  a: ********\n    ********\n\n    ********\ntype: Opaque\n");
+}
+
+#[test]
+fn what_cannot_be_taken_apart_is_masked_whole() {
+    for text in [
+        "kind: Secret\ndata: {a: hunter2\n",
+        "repositories:\n- password: hunter2: x\n",
+        "repositories:\n- password: {{ env `A` | default `hunter2` }}\n",
+        "annotations: {applied: '{\"kind\": \"Secret\", \"data\": {\"a\": \"hunter2\"}}'}\n",
+        "patches: [{patch: \"kind: Secret\\ndata: {a: hunter2\"}]\n",
+    ] {
+        let shown = shown(text);
+        assert!(!shown.contains("hunter2") && shown.lines().count() == text.lines().count(), "{shown}");
+    }
+}
