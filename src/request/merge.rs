@@ -204,7 +204,7 @@ table! {
         /// Shows secret values in an explanation.
         "reveal" reveal: bool,
             fn reveal(reveal: bool),
-            Flag::switch(Subject::Secrets).only(&["explain", "diff"]);
+            Flag::switch(Subject::Secrets).only(&["explain", "diff", "releases"]);
 
         /// Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
         "skipSecrets" skip_secrets: bool,

@@ -53,11 +53,10 @@ fn ranges_in(text: &str, target: Target, depth: usize, budget: &Budget) -> Resul
     Ok(search.ranges)
 }
 
-/// Whether the text, less its comment lines, has the keys that any secret field needs.
+/// Whether the text, less its comment lines, has the keys that any secret field needs. One may follow an escaped line break.
 fn may_hold_secret(text: &str) -> bool {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let keys =
-            r#"\b(?:data|stringData|literals|repositories)["']?\s*:|\bpath["']?\s*:\s*["']?/(?:data|stringData)\b"#;
+        let keys = r#"(?:\b|\\n)(?:data|stringData|literals|repositories)["']?\s*:|\bpath["']?\s*:\s*["']?/(?:data|stringData)\b"#;
         Regex::new(keys).expect("it is constant")
     });
     without_comments(text).any(|line| KEY.is_match(line))
