@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::bindings::{KeyBinding, VaultBinding};
+use super::chart::{HelmSetup, Store};
 use super::disk::Disk;
-use super::{chart, credentials, egress};
+use super::{credentials, egress};
 
 /// What sources may reach, and with whose credentials.
 #[derive(Clone, Debug, Default)]
@@ -28,14 +29,14 @@ pub(crate) struct Access {
     pub inherits_variables: bool,
     pub sops_keys: Vec<KeyBinding>,
     pub vaults: Vec<VaultBinding>,
-    pub helm: Arc<chart::HelmSetup>,
-    pub chart_store: chart::Store,
+    pub helm: Arc<HelmSetup>,
+    pub chart_store: Store,
 }
 
 impl Access {
     /// Any path and any host, as a command that the user runs has.
     pub fn user() -> Self {
-        let helm = Arc::new(chart::HelmSetup::from_environment());
+        let helm = Arc::new(HelmSetup::from_environment());
         Self { disk: Disk::Host { pipes: true }, helm, egress: egress::Policy::open(), ..Self::default() }
     }
 

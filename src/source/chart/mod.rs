@@ -1,5 +1,6 @@
 //! Packaged charts from URLs, classic repositories and OCI registries.
 
+mod address;
 mod challenge;
 mod choice;
 mod host;
@@ -16,8 +17,8 @@ mod store;
 use std::sync::Arc;
 
 use ::http::HeaderMap;
-use url::Url;
 
+pub(crate) use address::Address;
 pub(crate) use query::Query;
 pub(crate) use reference::Reference;
 pub(crate) use setup::HelmSetup;
@@ -28,15 +29,6 @@ use crate::budget::Budget;
 use crate::report::Result;
 use host::Host;
 use repository::Repositories;
-
-/// A location that only a chart can have.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Address {
-    /// A `.tgz`, whatever the URL's path ends in.
-    Archive(Url),
-    Repository(Query),
-    Registry(Reference),
-}
 
 pub(crate) struct Client {
     http: Arc<http::Client>,

@@ -1,6 +1,7 @@
 //! The one HTTP client: egress policy, redirects, credentials, retries and the cache of replies.
 
 mod body;
+mod parse;
 mod proxy;
 mod replies;
 mod retry;
@@ -18,6 +19,7 @@ use url::Url;
 
 pub(crate) use super::credentials::{Credential, Secret, caller_headers};
 pub(crate) use body::{Content, read_body, try_read_body};
+pub(crate) use parse::parse_url;
 pub(crate) use proxy::{is_loopback, proxy_for};
 pub(crate) use replies::{Replies, Wanted, expect_ok};
 pub(crate) use retry::{Failure, Retries, with_retries};
@@ -162,15 +164,6 @@ impl Client {
         }
         Ok(Digest::of(identity))
     }
-}
-
-pub(crate) fn parse_url(text: &str) -> Result<Url> {
-    let mut url = Url::parse(text).map_err(|cause| {
-        let mend = if text.contains('@') { "; percent-encode a password's punctuation" } else { "" };
-        Error::invalid_request(format!("this URL is malformed: {cause}{mend}"))
-    })?;
-    url.set_fragment(None);
-    Ok(url)
 }
 
 pub(crate) fn redirect_target(response: &Response) -> Result<Option<Url>> {

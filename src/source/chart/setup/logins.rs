@@ -10,23 +10,13 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 use url::{Position, Url};
 
+use super::login::Login;
 use super::{helper, malformed, read_text};
 use crate::report::Result;
 
 /// Long enough that a chart's dependencies run a helper once, and short enough for tokens that expire.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 const DOCKER_HUB: (&str, &str) = ("registry-1.docker.io", "https://index.docker.io/v1/");
-
-#[derive(Clone)]
-pub(crate) enum Login {
-    Password {
-        user: String,
-        password: String,
-    },
-    /// The token service gives an access token for it.
-    RefreshToken(String),
-    AccessToken(String),
-}
 
 #[derive(Default)]
 pub(crate) struct Logins {

@@ -1,13 +1,15 @@
 //! What `helm repo add`, `helm registry login` and `docker login` have left on the user's machine.
 
 mod helper;
+mod login;
 mod logins;
 mod repositories;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-pub(super) use logins::{Login, Logins};
+pub(super) use login::Login;
+pub(super) use logins::Logins;
 pub(crate) use repositories::AddedRepository;
 
 use crate::report::{Error, Result};
