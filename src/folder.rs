@@ -3,6 +3,8 @@
 //! [`Folder`] is what they read through, and [`MemoryFolder`] is one that lies in memory. The functions work on
 //! slash-separated paths by their text alone.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 
 use crate::budget::Budget;
@@ -53,6 +55,11 @@ pub(crate) trait Folder: Send + Sync {
 
     /// What is at `path`, if anything.
     fn kind(&self, path: &str, budget: &Budget) -> Result<Option<EntryKind>>;
+
+    /// If these are the files of a commit: git's id of each, by its path.
+    fn file_ids(&self) -> Option<BTreeMap<String, &str>> {
+        None
+    }
 }
 
 /// Resolves `.`, `..` and doubled slashes by name alone. The empty path becomes `.`.
@@ -82,6 +89,14 @@ pub(crate) fn join(directory: &str, path: &str) -> String {
     if path.starts_with('/') || directory.is_empty() { clean(path) } else { clean(&format!("{directory}/{path}")) }
 }
 
+/// The way from `directory` to `path`. Both are cleaned, and start at the same place.
+pub(crate) fn relative(path: &str, directory: &str) -> String {
+    let names = |path| str::split(path, '/').filter(|name| !matches!(*name, "" | "."));
+    let shared = names(path).zip(names(directory)).take_while(|(one, other)| one == other).count();
+    let up = names(directory).skip(shared).map(|_| "..");
+    clean(&up.chain(names(path).skip(shared)).collect::<Vec<_>>().join("/"))
+}
+
 /// The directory that holds `path`.
 pub(crate) fn parent(path: &str) -> String {
     clean(&path[..path.rfind('/').map_or(0, |slash| slash + 1)])
@@ -99,7 +114,7 @@ pub(crate) fn escapes(cleaned: &str) -> bool {
 /// Files held in memory, by cleaned path.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MemoryFolder {
-    files: std::collections::BTreeMap<String, Bytes>,
+    files: BTreeMap<String, Bytes>,
     /// Where relative paths start, if these files are a whole file system.
     working_directory: Option<String>,
 }

@@ -1,12 +1,13 @@
 //! `--base`: which work tree is meant, and what stands for a file or a project that only one side has.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::failure::Failure;
 use super::output;
 use crate::budget::Budget;
-use crate::folder::{EntryKind, Folder, MemoryFolder};
+use crate::folder::{self, EntryKind, Folder, MemoryFolder};
 use crate::project::helmfile::holds_helmfile;
 use crate::report::{ErrorCode, Result};
 use crate::request::{DiffRequest, MergeRequest, Source};
@@ -39,6 +40,16 @@ pub(super) fn open(name: &str, request: &mut DiffRequest, budget: &Budget) -> Re
         output::tell(&[one_line(&format!("note: {path} is {event} since {name}"))]);
     }
     Ok(base)
+}
+
+/// The files that differ from the base, as paths from the working directory. The command's own output is none.
+pub(super) fn changed_files(base: &Revision, out: Option<&Path>) -> Vec<String> {
+    let identity = |path: &Path| path.metadata().ok().map(|status| (status.dev(), status.ino()));
+    let outputs = [Path::new("/dev/stdout"), Path::new("/dev/stderr")].into_iter().chain(out);
+    let outputs: Vec<_> = outputs.filter_map(identity).collect();
+    let directory = std::env::current_dir().unwrap_or_default();
+    let files = base.changed_files.iter().filter(|path| identity(path).is_none_or(|own| !outputs.contains(&own)));
+    files.map(|path| folder::relative(&path.to_string_lossy(), &directory.to_string_lossy())).collect()
 }
 
 /// The work tree is a change that is meant for the base's branch, so a source that follows that branch reads it.

@@ -94,6 +94,7 @@ impl Diff {
             read_pipes(&mut request, &budget)?;
         }
         let base = self.base.as_ref().map(|name| base::open(name, &mut request, &budget)).transpose()?;
+        request.changed_files.extend(base.iter().flat_map(|base| base::changed_files(base, self.out.file())));
         Ok(Question { request, base })
     }
 

@@ -1,7 +1,7 @@
 //! Where an answer goes: standard output, or a file that is kept current.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -35,6 +35,10 @@ pub(super) struct OutFlags {
 impl OutFlags {
     pub fn is_stdout(&self) -> bool {
         self.out.is_none()
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.out.as_deref()
     }
 
     /// A glob that matched the output would bring each answer's values back into the next.

@@ -7,6 +7,7 @@ use super::validation::{self, OwnSchema, place_of};
 use crate::chart::{Layering, Prepared};
 use crate::report::{Error, Result};
 use crate::request::View;
+use crate::value::{Document, MergeStyle, Merger, Node, Tier, Value};
 
 impl Fold<'_> {
     /// Takes the chart's own `values.yaml` as the first values file too. An index then edits its lists, and its nulls
@@ -38,8 +39,28 @@ impl Fold<'_> {
             Some(View::Overrides) => {
                 computed.overrides.map_err(|error| self.root.mask_keys_in_error(error).in_source(label))?
             }
-            Some(View::Computed) | None => computed.values,
+            _ => computed.values,
         };
+        Ok(())
+    }
+
+    /// Lays the defaults of the user's own chart under all that came so far, as further values files.
+    ///
+    /// A null stays, where Helm would drop it with its default, since it may also remove a dependency's.
+    pub fn add_own_defaults(&mut self, files: &[(String, Document)]) -> Result<()> {
+        let mut defaults = Node::from(Value::empty_map());
+        for (label, document) in files {
+            self.budget.charge_stamping(document.nodes)?;
+            self.budget.charge_merge(self.nodes, document.nodes)?;
+            Merger::new(MergeStyle::LAYER)
+                .merge(&mut defaults, &self.ranking.rank(&document.root, Tier::OwnDefaults))?;
+            self.warnings.add(document.warnings.iter().cloned(), label)?;
+        }
+        let replaced: Vec<_> = self.replacements.iter().flat_map(|replacement| replacement.paths).cloned().collect();
+        let mut merger =
+            Merger { list_rules: self.settings.list_rules, replace: &replaced, ..Merger::new(MergeStyle::LAYER) };
+        merger.merge(&mut defaults, &self.root)?;
+        self.root = defaults;
         Ok(())
     }
 

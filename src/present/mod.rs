@@ -18,7 +18,7 @@ mod tests;
 mod writing;
 
 pub use diff::{Change, ChangeKind, Declaration, Diff, ReleaseChange};
-pub(crate) use diff::{Comparison, ListedRelease, Listing, Side};
+pub(crate) use diff::{Comparison, ListedRelease, Listing, ReleaseContents, Side};
 pub(crate) use explain::parse_focus;
 pub use explain::{Dependency, Explanation, SourceRead};
 pub(crate) use masking::Masking;

@@ -16,7 +16,10 @@ mod selector;
 
 pub(crate) use options::Options;
 pub use release::ChartName;
-pub(crate) use release::{ChartDetail, ChartLocation, ChartRepository, Release, Supply, release_id};
+pub(crate) use release::{
+    ChartDetail, ChartLocation, ChartRepository, Destination, Installation, OwnChart, Release, Supply,
+    release_id,
+};
 
 use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
@@ -31,6 +34,12 @@ pub(crate) trait Project: Send + Sync {
 
     /// Where a release's chart is. It is asked only when the chart is to be loaded.
     fn chart(&self, index: usize) -> Result<ChartLocation>;
+
+    /// A release's chart, if that may be one of the user's own. Nothing is fetched to tell.
+    fn own_chart(&self, index: usize) -> Result<Option<OwnChart>>;
+
+    /// Only a diff asks.
+    fn installation(&self, index: usize) -> Result<Installation>;
 
     /// What was read to find a release, if that is less than all that the project has read.
     fn record_of(&self, _index: usize) -> Option<&Record> {

@@ -10,9 +10,9 @@ use crate::fold::Assignment;
 use crate::report::{Place, Warning};
 use crate::source::SourcePath;
 use crate::template::ReleaseField;
-use crate::value::{MASK, Node};
+use crate::value::{MASK, Map, Node};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Release {
     pub name: String,
     /// Empty if there is none.
@@ -25,10 +25,36 @@ pub(crate) struct Release {
     pub chart: ChartName,
     /// What decides the chart and is not in `chart`. Only a diff looks at it.
     pub chart_details: BTreeMap<&'static str, ChartDetail>,
-    /// Whatever the project calls the cluster that it goes to. It may be empty.
-    pub cluster: String,
+    pub destination: Destination,
     /// Those that a secret went into. What is shown comes from [`Self::masked`] or [`Self::id`].
     pub secret_fields: BTreeSet<ReleaseField>,
+}
+
+/// Where a release is installed. Each is a text with its origin, and is empty if the project leaves it open.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Destination {
+    /// The name that Helm knows it by.
+    pub helm_name: Node,
+    /// The namespace that its objects go to.
+    pub namespace: Node,
+    /// Whatever the project calls the cluster.
+    pub cluster: Node,
+}
+
+/// What a diff compares of a release beside its values. Each is a map of stamped nodes.
+#[derive(Clone)]
+pub(crate) struct Installation {
+    /// All else that decides how it is installed, under the tool's own names.
+    pub settings: Map,
+    /// What is written to choose its chart. A change of chart comes from the lines that differ here.
+    pub chart_choice: Map,
+}
+
+/// A chart that is a folder of the project's own repository, so that its defaults are the user's writing.
+pub(crate) struct OwnChart {
+    pub folder: SourcePath,
+    /// Flux's `valuesFiles`, which stand in place of its `values.yaml`.
+    pub values_files: Option<Vec<SourcePath>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,7 +83,6 @@ impl Release {
         Self {
             name: shown(ReleaseField::Name, &self.name),
             namespace: shown(ReleaseField::Namespace, &self.namespace),
-            cluster: shown(ReleaseField::Cluster, &self.cluster),
             labels: self.labels.iter().map(label).collect(),
             chart: ChartName {
                 name: shown(ReleaseField::ChartName, &self.chart.name),

@@ -67,6 +67,10 @@ pub enum View {
     Computed,
     /// The file to give Helm.
     Overrides,
+    /// What the release hands to Helm. No chart is read.
+    Supplied,
+    /// That, over the `values.yaml` of a chart that is a folder of the same repository.
+    Own,
 }
 
 /// Makes an enum an [`Item`], given its words.
@@ -98,7 +102,10 @@ choice!(Format, [("yaml", Self::Yaml), ("env", Self::Env), ("dotenv", Self::Dote
 choice!(ManifestKind, ManifestKind::NAMES);
 choice!(MergeStrategy, [("override", Self::Override), ("fallback", Self::Fallback)]);
 choice!(Missing, [("Error", Self::Error), ("Warn", Self::Warn), ("Info", Self::Info), ("Debug", Self::Debug)]);
-choice!(View, [("computed", Self::Computed), ("overrides", Self::Overrides)]);
+choice!(
+    View,
+    [("computed", Self::Computed), ("overrides", Self::Overrides), ("supplied", Self::Supplied), ("own", Self::Own)]
+);
 choice!(WarningCode, warning_codes());
 
 impl Defaulted for Dialect {}

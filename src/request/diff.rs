@@ -19,6 +19,8 @@ pub struct DiffRequest {
     pub(crate) to: MergeRequest,
     #[serde(rename = "keepGoing", skip_serializing_if = "std::ops::Not::not")]
     pub(crate) keep_going: bool,
+    #[serde(rename = "changedFiles", skip_serializing_if = "Vec::is_empty")]
+    pub(crate) changed_files: Vec<String>,
 }
 
 describe!(
@@ -31,13 +33,20 @@ describe!(
 impl DiffRequest {
     /// A request for what changes between two others.
     pub fn new(from: MergeRequest, to: MergeRequest) -> Self {
-        Self { from, to, keep_going: false }
+        Self { from, to, ..Self::default() }
     }
 
     /// Lists what could not be read beside the changes, in place of failing as a whole.
     #[must_use]
     pub fn keep_going(self, keep_going: bool) -> Self {
         Self { keep_going, ..self }
+    }
+
+    /// Adds a file that differs between the two sides. It is in `uncovered` unless a listed change comes from it.
+    #[must_use]
+    pub fn changed_file(mut self, path: impl Into<String>) -> Self {
+        self.changed_files.push(path.into());
+        self
     }
 
     /// Reads a request in JSON or YAML, with any of the fields that `POST /diff` takes.
@@ -65,6 +74,11 @@ impl Record for DiffRequest {
             Spec::of::<bool>("keepGoing", "Lists what could not be read beside the changes, in place of failing.")
                 .with_flag(Flag::switch(Subject::Project))
                 .for_whole_request(),
+            Spec::of::<Vec<String>>(
+                "changedFiles",
+                "The files that differ between the sides. Those that no change comes from are listed in `uncovered`.",
+            )
+            .for_whole_request(),
             side("from", "The old side's own fields."),
             side("to", "The new side's own fields."),
         ];
@@ -73,7 +87,12 @@ impl Record for DiffRequest {
 
     fn from_fields(fields: &Fields<'_>) -> Result<Self> {
         let side = |name| MergeRequest::from_fields(&fields.side(name, MergeRequest::names())?);
-        Ok(Self { from: side("from")?, to: side("to")?, keep_going: bool::read(fields, "keepGoing")? })
+        Ok(Self {
+            from: side("from")?,
+            to: side("to")?,
+            keep_going: bool::read(fields, "keepGoing")?,
+            changed_files: Vec::read(fields, "changedFiles")?,
+        })
     }
 }
 

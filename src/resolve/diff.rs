@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::choice;
-use super::project::{FoldedRelease, OpenProject};
+use super::project::OpenProject;
 use super::release::Resolution;
 use super::untouched::{self, Crossing};
+use super::{choice, own_chart, uncovered};
 use crate::fold::refuse_warnings;
-use crate::present::{Comparison, Diff, ListedRelease, Listing, Masking, Side};
-use crate::project::{Options, Release};
+use crate::present::{Comparison, Diff, ListedRelease, Listing, Masking, ReleaseContents, Side};
+use crate::project::{Installation, Options};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::request::{DiffRequest, MergeRequest};
+use crate::request::{DiffRequest, MergeRequest, View};
 use crate::work::{self, parallel};
 
 /// What a diff's request says beside its two sides.
@@ -20,14 +20,20 @@ pub(super) struct DiffPlan {
     failing_codes: Vec<WarningCode>,
     /// The two sides ask the same of different files.
     has_one_question: bool,
+    /// Local paths.
+    changed_files: Vec<String>,
 }
 
 impl DiffPlan {
     pub fn take(request: &mut DiffRequest) -> Self {
-        let DiffRequest { from, to, keep_going } = request;
+        let DiffRequest { from, to, keep_going, changed_files } = request;
         let failing_codes = [take_failing_codes(from), take_failing_codes(to)].concat();
         let has_one_question = question(from).is_some_and(|own| Some(own) == question(to));
-        Self { keep_going: *keep_going, failing_codes, has_one_question }
+        let mut changed_files = std::mem::take(changed_files);
+        if changed_files.is_empty() && has_one_question {
+            changed_files = uncovered::changed_uploads(from, to);
+        }
+        Self { keep_going: *keep_going, failing_codes, has_one_question, changed_files }
     }
 }
 
@@ -100,7 +106,13 @@ pub(super) fn compare(plan: &DiffPlan, from: Resolution<'_>, to: Resolution<'_>)
         ignored_warnings: &new.ignore_warnings,
         budget: to.inputs.budget(),
     };
-    let diff = comparison.diff(&from_listing, &to_listing)?;
+    let (diff, origins) = comparison.diff(&from_listing, &to_listing)?;
+    let mut files =
+        uncovered::among_local(&plan.changed_files, &origins, [from, to].map(|side| side.inputs.loader.local(".")));
+    if let [Some(old), Some(new)] = &options {
+        files.extend(uncovered::between_commits([&old.entry, &new.entry], &origins));
+    }
+    let diff = diff.with_uncovered(files);
     if let Some(error) = diff.failure().filter(|_| !plan.keep_going) {
         return Err(error.map_detail(|detail| format!("{detail} (`keepGoing` compares the rest)")));
     }
@@ -122,14 +134,16 @@ fn list_touched<'a>(
     let (new, records): (Vec<_>, Vec<_>) = to.fold(to_project, &to.chosen)?.into_iter().unzip();
     let local_files = |side: &OpenSide<'_>| side.resolution.inputs.loader.local(".");
     let mut crossings = [Crossing::new(from_project, local_files(to)), Crossing::new(to_project, local_files(from))];
-    let mut namesakes: HashMap<&Release, Vec<usize>> = HashMap::new();
+    let mut namesakes: HashMap<String, Vec<usize>> = HashMap::new();
     for (position, index) in to.chosen.iter().enumerate() {
-        namesakes.entry(&to_project.project.releases()[*index]).or_default().push(position);
+        namesakes.entry(to_project.project.releases()[*index].real_id()).or_default().push(position);
     }
 
     let mut counterpart_of = |index: usize| {
         let release = &from_project.project.releases()[index];
-        let &[position] = namesakes.get(release)?.as_slice() else { return None };
+        let is_same = |position: &&usize| to_project.project.releases()[to.chosen[**position]] == *release;
+        let same: Vec<&usize> = namesakes.get(&release.real_id())?.iter().filter(is_same).collect();
+        let [&position] = same[..] else { return None };
         // An error may name the side that it comes from.
         new[position].outcome.as_ref().ok()?;
         let records = [from_project.record_of(index), &records[position]];
@@ -184,19 +198,38 @@ impl<'a> OpenSide<'a> {
             Some(open) => self.fold(open, &self.chosen)?.into_iter().map(|(release, _)| release).collect(),
             None => {
                 let folded = self.resolution.one().map_err(|error| self.side.claim(error))?;
-                vec![ListedRelease { release: None, outcome: Ok(Arc::new(folded)) }]
+                vec![ListedRelease {
+                    release: None,
+                    outcome: Ok(Arc::new(ReleaseContents { folded, installation: None })),
+                }]
             }
         };
         Ok(Listing { releases, failures: self.failures.clone(), warnings: self.warnings.clone() })
     }
 
     fn fold(&self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<(ListedRelease, work::Record)>> {
-        let folded = self.resolution.fold_releases(open, indexes);
-        let folded = folded.map_err(|error| self.side.claim(error))?;
-        let listed = |(index, FoldedRelease { outcome, record }): (&usize, FoldedRelease)| {
-            let release = Some(self.resolution.to_show(&open.project.releases()[*index]));
-            (ListedRelease { release, outcome: outcome.map(Arc::new) }, record)
+        let contents = |index| {
+            let folded = self.resolution.fold_release(open, index)?;
+            Ok(Arc::new(ReleaseContents { folded, installation: Some(self.installation(open, index)?) }))
         };
-        Ok(indexes.iter().zip(folded).map(listed).collect())
+        let outcomes = self.resolution.for_releases(indexes, contents).map_err(|error| self.side.claim(error))?;
+        let listed = |(index, (outcome, record)): (&usize, _)| {
+            let release = Some(self.resolution.to_show(&open.project.releases()[*index]));
+            (ListedRelease { release, outcome }, record)
+        };
+        Ok(indexes.iter().zip(outcomes).map(listed).collect())
+    }
+
+    /// With what the release's chart declares, if that is the user's own and the view reads it.
+    fn installation(&self, open: &OpenProject<'_>, index: usize) -> Result<Installation> {
+        let mut installation = open.project.installation(index)?;
+        if self.resolution.view() != View::Supplied
+            && self.resolution.plan.chart.is_none()
+            && let Some(chart) = open.project.own_chart(index)?
+            && let Some(declaration) = own_chart::declaration(&chart, self.resolution.inputs)?
+        {
+            installation.settings.insert("chart".into(), declaration);
+        }
+        Ok(installation)
     }
 }

@@ -4,7 +4,7 @@ use super::choice;
 use super::files::Files;
 use super::plan::PlannedSource;
 use super::project_plan::{ProjectKind, ProjectPlan};
-use super::release::Resolution;
+use super::release::{ReleaseChart, Resolution};
 use crate::fold::{Folded, refuse_warnings};
 use crate::present::Releases;
 use crate::project::{self, Options, Project, Release, Supply};
@@ -20,12 +20,6 @@ pub(super) struct OpenProject<'a> {
     record: Record,
 }
 
-/// One release's values, and all that was read for them.
-pub(super) struct FoldedRelease {
-    pub outcome: Result<Folded>,
-    pub record: Record,
-}
-
 impl OpenProject<'_> {
     /// What was read to find a release, as far as it can matter to that one.
     pub fn record_of(&self, index: usize) -> &Record {
@@ -36,17 +30,20 @@ impl OpenProject<'_> {
 impl<'a> Resolution<'a> {
     /// The one release that the request means. A request without a project is its own.
     pub fn one(self) -> Result<Folded> {
-        let Some(plan) = &self.plan.project else { return self.fold(Supply::default(), None) };
+        let Some(plan) = &self.plan.project else { return self.fold(Supply::default(), ReleaseChart::None) };
         let request = &self.plan.request;
         let options = self.project_options(plan)?;
         let open = self.read_project(plan, &options)?;
         let names_none = request.release.is_none() && request.selector.is_empty();
         match names_none.then(|| open.project.environment_values()).flatten() {
-            Some(_) if request.view.is_some() && self.plan.chart.is_none() => {
+            Some(_) if matches!(request.view, Some(View::Computed | View::Overrides)) && self.plan.chart.is_none() => {
                 Err(Error::invalid_request("`view` needs a `release` or a `chart`"))
             }
-            Some(supply) => self.fold(supply?, None),
-            None => self.fold_release(&open, choice::one(&*open.project, request.release.as_deref())?).outcome,
+            Some(supply) => self.fold(supply?, ReleaseChart::None),
+            None => {
+                let index = choice::one(&*open.project, request.release.as_deref())?;
+                work::run(|| self.fold_release(&open, index)).0
+            }
         }
     }
 
@@ -59,8 +56,9 @@ impl<'a> Resolution<'a> {
         let open = self.read_project(plan, &options)?;
         let project = &*open.project;
         let chosen = choice::all(project, wanted)?;
-        let folded = if with_values { self.fold_releases(&open, &chosen)? } else { Vec::new() };
-        let mut outcomes = folded.into_iter().map(|release| release.outcome);
+        let to_fold = if with_values { &chosen[..] } else { &[] };
+        let folded = self.for_releases(to_fold, |index| self.fold_release(&open, index))?;
+        let mut outcomes = folded.into_iter().map(|(outcome, _)| outcome);
         let listed = chosen.iter().map(|index| (self.to_show(&project.releases()[*index]), outcomes.next()));
         let failures = if wanted.is_none() { project.failures() } else { &[] };
         let warnings = if wanted.is_none() { self.project_warnings(project)? } else { Vec::new() };
@@ -98,26 +96,32 @@ impl<'a> Resolution<'a> {
         release
     }
 
-    /// Folds releases on all cores. Each has its own outcome, unless the request as a whole cannot go on.
-    pub fn fold_releases(self, open: &OpenProject<'_>, indexes: &[usize]) -> Result<Vec<FoldedRelease>> {
-        let releases = parallel::map(indexes, |index| self.fold_release(open, *index))?;
+    /// Works on releases on all cores. Each has its own outcome and record, unless the request as a whole cannot go on.
+    pub fn for_releases<T: Send>(
+        self,
+        indexes: &[usize],
+        job: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<(Result<T>, Record)>> {
+        let outcomes = parallel::map(indexes, |index| work::run(|| job(*index)))?;
         self.inputs.budget().take_turn()?;
-        let mut errors = releases.iter().filter_map(|release| release.outcome.as_ref().err());
+        let mut errors = outcomes.iter().filter_map(|(outcome, _)| outcome.as_ref().err());
         match errors.find(|error| error.code() == ErrorCode::Overloaded) {
             Some(error) => Err(error.clone()),
-            None => Ok(releases),
+            None => Ok(outcomes),
         }
     }
 
-    fn fold_release(self, open: &OpenProject<'_>, index: usize) -> FoldedRelease {
-        let (outcome, record) = work::run(|| {
-            self.inputs.budget().take_turn()?;
-            open.record_of(index).add_to_current();
-            let supply = open.project.supply(index)?;
-            let needs_chart = self.plan.request.view == Some(View::Computed) && self.plan.chart.is_none();
-            self.fold(supply, needs_chart.then(|| open.project.chart(index)).transpose()?)
-        });
-        FoldedRelease { outcome, record }
+    pub fn fold_release(self, open: &OpenProject<'_>, index: usize) -> Result<Folded> {
+        self.inputs.budget().take_turn()?;
+        open.record_of(index).add_to_current();
+        let supply = open.project.supply(index)?;
+        let chart = match self.view() {
+            _ if self.plan.chart.is_some() => ReleaseChart::None,
+            View::Computed => ReleaseChart::ToLoad(open.project.chart(index)?),
+            View::Own => open.project.own_chart(index)?.map_or(ReleaseChart::None, ReleaseChart::Own),
+            View::Supplied | View::Overrides => ReleaseChart::None,
+        };
+        self.fold(supply, chart)
     }
 
     pub fn project_options(self, plan: &ProjectPlan) -> Result<Options<'a>> {

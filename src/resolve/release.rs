@@ -5,6 +5,7 @@
 use super::chart::LoadedChart;
 use super::files::Files;
 use super::layer::{self, Context};
+use super::own_chart;
 use super::plan::{MergePlan, Origin, PlannedSource};
 use super::references::RemoteSchemas;
 use super::reuse::Reused;
@@ -12,7 +13,7 @@ use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settin
 use crate::inputs::Inputs;
 use crate::overrides::{Override, SetKind};
 use crate::present::{self, Syntax};
-use crate::project::{ChartLocation, Supply, misplaced};
+use crate::project::{ChartLocation, OwnChart, Supply, misplaced};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::{MergeStrategy, View};
 use crate::source::File;
@@ -29,6 +30,13 @@ pub(super) struct Resolution<'a> {
     pub wants_origins: bool,
 }
 
+/// What is known of a release's chart, as far as the view needs it.
+pub(super) enum ReleaseChart {
+    None,
+    Own(OwnChart),
+    ToLoad(ChartLocation),
+}
+
 struct Loading<'a> {
     plan: &'a MergePlan,
     files: Files<'a>,
@@ -40,9 +48,14 @@ struct Loading<'a> {
 }
 
 impl Resolution<'_> {
+    /// An answer that gets deployed is what Helm is given. One for people has all that they have written.
+    pub fn view(self) -> View {
+        let of_project = if self.wants_origins { View::Own } else { View::Supplied };
+        self.plan.request.view.unwrap_or(if self.plan.chart.is_some() { View::Computed } else { of_project })
+    }
+
     /// Folds what a release supplies, with the request's own sources and overrides on top.
-    /// `own_chart` is the release's, if it is to be loaded.
-    pub fn fold(self, supply: Supply, own_chart: Option<ChartLocation>) -> Result<Folded> {
+    pub fn fold(self, supply: Supply, chart: ReleaseChart) -> Result<Folded> {
         let Self { plan, inputs, merges, wants_origins } = self;
         let request = &plan.request;
         if request.skip_secrets && !wants_origins {
@@ -50,13 +63,14 @@ impl Resolution<'_> {
                 "`skipSecrets` is only for /explain and /diff: these values get deployed",
             ));
         }
-        let has_chart = plan.chart.is_some() || own_chart.is_some();
+        let view = self.view();
+        let has_chart = plan.chart.is_some() || !matches!(chart, ReleaseChart::None);
         let references = RemoteSchemas { loader: &inputs.loader, dialect: request.dialect };
         let settings = Settings {
             dialect: request.dialect,
             strategy: request.merge_strategy,
             list_rules: &plan.list_rules,
-            view: has_chart.then(|| request.view.unwrap_or(View::Computed)),
+            view: loads_chart(plan, &chart, view).then_some(view),
             checks_chart_schemas: !request.skip_schema_validation && !supply.skips_schemas,
             references: &references,
             ignored_warnings: &request.ignore_warnings,
@@ -66,7 +80,7 @@ impl Resolution<'_> {
         let fold = Fold::new(settings, merges, inputs.budget());
         let reused = plan.reuse.as_ref().map(|reuse| reuse.load(&inputs.loader)).transpose()?.flatten();
         let mut loading = Loading { plan, reused, files: Files::new(inputs), fold, state_values: None, wants_origins };
-        let checked = loading.add_all(&supply, own_chart, &references);
+        let checked = loading.add_all(&supply, chart, view, &references);
         loading.fold.warnings.add(work::record_so_far().warnings(), "")?;
         let folded = loading.fold.finish();
         match checked {
@@ -219,17 +233,27 @@ impl<'a> Loading<'a> {
     fn add_all(
         &mut self,
         supply: &Supply,
-        own_chart: Option<ChartLocation>,
+        of_release: ReleaseChart,
+        view: View,
         references: &RemoteSchemas<'_>,
     ) -> Result<()> {
-        let starts_from_chart = supply.is_prerendered && (self.plan.chart.is_some() || own_chart.is_some());
+        let starts_from_chart = supply.is_prerendered && loads_chart(self.plan, &of_release, view);
         if !starts_from_chart {
             self.add_user_values(supply)?;
         }
-        let chart = match (&self.plan.chart, own_chart) {
-            (Some(source), _) => Some(LoadedChart::of_request(source, &self.files)?),
-            (None, Some(location)) => Some(LoadedChart::of_release(location, &self.files)?),
-            (None, None) => None,
+        let chart = match (view, &self.plan.chart, of_release) {
+            (View::Own, Some(source), _) => {
+                let folder = self.files.path(source)?.filter(|path| path.location().is_none());
+                folder.map_or(Ok(()), |folder| self.add_own_defaults(&OwnChart { folder, values_files: None }))?;
+                None
+            }
+            (View::Own, None, ReleaseChart::Own(chart)) => {
+                self.add_own_defaults(&chart)?;
+                None
+            }
+            (View::Computed | View::Overrides, Some(source), _) => Some(LoadedChart::of_request(source, &self.files)?),
+            (_, None, ReleaseChart::ToLoad(location)) => Some(LoadedChart::of_release(location, &self.files)?),
+            _ => None,
         };
         let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source, references)).transpose()?;
         let Some(chart) = chart else { return self.fold.check(schema.as_ref()) };
@@ -246,6 +270,14 @@ impl<'a> Loading<'a> {
         self.fold.add_chart(&prepared, &chart.label, schema.as_ref())
     }
 
+    fn add_own_defaults(&mut self, chart: &OwnChart) -> Result<()> {
+        let inputs = self.files.inputs;
+        if !own_chart::exists(chart, inputs.budget())? {
+            return Ok(());
+        }
+        self.fold.add_own_defaults(&own_chart::defaults(chart, self.plan.request.dialect, inputs)?)
+    }
+
     fn load_schema(&self, source: &PlannedSource, references: &RemoteSchemas<'_>) -> Result<OwnSchema> {
         let budget = self.files.inputs.budget();
         let schema = match &source.origin {
@@ -256,6 +288,11 @@ impl<'a> Loading<'a> {
         };
         schema.map_err(|error| error.in_source(&source.label))
     }
+}
+
+fn loads_chart(plan: &MergePlan, of_release: &ReleaseChart, view: View) -> bool {
+    matches!(view, View::Computed | View::Overrides)
+        && (plan.chart.is_some() || matches!(of_release, ReleaseChart::ToLoad(_)))
 }
 
 /// Only `helmfile template` hands its `--values` and `--set` to a chart that it renders beforehand.

@@ -1,5 +1,6 @@
 //! What a remote location gives, and how that is read as files.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -59,6 +60,13 @@ impl Folder for RemoteFiles {
         match &self.fetched {
             Fetched::Tree { folder, .. } => folder.kind(path, budget),
             Fetched::File { .. } => Ok((self.location.path() == path).then_some(EntryKind::File)),
+        }
+    }
+
+    fn file_ids(&self) -> Option<BTreeMap<String, &str>> {
+        match &self.fetched {
+            Fetched::Tree { folder, .. } => folder.file_ids(),
+            Fetched::File { .. } => None,
         }
     }
 }

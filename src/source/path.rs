@@ -316,6 +316,10 @@ impl Folder for Tree {
             self.files.kind(path, budget)
         })
     }
+
+    fn file_ids(&self) -> Option<BTreeMap<String, &str>> {
+        self.files.file_ids()
+    }
 }
 
 fn charge_path(path: &str, budget: &Budget) -> Result<()> {

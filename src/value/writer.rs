@@ -29,6 +29,8 @@ pub(crate) enum Tier {
     ChartDefaults,
     /// The defaults of a deployed release's chart, where they stand in for the new chart's.
     ReusedDefaults,
+    /// The defaults of a chart that the user has written.
+    OwnDefaults,
     /// The values that an upgrade takes over from a deployed release.
     Reused,
     /// Under `fallback`, each source stands below those before it.

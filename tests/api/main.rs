@@ -21,6 +21,8 @@ mod cli_server;
 mod connections;
 mod diff;
 mod diff_base;
+mod diff_comments;
+mod diff_edits;
 mod diff_releases;
 mod diff_skipping;
 mod envfile;

@@ -142,6 +142,19 @@ fn the_work_tree_stands_for_the_branches_that_a_change_is_meant_for() {
 }
 
 #[test]
+fn promoting_a_tag_shows_the_revision_and_the_values_that_come_with_it() {
+    let (repository, _) = repository();
+    let url = unreachable_url();
+    repository.commit(&[("entry.yaml", &flux(&url, "tag: v1.2.0"))]);
+    let diff = stdout(&mut command(&repository, &flux(&url, "tag: v1.10.0"), "diff --base HEAD -o json"));
+    let diff: Value = serde_json::from_str(&diff).unwrap();
+    let (value, setting) = (&diff["changes"][0], &diff["releases"][0]["settings"][0]);
+    assert_eq!([&value["to"]["value"], &value["to"]["source"]], ["tag-v1.10.0", "v1.10.0:apps/shop.yaml"]);
+    assert_eq!([&setting["key"], &setting["to"]["value"]], ["sourceRevision.tag", "v1.10.0"]);
+    assert_eq!(diff["uncovered"], Value::Null);
+}
+
+#[test]
 fn only_a_branch_that_cannot_be_had_is_read_from_the_work_tree_and_that_is_said() {
     let (repository, _) = repository();
     let url = unreachable_url();

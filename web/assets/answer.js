@@ -96,5 +96,7 @@ async function changes(request, comparison, { service, signal, placesIn }) {
     detail: `${release ?? "A part of the project"} is not compared, since the "${side}" side fails: ${error.detail}`,
   }));
   const problem = errors.length > 0 ? { code: "incomplete", detail: "The comparison is incomplete." } : undefined;
-  return { sheet: changesSheet(diff, places), problem, errors, warnings: diff.warnings ?? [], places: places.to };
+  const uncovered = (diff.uncovered ?? []).map((file) => ({ code: "uncovered", detail: `${file} has changed, and was not compared.` }));
+  const warnings = [...uncovered, ...(diff.warnings ?? [])];
+  return { sheet: changesSheet(diff, places), problem, errors, warnings, places: places.to };
 }

@@ -31,9 +31,9 @@
  * @property {boolean} [varies]
  */
 /** @typedef {Place & {release: string, chart: ChartName, details?: Record<string, string>}} ReleaseSide */
-/** @typedef {{release: string, change: ChangeKind, from?: ReleaseSide, to?: ReleaseSide}} ReleaseChange */
+/** @typedef {{release: string, change: ChangeKind, from?: ReleaseSide, to?: ReleaseSide, settings?: Change[]}} ReleaseChange */
 /** @typedef {{release?: string, side: "from" | "to", error: Problem}} SideError */
-/** @typedef {{changes: Change[], releases?: ReleaseChange[], warnings?: Note[], errors?: SideError[]}} Diff */
+/** @typedef {{changes: Change[], releases?: ReleaseChange[], warnings?: Note[], uncovered?: string[], errors?: SideError[]}} Diff */
 /** @typedef {{arguments: string[], flags: {name: string, value: string}[]}} HelmFlags */
 /** @typedef {Record<string, unknown>} Request */
 

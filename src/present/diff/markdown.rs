@@ -3,7 +3,9 @@
 //! All of the user's text stands in code spans and code blocks, where no HTML, link or mention takes effect.
 
 use super::Diff;
-use super::layout::{Block, Row, Section, Topic, counted};
+use super::layout::{Layout, Section, Topic};
+use super::rows::{Block, Row};
+use super::summary::counted;
 use crate::budget::Budget;
 use crate::report::Result;
 
@@ -12,6 +14,10 @@ const MOST_BYTES: usize = 60_000;
 /// A whole diff that is too long is tried with ever fewer rows of each block and letters of each row.
 const CUTS: [Cut; 3] =
     [Cut { rows: usize::MAX, letters: usize::MAX }, Cut { rows: 60, letters: 1000 }, Cut { rows: 12, letters: 300 }];
+/// What the changes leave for the remarks below them, if those need it.
+const BYTES_FOR_REMARKS: usize = 12_000;
+/// Around a section's rows, beside its heading and its fences.
+const FRAME_BYTES: usize = 20;
 const MOST_NAMES_IN_HEADING: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -23,6 +29,7 @@ struct Cut {
 #[derive(Default)]
 struct Page {
     text: String,
+    most_bytes: usize,
     /// Blocks that are there in part.
     shortened: usize,
     left_out: usize,
@@ -30,33 +37,47 @@ struct Page {
 
 impl Diff {
     pub(crate) fn markdown(&self, budget: &Budget) -> Result<String> {
-        let sections = self.sections(budget)?;
-        let mut page = Page::default();
-        for cut in CUTS {
-            budget.take_turn()?;
-            page = Page { text: format!("**{}**\n", self.summary()), ..Page::default() };
-            sections.iter().for_each(|section| page.add(section, cut));
-            if page.left_out == 0 {
-                break;
-            }
-        }
+        let Layout { changes, remarks } = self.layout(budget)?;
+        let summary = format!("**{}**\n", self.summary());
+        let reserved = Page::of(&remarks, BYTES_FOR_REMARKS, budget)?.text.len();
+        let mut page = Page::of(&changes, MOST_BYTES - summary.len() - reserved, budget)?;
+        let below = Page::of(&remarks, MOST_BYTES - summary.len() - page.text.len(), budget)?;
+        page.text = format!("{summary}{}{}", page.text, below.text);
+        page.left_out += below.left_out;
+        page.shortened += below.shortened;
         Ok(page.finish())
     }
 }
 
 impl Page {
+    fn of(sections: &[Section], most_bytes: usize, budget: &Budget) -> Result<Self> {
+        let mut page = Self::default();
+        for cut in CUTS {
+            budget.take_turn()?;
+            page = Self { most_bytes, ..Self::default() };
+            sections.iter().for_each(|section| page.add(section, cut));
+            if page.left_out == 0 {
+                break;
+            }
+        }
+        Ok(page)
+    }
+
     fn add(&mut self, section: &Section, cut: Cut) {
         if self.left_out > 0 {
             self.left_out += section.blocks.len();
             return;
         }
         let heading = heading(&section.topic, cut);
+        let ending = if section.topic == Topic::EmptyDefaults { "\n</details>\n" } else { "" };
         let mut body = String::new();
         let mut fence = 3;
         for (position, block) in section.blocks.iter().enumerate() {
             let (rows, is_whole) = rows(block, cut);
             let needed_fence = fence.max(longest_run(&rows) + 1);
-            if self.text.len() + heading.len() + body.len() + rows.len() + 2 * needed_fence > MOST_BYTES {
+            if self.text.len() + heading.len() + body.len() + rows.len() + 2 * needed_fence + FRAME_BYTES
+                > self.most_bytes
+            {
                 self.left_out += section.blocks.len() - position;
                 break;
             }
@@ -66,7 +87,7 @@ impl Page {
         }
         if !body.is_empty() {
             let fence = "`".repeat(fence);
-            self.text += &format!("{heading}\n{fence}diff\n{body}{fence}\n");
+            self.text += &format!("{heading}\n{fence}diff\n{body}{fence}\n{ending}");
         }
     }
 
@@ -83,10 +104,11 @@ impl Page {
 
 fn heading(topic: &Topic, cut: Cut) -> String {
     let releases = match topic {
-        Topic::Failures => return "\n### Not compared\n".to_owned(),
-        Topic::Releases => return "\n### Releases\n".to_owned(),
-        Topic::Warnings => return "\n### Warnings\n".to_owned(),
         Topic::Changes(releases) => releases,
+        Topic::EmptyDefaults => {
+            return format!("\n<details><summary>{}</summary>\n", topic.heading().unwrap_or_default());
+        }
+        _ => return format!("\n### {}\n", topic.heading().unwrap_or_default()),
     };
     let names = releases.iter().take(cut.rows).map(|release| code_span(&shorten(release, cut)));
     let names = names.collect::<Vec<_>>().join(", ");

@@ -1,12 +1,15 @@
 //! What differs between two sides: their releases, their values and their warnings.
 
 mod declarations;
+mod failures;
 mod layout;
 mod lines;
 mod lists;
 mod markdown;
 mod releases;
+mod rows;
 mod sides;
+mod summary;
 mod text;
 mod trees;
 mod warnings;
@@ -18,7 +21,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub(crate) use sides::{Comparison, ListedRelease, Listing};
+pub(crate) use sides::{Comparison, ListedRelease, Listing, ReleaseContents};
 
 use super::releases::all_failures;
 use super::{Origin, Problem};
@@ -34,10 +37,13 @@ use crate::report::{Error, Result, Warning};
 pub struct Diff {
     /// By release. Those of one release apply in this order, as a JSON Patch does.
     changes: Vec<Change>,
-    /// The releases that came, went, or changed their chart or namespace.
+    /// The releases that came, went, or changed their chart or how they are installed.
     releases: Vec<ReleaseChange>,
     /// Those that the `from` side lacks, and each secret that was skipped.
     warnings: Vec<Warning>,
+    /// In a diff of two revisions: the changed files that no listed change comes from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    uncovered: Vec<String>,
     /// With `keepGoing`: what could not be read, and so was not compared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     errors: Vec<SideFailure>,
@@ -77,6 +83,9 @@ pub struct Change {
     /// A part of the value comes from chance or the clock, and is only a sample.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub varies: bool,
+    /// A chart has gained a default that is null, an empty text, or an empty map or list.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub empty_default: bool,
 }
 
 /// What happened to a value or a release.
@@ -92,7 +101,7 @@ pub enum ChangeKind {
     Changed,
 }
 
-/// A release that came, went, or changed its chart or namespace.
+/// A release that came, went, or changed its chart or how it is installed.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct ReleaseChange {
@@ -106,6 +115,10 @@ pub struct ReleaseChange {
     /// Unless it was removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to: Option<Declaration>,
+    /// What differs in where and how it is installed: `helmName`, `targetNamespace`, `cluster`, what its own `chart`
+    /// declares, and the tool's other settings under their own names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<Change>,
 }
 
 /// A release as one side declares it.
@@ -162,7 +175,7 @@ impl Diff {
         &self.changes
     }
 
-    /// The releases that came, went, or changed their chart or namespace.
+    /// The releases that came, went, or changed their chart or how they are installed.
     pub fn releases(&self) -> &[ReleaseChange] {
         &self.releases
     }
@@ -172,6 +185,15 @@ impl Diff {
         &self.warnings
     }
 
+    /// In a diff of two revisions: the changed files that no listed change comes from.
+    pub fn uncovered(&self) -> &[String] {
+        &self.uncovered
+    }
+
+    pub(crate) fn with_uncovered(self, uncovered: Vec<String>) -> Self {
+        Self { uncovered, ..self }
+    }
+
     /// Whether a value or a release differs. With `keepGoing`, look at [`Self::failure`] first.
     pub fn has_changes(&self) -> bool {
         !self.changes.is_empty() || !self.releases.is_empty()
@@ -179,8 +201,8 @@ impl Diff {
 
     /// One error for all that could not be read, and so was not compared.
     pub fn failure(&self) -> Option<Error> {
-        let named = |failure: &SideFailure| (failure.release.clone(), failure.side.claim(failure.error.clone().into()));
-        all_failures(self.errors.iter().map(named))
+        let (shared, own) = self.sorted_failures();
+        all_failures(own.into_iter().chain(shared))
     }
 
     /// For a terminal. It fails only on the limit of a reply's size.

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::sides::{Comparison, ListedRelease, Listing};
+use super::sides::{Comparison, ListedRelease, Listing, Pair};
 use super::trees::Trees;
-use super::{Diff, Side, SideFailure, declarations, warnings};
+use super::{Diff, Side, SideFailure, warnings};
 use crate::present::Problem;
 use crate::project::Release;
 use crate::report::{Error, Result};
 
-type Pair<'a> = (Option<&'a ListedRelease>, Option<&'a ListedRelease>);
-
 impl Comparison<'_> {
-    pub fn diff(&self, from: &Listing, to: &Listing) -> Result<Diff> {
+    /// Also gives the labels of the files that its changes come from.
+    pub fn diff(&self, from: &Listing, to: &Listing) -> Result<(Diff, HashSet<String>)> {
+        let mut origins = HashSet::new();
         let mut diff = Diff { limits: self.budget.limits, ..Diff::default() };
         for (side, listing) in [(Side::From, from), (Side::To, to)] {
             listing.failures.iter().for_each(|error| diff.add_failure(None, side, error));
@@ -24,32 +24,38 @@ impl Comparison<'_> {
             match pair {
                 (None, _) if from_hides => diff.add_failure(id.as_deref(), Side::From, &hidden()),
                 (_, None) if to_hides => diff.add_failure(id.as_deref(), Side::To, &hidden()),
-                _ => diff.releases.extend(id.as_ref().and_then(|id| declarations::change(id, pair.0, pair.1))),
+                _ => diff.releases.extend(self.release_change(pair, &mut origins)?),
             }
-            self.compare(pair, id.as_deref(), &mut diff)?;
+            self.compare(pair, id.as_deref(), &mut diff, &mut origins)?;
         }
-        let folded = to.releases.iter().filter_map(|listed| listed.outcome.as_ref().ok());
-        let of_releases = folded.flat_map(|folded| &folded.warnings);
+        let contents = to.releases.iter().filter_map(|listed| listed.outcome.as_ref().ok());
+        let of_releases = contents.flat_map(|contents| &contents.folded.warnings);
         warnings::add_of_project(&from.warnings, &to.warnings, of_releases, &mut diff.warnings);
         let mut seen = HashSet::new();
         diff.warnings.retain(|warning| !self.ignored_warnings.contains(&warning.code));
         diff.warnings.retain(|warning| seen.insert(warning.to_string()));
-        Ok(diff)
+        Ok((diff, origins))
     }
 
-    fn compare(&self, (from, to): Pair<'_>, id: Option<&str>, diff: &mut Diff) -> Result<()> {
+    fn compare(
+        &self,
+        (from, to): Pair<'_>,
+        id: Option<&str>,
+        diff: &mut Diff,
+        origins: &mut HashSet<String>,
+    ) -> Result<()> {
         for (side, entry) in [(Side::From, from), (Side::To, to)] {
             if let Some(Err(error)) = entry.map(|entry| &entry.outcome) {
                 diff.add_failure(id, side, error);
             }
         }
-        let from = from.and_then(|entry| entry.outcome.as_deref().ok());
-        let to = to.and_then(|entry| entry.outcome.as_deref().ok());
+        let from = from.and_then(|entry| entry.outcome.as_deref().ok()).map(|contents| &contents.folded);
+        let to = to.and_then(|entry| entry.outcome.as_deref().ok()).map(|contents| &contents.folded);
         diff.warnings.extend(warnings::to_show(from, to, self.budget)?);
         if let (Some(from), Some(to)) = (from, to)
             && !std::ptr::eq(from, to)
         {
-            diff.changes.extend(Trees::new(id, self).changes(&from.root, &to.root)?);
+            diff.changes.extend(Trees::new(id, self, origins).changes(&from.root, &to.root)?);
         }
         Ok(())
     }
@@ -62,7 +68,9 @@ impl Comparison<'_> {
         let mut unpaired = Unpaired { from: from.iter().collect(), to: to.iter().collect(), pairs: Vec::new() };
         // Releases in several clusters can share a namespace and a name. Without a cluster's name, only their files
         // and order tell them apart.
-        unpaired.pair_by(true, |release| (release.real_id(), release.kind, release.cluster.clone()));
+        unpaired.pair_by(true, |release| {
+            (release.real_id(), release.kind, release.destination.cluster.value.as_str().map(str::to_owned))
+        });
         unpaired.pair_by(false, |release| (release.real_id(), release.kind, release.source.clone()));
         unpaired.pair_by(false, |release| (release.real_id(), release.kind));
         unpaired.pair_by(false, Release::real_id);

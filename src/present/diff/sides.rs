@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::budget::Budget;
 use crate::fold::Folded;
 use crate::present::Masking;
-use crate::project::Release;
+use crate::project::{Installation, Release};
 use crate::report::{Error, Result, Warning, WarningCode};
 
 /// What one side would deploy.
@@ -23,8 +23,17 @@ pub(crate) struct ListedRelease {
     /// A side without a project has none.
     pub release: Option<Release>,
     /// Both sides share it if no changed file touches the release.
-    pub outcome: Result<Arc<Folded>>,
+    pub outcome: Result<Arc<ReleaseContents>>,
 }
+
+pub(crate) struct ReleaseContents {
+    pub folded: Folded,
+    /// A side without a project has none.
+    pub installation: Option<Installation>,
+}
+
+/// A release on the `from` side and on the `to` side. One may lack it.
+pub(super) type Pair<'a> = (Option<&'a ListedRelease>, Option<&'a ListedRelease>);
 
 /// How two sides are compared.
 pub(crate) struct Comparison<'a> {

@@ -4,7 +4,8 @@ use anstyle::{AnsiColor, Style};
 use bytes::Bytes;
 
 use super::Diff;
-use super::layout::{Row, Topic};
+use super::layout::{Layout, Topic};
+use super::rows::Row;
 use crate::budget::Budget;
 use crate::json::Output;
 use crate::report::Result;
@@ -16,12 +17,11 @@ impl Diff {
         let faint = style(Style::new().dimmed());
         let mut out = Output::new(budget);
         out.push(format!("{bold}{}{bold:#}\n", self.summary()));
-        for section in self.sections(budget)? {
+        let Layout { changes, remarks } = self.layout(budget)?;
+        for section in changes.iter().chain(&remarks) {
             let heading = match &section.topic {
-                Topic::Failures => "Not compared".to_owned(),
-                Topic::Releases => "Releases".to_owned(),
-                Topic::Warnings => "Warnings".to_owned(),
                 Topic::Changes(releases) => releases.join(", "),
+                other => other.heading().unwrap_or_default().to_owned(),
             };
             out.push(if heading.is_empty() { "\n".to_owned() } else { format!("\n{bold}{heading}{bold:#}\n") });
             for Row { sign, text, comment } in section.blocks.iter().flatten() {

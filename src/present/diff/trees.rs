@@ -1,5 +1,7 @@
 //! The changes that turn one tree into another.
 
+use std::collections::HashSet;
+
 use super::lists::{self, Edit};
 use super::sides::Comparison;
 use super::{Change, ChangeKind, lines};
@@ -26,6 +28,8 @@ pub(super) struct Trees<'a> {
     budget: &'a Budget,
     path: Vec<Descent>,
     changes: Vec<Change>,
+    /// The labels of the files that the changes come from.
+    origins: &'a mut HashSet<String>,
 }
 
 /// Equal as they are written in JSON.
@@ -45,9 +49,9 @@ pub(super) fn same(from: &Value, to: &Value) -> bool {
 }
 
 impl<'a> Trees<'a> {
-    pub fn new(release: Option<&'a str>, comparison: &'a Comparison<'_>) -> Self {
+    pub fn new(release: Option<&'a str>, comparison: &'a Comparison<'_>, origins: &'a mut HashSet<String>) -> Self {
         let Comparison { masking: [from_masking, to_masking], budget, .. } = *comparison;
-        Self { release, from_masking, to_masking, budget, path: Vec::new(), changes: Vec::new() }
+        Self { release, from_masking, to_masking, budget, path: Vec::new(), changes: Vec::new(), origins }
     }
 
     pub fn changes(mut self, from: &Node, to: &Node) -> Result<Vec<Change>> {
@@ -141,6 +145,7 @@ impl<'a> Trees<'a> {
             (Some(old), Some(new)) if !self.is_masked(from, to) => lines::unified(old, new, self.budget)?,
             _ => Vec::new(),
         };
+        from.into_iter().chain(to).for_each(|node| add_origins(node, self.origins));
         self.changes.push(Change {
             release,
             from_pointer: (from.is_some() && from_pointer != pointer).then_some(from_pointer),
@@ -152,6 +157,7 @@ impl<'a> Trees<'a> {
             lines,
             moved,
             varies: from.into_iter().chain(to).any(holds_varying),
+            empty_default: from.is_none() && !moved && to.is_some_and(is_empty_default),
         });
         Ok(())
     }
@@ -187,4 +193,31 @@ impl<'a> Trees<'a> {
 
 fn holds_varying(node: &Node) -> bool {
     node.varies() || node.value.nodes().any(holds_varying)
+}
+
+fn is_empty_default(node: &Node) -> bool {
+    let is_empty = match &node.value {
+        Value::Null => true,
+        Value::Text(text) => text.is_empty(),
+        Value::List(items) => items.is_empty(),
+        Value::Map(_) => node.value.nodes().all(is_empty_default),
+        _ => false,
+    };
+    is_empty && node.is_chart_default()
+}
+
+/// Adds the labels of all that wrote a tree, went into its values or decided them.
+pub(super) fn add_origins(tree: &Node, labels: &mut HashSet<String>) {
+    let mut visited = HashSet::new();
+    let mut pending = vec![tree];
+    while let Some(node) = pending.pop() {
+        for (writer, _) in node.writers() {
+            if !labels.contains(&**writer.name()) {
+                labels.insert(writer.name().to_string());
+            }
+        }
+        pending.extend(node.value.nodes());
+        let inputs = node.vias().iter().chain(node.conditions());
+        pending.extend(inputs.filter(|input| visited.insert(std::sync::Arc::as_ptr(input))).map(|input| &**input));
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::application::{Source, Tool};
 use super::apply::{self, NullKeepers, Stored};
 use super::context::Context;
+use super::destination::destination;
 use super::schema::GROUP;
 use super::{children, repositories, set, tool};
 use crate::project::objects::{Object, stop_if_fatal};
@@ -89,7 +90,7 @@ impl Found {
         for (application, sources) in applications.iter().zip(sources) {
             match sources {
                 Ok(sources) => self.add(application, sources, context)?,
-                Err(error) => self.add_broken(&application.object, error),
+                Err(error) => self.add_broken(&application.object, error, context),
             }
         }
         Ok(())
@@ -119,7 +120,7 @@ impl Found {
             context.budget().charge_memory(warnings.iter().map(Warning::weight).sum())?;
             match outcome {
                 set::Outcome::Application(object) => applications.push(Stored { object, warnings: warnings.clone() }),
-                set::Outcome::Broken(application, error) => self.add_broken(&application, error),
+                set::Outcome::Broken(application, error) => self.add_broken(&application, error, context),
                 set::Outcome::Failure(error) => self.fail(error, set, context)?,
             }
         }
@@ -157,7 +158,7 @@ impl Found {
             }
         }
         for (source, name) in charts.iter().zip(release_names(application, &charts)) {
-            let mut release = Release { name, chart: source.chart_name(), ..release_of(application) };
+            let mut release = Release { name, chart: source.chart_name(), ..release_of(application, Some(source), context) };
             release.secret_fields.extend(source.secret_fields());
             self.releases.push((release, Ok(source.clone())));
         }
@@ -182,8 +183,8 @@ impl Found {
         self.next.push(child);
     }
 
-    fn add_broken(&mut self, application: &Object, error: Error) {
-        self.releases.push((release_of(application), Err(error)));
+    fn add_broken(&mut self, application: &Object, error: Error, context: &Context<'_>) {
+        self.releases.push((release_of(application, None, context), Err(error)));
     }
 
     fn fail(&mut self, error: Error, object: &Object, context: &Context<'_>) -> Result<()> {
@@ -234,7 +235,7 @@ fn release_names(application: &Object, charts: &[Source]) -> Vec<String> {
     own_names.iter().enumerate().map(name).collect()
 }
 
-fn release_of(application: &Object) -> Release {
+fn release_of(application: &Object, source: Option<&Source>, context: &Context<'_>) -> Release {
     let place = application.place();
     Release {
         name: application.name().to_owned(),
@@ -245,7 +246,7 @@ fn release_of(application: &Object) -> Release {
         line: place.line,
         chart: ChartName::default(),
         chart_details: Default::default(),
-        cluster: ["server", "name"].map(|key| application.text(&["spec", "destination", key])).concat(),
+        destination: destination(application, source, context),
         secret_fields: application.secret_fields(),
     }
 }

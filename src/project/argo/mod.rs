@@ -8,6 +8,7 @@ mod application;
 mod apply;
 mod children;
 mod context;
+mod destination;
 mod discovery;
 mod helm;
 mod installation;
@@ -33,7 +34,7 @@ use self::installation::Installation;
 pub(super) use self::schema::GROUP;
 pub(super) use self::search::search;
 use super::kustomize::Kustomizer;
-use super::{ChartLocation, Project, Release, Supply};
+use super::{ChartLocation, OwnChart, Project, Release, Supply};
 use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
 
@@ -85,6 +86,14 @@ impl Project for Argo<'_> {
 
     fn chart(&self, index: usize) -> Result<ChartLocation> {
         helm::chart(self.source(index)?, &self.context)
+    }
+
+    fn own_chart(&self, index: usize) -> Result<Option<OwnChart>> {
+        destination::own_chart(self.source(index)?, &self.context)
+    }
+
+    fn installation(&self, index: usize) -> Result<super::Installation> {
+        destination::installation(self.source(index)?, &self.context)
     }
 
     fn failures(&self) -> &[Error] {

@@ -13,7 +13,7 @@ use crate::chart::Builder;
 use crate::folder::EntryKind;
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, stop_if_fatal};
-use crate::project::{ChartDetail, ChartLocation, ChartName};
+use crate::project::{ChartDetail, ChartLocation, ChartName, OwnChart};
 use crate::report::{Error, Result, Warning, WarningCode};
 use crate::secrets::Wanted;
 use crate::source::glob::Part;
@@ -21,12 +21,12 @@ use crate::source::{Location, SourcePath, login_headers};
 use crate::value::Node;
 
 /// What a release says of its chart, with a HelmChart followed.
-struct Chart {
+pub(super) struct Chart {
     source: Key,
     /// The source's object, if the manifests have it.
     repository: Option<Object>,
     /// Its name or path, its version and its `valuesFiles`. A source that is itself the chart has none.
-    spec: Option<Node>,
+    pub spec: Option<Node>,
 }
 
 impl Chart {
@@ -74,13 +74,13 @@ impl Chart {
         }
     }
 
-    fn of_source(&self, path: &[&str]) -> Option<&Node> {
+    pub fn of_source(&self, path: &[&str]) -> Option<&Node> {
         self.repository.as_ref()?.at(path)
     }
 }
 
 impl Flux<'_> {
-    fn find_chart(&self, release: &Applied) -> Result<Chart> {
+    pub(super) fn find_chart(&self, release: &Applied) -> Result<Chart> {
         let part = |applied: &Applied, path: &[&str]| -> Result<Option<Node>> {
             Ok(self.substituted(applied, path)?.object.at(path).cloned())
         };
@@ -141,14 +141,32 @@ impl Flux<'_> {
         chart.spec.iter().try_for_each(fields::check)?;
         let (location, top) = self.locate_chart(&chart, release).map_err(place)?;
         let Some(spec) = &chart.spec else { return Ok(location) };
-        // `valuesFile` is the older spelling, and comes first.
-        let files = fields::at(spec, &["valuesFile"]).into_iter().chain(fields::list(spec, "valuesFiles")?);
-        let files = files.map(|file| fields::as_text(file).map(str::to_owned)).collect::<Result<Vec<_>>>()?;
+        let files = values_files(spec)?;
         if files.is_empty() {
             return Ok(location);
         }
         let skips_missing = fields::flag(spec, "ignoreMissingValuesFiles")?;
         Ok(ChartLocation::WithDefaults { chart: Box::new(location), files, top, skips_missing })
+    }
+
+    pub(super) fn own_chart_of(&self, release: &Applied) -> Result<Option<OwnChart>> {
+        let Ok(chart) = self.find_chart(release) else { return Ok(None) };
+        if !self.is_local(&chart.source, &release.owner)? {
+            return Ok(None);
+        }
+        let top = self.source_files(&chart.source, &release.owner, 0)?;
+        let Some(spec) = &chart.spec else { return Ok(Some(OwnChart { folder: top, values_files: None })) };
+        fields::check(spec)?;
+        let folder = top.below(fields::text(spec, "chart")?.unwrap_or("."));
+        let listed = values_files(spec)?;
+        let mut files = Vec::new();
+        for path in listed.iter().map(|path| top.below(path)) {
+            let is_missing = path.kind(self.kustomizer.reader.budget())?.is_none();
+            if !(is_missing && fields::flag(spec, "ignoreMissingValuesFiles")?) {
+                files.push(path);
+            }
+        }
+        Ok(Some(OwnChart { folder, values_files: (!listed.is_empty()).then_some(files) }))
     }
 
     /// With the top of the files that hold the chart, unless it is a package in a repository.
@@ -200,6 +218,12 @@ impl Flux<'_> {
         let login = read("username").zip(read("password"));
         Ok(login.map(|(user, password)| login_headers(&user, &password)).unwrap_or_default())
     }
+}
+
+/// `valuesFile` is the older spelling, and comes first.
+fn values_files(spec: &Node) -> Result<Vec<String>> {
+    let files = fields::at(spec, &["valuesFile"]).into_iter().chain(fields::list(spec, "valuesFiles")?);
+    files.map(|file| fields::as_text(file).map(str::to_owned)).collect()
 }
 
 fn absent(key: &Key) -> Error {

@@ -23,6 +23,8 @@ pub(super) struct Owner {
     pub post_build: Option<PostBuild>,
     pub lacks_decryption: bool,
     pub files: SourceFiles,
+    /// The `ref` of the source that their files came from.
+    pub revision: Option<Node>,
     pub labels: BTreeMap<String, String>,
     /// The number of Kustomizations that led here.
     pub depth: usize,

@@ -58,6 +58,7 @@ impl Flux<'_> {
                 .map(|post| PostBuild::read(post, |kind, name| kustomization.sibling(kind, name)))
                 .transpose()?,
             lacks_decryption: fields::at(spec, &["decryption", "provider"]).is_none(),
+            revision: self.revision_of(kustomization),
             labels,
             files,
             depth: kustomization.owner.depth + 1,

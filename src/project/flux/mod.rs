@@ -14,6 +14,7 @@ mod dropped;
 mod envsubst;
 mod filtered;
 mod ignore;
+mod installation;
 mod inventory;
 mod key;
 mod kustomization;
@@ -36,7 +37,7 @@ pub(crate) use walk::Start;
 
 use super::kustomize::Kustomizer;
 use super::objects::{Object, makers};
-use super::{ChartLocation, Project, Release, Supply};
+use super::{ChartLocation, Installation, OwnChart, Project, Release, Supply};
 use crate::report::{Error, Result, Warning};
 use crate::work::Record;
 
@@ -99,7 +100,7 @@ impl<'a> Flux<'a> {
             line: place.line,
             chart,
             chart_details,
-            cluster: applied.owner.cluster.to_string(),
+            destination: self.destination(applied)?,
             secret_fields: labelled.secret_fields(),
         })
     }
@@ -116,6 +117,14 @@ impl Project for Flux<'_> {
 
     fn chart(&self, index: usize) -> Result<ChartLocation> {
         self.chart_location(&self.helm_releases[index])
+    }
+
+    fn own_chart(&self, index: usize) -> Result<Option<OwnChart>> {
+        self.own_chart_of(&self.helm_releases[index])
+    }
+
+    fn installation(&self, index: usize) -> Result<Installation> {
+        self.installation_of(&self.helm_releases[index])
     }
 
     fn record_of(&self, index: usize) -> Option<&Record> {

@@ -133,6 +133,24 @@ impl Flux<'_> {
         let wanted: HashSet<(String, Pin)> = kustomizations.iter().filter_map(repository).collect();
         self.kustomizer.reader.repositories.prefetch(wanted.iter().map(|(url, pin)| (url.as_str(), pin)));
     }
+
+    /// The `ref` of a Kustomization's source.
+    pub(super) fn revision_of(&self, kustomization: &Applied) -> Option<Node> {
+        let key = kustomization.referent(kustomization.object.at(&["spec", "sourceRef"])?).ok()?;
+        let source = self.inventory.find(&key, &kustomization.owner).ok()??;
+        self.substituted(source, &["spec", "ref"]).ok()?.object.at(&["spec", "ref"]).cloned()
+    }
+
+    /// Whether a source's files can be had without a fetch of another repository.
+    pub(super) fn is_local(&self, key: &Key, asker: &Arc<Owner>) -> Result<bool> {
+        if self.is_at_hand(key) || self.inventory.promise_of(key).is_some() {
+            return Ok(true);
+        }
+        let Some(source) = self.inventory.find(key, asker)? else { return Ok(key.kind == "GitRepository") };
+        let source = self.substituted(source, &["spec", "url"])?.object;
+        let url = source.text(&["spec", "url"]);
+        Ok(key.kind == "GitRepository" && self.kustomizer.reader.repositories.at_hand(url).is_some())
+    }
 }
 
 /// The field of a GitRepository's `ref` that decides, and its value. A tag comes before a range, unlike in Flux's docs.

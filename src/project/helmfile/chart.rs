@@ -8,7 +8,7 @@ use super::field::{fault, text_of};
 use super::files::is_remote;
 use super::reader::Reader;
 use crate::chart::Builder;
-use crate::project::{ChartLocation, ChartName, ChartRepository};
+use crate::project::{ChartLocation, ChartName, ChartRepository, OwnChart};
 use crate::report::Result;
 use crate::source::{Location, SourcePath, login_headers};
 use crate::template::ReleaseField;
@@ -130,6 +130,13 @@ pub(super) fn location(
     };
     let headers = credentials(repository, reader);
     Ok(ChartLocation::Remote { location: chart.to_owned(), repo: Some(url(repository)), version, headers, alias })
+}
+
+/// helmfile takes any name for a folder, if there is one.
+pub(super) fn own(deployment: &Deployment) -> Option<OwnChart> {
+    let written = written(deployment);
+    (!written.contains("://"))
+        .then(|| OwnChart { folder: deployment.helmfile.directory.join(written), values_files: None })
 }
 
 fn in_folder(path: SourcePath, deployment: &Deployment, reader: &Reader<'_>) -> ChartLocation {

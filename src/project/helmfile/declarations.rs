@@ -1,6 +1,7 @@
 //! The items of `environments`, `helmfiles` and `repositories`, and `helmDefaults`.
 
 use super::field::{Field, ValuesItem, fault, text_of};
+use super::settings::Settings;
 use super::{known, spec};
 use crate::report::Result;
 use crate::value::Node;
@@ -129,12 +130,14 @@ pub(super) struct HelmDefaults {
     /// Arguments that only some of helmfile's commands pass on.
     pub sync_args: Vec<Node>,
     pub template_args: Vec<Node>,
+    pub settings: Settings,
 }
 
 impl HelmDefaults {
     pub fn read(map: Field<'_>) -> Result<Self> {
         let mut defaults = Self::default();
         for (key, field) in map.fields()? {
+            defaults.settings.add_default(key, field);
             match key {
                 "kubeContext" => defaults.kube_context = field.filled()?,
                 "devel" => defaults.devel = field.flag()?.unwrap_or_default(),

@@ -139,5 +139,6 @@ fn overlay(lower: &mut Spec, upper: Spec) {
     lower.set_string.extend(upper.set_string);
     lower.env.extend(upper.env);
     lower.patches.extend(upper.patches);
+    lower.settings.join(upper.settings);
     lower.warnings.extend(upper.warnings);
 }

@@ -22,6 +22,14 @@ const RELEASE_INERT: &str = "adopt apiVersions atomic cascade chartPath cleanupO
     trackLogs trackMode trackResources trackTimeout unitTests updateStrategy verify verifyTemplate wait waitForJobs \
     waitRetries waitTemplate";
 
+/// Those of `RELEASE` that also change what is installed in a way that no value shows.
+const RELEASE_PATCHES: &str = "dependencies forceNamespace jsonPatches strategicMergePatches transformers";
+
+/// Whether a release's field says how it is installed.
+pub(super) fn is_setting(key: &str) -> bool {
+    is_among(RELEASE_INERT, key) || is_among(RELEASE_PATCHES, key)
+}
+
 pub(in crate::project) fn is_top_level_key(key: &str) -> bool {
     is_among(TOP_LEVEL, key)
 }
@@ -50,8 +58,8 @@ pub(super) fn pass_release_field(key: &str, field: Field<'_>) -> Result<Option<W
     if is_among(RELEASE_INERT, key) {
         return Ok(None);
     }
-    let is_setting = !field.is_map() && !field.is_list() && field.node.value.as_str().is_none();
-    if !is_setting || near(RELEASE, key).is_some() {
+    let is_switch = !field.is_map() && !field.is_list() && field.node.value.as_str().is_none();
+    if !is_switch || near(RELEASE, key).is_some() {
         return Err(unknown(key, field, RELEASE));
     }
     let detail = format!(

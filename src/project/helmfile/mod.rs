@@ -19,6 +19,7 @@ mod field;
 mod files;
 mod heading;
 mod inherit;
+mod installation;
 mod known;
 mod loaded;
 mod loading;
@@ -29,6 +30,7 @@ mod prerender;
 mod reader;
 mod secret_files;
 mod sets;
+mod settings;
 mod spec;
 mod state;
 mod state_values;
@@ -43,7 +45,7 @@ use self::walk::Found;
 #[cfg(feature = "cli")]
 pub(crate) use entry::holds_helmfile;
 
-use super::{ChartLocation, Options, Project, Release, Supply};
+use super::{ChartLocation, Installation, Options, OwnChart, Project, Release, Supply};
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::SourcePath;
@@ -57,11 +59,11 @@ struct HelmfileProject<'a> {
 pub(crate) fn read<'a>(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<impl Project + 'a> {
     let reader = Reader::new(options, inputs)?;
     let found = walk::walk(&options.entry, &reader)?;
-    let releases = found.deployments.iter().map(|deployment| release(deployment, &found)).collect();
+    let releases = found.deployments.iter().map(|deployment| release(deployment, &found, &reader)).collect();
     Ok(HelmfileProject { reader, found, releases })
 }
 
-fn release(deployment: &Deployment, found: &Found) -> Release {
+fn release(deployment: &Deployment, found: &Found, reader: &Reader<'_>) -> Release {
     let place = deployment.spec.origin.place();
     Release {
         name: deployment.deployed.name.clone(),
@@ -72,7 +74,7 @@ fn release(deployment: &Deployment, found: &Found) -> Release {
         line: place.line,
         chart: chart::name(deployment, &found.repositories),
         chart_details: Default::default(),
-        cluster: deployment.deployed.kube_context.clone(),
+        destination: installation::destination(deployment, reader),
         secret_fields: chart::secret_fields(deployment, &found.repositories),
     }
 }
@@ -105,6 +107,14 @@ impl Project for HelmfileProject<'_> {
     fn chart(&self, index: usize) -> Result<ChartLocation> {
         let deployment = &self.found.deployments[index];
         chart::location(deployment, &self.found.repositories, &self.reader).map_err(|error| within(deployment, error))
+    }
+
+    fn own_chart(&self, index: usize) -> Result<Option<OwnChart>> {
+        Ok(chart::own(&self.found.deployments[index]))
+    }
+
+    fn installation(&self, index: usize) -> Result<Installation> {
+        Ok(installation::installation(&self.found.deployments[index]))
     }
 
     fn failures(&self) -> &[Error] {

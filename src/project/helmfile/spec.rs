@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::errors::ends_request;
 use super::field::{Field, ValuesItem};
 use super::known;
+use super::settings::Settings;
 use crate::report::{Error, Result, Warning};
 use crate::value::Node;
 
@@ -42,6 +43,7 @@ pub(super) struct Spec {
     /// Its `jsonPatches`, `strategicMergePatches` and `transformers`.
     pub patches: Vec<ValuesItem>,
     pub force_namespace: Option<Node>,
+    pub settings: Settings,
     pub warnings: Vec<Warning>,
     /// The first field that could not be read. It fails this release alone.
     pub fault: Option<Error>,
@@ -107,6 +109,9 @@ impl Spec {
     }
 
     fn read_field(&mut self, key: &str, field: Field<'_>) -> Result<()> {
+        if known::is_setting(key) {
+            self.settings.add(key, field);
+        }
         match key {
             "name" => self.name = field.filled()?,
             "namespace" => self.namespace = field.filled()?,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::declarations::{EnvironmentSpec, HelmDefaults, Nested, Repository};
 use super::field::{Field, ValuesItem};
 use super::known;
+use super::settings::Settings;
 use super::spec::{self, Spec};
 use crate::report::Result;
 use crate::value::Node;
@@ -28,6 +29,8 @@ pub(super) struct State {
     pub missing_file_handler: Option<Node>,
     pub ignores_missing_branch: Option<bool>,
     pub lock_file: Option<Node>,
+    /// Those at the top level, which apply to every release.
+    pub settings: Settings,
 }
 
 /// What a later list does to an earlier one.
@@ -68,6 +71,8 @@ impl State {
                 "missingFileHandler" => state.missing_file_handler = field.filled()?,
                 "missingFileHandlerConfig" => state.ignores_missing_branch = spec::ignores_missing_branch(field)?,
                 "lockFilePath" => state.lock_file = field.filled()?,
+                "apiVersions" | "kubeVersion" => state.settings.add(key, field),
+                "hooks" => state.settings.add("helmfileHooks", field),
                 // `helmfile build` writes these two, and helmfile computes them anew.
                 "filepath" | "renderedvalues" => {}
                 _ if known::is_among(known::TOP_LEVEL, key) => {}
@@ -106,12 +111,14 @@ impl State {
         self.missing_file_handler = upper.missing_file_handler.or(self.missing_file_handler.take());
         self.ignores_missing_branch = self.ignores_missing_branch.max(upper.ignores_missing_branch);
         self.lock_file = upper.lock_file.or(self.lock_file.take());
+        lists.apply_to_settings(&mut self.settings, upper.settings);
 
         let defaults = &mut self.helm_defaults;
         let upper = upper.helm_defaults;
         lists.apply(&mut defaults.args, upper.args);
         lists.apply(&mut defaults.sync_args, upper.sync_args);
         lists.apply(&mut defaults.template_args, upper.template_args);
+        lists.apply_to_settings(&mut defaults.settings, upper.settings);
         defaults.kube_context = upper.kube_context.or(defaults.kube_context.take());
         defaults.devel |= upper.devel;
         defaults.skip_deps |= upper.skip_deps;
@@ -124,6 +131,13 @@ impl Lists {
         match self {
             Self::Replace if !upper.is_empty() => *lower = upper,
             _ => lower.extend(upper),
+        }
+    }
+
+    fn apply_to_settings(self, lower: &mut Settings, upper: Settings) {
+        match self {
+            Self::Append => lower.join(upper),
+            Self::Replace => lower.replace(&upper),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
 use super::objects::{Reader, stop_if_fatal};
 use super::selector::{Selectors, add_built_in_labels};
-use super::{ChartLocation, Options, Project, Release, Supply, argo};
+use super::{ChartLocation, Installation, Options, OwnChart, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
 use crate::inputs::Inputs;
 use crate::report::{Error, Result, Warning};
@@ -123,6 +123,16 @@ impl Project for Manifests<'_> {
     fn chart(&self, index: usize) -> Result<ChartLocation> {
         let (tool, index) = self.positions[index];
         self.tools[tool].chart(index)
+    }
+
+    fn own_chart(&self, index: usize) -> Result<Option<OwnChart>> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].own_chart(index)
+    }
+
+    fn installation(&self, index: usize) -> Result<Installation> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].installation(index)
     }
 
     fn record_of(&self, index: usize) -> Option<&Record> {

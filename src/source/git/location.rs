@@ -87,6 +87,10 @@ impl GitLocation {
         }
     }
 
+    pub fn is_of_same_repository(&self, other: &Self) -> bool {
+        self.url == other.url
+    }
+
     pub fn reference(&self) -> Option<&str> {
         self.reference.as_deref()
     }

@@ -35,7 +35,8 @@ pub(super) enum TreeEntry {
     File(Object),
     Link(Object),
     Directory,
-    Submodule,
+    /// With the id of its commit.
+    Submodule(String),
 }
 
 pub(super) struct Object {
@@ -128,7 +129,7 @@ fn index(listing: &[u8]) -> Option<BTreeMap<String, BTreeMap<String, TreeEntry>>
         let object = || Some(Object { id: id.to_owned(), size: size.parse().ok()? });
         let entry = match (kind, mode) {
             ("tree", _) => TreeEntry::Directory,
-            ("commit", _) => TreeEntry::Submodule,
+            ("commit", _) => TreeEntry::Submodule(id.to_owned()),
             (_, "120000") => TreeEntry::Link(object()?),
             _ => TreeEntry::File(object()?),
         };

@@ -1,5 +1,7 @@
 //! A commit as a folder. Links are followed as long as they stay in the repository.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 
 use super::reader::Reader;
@@ -58,6 +60,21 @@ impl Tree {
 }
 
 impl Folder for Tree {
+    fn file_ids(&self) -> Option<BTreeMap<String, &str>> {
+        let mut ids = BTreeMap::new();
+        for (directory, entries) in &self.0.snapshot.directories {
+            for (name, entry) in entries {
+                let id = match entry {
+                    TreeEntry::File(object) | TreeEntry::Link(object) => &object.id,
+                    TreeEntry::Submodule(commit) => commit,
+                    TreeEntry::Directory => continue,
+                };
+                ids.insert(crate::folder::join(directory, name), id.as_str());
+            }
+        }
+        Some(ids)
+    }
+
     fn read(&self, path: &str, budget: &Budget) -> Result<Bytes> {
         let (entry, _) = self.look_up(path, budget)?;
         refuse_submodule(entry)?;
@@ -115,12 +132,12 @@ fn steps(path: &str) -> Result<Vec<String>> {
 }
 
 fn kind_of(entry: &TreeEntry) -> EntryKind {
-    if matches!(entry, TreeEntry::Directory | TreeEntry::Submodule) { EntryKind::Directory } else { EntryKind::File }
+    if matches!(entry, TreeEntry::Directory | TreeEntry::Submodule(_)) { EntryKind::Directory } else { EntryKind::File }
 }
 
 /// Not "not found": the file may well be there, and must not be skipped as optional.
 fn refuse_submodule(entry: &TreeEntry) -> Result<()> {
-    if matches!(entry, TreeEntry::Submodule) {
+    if matches!(entry, TreeEntry::Submodule(_)) {
         return Err(Error::invalid_source("this is in a submodule, which is not fetched; name its own repository"));
     }
     Ok(())

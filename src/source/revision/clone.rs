@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use super::commit::{Commit, Found};
+use super::commit::{self, Commit, Found};
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder};
 use crate::report::{Error, ErrorCode, Result};
@@ -37,7 +37,8 @@ impl LocalClone {
 
     /// `None` if the clone lacks this ref or commit.
     pub fn files_at(&self, revision: &str, name: &str) -> Option<CommitFiles> {
-        let commit = Commit::named(self.top.clone(), &format!("{revision}^{{commit}}")).ok()?;
+        let id = commit::id_of(&self.top, &format!("{revision}^{{commit}}")).ok()?;
+        let commit = Commit::with_id(self.top.clone(), &id).ok()?;
         Some(CommitFiles { commit, top: self.top.clone(), name: name.to_owned() })
     }
 }

@@ -41,24 +41,25 @@ pub(super) enum Found<'a> {
     Absent,
 }
 
-impl Commit {
-    /// `A...B` is their merge base, as for `git diff`.
-    pub fn named(top: PathBuf, name: &str) -> Result<Self> {
-        let or_head = |name| if str::is_empty(name) { "HEAD" } else { name };
-        let id = match name.split_once("...").filter(|_| !name.starts_with(":/")) {
-            Some((one, other)) => git(&top, &["merge-base", "--end-of-options", or_head(one), or_head(other)]),
-            None => git(&top, &["rev-parse", "--verify", "--end-of-options", name]),
-        };
-        let unknown = |error: Error| {
-            let hint = "in a shallow clone, fetch it first";
-            Error::not_found(format!("git cannot give the revision `{}` ({hint}): {}", excerpt(name), error.detail()))
-        };
-        let id = String::from_utf8_lossy(&id.map_err(unknown)?).trim().to_owned();
-        tracing::debug!("{name} is the commit {id}");
-        Self::with_id(top, &id).map_err(unknown)
-    }
+/// The id of what git takes a name for. `A...B` is their merge base, as for `git diff`.
+pub(super) fn id_of(top: &Path, name: &str) -> Result<String> {
+    let or_head = |name| if str::is_empty(name) { "HEAD" } else { name };
+    let printed = match name.split_once("...").filter(|_| !name.starts_with(":/")) {
+        Some((one, other)) => git(top, &["merge-base", "--end-of-options", or_head(one), or_head(other)]),
+        None => git(top, &["rev-parse", "--verify", "--end-of-options", name]),
+    };
+    let id = String::from_utf8_lossy(&printed.map_err(|error| unknown(name, &error))?).trim().to_owned();
+    tracing::debug!("{name} is {id}");
+    Ok(id)
+}
 
-    fn with_id(top: PathBuf, id: &str) -> Result<Self> {
+pub(super) fn unknown(name: &str, cause: &Error) -> Error {
+    let hint = "in a shallow clone, fetch it first";
+    Error::not_found(format!("git cannot give the revision `{}` ({hint}): {}", excerpt(name), cause.detail()))
+}
+
+impl Commit {
+    pub fn with_id(top: PathBuf, id: &str) -> Result<Self> {
         let listing = git(&top, &["ls-tree", "-r", "-t", "-z", "--end-of-options", id])?;
         let mut folders: HashMap<PathBuf, BTreeMap<String, TreeEntry>> = HashMap::new();
         for line in String::from_utf8_lossy(&listing).split_terminator('\0') {

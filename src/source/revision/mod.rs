@@ -2,6 +2,7 @@
 //!
 //! What a checkout would leave alone comes from the disk: ignored files, and all that is outside the work tree.
 
+mod changes;
 mod clone;
 mod commit;
 
@@ -22,6 +23,8 @@ use commit::{Commit, Found};
 
 pub(crate) struct Revision {
     commit: Commit,
+    /// By absolute path.
+    pub changed_files: Vec<PathBuf>,
     /// The working directory, without links.
     directory: PathBuf,
     disk: OpenDisk,
@@ -32,8 +35,14 @@ impl Revision {
     /// `top` is that of a work tree, without links. `name` is anything that git takes for a revision.
     pub fn open(top: PathBuf, name: &str) -> Result<Self> {
         let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
+        let id = commit::id_of(&top, name)?;
+        let (commit, changed) = std::thread::scope(|scope| {
+            let changed = scope.spawn(|| changes::changed_files(&top, &id));
+            (Commit::with_id(top.clone(), &id), changed.join().map_err(|_| Error::internal()).flatten())
+        });
         Ok(Self {
-            commit: Commit::named(top, name)?,
+            commit: commit.map_err(|error| commit::unknown(name, &error))?,
+            changed_files: changed?.iter().map(|path| top.join(path)).collect(),
             directory,
             disk: OpenDisk::new(Disk::Host { pipes: false }, Cache::default()),
             read_from_disk: Mutex::default(),

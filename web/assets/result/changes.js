@@ -20,8 +20,10 @@ const MOST_LINES = 12;
  * @returns {Sheet}
  */
 export function changesSheet(diff, sides) {
+  const settings = (diff.releases ?? []).flatMap((release) => release.settings ?? []);
+  const marked = settings.map((change) => ({ ...change, key: `${change.key} (a setting)`, pointer: `#${change.pointer}` }));
   // A move shows once, at the item's new place.
-  const changes = diff.changes.filter(({ moved, change }) => !moved || change === "added");
+  const changes = [...marked, ...diff.changes].filter(({ moved, change }) => !moved || change === "added");
   const byRelease = Map.groupBy(changes, (change) => change.release);
   const redeclared = Map.groupBy(diff.releases ?? [], (change) => change.release);
   const items = [...new Set([...redeclared.keys(), ...byRelease.keys()])].sort().flatMap((release) => {
@@ -34,7 +36,7 @@ export function changesSheet(diff, sides) {
     items,
     nearest: (pointer) => items.find((one) => pointer !== "" && one.pointer.endsWith(pointer)),
     summary: counted(changes.length, "change") + (releases > 0 ? `, ${counted(releases, "release")}` : ""),
-    emptyText: diff.errors?.length ? "Nothing to show." : "No changes.",
+    emptyText: diff.errors?.length || diff.uncovered?.length ? "Nothing to show." : "No changes.",
     fileName: "changes.diff",
   };
 }

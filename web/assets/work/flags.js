@@ -38,7 +38,7 @@ export const FLAG_KINDS = new Map([
   ["mergeStrategy", { flag: "--merge-strategy", group: MERGING, shape: "one", hint: "override or fallback" }],
   ["missingFileHandler", { flag: "--missing-file-handler", group: MERGING, shape: "one", hint: "Error, Warn or Info" }],
   ["reuseValues", { flag: "--reuse-values", group: MERGING, shape: "one", hint: "helm://NAMESPACE/NAME", isLocation: true }],
-  ["view", { flag: "--view", group: MERGING, shape: "one", hint: "computed or overrides" }],
+  ["view", { flag: "--view", group: MERGING, shape: "one", hint: "computed, overrides, own or supplied" }],
   ["schema", { flag: "--schema", group: MERGING, shape: "one", hint: "a location", isLocation: true, takesObject: true }],
   ["skipSchemaValidation", { flag: "--skip-schema-validation", group: MERGING, shape: "switch", hint: "" }],
   ["ignoreWarnings", { flag: "--ignore-warning", group: MERGING, shape: "list", hint: "a warning's code" }],

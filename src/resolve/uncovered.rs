@@ -1,0 +1,45 @@
+//! Finds the changed files of a diff that no listed change comes from.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::folder;
+use crate::request::MergeRequest;
+use crate::source::{Location, SourcePath};
+
+/// The `files` that differ between two requests, by their paths from where those start.
+pub(super) fn changed_uploads(from: &MergeRequest, to: &MergeRequest) -> Vec<String> {
+    let paths: BTreeSet<&String> = from.files.keys().chain(to.files.keys()).collect();
+    let changed = paths.into_iter().filter(|path| from.files.get(*path) != to.files.get(*path));
+    let directory = folder::join("/", to.working_directory.as_deref().unwrap_or_default());
+    changed.map(|path| folder::relative(&folder::join(&directory, path), &directory)).collect()
+}
+
+/// Those of these local paths that no label in `origins` stands for, on either side. A label may lead through links.
+pub(super) fn among_local(changed: &[String], origins: &HashSet<String>, sides: [SourcePath; 2]) -> Vec<String> {
+    let mut covered = HashSet::new();
+    for top in &sides {
+        let directory = top.real_path().unwrap_or_default();
+        for label in origins.iter().filter(|label| !Location::is_remote(label)) {
+            covered.insert(folder::join(&directory.to_string_lossy(), label));
+            covered.extend(top.with_path(label).real_path().map(|real| real.to_string_lossy().into_owned()));
+        }
+    }
+    let directory = sides[1].real_path().unwrap_or_default();
+    changed
+        .iter()
+        .filter(|path| !covered.contains(&folder::join(&directory.to_string_lossy(), path)))
+        .cloned()
+        .collect()
+}
+
+/// Likewise, of the files that differ between two commits of one repository, if that is where the two entries are.
+pub(super) fn between_commits([from, to]: [&SourcePath; 2], origins: &HashSet<String>) -> Vec<String> {
+    let (Some(Location::Git(old)), Some(Location::Git(new))) = (from.location(), to.location()) else {
+        return Vec::new();
+    };
+    let ids = from.folder().file_ids().zip(to.folder().file_ids());
+    let Some((old_ids, new_ids)) = ids.filter(|_| old.is_of_same_repository(new)) else { return Vec::new() };
+    let paths: BTreeSet<&String> = old_ids.keys().chain(new_ids.keys()).collect();
+    let is_covered = |path: &str| [from, to].iter().any(|side| origins.contains(&side.with_path(path).label()));
+    paths.into_iter().filter(|path| old_ids.get(*path) != new_ids.get(*path) && !is_covered(path)).cloned().collect()
+}
