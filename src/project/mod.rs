@@ -17,8 +17,7 @@ mod selector;
 pub(crate) use options::Options;
 pub use release::ChartName;
 pub(crate) use release::{
-    ChartDetail, ChartLocation, ChartRepository, Destination, Installation, OwnChart, Release, Supply,
-    release_id,
+    ChartDetail, ChartLocation, ChartRepository, Destination, Installation, OwnChart, Release, Supply, release_id,
 };
 
 use crate::report::{Error, Result, Warning};

@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::chart_plan;
 use super::dependencies::{Dependencies, Download};
 use super::files::Files;
-use super::plan::{Origin, PlannedSource};
+use super::planned_source::{Origin, PlannedSource};
 use crate::chart::{Chart, DefaultsReader, File, Prepared, unpack_whole};
 use crate::dialect::Dialect;
 use crate::fold::Ranking;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::PlannedSource;
+use super::planned_source::PlannedSource;
 use crate::report::{Error, Result};
 use crate::request::{Source, SourceKind};
 use crate::source::Location;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::chart_plan::plan_remote_chart;
 use super::files::Files;
-use super::plan::PlannedSource;
+use super::planned_source::PlannedSource;
 use crate::chart::{Build, Builder, Chart, Need, repository_alias};
 use crate::folder::EntryKind;
 use crate::project::ChartRepository;

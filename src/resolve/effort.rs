@@ -2,7 +2,8 @@
 //!
 //! Work is light only if it is shown to be, so a new kind of work goes to a worker without a word here.
 
-use super::plan::{MergePlan, Origin, PlannedSource};
+use super::plan::MergePlan;
+use super::planned_source::{Origin, PlannedSource};
 use super::workers::Effort;
 use crate::budget::Limits;
 use crate::dialect::Dialect;

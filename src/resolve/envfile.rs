@@ -1,6 +1,6 @@
 use super::files::Files;
 use super::layer::{self, Context};
-use super::plan::PlannedSource;
+use super::planned_source::PlannedSource;
 use super::resolved::Resolved;
 use crate::budget::Budget;
 use crate::envfile::{self, Entries, ManifestKind};

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::plan::{Origin, PlannedSource};
+use super::planned_source::{Origin, PlannedSource};
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::{Format, Missing};

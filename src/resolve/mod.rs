@@ -15,6 +15,7 @@ mod layer;
 mod outside;
 mod own_chart;
 mod plan;
+mod planned_source;
 mod project;
 mod project_plan;
 mod references;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::plan::{MergePlan, Origin, PlannedSource};
+use super::plan::MergePlan;
+use super::planned_source::{Origin, PlannedSource};
 use super::project_plan::ProjectPlan;
 use crate::source::{WorkTree, git_top};
 

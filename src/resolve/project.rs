@@ -2,7 +2,7 @@
 
 use super::choice;
 use super::files::Files;
-use super::plan::PlannedSource;
+use super::planned_source::PlannedSource;
 use super::project_plan::{ProjectKind, ProjectPlan};
 use super::release::{ReleaseChart, Resolution};
 use crate::fold::{Folded, refuse_warnings};

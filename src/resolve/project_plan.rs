@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::{Origin, PlannedSource};
+use super::planned_source::{Origin, PlannedSource};
 use crate::dialect::Dialect;
 use crate::report::{Error, Result};
 use crate::request::{Content, MergeRequest, MergeStrategy, Source, SourceKind};

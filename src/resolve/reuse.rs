@@ -1,6 +1,6 @@
 //! `reuseValues` and `resetThenReuseValues`: an upgrade that starts from a deployed release.
 
-use super::plan::{Origin, PlannedSource};
+use super::planned_source::{Origin, PlannedSource};
 use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{MergeRequest, Missing};

@@ -158,7 +158,8 @@ impl Found {
             }
         }
         for (source, name) in charts.iter().zip(release_names(application, &charts)) {
-            let mut release = Release { name, chart: source.chart_name(), ..release_of(application, Some(source), context) };
+            let mut release =
+                Release { name, chart: source.chart_name(), ..release_of(application, Some(source), context) };
             release.secret_fields.extend(source.secret_fields());
             self.releases.push((release, Ok(source.clone())));
         }
