@@ -1,4 +1,7 @@
-//! The command-line door.
+//! The command line.
+//!
+//! Each [`Command`] turns its flags into a request, which it resolves itself or, as an [`upload`], sends to a server.
+//! What goes wrong is a [`failure::Failure`], which decides the exit status.
 
 mod base;
 mod client;

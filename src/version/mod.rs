@@ -1,5 +1,5 @@
-//! Versions and ranges as Helm, helmfile and Flux read them. They share Masterminds/semver, which is looser than
-//! the standard and than Cargo.
+//! A [`Version`], and a [`Range`] of them, as Helm, helmfile and Flux read them. They share Masterminds/semver, which
+//! is looser than the standard and than Cargo.
 
 mod range;
 

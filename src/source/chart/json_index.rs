@@ -14,18 +14,19 @@ use crate::report::Result;
 const LONGEST_ENTRY: usize = 1 << 20;
 
 pub(super) fn find(index: &RawValue, name: &str, version: Option<&str>) -> Result<ChartVersion> {
-    let entries = index.deserialize_map(Member("entries")).ok().flatten().ok_or_else(no_entries)?;
-    let versions = entries.deserialize_map(Member(name)).map_err(|_| no_entries())?.ok_or_else(|| no_chart(name))?;
+    let entries = index.deserialize_map(FieldNamed("entries")).ok().flatten().ok_or_else(no_entries)?;
+    let versions =
+        entries.deserialize_map(FieldNamed(name)).map_err(|_| no_entries())?.ok_or_else(|| no_chart(name))?;
     let mut choice = Choice::new(version)?;
     let offered = versions.deserialize_seq(Versions(&mut choice));
     offered.map_err(|_| malformed("an entry's version, digest or URLs are not text, or are too long"))?;
     choice.finish()
 }
 
-/// Picks one member of an object.
-struct Member<'a>(&'a str);
+/// Picks one field of an object.
+struct FieldNamed<'a>(&'a str);
 
-impl<'de> Visitor<'de> for Member<'_> {
+impl<'de> Visitor<'de> for FieldNamed<'_> {
     type Value = Option<&'de RawValue>;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
