@@ -134,3 +134,22 @@ fn the_command_prints_what_it_passes_over() {
         "{printed}"
     );
 }
+
+#[test]
+fn a_helmfiles_missing_file_is_named_if_its_name_was_never_rendered() {
+    let helmfile = "missingFileHandler: Debug
+releases: [{name: shop, chart: r/c, values: [absent.yaml, '{{`{{ .Release.Name }}`}}.yaml']}]";
+    let project = folder(&[("helmfile.yaml", helmfile), ("shop.yaml", "a: 1")]);
+    let output = valuesd().current_dir(project.path()).args("merge --helmfile . --release shop".split(' ')).output();
+    let warnings = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(warnings.contains("HELMFILE_RENDER_YAML") && warnings.contains("passed_over"), "{warnings}");
+    assert!(!warnings.contains("absent.yaml"), "{warnings}");
+}
+
+#[test]
+fn a_folder_without_applications_says_why_a_stray_file_fails() {
+    let project = folder(&[(".pre-commit-config.yaml", "repos: []")]);
+    let output = valuesd().current_dir(project.path()).args(["releases", "--manifests", "."]).output();
+    let error = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(error.contains("no kustomization and no Application"), "{error}");
+}

@@ -88,6 +88,13 @@ impl Reader<'_> {
                 let detail = format!("there is no file at {label}, so it is left out");
                 warnings.push(Warning::new(WarningCode::SourceSkipped, detail).with_place(named.place()));
             }
+            (_, "Info" | "Debug") if location.contains("{{") => {
+                let detail = format!(
+                    "there is no file at {label}, whose name is still a template; helmfile renders a file only if its \
+                     name ends in .gotmpl, or with HELMFILE_RENDER_YAML=true"
+                );
+                warnings.push(Warning::new(WarningCode::PassedOver, detail).with_place(named.place()));
+            }
             (_, "Info" | "Debug") => {}
             (Some(other), _) => return Err(fault(other, "`missingFileHandler` is Error, Warn, Info or Debug")),
         }

@@ -9,7 +9,7 @@ use super::selector::{Selectors, add_built_in_labels};
 use super::{ChartLocation, Installation, Options, OwnChart, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
 use crate::inputs::Inputs;
-use crate::report::{Error, Result, Warning};
+use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::source::SourcePath;
 use crate::work::Record;
 
@@ -71,7 +71,21 @@ fn read_entry<'a>(entry: &SourcePath, kustomizer: &Arc<Kustomizer<'a>>) -> Resul
         tracing::debug!("reading {} as a folder of Argo CD's", entry.label());
         return Ok((Flux::read(Start::Objects(finds.objects), Arc::clone(kustomizer))?, finds.failures));
     }
-    Ok((built?, Vec::new()))
+    match built {
+        Err(error) if error.code() == ErrorCode::InvalidSource && is_plain_folder(entry, &kustomizer.reader) => {
+            Err(error.map_detail(|detail| {
+                format!(
+                    "{detail} (the folder has no kustomization and no Application, so all its files are read as Flux's)"
+                )
+            }))
+        }
+        built => Ok((built?, Vec::new())),
+    }
+}
+
+fn is_plain_folder(entry: &SourcePath, reader: &Reader<'_>) -> bool {
+    matches!(entry.kind(reader.budget()), Ok(Some(EntryKind::Directory)))
+        && matches!(kustomize::file_in(entry, reader.budget()), Ok(None))
 }
 
 fn is_selected(release: &Release, selectors: &Selectors) -> bool {
