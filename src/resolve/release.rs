@@ -238,7 +238,8 @@ impl<'a> Loading<'a> {
         view: View,
         references: &RemoteSchemas<'_>,
     ) -> Result<()> {
-        let starts_from_chart = supply.is_prerendered && loads_chart(self.plan, &of_release, view);
+        let starts_from_chart =
+            supply.is_prerendered && (view == View::Own || loads_chart(self.plan, &of_release, view));
         if !starts_from_chart {
             self.add_user_values(supply)?;
         }
@@ -257,7 +258,12 @@ impl<'a> Loading<'a> {
             _ => None,
         };
         let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source, references)).transpose()?;
-        let Some(chart) = chart else { return self.fold.check(schema.as_ref()) };
+        let Some(chart) = chart else {
+            if starts_from_chart {
+                self.add_user_values(supply)?;
+            }
+            return self.fold.check(schema.as_ref());
+        };
         let mut prepared = chart.prepare(self.plan.request.dialect, self.files.inputs)?;
         if starts_from_chart {
             self.fold.start_from(&prepared);

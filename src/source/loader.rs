@@ -223,8 +223,10 @@ impl Loader {
 
     /// The top of a ref or a commit that the user's clone has. `name` is what labels call it.
     pub fn open_commit(&self, clone: &LocalClone, revision: &str, name: &str) -> Option<SourcePath> {
-        // The ref can move.
-        self.note_outside_input();
+        // A ref can move, unlike a commit's id.
+        if revision.starts_with("refs/") {
+            self.note_outside_input();
+        }
         let top = SourcePath::top_of(Arc::new(clone.files_at(revision, name)?));
         self.commits.lock().unwrap_or_else(PoisonError::into_inner).push(top.clone());
         Some(top)

@@ -16,7 +16,7 @@ pub(crate) struct Snapshot {
     pub(super) local: Arc<LocalFolder>,
     pub(super) looks: Vec<Look>,
     pub(super) fetches: Vec<(Fetch, Result<Fetched, ErrorCode>)>,
-    /// A program or Vault had a part, and only asking again can tell what they say now.
+    /// A program, Vault or a ref of the clone had a part, and only asking again can tell what they say now.
     pub(super) has_outside_input: bool,
 }
 

@@ -27,7 +27,9 @@ impl WorkTree {
     /// `real` is where the links in `path` lead. Git's own folder may hold credentials, and is no part of it.
     pub(super) fn holds(&self, path: &str, real: &Path) -> bool {
         let is_own = real.strip_prefix(&self.top).is_ok_and(|below| below.iter().all(|name| name != ".git"));
-        is_own || absolute(path).is_some_and(|path| self.named.iter().any(|named| path.starts_with(named)))
+        // A named folder may have the whole work tree in it.
+        let elsewhere = absolute(path).filter(|path| !path.starts_with(&self.top));
+        is_own || elsewhere.is_some_and(|path| self.named.iter().any(|named| path.starts_with(named)))
     }
 }
 

@@ -119,3 +119,14 @@ fn a_charts_new_empty_defaults_are_folded_away() {
     assert!(open.starts_with("**2 changes, 2 new empty defaults.**") && open.contains("port"), "{comment}");
     assert!(!open.contains("labels") && folded.contains("+ extra, labels\n"), "{comment}");
 }
+
+#[test]
+fn an_index_edits_the_own_list_of_a_chart_that_helmfile_renders_beforehand() {
+    let release = "releases: [{name: shop, chart: ./chart, forceNamespace: apps, set: [{name: 'ports[0]', value: 1}]}]";
+    let repository = repository();
+    repository.commit(&[("helmfile.yaml", release), ("chart/values.yaml", "ports: [80, 443]")]);
+    for view in ["own", "computed"] {
+        let values = printed(&repository, &format!("merge --helmfile . --release shop --view {view} -o json"));
+        assert_eq!(serde_json::from_str::<Value>(&values).unwrap(), json!({"ports": [1, 443]}), "{view}");
+    }
+}

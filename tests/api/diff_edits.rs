@@ -26,7 +26,10 @@ fn helmfile(releases: usize) -> (Value, Project) {
             "set": [{"name": "flag", "value": "it-set"}], "postRenderer": "it-program",
             "jsonPatches": [{"target": {"kind": "it-kind"}, "patch": [{"op": "add", "path": "/a", "value": "it-patched"}]}]})
     };
-    project.insert("helmfile.yaml".into(), vec![json!({"releases": (0..releases).map(release).collect::<Vec<_>>()})]);
+    let defaults = json!({"args": ["it-argument"], "cascade": "it-cascade"});
+    let releases_list: Vec<Value> = (0..releases).map(release).collect();
+    let helmfile = json!({"kubeVersion": "it-version", "helmDefaults": defaults, "releases": releases_list});
+    project.insert("helmfile.yaml".into(), vec![helmfile]);
     project.insert("shared.yaml".into(), vec![json!({"shared": "it-shared", "size": "overridden"})]);
     project.extend((0..releases).map(|number| (format!("values/{number}.yaml"), vec![json!({"size": "it-size"})])));
     chart(&mut project);

@@ -167,6 +167,9 @@ fn only_a_branch_that_cannot_be_had_is_read_from_the_work_tree_and_that_is_said(
             warning.contains("the branch gone is not in the clone") && warning.contains("differs_from_tool"),
             "{warning}"
         );
+        repository.commit(&[]);
+        let diff = stdout(&mut command(&repository, &manifest, "diff --base HEAD"));
+        assert!(diff.contains("the branch gone is not in the clone"), "{diff}");
     }
     for manifest in [application(&url, "v9.0.0"), application(&url, &"a".repeat(40)), flux(&url, "tag: gone")] {
         let (_, error) = failure(&mut command(&repository, &manifest, "get at"));
@@ -230,4 +233,18 @@ fn nothing_is_read_outside_the_repository_by_a_link_or_by_a_path() {
     write(&at("inside.yaml"), "at: inside");
     symlink(at("inside.yaml"), at("chart/p.yaml")).unwrap();
     assert_eq!(stdout(&mut command(&repository, &application(&url, "HEAD"), "get at")), "inside\n");
+}
+
+#[test]
+fn each_remote_has_its_own_branches() {
+    let (repository, old) = repository();
+    let urls = [unreachable_url(), unreachable_url().replace("deploy", "fork")];
+    for (remote, url, commit) in [("origin", &urls[0], "production"), ("fork", &urls[1], &old)] {
+        repository.git(&["remote", "add", remote, url]);
+        repository.git(&["update-ref", &format!("refs/remotes/{remote}/live"), commit]);
+    }
+    let both = [application(&urls[0], "live"), application(&urls[1], "live").replace("name: shop", "name: trial")];
+    let listed = stdout(&mut command(&repository, &both.join("\n---\n"), "releases --with-values -o json"));
+    let listed: Value = serde_json::from_str(&listed).unwrap();
+    assert_eq!([0, 1].map(|index| &listed["releases"][index]["values"]["at"]), ["branch-production", "old"]);
 }

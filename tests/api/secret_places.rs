@@ -167,6 +167,39 @@ async fn a_secret_shows_in_no_name_location_or_key_of_a_flux_repository() {
 }
 
 #[test]
+fn a_secret_shows_in_nothing_that_a_kustomization_hands_on() {
+    let kustomization = |name: &str, fields: &str| {
+        format!(
+            "{{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {{name: {name}, namespace: flux}}, \
+             spec: {{path: {name}, sourceRef: {{kind: GitRepository, name: flux-system}}, {fields}}}}}"
+        )
+    };
+    let secret = format!(
+        "{{apiVersion: v1, kind: Secret, metadata: {{name: variables, namespace: flux}}, stringData: {{S: {WORD}}}}}"
+    );
+    let repository = Repository::new(&[
+        ("cluster/secret.yaml", &secret),
+        (
+            "cluster/outer.yaml",
+            &kustomization("outer", "postBuild: {substituteFrom: [{kind: Secret, name: variables}]}"),
+        ),
+        (
+            "apps/shop.yaml",
+            "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop}, spec: {}}",
+        ),
+    ]);
+    for fields in ["kubeConfig: {secretRef: {name: 'NAME'}}", "commonMetadata: {labels: {team: 'NAME'}}"] {
+        for name in ["plain", "${S}"] {
+            repository.commit(&[("outer/apps.yaml", &kustomization("apps", &fields.replace("NAME", name)))]);
+        }
+        assert_eq!(leaks(&repository, "--manifests cluster"), [""; 0]);
+        let revealed = ["releases -o json", "diff --base HEAD~1"]
+            .map(|line| printed(&mut command(&repository, &format!("{line} --manifests cluster --reveal"))));
+        assert!(betrays(&revealed.concat()), "{revealed:?}");
+    }
+}
+
+#[test]
 fn a_masked_name_still_shows_its_changes_and_reveal_shows_it() {
     let text = "repositories: [{name: r, url: 'https://charts.example.com/$S'}]\n\
                 releases: [{name: '$S', chart: r/shop, version: 1.0.0, values: [{'$S': 1}]}, \

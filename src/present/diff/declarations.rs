@@ -7,6 +7,7 @@ use super::trees::{Trees, add_origins};
 use super::{ChangeKind, Declaration, ReleaseChange};
 use crate::project::{ChartDetail, Installation, Release};
 use crate::report::Result;
+use crate::template::ReleaseField;
 use crate::value::{MASK, Map, Node, Value};
 
 type Details = BTreeMap<&'static str, ChartDetail>;
@@ -96,7 +97,10 @@ fn installation_of(listed: &ListedRelease) -> Option<&Installation> {
 
 fn loaded_version(entry: &ListedRelease) -> Option<ChartDetail> {
     let keys = entry.outcome.as_ref().ok()?.folded.chart_keys.as_ref()?;
-    Some(ChartDetail { text: keys.version.clone(), is_secret: false })
+    let release = entry.release.as_ref()?;
+    let is_secret = release.secret_fields.contains(&ReleaseField::ChartVersion)
+        || release.chart_details.values().any(|detail| detail.is_secret);
+    Some(ChartDetail { text: keys.version.clone(), is_secret })
 }
 
 fn unlike(own: &Details, other: &Details) -> BTreeMap<String, String> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Change, ChangeKind, Diff, ReleaseChange};
+use crate::report::WarningCode;
 
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -36,7 +37,8 @@ impl Diff {
             parts.insert(0, format!("Incomplete: {}", counted(own.len(), "failure")));
         } else if parts.is_empty() {
             // A reviewer approves on "No changes.", so that stands only where all was compared.
-            let is_whole = shared.is_empty() && self.uncovered.is_empty();
+            let has_passed_over = self.warnings.iter().any(|warning| warning.code == WarningCode::PassedOver);
+            let is_whole = shared.is_empty() && self.uncovered.is_empty() && !has_passed_over;
             parts.push(if is_whole { "No changes" } else { "Nothing differs in what was compared" }.to_owned());
         }
         let others = [

@@ -40,7 +40,9 @@ pub(super) fn add_of_project<'w>(
     of_releases: impl Iterator<Item = &'w Warning>,
     shown: &mut Vec<Warning>,
 ) {
-    let limits_diff = |warning: &Warning| matches!(warning.code, WarningCode::PassedOver | WarningCode::NeedsCluster);
+    let limits_diff = |warning: &Warning| {
+        matches!(warning.code, WarningCode::PassedOver | WarningCode::NeedsCluster | WarningCode::DiffersFromTool)
+    };
     let known: HashSet<_> = old.iter().map(|warning| (subject(warning), &warning.detail)).collect();
     shown.extend(
         new.iter()

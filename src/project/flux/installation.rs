@@ -3,8 +3,8 @@
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
-use super::Flux;
 use super::inventory::Applied;
+use super::state::Flux;
 use crate::project::objects::fields;
 use crate::project::{Destination, Installation};
 use crate::report::Result;
@@ -29,12 +29,16 @@ impl Flux<'_> {
         let target = self.spec_field(release, "targetNamespace")?;
         let mut helm_name = match (self.spec_field(release, "releaseName")?, &target) {
             (Some(given), _) => given,
-            (None, Some(target)) => joined(&[target, &name], "-"),
+            (None, Some(target)) => {
+                // A release keeps its name, so a change comes from the namespace.
+                let whole = joined(&[target, &name], "-");
+                if whole.is_secret() { whole } else { target.sibling(whole.value) }
+            }
             (None, None) => name,
         };
         helm_name.value = Value::text(shortened(&fields::written(&helm_name)));
 
-        let outer = object.root.sibling(Value::text(release.owner.cluster.trim_start_matches('/')));
+        let outer = release.owner.cluster_name.clone().unwrap_or_else(|| blank.clone());
         let kube_config = self.spec_field(release, "kubeConfig")?.unwrap_or_default();
         let holder = ["secretRef", "configMapRef"].into_iter().find_map(|key| kube_config.get(key));
         let own = holder.into_iter().flat_map(|holder| [holder.get("name"), holder.get("key")]).flatten();
@@ -65,6 +69,11 @@ impl Flux<'_> {
             map.insert(key.clone(), node.clone());
         }
         chart_choice.remove("interval");
+        for path in [&["spec", "ref", "semverFilter"][..], &["spec", "layerSelector"]] {
+            if let (Some(node), Some(key)) = (chart.of_source(path), path.last()) {
+                settings.insert((*key).into(), node.clone());
+            }
+        }
         let of_source = ["url", "ref"].map(|key| (key, chart.of_source(&["spec", key])));
         for (key, node) in of_source.into_iter().chain([("chartRef", release.object.at(&["spec", "chartRef"]))]) {
             if let Some(node) = node {
@@ -84,12 +93,12 @@ impl Flux<'_> {
     }
 }
 
-/// One text of those parts that are not empty. It stands where the first of them does.
-fn joined(parts: &[&Node], separator: &str) -> Node {
+/// One text of those parts that are not empty. It stands where the last of them does.
+pub(super) fn joined(parts: &[&Node], separator: &str) -> Node {
     let filled: Vec<&Node> = parts.iter().copied().filter(|part| !fields::written(part).is_empty()).collect();
     let text = filled.iter().map(|part| fields::written(part)).collect::<Vec<_>>().join(separator);
-    let first = filled.first().or(parts.first());
-    let node = first.map(|first| first.sibling(Value::text(text))).unwrap_or_default();
+    let last = filled.last().or(parts.last());
+    let node = last.map(|last| last.sibling(Value::text(text))).unwrap_or_default();
     if filled.iter().any(|part| part.is_secret()) { node.into_secret() } else { node }
 }
 

@@ -20,12 +20,14 @@ const HASH_LENGTH: usize = 10;
 pub(super) struct Owner {
     /// The kubeconfig of the cluster that they go to. It is empty for Flux's own.
     pub cluster: Text,
+    /// The same for a reader, with the line that names it.
+    pub cluster_name: Option<Node>,
     pub post_build: Option<PostBuild>,
     pub lacks_decryption: bool,
     pub files: SourceFiles,
     /// The `ref` of the source that their files came from.
     pub revision: Option<Node>,
-    pub labels: BTreeMap<String, String>,
+    pub labels: BTreeMap<String, Node>,
     /// The number of Kustomizations that led here.
     pub depth: usize,
     /// All that was read to get them.

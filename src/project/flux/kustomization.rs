@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::installation::joined;
 use super::inventory::{Applied, Owner};
 use super::post_build::PostBuild;
 use super::schema;
@@ -50,10 +51,12 @@ impl Flux<'_> {
         schema::check(object)?.into_iter().for_each(|warning| work::note(Note::Warning(Box::new(warning))));
         let Built { objects, files } = self.kustomizer.build(folder, &settings)?;
         let labels = fields::entries(spec.get("commonMetadata").unwrap_or(&Node::default()), "labels")?
-            .map(|(key, node)| (key.to_string(), fields::written(node).into_owned()))
+            .map(|(key, node)| (key.to_string(), node.clone()))
             .collect();
+        let cluster_name = cluster_of(kustomization);
         let owner = Owner {
-            cluster: cluster_of(kustomization),
+            cluster: cluster_name.as_ref().map(|name| Text::from(&*fields::written(name))).unwrap_or_default(),
+            cluster_name,
             post_build: fields::at(spec, &["postBuild"])
                 .map(|post| PostBuild::read(post, |kind, name| kustomization.sibling(kind, name)))
                 .transpose()?,
@@ -78,13 +81,15 @@ impl Flux<'_> {
     }
 }
 
-fn cluster_of(kustomization: &Applied) -> Text {
+fn cluster_of(kustomization: &Applied) -> Option<Node> {
     let object = &kustomization.object;
-    let names = ["secretRef", "configMapRef"].map(|field| object.text(&["spec", "kubeConfig", field, "name"]));
-    match names.into_iter().find(|name| !name.is_empty()) {
-        Some(name) => format!("{}/{}/{name}", kustomization.owner.cluster, object.namespace()).into(),
-        None => kustomization.owner.cluster.clone(),
-    }
+    let outer = kustomization.owner.cluster_name.as_ref();
+    let names = ["secretRef", "configMapRef"].map(|field| object.at(&["spec", "kubeConfig", field, "name"]));
+    let Some(name) = names.into_iter().flatten().find(|name| !fields::written(name).is_empty()) else {
+        return outer.cloned();
+    };
+    let parts: Vec<&Node> = outer.into_iter().chain(object.at(&["metadata", "namespace"])).chain([name]).collect();
+    Some(joined(&parts, "/"))
 }
 
 /// A Kustomization's namespace and affixes replace the file's, and its patches and components follow the file's.

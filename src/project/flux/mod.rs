@@ -36,7 +36,8 @@ use state::Sources;
 pub(crate) use walk::Start;
 
 use super::kustomize::Kustomizer;
-use super::objects::{Object, makers};
+use super::objects::{Object, fields, makers};
+use super::release::secret_labels;
 use super::{ChartLocation, Installation, OwnChart, Project, Release, Supply};
 use crate::report::{Error, Result, Warning};
 use crate::work::Record;
@@ -89,7 +90,10 @@ impl<'a> Flux<'a> {
         let place = object.place();
         let labelled = self.substituted(applied, &["metadata", "labels"])?.object;
         let mut labels = labelled.labels();
-        labels.extend(applied.owner.labels.clone());
+        let common_labels = applied.owner.labels.iter().map(|(key, node)| (key.as_str(), node));
+        labels.extend(common_labels.clone().map(|(key, node)| (key.to_owned(), fields::written(node).into_owned())));
+        let mut secret_fields = labelled.secret_fields();
+        secret_fields.extend(secret_labels(common_labels));
         let (chart, chart_details) = self.chart_name(applied)?;
         Ok(Release {
             name: object.name().to_owned(),
@@ -101,7 +105,7 @@ impl<'a> Flux<'a> {
             chart,
             chart_details,
             destination: self.destination(applied)?,
-            secret_fields: labelled.secret_fields(),
+            secret_fields,
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::overrides::SetKind;
 use crate::project::Supply;
 use crate::report::Result;
 use crate::sops;
-use crate::value::Node;
+use crate::value::{Node, Value};
 
 struct Flag<'a> {
     name: &'a str,
@@ -68,12 +68,23 @@ pub(super) fn first_with_values(helmfile: &Helmfile) -> Option<&Node> {
     value_flags(&helmfile.state.helm_defaults.args).first().map(|flag| flag.origin)
 }
 
-/// helmfile cuts the arguments at every space, and puts the repeats of a flag beside its first use.
+/// The words that give no values, each with its origin.
+pub(super) fn without_values(helmfile: &Helmfile) -> Vec<Node> {
+    split(&helmfile.state.helm_defaults.args).1
+}
+
 fn value_flags(arguments: &[Node]) -> Vec<Flag<'_>> {
+    split(arguments).0
+}
+
+/// The flags that give values, and the other words. helmfile cuts the arguments at every space, and puts the repeats
+/// of a flag beside its first use.
+fn split(arguments: &[Node]) -> (Vec<Flag<'_>>, Vec<Node>) {
     const NAMES: [&str; 7] = ["-f", "--values", "--set", "--set-string", "--set-json", "--set-literal", "--set-file"];
     let words = arguments.iter().flat_map(|node| text_of(Some(node)).split(' ').map(move |word| (word, node)));
     let mut words = words.filter(|(word, _)| !word.is_empty()).peekable();
     let mut flags: Vec<Flag<'_>> = Vec::new();
+    let mut others = Vec::new();
     while let Some((word, origin)) = words.next() {
         let flag = match word.split_once('=') {
             Some((name, value)) => Some(Flag { name, value, origin }),
@@ -86,7 +97,9 @@ fn value_flags(arguments: &[Node]) -> Vec<Flag<'_>> {
         if let Some(flag) = flag.filter(|flag| NAMES.contains(&flag.name)) {
             let last_repeat = flags.iter().rposition(|earlier| earlier.name == flag.name);
             flags.insert(last_repeat.map_or(flags.len(), |index| index + 1), flag);
+        } else {
+            others.push(origin.sibling(Value::text(word)));
         }
     }
-    flags
+    (flags, others)
 }

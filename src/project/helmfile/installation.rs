@@ -1,5 +1,6 @@
 //! Where and how helmfile installs a release.
 
+use super::arguments;
 use super::deployment::Deployment;
 use super::reader::Reader;
 use crate::project::{Destination, Installation};
@@ -34,10 +35,15 @@ pub(super) fn installation(deployment: &Deployment) -> Installation {
     let mut settings = state.settings.clone();
     settings.replace(&state.helm_defaults.settings);
     settings.replace(&spec.settings);
+    let mut settings = settings.into_map();
+    let arguments = arguments::without_values(helmfile);
+    if let Some(first) = arguments.first() {
+        settings.insert("args".into(), first.sibling(Value::list(arguments.clone())));
+    }
     let chart = rendered(deployment, &[&state.chart, &spec.chart], &deployed.chart, ReleaseField::ChartName);
     let version = rendered(deployment, &[&spec.version], &deployed.version, ReleaseField::ChartVersion);
     let chart_choice = [("chart".into(), chart), ("version".into(), version)].into_iter().collect();
-    Installation { settings: settings.into_map(), chart_choice }
+    Installation { settings, chart_choice }
 }
 
 /// A field's final text, at the first place that it is written.

@@ -22,12 +22,12 @@ const RELEASE_INERT: &str = "adopt apiVersions atomic cascade chartPath cleanupO
     trackLogs trackMode trackResources trackTimeout unitTests updateStrategy verify verifyTemplate wait waitForJobs \
     waitRetries waitTemplate";
 
-/// Those of `RELEASE` that also change what is installed in a way that no value shows.
-const RELEASE_PATCHES: &str = "dependencies forceNamespace jsonPatches strategicMergePatches transformers";
+/// The fields that are read, and that also change what is installed in a way that no value shows.
+const READ_SETTINGS: &str = "dependencies devel forceNamespace jsonPatches strategicMergePatches transformers";
 
 /// Whether a release's field says how it is installed.
 pub(super) fn is_setting(key: &str) -> bool {
-    is_among(RELEASE_INERT, key) || is_among(RELEASE_PATCHES, key)
+    is_among(RELEASE_INERT, key) || is_among(READ_SETTINGS, key)
 }
 
 pub(in crate::project) fn is_top_level_key(key: &str) -> bool {

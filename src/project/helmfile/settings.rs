@@ -3,9 +3,9 @@
 use super::field::Field;
 use crate::value::{Map, Value};
 
-/// Those of `helmDefaults` that Helm never hears of, or that are compared as values, as the chart or as the cluster.
-const NOT_OF_DEFAULTS: [&str; 9] =
-    ["args", "syncArgs", "templateArgs", "diffArgs", "kubeContext", "devel", "skipDeps", "skipRefresh", "context"];
+/// Those of `helmDefaults` that have no part in an installation, or that are compared in another form.
+const NOT_OF_DEFAULTS: [&str; 7] =
+    ["args", "templateArgs", "diffArgs", "kubeContext", "skipDeps", "skipRefresh", "context"];
 
 #[derive(Clone, Default)]
 pub(super) struct Settings(Map);

@@ -22,7 +22,8 @@ pub(crate) struct Repositories<'a> {
     local: Vec<(String, SourcePath)>,
     own: Once<Own>,
     clone: Once<Option<LocalClone>>,
-    commits: Memo<Pin, Option<SourcePath>>,
+    /// By the [identity] of the URL too, since each remote has its own branches.
+    commits: Memo<(String, Pin), Option<SourcePath>>,
 }
 
 /// The repository that the root is of.
@@ -103,7 +104,8 @@ impl<'a> Repositories<'a> {
             return Ok(self.root.clone());
         }
         let name = if origin.holds_secret() { "this revision".to_owned() } else { excerpt(pin.text()) };
-        if let Some(top) = self.commits.once(pin, || self.read_from_clone(&fields::written(url), pin, &name)) {
+        let key = (identity(&fields::written(url)), pin.clone());
+        if let Some(top) = self.commits.once(&key, || self.read_from_clone(&key.0, pin, &name)) {
             return Ok(top);
         }
         match self.fetch(url, pin) {
@@ -159,16 +161,15 @@ impl<'a> Repositories<'a> {
         self.inputs.loader.fetch(&fetch).map_err(|error| error.in_source(&fetch.label))
     }
 
-    fn read_from_clone(&self, url: &str, pin: &Pin, name: &str) -> Option<SourcePath> {
+    fn read_from_clone(&self, identity: &str, pin: &Pin, name: &str) -> Option<SourcePath> {
         let loader = &self.inputs.loader;
         let is_on_disk = loader.is_user() && self.open_root.location().is_none();
         let clone = self.clone.get_or_init(|| is_on_disk.then(|| LocalClone::open(self.open_root.path())).flatten());
         let clone = clone.as_ref()?;
-        // The remote with this URL comes first. An ssh alias can hide which one that is.
-        let wanted = identity(url);
-        let mut remotes: Vec<_> = self.own().remotes.iter().collect();
-        remotes.sort_by_key(|(url, _)| *url != wanted);
-        let remotes: Vec<&str> = remotes.into_iter().filter_map(|(_, name)| name.as_deref()).collect();
+        let named = self.own().remotes.iter().filter_map(|(url, name)| Some((url.as_str(), name.as_deref()?)));
+        // An ssh alias can hide which remote has this URL.
+        let is_known = named.clone().any(|(url, _)| url == identity);
+        let remotes: Vec<&str> = named.filter(|(url, _)| !is_known || *url == identity).map(|(_, name)| name).collect();
         let revision = pin.find_in(clone, &remotes)?;
         tracing::debug!("reading {name} from the clone");
         let name = if matches!(pin, Pin::Range(_)) { revision.trim_start_matches("refs/tags/") } else { name };
