@@ -9,7 +9,6 @@ use super::failure::Failure;
 use super::flag_use::{FlagUse, texts};
 use super::flags::{FromFlags, HELM_LINE};
 use super::stdin::STDIN;
-use crate::dialect::Dialect;
 use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, Source, Spec, Subject};
 use crate::source::chart::HelmSetup;
 
@@ -72,7 +71,7 @@ fn in_added_repository(chart: &str, has_version: bool, common: &CommonFlags) -> 
     Ok(Some(Source::repository(repository, name)))
 }
 
-/// Without a helmfile, the state values flags are other names for two `set` kinds, and make helmfile the default dialect.
+/// Without a helmfile, the state values flags are other names for two `set` kinds, so mixing them would lose their order.
 fn state_values_as_set(request: &mut MergeRequest, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
     let is_given = |name| texts(uses, name).next().is_some();
     if (is_given("stateValuesSet") && is_given("set")) || (is_given("stateValuesSetString") && is_given("setString")) {
@@ -80,14 +79,11 @@ fn state_values_as_set(request: &mut MergeRequest, uses: &[FlagUse], common: &Co
             "without --helmfile, --state-values-set is another name for --set; use one of them",
         ));
     }
-    if !is_given("stateValuesSet") && !is_given("stateValuesSetString") {
-        return Ok(());
+    // A flag does not change the dialect that a request's file stands for.
+    if common.has_request_file() && (is_given("stateValuesSet") || is_given("stateValuesSetString")) {
+        request.dialect.get_or_insert_default();
     }
-    request.set.append(&mut request.state_values_set);
-    request.set_string.append(&mut request.state_values_set_string);
-    if !is_given("dialect") && !common.has_request_file() {
-        request.dialect = Dialect::Helmfile;
-    }
+    request.take_state_values_as_set();
     Ok(())
 }
 

@@ -108,7 +108,6 @@ choice!(
 );
 choice!(WarningCode, warning_codes());
 
-impl Defaulted for Dialect {}
 impl Defaulted for EnvDialect {}
 impl Defaulted for Format {}
 impl Defaulted for MergeStrategy {}

@@ -60,7 +60,7 @@ table! {
             Flag::new(Subject::Values, "RELEASE");
 
         /// The tool to answer as. The default is `helm4`.
-        "dialect" dialect: Dialect,
+        "dialect" dialect: Option<Dialect>,
             fn dialect(dialect: Dialect),
             Flag::new(Subject::Values, "DIALECT");
 
@@ -107,7 +107,7 @@ table! {
             fn state_values_file(file: Source),
             Flag::new(Subject::Project, "FILE");
 
-        /// State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+        /// State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
         "stateValuesSet" state_values_set: Vec<String>,
             fn state_values_set(assignments: impl Into<String>),
             Flag::new(Subject::Project, "TEXT").hyphens();
@@ -220,12 +220,25 @@ impl Request for MergeRequest {
 impl MergeRequest {
     /// An empty request in a dialect.
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, ..Self::default() }
+        Self { dialect: Some(dialect), ..Self::default() }
     }
 
     /// Reads a request in JSON or YAML, with any of the fields that `POST /merge` takes.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         Draft::decode_unlabelled(text.as_ref(), &[], &Budget::default())
+    }
+
+    pub(crate) fn dialect_or_default(&self) -> Dialect {
+        self.dialect.unwrap_or_default()
+    }
+
+    /// For a request without a project: the state values are `set` and `setString`, by default in helmfile's dialect.
+    pub(crate) fn take_state_values_as_set(&mut self) {
+        if !self.state_values_set.is_empty() || !self.state_values_set_string.is_empty() {
+            self.dialect.get_or_insert(Dialect::Helmfile);
+            self.set.append(&mut self.state_values_set);
+            self.set_string.append(&mut self.state_values_set_string);
+        }
     }
 
     /// The warning codes that fail this request.
@@ -236,7 +249,8 @@ impl MergeRequest {
     /// The locations that the `setFile` strings read, as written.
     pub(crate) fn set_file_locations(&self, budget: &Budget) -> Vec<String> {
         let locations = |text| {
-            Override { kind: SetKind::File, text, dialect: self.dialect, stamp: &Stamp::default(), budget }.locations()
+            Override { kind: SetKind::File, text, dialect: self.dialect_or_default(), stamp: &Stamp::default(), budget }
+                .locations()
         };
         self.set_file.iter().map(String::as_str).flat_map(locations).collect()
     }

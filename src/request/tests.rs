@@ -15,7 +15,7 @@ fn a_side_adds_to_lists_and_replaces_the_rest() {
     let body = "{set: [a=1], dialect: helm3, strict: true, env: {A: a}, \
         from: {set: [b=2], dialect: helm4, strict: false, env: {B: b}}}";
     let expected = json!({
-        "from": {"set": ["a=1", "b=2"], "env": {"B": "b"}},
+        "from": {"set": ["a=1", "b=2"], "dialect": "helm4", "env": {"B": "b"}},
         "to": {"set": ["a=1"], "dialect": "helm3", "strict": true, "env": {"A": "a"}},
     });
     assert_eq!(decode::<DiffRequest>(body, &[]).unwrap(), expected);

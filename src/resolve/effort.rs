@@ -48,7 +48,7 @@ fn nodes_left(plan: &MergePlan, mut left: usize, loader: &Loader) -> Option<usiz
         left = left.checked_sub(padding(text))?;
     }
     for source in sources {
-        left = left.checked_sub(weight(source, request.dialect, left, loader)?)?;
+        left = left.checked_sub(weight(source, request.dialect_or_default(), left, loader)?)?;
     }
     Some(left)
 }

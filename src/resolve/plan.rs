@@ -105,7 +105,13 @@ fn plan_set_files(
     let mut planned = BTreeMap::new();
     for (index, text) in request.set_file.iter().enumerate() {
         let label = || format!("setFile[{index}]");
-        let input = Override { kind: SetKind::File, text, dialect: request.dialect, stamp: &Stamp::default(), budget };
+        let input = Override {
+            kind: SetKind::File,
+            text,
+            dialect: request.dialect_or_default(),
+            stamp: &Stamp::default(),
+            budget,
+        };
         for location in input.locations() {
             sources += 1;
             budget.check_source_count(sources)?;

@@ -137,7 +137,7 @@ impl<'a> Resolution<'a> {
             namespace: request.namespace.as_deref(),
             env: &request.env,
             selectors: &request.selector,
-            dialect: request.dialect,
+            dialect: request.dialect_or_default(),
             state_values_files,
             state_values_set: &request.state_values_set,
             state_values_set_string: &request.state_values_set_string,

@@ -48,10 +48,10 @@ impl ProjectPlan {
         };
         refuse_misplaced_fields(request, entry.as_ref().map(|(kind, _)| *kind))?;
         let Some((kind, entry)) = entry else {
-            fold_in_state_values(request)?;
+            request.take_state_values_as_set();
             return Ok(None);
         };
-        if request.dialect == Dialect::Helmfile {
+        if request.dialect == Some(Dialect::Helmfile) {
             return Err(Error::invalid_request(
                 "with a project, `dialect` is the Helm that deploys it: helm4 or helm3",
             ));
@@ -112,18 +112,4 @@ fn refuse_misplaced_fields(request: &MergeRequest, kind: Option<ProjectKind>) ->
         Some((field, _, (_, needed))) => Err(Error::invalid_request(format!("`{field}` needs {needed}"))),
         None => Ok(()),
     }
-}
-
-/// Without a helmfile, the state values are `set` and `setString` in helmfile's dialect.
-fn fold_in_state_values(request: &mut MergeRequest) -> Result<()> {
-    if request.state_values_set.is_empty() && request.state_values_set_string.is_empty() {
-        return Ok(());
-    }
-    if request.dialect == Dialect::Helm3 {
-        return Err(Error::invalid_request("`stateValuesSet` needs `helmfile`, or the helmfile dialect"));
-    }
-    request.dialect = Dialect::Helmfile;
-    request.set.append(&mut request.state_values_set);
-    request.set_string.append(&mut request.state_values_set_string);
-    Ok(())
 }

@@ -66,9 +66,9 @@ impl Resolution<'_> {
         }
         let view = self.view();
         let has_chart = plan.chart.is_some() || !matches!(chart, ReleaseChart::None);
-        let references = RemoteSchemas { loader: &inputs.loader, dialect: request.dialect };
+        let references = RemoteSchemas { loader: &inputs.loader, dialect: request.dialect_or_default() };
         let settings = Settings {
-            dialect: request.dialect,
+            dialect: request.dialect_or_default(),
             strategy: request.merge_strategy,
             list_rules: &plan.list_rules,
             view: loads_chart(plan, &chart, view).then_some(view),
@@ -126,7 +126,7 @@ impl<'a> Loading<'a> {
     }
 
     fn add_sources(&mut self) -> Result<()> {
-        if self.plan.request.dialect.rules().state_values {
+        if self.plan.request.dialect_or_default().rules().state_values {
             let assignments: Vec<_> =
                 [SetKind::String, SetKind::Typed].into_iter().flat_map(|kind| self.given(kind)).collect();
             self.state_values = Some(self.fold.state_values(&assignments)?);
@@ -220,7 +220,7 @@ impl<'a> Loading<'a> {
         let input = Override {
             kind: SetKind::File,
             text: &assignment.text,
-            dialect: self.plan.request.dialect,
+            dialect: self.plan.request.dialect_or_default(),
             stamp: &Stamp::default(),
             budget: self.files.inputs.budget(),
         };
@@ -264,7 +264,7 @@ impl<'a> Loading<'a> {
             }
             return self.fold.check(schema.as_ref());
         };
-        let mut prepared = chart.prepare(self.plan.request.dialect, self.files.inputs)?;
+        let mut prepared = chart.prepare(self.plan.request.dialect_or_default(), self.files.inputs)?;
         if starts_from_chart {
             self.fold.start_from(&prepared);
             self.add_user_values(supply)?;
@@ -282,7 +282,7 @@ impl<'a> Loading<'a> {
         if !own_chart::exists(chart, inputs.budget())? {
             return Ok(());
         }
-        self.fold.add_own_defaults(&own_chart::defaults(chart, self.plan.request.dialect, inputs)?)
+        self.fold.add_own_defaults(&own_chart::defaults(chart, self.plan.request.dialect_or_default(), inputs)?)
     }
 
     fn load_schema(&self, source: &PlannedSource, references: &RemoteSchemas<'_>) -> Result<OwnSchema> {
@@ -339,5 +339,5 @@ fn read(
         reveal: request.reveal,
         decrypts: source.decrypts,
     };
-    layer::read(file, source.format, request.dialect, &context, inputs)
+    layer::read(file, source.format, request.dialect_or_default(), &context, inputs)
 }

@@ -184,3 +184,18 @@ fn an_environment_or_a_namespace_beside_manifests_is_refused_unless_a_source_may
     let line = "merge --manifests release.yaml -e prod -n apps -f b.gotmpl";
     assert_eq!(stdout(&mut command(&files, line)), "a: 1\nb: prod-apps\n");
 }
+
+#[tokio::test]
+async fn state_values_without_a_helmfile_choose_its_dialect_unless_one_is_named() {
+    let files = folder(&[("a.yaml", "a: yes")]);
+    let service = crate::support::Service::on_root(files.path());
+    for (dialect, a) in [(None, "\"yes\""), (Some("helm4"), "true"), (Some("helm3"), "true")] {
+        let expected = format!("{{\"a\":{a},\"b\":1}}\n");
+        let request = serde_json::json!({"sources": ["a.yaml"], "stateValuesSet": ["b=1"], "dialect": dialect});
+        assert_eq!(service.merge(request).await.text, expected);
+        let flag = dialect.map(|name| format!(" --dialect {name}")).unwrap_or_default();
+        let line = format!("merge -f a.yaml --state-values-set b=1 -o json{flag}");
+        assert_eq!(stdout(&mut command(&files, &line)), expected);
+        assert_eq!(stdout(command(&files, &line).args(["--server", &service.url])), expected);
+    }
+}
