@@ -252,9 +252,6 @@ fn with_client_hint(error: Error) -> Error {
         ErrorCode::Unauthorized => "give --token-file or VALUESD_TOKEN",
         ErrorCode::RequestTooLarge => "with --server, local files are part of the request",
         ErrorCode::RouteNotFound => "give --server without a route",
-        ErrorCode::TemplateFailed => {
-            "with --server, a template sees only the uploaded files, which --upload adds to, and the variables of --env"
-        }
         _ => return error,
     };
     error.map_detail(|detail| format!("{detail} ({hint})"))

@@ -9,6 +9,7 @@ use super::error::invalid;
 use crate::budget::{Budget, NODE_BYTES, over_size};
 use crate::report::{Error, Mark, Result, Warning, WarningCode};
 use crate::value::{Map, Node, Step, Text, Value, pointer};
+use crate::work;
 
 /// An entry, its slot in the index and its node in the result.
 const ENTRY_BYTES: usize = 2 * NODE_BYTES;
@@ -104,12 +105,18 @@ impl<'a> Entries<'a> {
     }
 
     pub(super) fn can_inherit(&self, key: &str) -> bool {
-        self.env.contains_key(key)
+        self.in_env(key).is_some()
+    }
+
+    /// The variable's name and value.
+    fn in_env(&self, name: &str) -> Option<(&'a String, &'a String)> {
+        work::variable(self.env, name)?;
+        self.env.get_key_value(name)
     }
 
     /// Gives a key that has no `=` its value from `env`.
     pub(super) fn inherit(&mut self, key: &str, mark: Mark) -> Result<()> {
-        let Some((name, value)) = self.env.get_key_value(key) else {
+        let Some((name, value)) = self.in_env(key) else {
             let mend = match self.dialect {
                 EnvDialect::Dotenv => "put that value in quotes",
                 EnvDialect::Kubectl | EnvDialect::Kudo => "put that value in quotes and use the dotenv dialect",
@@ -127,7 +134,7 @@ impl<'a> Entries<'a> {
 
     /// The value of `$name`. As in Compose, `env` wins over the files.
     pub(super) fn variable(&mut self, name: &str) -> Option<either::Either<&'a str, Text>> {
-        if let Some((name, value)) = self.env.get_key_value(name) {
+        if let Some((name, value)) = self.in_env(name) {
             self.read_variables.insert(name);
             return Some(either::Left(value));
         }

@@ -26,3 +26,9 @@ pub(crate) struct Options<'a> {
     /// Whether a template's error may quote a secret.
     pub reveal: bool,
 }
+
+impl<'a> Options<'a> {
+    pub fn variable(&self, name: &str) -> Option<&'a String> {
+        crate::work::variable(self.env, name)
+    }
+}

@@ -58,6 +58,15 @@ table! {
         "workingDirectory" working_directory: Option<String>,
             fn working_directory(path: impl Into<String>);
 
+        /// What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The
+        /// request fails if its answer depends on one. It needs `workingDirectory`.
+        "unsentFiles" unsent_files: Vec<String>,
+            fn unsent_file(path: impl Into<String>);
+
+        /// The names of variables that the caller has and has not sent. The request fails if it reads one.
+        "unsentEnv" unsent_env: Vec<String>,
+            fn unsent_env(name: impl Into<String>);
+
         /// Fails on any warning of the first release's ten codes.
         "strict" strict: bool,
             fn strict(strict: bool),

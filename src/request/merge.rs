@@ -59,6 +59,11 @@ table! {
             fn reset_then_reuse_values(release: Source),
             Flag::new(Subject::Values, "RELEASE");
 
+        /// A deployed release whose values are kept if the request gives none, as in a plain `helm upgrade`.
+        "reuseValuesIfEmpty" reuse_values_if_empty: Option<Source>,
+            fn reuse_values_if_empty(release: Source),
+            Flag::new(Subject::Values, "RELEASE");
+
         /// The tool to answer as. The default is `helm4`.
         "dialect" dialect: Option<Dialect>,
             fn dialect(dialect: Dialect),
@@ -71,6 +76,15 @@ table! {
         /// Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
         "workingDirectory" working_directory: Option<String>,
             fn working_directory(path: impl Into<String>);
+
+        /// What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The
+        /// request fails if its answer depends on one. It needs `workingDirectory`.
+        "unsentFiles" unsent_files: Vec<String>,
+            fn unsent_file(path: impl Into<String>);
+
+        /// The names of variables that the caller has and has not sent. The request fails if it reads one.
+        "unsentEnv" unsent_env: Vec<String>,
+            fn unsent_env(name: impl Into<String>);
 
         /// What a missing source does. The default is `Error`.
         "missingFileHandler" missing_file_handler: Missing,

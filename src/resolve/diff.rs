@@ -47,7 +47,7 @@ fn take_failing_codes(request: &mut MergeRequest) -> Vec<WarningCode> {
 
 /// A request without its files, in a form that can be compared.
 fn question(request: &MergeRequest) -> Option<Vec<u8>> {
-    serde_json::to_vec(&MergeRequest { files: Default::default(), ..request.clone() }).ok()
+    serde_json::to_vec(&MergeRequest { files: Default::default(), unsent_files: Vec::new(), ..request.clone() }).ok()
 }
 
 /// Which of a project's releases a side lists.

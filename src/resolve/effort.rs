@@ -36,6 +36,7 @@ fn nodes_left(plan: &MergePlan, mut left: usize, loader: &Loader) -> Option<usiz
         schema: None,
         reuse: None,
         secret_variables: _,
+        unsent: _,
     } = plan
     else {
         return None;

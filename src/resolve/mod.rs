@@ -26,6 +26,7 @@ mod reuse;
 mod settings;
 mod steady;
 mod uncovered;
+mod unsent;
 mod untouched;
 mod watch;
 mod workers;

@@ -6,6 +6,7 @@ use super::chart_plan::{plan_chart, plan_schema};
 use super::planned_source::{LONGEST_NAME, PlannedSource};
 use super::project_plan::ProjectPlan;
 use super::reuse::ReusePlan;
+use super::unsent::Unsent;
 use crate::budget::Budget;
 use crate::folder::{self, MemoryFolder};
 use crate::overrides::{Override, SetKind};
@@ -49,6 +50,7 @@ pub(super) struct MergePlan {
     pub chart: Option<PlannedSource>,
     pub schema: Option<PlannedSource>,
     pub reuse: Option<ReusePlan>,
+    pub unsent: Unsent,
     /// If all that lies outside the work tree is secret: the variables of `env` that the request did not name itself.
     pub secret_variables: Option<BTreeSet<String>>,
 }
@@ -78,6 +80,12 @@ impl MergePlan {
         let reuse = ReusePlan::take(&mut request)?;
         Ok(Self {
             reuse,
+            unsent: Unsent::new(
+                &request.unsent_files,
+                &request.unsent_env,
+                request.working_directory.as_deref(),
+                budget,
+            )?,
             list_rules: list_rules(&request, budget)?,
             request,
             project,
@@ -92,7 +100,7 @@ impl MergePlan {
     /// What the request itself names.
     pub fn fetches(&self) -> Vec<&Fetch> {
         let sources = self.sources.iter().chain(self.set_files.values()).chain(&self.chart).chain(&self.schema);
-        let own = sources.filter_map(PlannedSource::fetch).chain(self.reuse.iter().map(|reuse| &reuse.fetch));
+        let own = sources.filter_map(PlannedSource::fetch).chain(self.reuse.iter().filter_map(ReusePlan::sure_fetch));
         self.project.iter().flat_map(ProjectPlan::fetches).chain(own).collect()
     }
 }

@@ -79,8 +79,8 @@ impl Resolution<'_> {
             is_recording: wants_origins || has_chart || plan.schema.is_some(),
         };
         let fold = Fold::new(settings, merges, inputs.budget());
-        let reused = plan.reuse.as_ref().map(|reuse| reuse.load(&inputs.loader)).transpose()?.flatten();
-        let mut loading = Loading { plan, reused, files: Files::new(inputs), fold, state_values: None, wants_origins };
+        let mut loading =
+            Loading { plan, reused: None, files: Files::new(inputs), fold, state_values: None, wants_origins };
         let checked = loading.add_all(&supply, chart, view, &references);
         loading.fold.warnings.add(work::record_so_far().warnings(), "")?;
         let folded = loading.fold.finish();
@@ -111,6 +111,9 @@ impl<'a> Loading<'a> {
             self.fold.add_state_values(state_values)?;
         }
         self.add_overrides(&supply.overrides)?;
+        if let Some(reuse) = &self.plan.reuse {
+            self.reused = reuse.load(&mut self.fold, &self.files.inputs.loader)?;
+        }
         if let Some(reused) = &self.reused {
             self.fold.reuse(&reused.values)?;
         }

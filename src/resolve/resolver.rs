@@ -14,6 +14,7 @@ use super::release::Resolution;
 use super::resolved::Resolved;
 use super::settings::Settings;
 use super::steady::{self, Side};
+use super::unsent::Unsent;
 use super::watch::Snapshots;
 use super::workers::{Effort, Workers};
 use crate::budget::{Budget, Limits, MemoryPool};
@@ -252,7 +253,9 @@ impl Resolver {
             let read = |[from, to]: &[Side; 2]| {
                 let from =
                     Resolution { plan: &from_plan, inputs: &from.inputs, merges: &shared.merges, wants_origins: true };
-                diff::compare(&diff_plan, from, Resolution { plan: &to_plan, inputs: &to.inputs, ..from })
+                let to = Resolution { plan: &to_plan, inputs: &to.inputs, ..from };
+                let compare = || to_plan.unsent.guard(&to.inputs.loader, || diff::compare(&diff_plan, from, to));
+                from_plan.unsent.guard(&from.inputs.loader, compare)
             };
             let diff = steady::read(&mut sides, budget, read)?;
             shared.keep_for_watch(sides.iter().map(|side| &side.inputs));
@@ -267,7 +270,10 @@ impl Resolver {
         budget: &Arc<Budget>,
         finish: impl FnOnce(Resolved, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let uploads = plan::uploads(std::mem::take(&mut request.files), request.working_directory.as_deref())?;
+        let directory = request.working_directory.as_deref();
+        let mut uploads = plan::uploads(std::mem::take(&mut request.files), directory)?;
+        let unsent = Unsent::new(&request.unsent_files, &request.unsent_env, directory, budget)?;
+        unsent.add_stand_ins(&mut uploads, budget)?;
         self.inherit_variables(&mut request.env);
         let plan = EnvFilePlan::new(request, budget)?;
         let loader = self.loader(self.local_folder(uploads), budget);
@@ -276,7 +282,7 @@ impl Resolver {
         let inputs = Inputs::new(loader, secrets, Renderer::default());
         let shared = Arc::clone(&self.0);
         let run = move |budget: &Arc<Budget>| {
-            let resolved = plan.resolve(&inputs)?;
+            let resolved = unsent.guard(&inputs.loader, || plan.resolve(&inputs))?;
             shared.keep_for_watch([&inputs]);
             finish(resolved, budget)
         };
@@ -298,7 +304,8 @@ impl Resolver {
         let shared = Arc::clone(&self.0);
         let run = move |budget: &Arc<Budget>| {
             let result = steady::read(&mut sides, budget, |[Side { inputs, .. }]| {
-                read(Resolution { plan: &plan, inputs, merges: &shared.merges, wants_origins })
+                let resolution = Resolution { plan: &plan, inputs, merges: &shared.merges, wants_origins };
+                plan.unsent.guard(&inputs.loader, || read(resolution))
             })?;
             shared.keep_for_watch([&sides[0].inputs]);
             finish(result, budget)
@@ -314,8 +321,9 @@ impl Resolver {
         budget: &Arc<Budget>,
     ) -> Result<(Box<MergePlan>, Loader)> {
         let mut plan = Box::new(MergePlan::new(request, budget)?);
-        let uploads =
+        let mut uploads =
             plan::uploads(std::mem::take(&mut plan.request.files), plan.request.working_directory.as_deref())?;
+        plan.unsent.add_stand_ins(&mut uploads, budget)?;
         let mut files = self.local_folder(uploads).at(base);
         let inherited = self.inherit_variables(&mut plan.request.env);
         if let Audience::Public { compares_revisions } = audience

@@ -1,19 +1,28 @@
-//! `reuseValues` and `resetThenReuseValues`: an upgrade that starts from a deployed release.
+//! `reuseValues` and its kin: an upgrade that starts from a deployed release.
 
 use super::planned_source::{Origin, PlannedSource};
 use crate::dialect::Dialect;
-use crate::report::{Error, ErrorCode, Result};
+use crate::fold::Fold;
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::{MergeRequest, Missing};
 use crate::source::{Fetch, Loader, Location, ReleaseLocation};
 use crate::value::{Node, Rank, Stamp, Tier};
 use crate::work::{self, Note, Reading};
 
 pub(super) struct ReusePlan {
-    pub fetch: Fetch,
+    fetch: Fetch,
     release: ReleaseLocation,
     /// As under `helm upgrade --install`.
     may_be_missing: bool,
-    keeps_defaults: bool,
+    manner: Manner,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    WithOldDefaults,
+    WithNewDefaults,
+    /// What Helm does without a flag.
+    OnlyIfEmpty,
 }
 
 /// The revision that is reused.
@@ -25,12 +34,16 @@ pub(super) struct Reused<'a> {
 
 impl ReusePlan {
     pub fn take(request: &mut MergeRequest) -> Result<Option<Self>> {
-        let keeps_defaults = request.reuse_values.is_some();
-        // As in Helm, the first beats the second.
-        let Some(source) = request.reuse_values.take().or(request.reset_then_reuse_values.take()) else {
+        // As in Helm, the first that is given counts.
+        let (source, field, manner) = if let Some(source) = request.reuse_values.take() {
+            (source, "reuseValues", Manner::WithOldDefaults)
+        } else if let Some(source) = request.reset_then_reuse_values.take() {
+            (source, "resetThenReuseValues", Manner::WithNewDefaults)
+        } else if let Some(source) = request.reuse_values_if_empty.take() {
+            (source, "reuseValuesIfEmpty", Manner::OnlyIfEmpty)
+        } else {
             return Ok(None);
         };
-        let field = if keeps_defaults { "reuseValues" } else { "resetThenReuseValues" };
         let source = PlannedSource::new(source, || field.to_owned())?.without_placement("a release that is reused")?;
         let misfit = || Error::invalid_request(format!("`{field}` takes helm://NAMESPACE/NAME, with only `missing`"));
         let Origin::Remote(fetch) = source.origin else { return Err(misfit()) };
@@ -40,11 +53,39 @@ impl ReusePlan {
             fetch: Fetch { location: Location::Release(release.clone()), ..*fetch },
             release,
             may_be_missing: source.missing.is_some_and(|missing| missing != Missing::Error),
-            keeps_defaults,
+            manner,
         }))
     }
 
-    pub fn load(&self, loader: &Loader) -> Result<Option<Reused<'_>>> {
+    /// Its fetch, if that is needed whatever the request's own values are.
+    pub fn sure_fetch(&self) -> Option<&Fetch> {
+        (self.manner != Manner::OnlyIfEmpty).then_some(&self.fetch)
+    }
+
+    /// What goes under the request's own values, which `fold` has by now.
+    pub fn load(&self, fold: &mut Fold<'_>, loader: &Loader) -> Result<Option<Reused<'_>>> {
+        if self.manner != Manner::OnlyIfEmpty {
+            return self.read_release(loader);
+        }
+        if !fold.values().value.is_leaf() {
+            return Ok(None);
+        }
+        // The caller has not asked for a cluster, and may have none.
+        match self.read_release(loader) {
+            Err(error) if error.code() == ErrorCode::SourceNotFound => Ok(None),
+            Err(error) if !error.ends_request() => {
+                let detail = format!(
+                    "an upgrade with empty values keeps the deployed ones; this answer is for a new release, since {}",
+                    error.detail()
+                );
+                fold.warnings.add([Warning::new(WarningCode::NeedsCluster, detail)], &self.fetch.label)?;
+                Ok(None)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn read_release(&self, loader: &Loader) -> Result<Option<Reused<'_>>> {
         let path = match loader.fetch(&self.fetch) {
             Err(error) if self.may_be_missing && error.code() == ErrorCode::SourceNotFound => return Ok(None),
             fetched => fetched.map_err(|error| error.in_source(&self.fetch.label))?,
@@ -58,7 +99,7 @@ impl ReusePlan {
 impl Reused<'_> {
     /// The old chart's defaults, if they stand in for the new one's.
     pub fn defaults(&self, loader: &Loader) -> Result<Option<Node>> {
-        let ReusePlan { fetch, release, keeps_defaults: true, .. } = self.plan else { return Ok(None) };
+        let ReusePlan { fetch, release, manner: Manner::WithOldDefaults, .. } = self.plan else { return Ok(None) };
         let fetch = Fetch { location: Location::Release(release.chart_defaults(self.revision)), ..fetch.clone() };
         let label = format!("{} (its chart)", release.label_at(self.revision));
         read(&fetch, label, Tier::ReusedDefaults, loader).map(Some)

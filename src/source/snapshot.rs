@@ -21,6 +21,10 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn looks(&self) -> &[Look] {
+        &self.looks
+    }
+
     /// Whether all the local files were of one version: none has been written since, and git is not half way
     /// through a checkout of `project`.
     pub fn is_of_one_version(&self, project: &str, budget: &Budget) -> bool {

@@ -11,4 +11,4 @@ pub(crate) mod parallel;
 mod record;
 
 pub(crate) use memo::{Memo, Once};
-pub(crate) use record::{Look, Note, Reading, Record, Seen, note, record_so_far, run};
+pub(crate) use record::{Look, Note, Reading, Record, Seen, note, record_so_far, run, variable};

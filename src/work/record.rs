@@ -57,6 +57,8 @@ pub(crate) struct Record(Option<Arc<Contents>>);
 #[derive(Clone, Default)]
 struct Contents {
     notes: Vec<Note>,
+    /// Those that were asked for. A set, since a template may ask in a loop.
+    unset_variables: BTreeSet<String>,
     parts: Vec<Record>,
     /// Here or in a part. Few records have any, and the others need not be searched.
     has_warnings: bool,
@@ -93,6 +95,16 @@ pub(crate) fn note(note: Note) {
     });
 }
 
+/// One of a request's variables. Its absence is noted.
+pub(crate) fn variable<'a>(env: &'a BTreeMap<String, String>, name: &str) -> Option<&'a String> {
+    let value = env.get(name);
+    if value.is_none() {
+        CURRENT
+            .with_borrow_mut(|current| current.as_mut().map(|current| current.unset_variables.insert(name.to_owned())));
+    }
+    value
+}
+
 /// What the current piece of work has read up to now.
 pub(crate) fn record_so_far() -> Record {
     Record::of(CURRENT.with_borrow(Clone::clone))
@@ -113,7 +125,8 @@ impl Look {
 
 impl Record {
     fn of(contents: Option<Contents>) -> Self {
-        Self(contents.filter(|contents| !contents.notes.is_empty() || !contents.parts.is_empty()).map(Arc::new))
+        let is_empty = |own: &Contents| own.notes.is_empty() && own.parts.is_empty() && own.unset_variables.is_empty();
+        Self(contents.filter(|contents| !is_empty(contents)).map(Arc::new))
     }
 
     /// Makes this a part of the record of the current piece of work, which uses its result.
@@ -170,17 +183,25 @@ impl Record {
         warnings.into_values().collect()
     }
 
-    /// The notes of this record and of its parts, as far as those are wanted. A part that comes twice counts once.
-    fn notes_where(&self, is_wanted: fn(&Contents) -> bool) -> Vec<&Note> {
-        let mut notes = Vec::new();
+    pub fn unset_variables(&self) -> BTreeSet<String> {
+        self.contents_where(|_| true).into_iter().flat_map(|contents| &contents.unset_variables).cloned().collect()
+    }
+
+    fn notes_where(&self, is_wanted: fn(&Contents) -> bool) -> impl Iterator<Item = &Note> {
+        self.contents_where(is_wanted).into_iter().flat_map(|contents| &contents.notes)
+    }
+
+    /// Those of this record and of its parts, as far as they are wanted. A part that comes twice counts once.
+    fn contents_where(&self, is_wanted: fn(&Contents) -> bool) -> Vec<&Contents> {
+        let mut found = Vec::new();
         let mut visited = HashSet::new();
         let mut pending = vec![self];
         while let Some(record) = pending.pop() {
             if record.0.as_deref().is_some_and(is_wanted) && visited.insert(record.address()) {
-                notes.extend(record.own_notes());
+                found.extend(record.0.as_deref());
                 pending.extend(record.parts().iter().rev());
             }
         }
-        notes
+        found
     }
 }

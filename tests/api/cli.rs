@@ -199,3 +199,26 @@ async fn state_values_without_a_helmfile_choose_its_dialect_unless_one_is_named(
         assert_eq!(stdout(command(&files, &line).args(["--server", &service.url])), expected);
     }
 }
+
+#[test]
+fn an_upgrade_with_empty_values_says_that_it_cannot_read_the_deployed_ones() {
+    let chart = "apiVersion: v2\nname: shop\nversion: 1.0.0";
+    let files =
+        folder(&[("shop/Chart.yaml", chart), ("empty.yaml", "# none"), ("full.yaml", "a: 1"), ("kubeconfig", "")]);
+    for (flags, expected) in [
+        ("", "needs_cluster"),
+        (" -f empty.yaml", "needs_cluster"),
+        (" -f empty.yaml --kube-context other", "not the current context"),
+        (" -f empty.yaml --reset-values", ""),
+        (" -f empty.yaml,full.yaml", ""),
+        (" -f full.yaml --kube-context other", ""),
+    ] {
+        let mut upgrade = command(&files, &format!("merge -- helm upgrade shop ./shop{flags}"));
+        let output = upgrade.env("KUBECONFIG", "kubeconfig").output().unwrap();
+        let told = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.success() && told.contains(expected) && told.is_empty() == expected.is_empty(),
+            "{flags}: {told}"
+        );
+    }
+}

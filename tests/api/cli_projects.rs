@@ -103,14 +103,15 @@ async fn what_git_ignores_stays_here() {
     make_work_tree(&files);
     let remote = |line: &str| command(&files, &format!("{line} --server {}", server.at("")));
     let shop = "merge --helmfile deploy --release shop";
-    assert_eq!(stdout(&mut remote(shop)), "note: noted\ntag: base\n");
+    let is_refused = |line: &str| failure(&mut remote(line)).1.contains("not sent: env/mine.local.yaml;");
+    assert!(is_refused(shop));
     assert_eq!(stdout(&mut remote("get --manifests clusters/prod from")), "apps\n");
 
     // Beside a file that is too large, only what the helmfile leads to is sent.
-    write(&files.path().join("data/large.csv"), "x".repeat(20_000));
-    assert_eq!(stdout(&mut remote(&format!("{shop} --max-request-bytes 10KiB"))), "note: noted\ntag: base\n");
+    write(&files.path().join("data/large.csv"), "1,2,3\n".repeat(5000));
+    assert!(is_refused(&format!("{shop} --max-request-bytes 10KiB")));
     let sent = bodies.lock().unwrap().clone();
-    assert!(sent.contains("noted") && !sent.contains("hunter2") && !sent.contains("large.csv"));
+    assert!(sent.contains("noted") && !sent.contains("hunter2") && !sent.contains("1,2,3"));
 
     assert!(stdout(&mut remote(&format!("{shop} --upload env/mine.local.yaml"))).contains("hunter2"));
 }
@@ -141,13 +142,46 @@ async fn a_server_that_is_too_old_is_named_as_the_cause() {
 }
 
 #[test]
-fn a_note_names_the_variables_and_files_that_stay_here() {
+fn an_ignored_file_or_an_unsent_variable_is_refused_only_where_it_counts() {
     let service = Service::start(&[]);
-    let helmfile =
-        "releases:\n- {name: a, chart: r/c, missingFileHandler: Info, values: [own.yaml, {k: '{{ env \"MODE\" }}'}]}";
-    let files = folder(&[("helmfile.yaml.gotmpl", helmfile), ("own.yaml", "a: 1"), (".gitignore", "own.yaml")]);
-    make_work_tree(&files);
-    let line = format!("releases --helmfile . --server {}", service.url);
-    let notes = String::from_utf8(command(&files, &line).env("MODE", "x").output().unwrap().stderr).unwrap();
-    assert!(notes.contains("--env sends them: MODE") && notes.contains("/own.yaml"), "{notes}");
+    let helmfile = "releases:\n\
+        - {name: plain, chart: r/c, values: ['env/*.yaml']}\n\
+        - {name: own, chart: r/c, missingFileHandler: Info, values: [env/a.own]}\n\
+        - {name: mode, chart: r/c, values: [mode.gotmpl]}\n\
+        - {name: outside, chart: r/c, missingFileHandler: Info, values: [../outside.yaml]}\n";
+    let outer = folder(&[
+        ("outside.yaml", "a: 1"),
+        ("top/helmfile.yaml", helmfile),
+        ("top/mode.gotmpl", "a: {{ env \"FROM_SHELL\" | default 1 }}"),
+        ("top/env/a.yaml", "a: 1"),
+        ("top/env/a.own", "a: 2"),
+        ("top/apps/shop.yaml", RELEASE),
+        ("top/apps/cache/notes.txt", ""),
+        ("top/more/shop.yaml", RELEASE),
+        ("top/more/cache/other.yaml", &RELEASE.replace("name: shop", "name: other")),
+        ("top/.gitignore", "*.own\ncache/\n"),
+    ]);
+    let top = outer.path().join("top");
+    for line in ["init -q", "add -A", "-c user.name=n -c user.email=n@example.com commit -qm all"] {
+        stdout(Command::new("git").current_dir(&top).args(line.split(' ')));
+    }
+    for (line, mend) in [
+        ("merge --helmfile . --release plain", None),
+        ("diff --helmfile . --release plain --base HEAD", None),
+        ("releases --manifests apps", None),
+        ("merge --helmfile . --release own", Some(["--upload", "env/a.own"])),
+        ("merge --helmfile . --release mode", Some(["--env", "FROM_SHELL"])),
+        ("diff --helmfile . --release mode --base HEAD --keep-going", Some(["--env", "FROM_SHELL"])),
+        ("merge --helmfile . --release outside", Some(["--upload", "../outside.yaml"])),
+        ("releases --manifests more --keep-going", Some(["--upload", "more/cache/other.yaml"])),
+    ] {
+        let mut remote = command(&outer, &format!("{line} --server {}", service.url));
+        remote.current_dir(&top);
+        if let Some(mend @ [flag, name]) = mend {
+            let (status, errors) = failure(&mut remote);
+            assert!(status == 1 && errors.contains(flag) && errors.contains(name), "{line}: {errors}");
+            remote.args(mend);
+        }
+        assert_eq!(stdout(&mut remote), stdout(command(&outer, line).current_dir(&top)), "{line}");
+    }
 }

@@ -50,7 +50,8 @@ fn nothing_falls_through_to_the_servers_root_or_leaks_from_the_environment() {
         assert_eq!(failure(&mut remote(line)).0, 1, "{line}");
     }
     assert_eq!(stdout(&mut remote("merge -f theirs.yaml --missing-file-handler Info")), "{}\n");
-    assert_eq!(stdout(&mut remote("merge -f env.gotmpl")), "a: x\n");
+    assert!(failure(&mut remote("merge -f env.gotmpl")).1.contains("variables that were not sent: FROM_SHELL;"));
+    assert_eq!(stdout(remote("merge -f env.gotmpl").env_remove("FROM_SHELL")), "a: x\n");
     assert_eq!(stdout(&mut remote("merge -f env.gotmpl --env FROM_SHELL")), "a: xshell\n");
 }
 
@@ -62,5 +63,34 @@ fn a_refusal_shows_although_the_server_hangs_up_on_the_body() {
         let mut remote = command(&files, &format!("merge -f large.yaml --server {}", service.url));
         let (status, errors) = failure(remote.env("VALUESD_TOKEN", token));
         assert!(status == 1 && errors.contains(code), "{errors}");
+    }
+}
+
+#[test]
+fn a_server_refuses_what_depends_on_a_file_or_a_variable_that_stayed_here() {
+    let files = folder(&[
+        ("t/is.gotmpl", "a: {{ isFile \"note.txt\" }}\nb: {{ isFile \"absent.txt\" }}\nc: {{ len (readDir \".\") }}"),
+        ("t/below.gotmpl", "a: {{ isFile \"below/b.txt\" }}"),
+        ("t/expand.gotmpl", "a: x{{ expandenv \"$FROM_SHELL\" }}"),
+        ("t/note.txt", ""),
+        ("t/below/b.txt", ""),
+        ("app.env", "FROM_SHELL=file\nA=${FROM_SHELL}\n"),
+    ]);
+    let service = Service::start(&[]);
+    let dotenv = r#"merge -f {"path":"app.env","format":"dotenv"}"#;
+    for (line, mend) in [
+        ("merge -f t/is.gotmpl", None),
+        ("merge -f t/below.gotmpl", Some(["--upload", "t/below/b.txt"])),
+        ("merge -f t/expand.gotmpl", Some(["--env", "FROM_SHELL"])),
+        ("envfile app.env --dialect dotenv", Some(["--env", "FROM_SHELL"])),
+        (dotenv, Some(["--env", "FROM_SHELL"])),
+    ] {
+        let mut remote = command(&files, &format!("{line} --server {}", service.url));
+        if let Some(mend @ [flag, name]) = mend {
+            let (status, errors) = failure(&mut remote);
+            assert!(status == 1 && errors.contains(flag) && errors.contains(name), "{line}: {errors}");
+            remote.args(mend);
+        }
+        assert_eq!(stdout(&mut remote), stdout(&mut command(&files, line)), "{line}");
     }
 }

@@ -150,6 +150,27 @@ fn reused_values_are_those_of_the_real_upgrade() {
 }
 
 #[test]
+fn an_upgrade_keeps_the_deployed_values_whenever_its_own_are_empty() {
+    for (helm, namespace) in [("helm", "empty4"), ("helm3", "empty3")] {
+        let releases = Releases::new(helm, namespace);
+        for (name, text) in [("empty.yaml", "# none\n"), ("braces.yaml", "{}"), ("null.yaml", "tag: null")] {
+            crate::support::write(&releases.files.path().join(name), text);
+        }
+        releases.upgrade("shop", "./old --install -f empty.yaml");
+        for empty in ["", " -f empty.yaml", " -f braces.yaml,empty.yaml --set-json {}", " --install"] {
+            stdout(&mut releases.helm("upgrade shop ./old --set own.x=1,map.b=null,gone=null,cache.port=9"));
+            releases.upgrade("shop", &format!("./new{empty}"));
+            assert_eq!(releases.helm_values("shop")["own"], json!({"x": 1}));
+        }
+        for other in ["-f null.yaml", "-f empty.yaml --reset-values"] {
+            stdout(&mut releases.helm("upgrade shop ./old --set own.x=1"));
+            releases.upgrade("shop", &format!("./new {other}"));
+            assert!(releases.helm_values("shop")["own"].is_null());
+        }
+    }
+}
+
+#[test]
 fn a_line_finds_its_release_as_helm_does_or_says_why_not() {
     let releases = Releases::new("helm", "lines");
     stdout(&mut releases.helm("install shop ./old --set password=hunter2"));

@@ -27,7 +27,7 @@ pub(super) struct HelmLine {
     pub uses: Vec<FlagUse>,
     pub ca_file: Option<PathBuf>,
     /// What the user should know of the answer.
-    pub caveat: Option<&'static str>,
+    pub caveat: Option<String>,
 }
 
 impl HelmLine {
@@ -59,12 +59,16 @@ impl HelmLine {
             }
         }
         let is_own = |name: &str| own.iter().any(|flag| flag.side.is_none() && flag.name == name);
-        let names_release = is_own("reuseValues") || is_own("resetThenReuseValues");
-        if !names_release {
-            uses.extend(reuse::field(&words)?);
+        let mut caveat = None;
+        if !["reuseValues", "resetThenReuseValues", "reuseValuesIfEmpty"].into_iter().any(is_own) {
+            match reuse::field(&words)? {
+                Some(field) => uses.push(field),
+                None => match reuse::field_if_empty(&words, &[&uses[..], &own].concat()) {
+                    Ok(field) => uses.extend(field),
+                    Err(note) => caveat = Some(note),
+                },
+            }
         }
-        let keeps_all = words.is_upgrade() && uses.is_empty() && !names_release && !words.is_on("reset-values")?;
-        let caveat = keeps_all.then_some(reuse::CAVEAT);
 
         let dialect = program.is_some_and(|name| name.starts_with("helm3")).then_some("helm3");
         let is_helm3 = texts(&own, "dialect").next().or(dialect).is_some_and(|name| name.eq_ignore_ascii_case("helm3"));

@@ -1,5 +1,9 @@
 //! The deployed release that an upgrade's line starts from.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::cli::flag_use::FlagUse;
@@ -8,9 +12,6 @@ use crate::source::KubeContext;
 
 /// Each flag with its field. The first that is on counts.
 const FLAGS: [(&str, &str); 2] = [("reuse-values", "reuseValues"), ("reset-then-reuse-values", "resetThenReuseValues")];
-
-pub(super) const CAVEAT: &str = "an upgrade that gives no values keeps those of a deployed release; \
-    this answer is for a new one, and --reset-then-reuse-values reads them";
 
 /// The field that stands for the line's wish to reuse values, if it has one.
 pub(super) fn field(words: &Words) -> Result<Option<FlagUse>, String> {
@@ -28,6 +29,35 @@ pub(super) fn field(words: &Words) -> Result<Option<FlagUse>, String> {
         return Ok(Some(FlagUse::new(field, source.to_string())));
     }
     Ok(None)
+}
+
+/// Without those flags, an upgrade keeps the deployed values if its own are empty. The error is a note for the user.
+pub(super) fn field_if_empty(words: &Words, uses: &[FlagUse]) -> Result<Option<FlagUse>, String> {
+    let (true, [_, name, _]) = (words.is_upgrade(), words.command()) else { return Ok(None) };
+    if words.is_on("reset-values")? || uses.iter().any(surely_gives_a_value) {
+        return Ok(None);
+    }
+    let namespace = namespace(words).map_err(|cause| {
+        format!("if the line's values are empty, Helm keeps a deployed release's; this answer is for a new one, since {cause}")
+    })?;
+    Ok(Some(FlagUse::new("reuseValuesIfEmpty", format!("helm://{namespace}/{name}"))))
+}
+
+/// Most lines plainly do, and then nothing need be said or asked about a cluster.
+fn surely_gives_a_value(flag: &FlagUse) -> bool {
+    match flag.name {
+        _ if flag.side.is_some() => false,
+        "set" | "setString" | "setFile" | "setLiteral" => {
+            flag.text.split_once('=').is_some_and(|(key, _)| !key.is_empty())
+        }
+        // A pipe can be read only once.
+        "sources" if Path::new(&flag.text).is_file() => {
+            let bytes = std::fs::read(&flag.text).unwrap_or_default();
+            let keys = serde_yaml::from_slice::<BTreeMap<String, IgnoredAny>>(&bytes);
+            keys.is_ok_and(|keys| keys.keys().any(|key| key != "<<" && key != "sops"))
+        }
+        _ => false,
+    }
 }
 
 /// Where Helm would look for the release, if valuesd can look there too.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::base;
 use super::work_tree::{self, Listed};
 use crate::budget::Budget;
-use crate::folder::{self, EntryKind, Folder, MemoryFolder};
+use crate::folder::{self, DirEntry, EntryKind, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Content, Source, SourceKind};
 use crate::sops::AgeKeys;
@@ -21,6 +21,8 @@ pub(super) struct Bundle<'a> {
     pub directory: String,
     /// By absolute path.
     pub files: BTreeMap<String, Content>,
+    /// The folders in which a path was looked for, whether or not it is there. They are absolute too.
+    pub searched: BTreeSet<String>,
     charts: BTreeSet<String>,
 }
 
@@ -42,6 +44,7 @@ impl<'a> Bundle<'a> {
             budget,
             directory: directory.to_string_lossy().into_owned(),
             files: BTreeMap::new(),
+            searched: BTreeSet::new(),
             charts: BTreeSet::new(),
         };
         given.keys().try_for_each(|path| bundle.add_file(path))?;
@@ -93,6 +96,7 @@ impl<'a> Bundle<'a> {
     /// An upload has no links, so `link/../a` is `a` there, whatever it is here.
     pub fn add_file(&mut self, path: &str) -> Result<()> {
         let absolute = self.absolute(path);
+        self.searched.insert(folder::parent(&absolute));
         let held = self.files.get(&absolute);
         // A pipe can be read only once.
         if held.is_some() && !path.contains("..") {
@@ -118,7 +122,8 @@ impl<'a> Bundle<'a> {
         Ok(())
     }
 
-    pub fn expand(&self, pattern: &str) -> Result<Vec<String>> {
+    pub fn expand(&mut self, pattern: &str) -> Result<Vec<String>> {
+        self.searched.insert(folder::parent(&self.absolute(pattern)));
         let matches = glob::matches(pattern, &self.local, self.budget).map_err(|error| error.in_source(pattern))?;
         Ok(matches.unwrap_or_else(|| vec![pattern.to_owned()]))
     }
@@ -130,6 +135,10 @@ impl<'a> Bundle<'a> {
     /// What is at a path, unless that cannot be told.
     pub fn kind(&self, path: &str) -> Option<EntryKind> {
         self.local.kind(path, self.budget).ok().flatten()
+    }
+
+    pub fn entries(&self, directory: &str) -> Result<Vec<DirEntry>> {
+        self.local.list(directory, self.budget)
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
@@ -160,6 +169,7 @@ impl<'a> Bundle<'a> {
 
     fn add_helpers(&mut self, template: &str) -> Result<()> {
         let directory = folder::parent(template);
+        self.searched.insert(self.absolute(&directory));
         let entries = self.local.list(&directory, self.budget).unwrap_or_default();
         let mut helpers = entries.iter().filter(|entry| entry.name.starts_with('_') && entry.name.ends_with(".tpl"));
         helpers.try_for_each(|helper| self.add_tree(&folder::join(&directory, &helper.name), 0))

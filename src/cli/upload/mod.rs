@@ -2,19 +2,21 @@
 //!
 //! [`Uploads`] holds a command's settings, and fills one [`Bundle`] of files for each request or side of a diff.
 //! The paths stay as the user wrote them. `workingDirectory` makes them mean the uploads, and nothing of the server's.
+//! A request that may read more than it names also lists what is [`unsent`].
 
 mod base;
 mod bundle;
-mod gaps;
 mod project;
+mod unsent;
 mod work_tree;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::budget::{Budget, Limits, MemoryPool};
+use crate::envfile::EnvDialect;
 use crate::report::Result;
-use crate::request::{Content, DiffRequest, EnvFileRequest, MergeRequest, Source};
+use crate::request::{Content, DiffRequest, EnvFileRequest, Format, MergeRequest, Source};
 use crate::source::{Disk, Revision};
 use bundle::Bundle;
 
@@ -54,6 +56,14 @@ impl Uploads<'_> {
             bundle.add_chart(chart)?;
         }
         project::add(&mut request, &mut bundle)?;
+        let has_project = request.helmfile.is_some() || request.manifests.is_some();
+        let reads_more = has_project || has_template(request.sources.iter(), &bundle);
+        if reads_more {
+            request.unsent_files = unsent::files(&bundle);
+        }
+        if reads_more || request.sources.iter().any(|source| source.format == Format::Dotenv) {
+            request.unsent_env = unsent::variables(&request.env);
+        }
         request.working_directory = Some(bundle.directory);
         request.files = bundle.files;
         Ok(request)
@@ -61,12 +71,19 @@ impl Uploads<'_> {
 
     pub fn for_envfile(&self, mut request: EnvFileRequest) -> Result<EnvFileRequest> {
         let budget = Budget::new(self.limits, MemoryPool::default());
-        let mut sources = request.env_file.iter().flatten().chain(&request.file);
+        let sources = request.env_file.iter().flatten().chain(&request.file);
         if request.working_directory.is_some() {
             return Ok(request);
         }
         let mut bundle = self.bundle(&request.files, None, &budget)?;
-        sources.try_for_each(|source| bundle.add_source(source))?;
+        sources.clone().try_for_each(|source| bundle.add_source(source))?;
+        let reads_more = has_template(sources, &bundle);
+        if reads_more {
+            request.unsent_files = unsent::files(&bundle);
+        }
+        if reads_more || request.dialect == EnvDialect::Dotenv {
+            request.unsent_env = unsent::variables(&request.env);
+        }
         request.working_directory = Some(bundle.directory);
         request.files = bundle.files;
         Ok(request)
@@ -82,4 +99,10 @@ impl Uploads<'_> {
         self.extra.iter().try_for_each(|pattern| bundle.add_matches(pattern))?;
         Ok(bundle)
     }
+}
+
+fn has_template<'a>(sources: impl Iterator<Item = &'a Source>, bundle: &Bundle<'_>) -> bool {
+    let names = sources.flat_map(|source| [source.name.as_deref(), source.as_url()]).flatten();
+    let mut names = names.map(str::to_owned).chain(bundle.files.keys().cloned());
+    names.any(|name| name.contains(".gotmpl"))
 }

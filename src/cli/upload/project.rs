@@ -24,7 +24,6 @@ pub(super) fn add(request: &mut MergeRequest, bundle: &mut Bundle<'_>) -> Result
     }
     if let Some(directory) = add_entry(request.helmfile.as_ref(), bundle)? {
         add_helmfile(&directory, bundle)?;
-        super::gaps::tell(request, bundle);
     }
     for (_, path) in request.local_sources.iter().filter_map(|source| source.split_once('=')) {
         if !Location::is_remote(path) {
@@ -49,14 +48,12 @@ pub(super) fn add(request: &mut MergeRequest, bundle: &mut Bundle<'_>) -> Result
         }
         request.repository_root = Some(root.clone());
     }
-    match directory {
-        Some(directory)
-            if !root.is_some_and(|root| covers(&root, &directory, bundle)) || is_ignored(&directory, bundle)? =>
-        {
-            add_folder(&directory, bundle)
-        }
-        _ => Ok(()),
+    let Some(directory) = directory else { return Ok(()) };
+    let is_in_root = root.is_some_and(|root| covers(&root, &directory, bundle));
+    if !is_in_root || is_ignored(&directory, bundle)? {
+        add_folder(&directory, bundle)?;
     }
+    Ok(())
 }
 
 /// Adds the files that a local entry names, even if git ignores them, and gives the folder that it stands in.

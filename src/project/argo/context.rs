@@ -33,14 +33,14 @@ impl<'a> Context<'a> {
 
     pub fn is_on(&self, switch: &Switch) -> bool {
         let configured = || self.installation.parameters.as_ref()?.at(&["data", switch.key]).map(fields::written);
-        let given = self.reader().options.env.get(switch.variable).map(Into::into);
+        let given = self.reader().options.variable(switch.variable).map(Into::into);
         given.or_else(configured).is_some_and(|text| text.eq_ignore_ascii_case("true"))
     }
 
     /// Whether Argo CD runs in this namespace, if that can be told.
     pub fn is_own_namespace(&self, namespace: &str) -> Option<bool> {
         let known = &self.installation.namespaces;
-        match self.reader().options.env.get("ARGOCD_NAMESPACE") {
+        match self.reader().options.variable("ARGOCD_NAMESPACE") {
             _ if namespace.is_empty() => Some(true),
             Some(given) => Some(given == namespace),
             None if known.is_empty() => (namespace == USUAL_NAMESPACE).then_some(true),

@@ -18,8 +18,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(options: &'a Options<'a>, inputs: &'a Inputs) -> Result<Self> {
         let setting = |given: Option<&'a str>, variable: &str| {
-            let from_variable = options.env.get(variable).map(String::as_str);
-            [given, from_variable].into_iter().flatten().find(|text| !text.is_empty())
+            let from_variable = || options.variable(variable).map(String::as_str).filter(|text| !text.is_empty());
+            given.filter(|text| !text.is_empty()).or_else(from_variable)
         };
         if setting(None, "HELMFILE_GO_YAML_V3") == Some("false") {
             return Err(Error::invalid_request(
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn variable(&self, name: &str) -> &'a str {
-        self.options.env.get(name).map_or("", String::as_str)
+        self.options.variable(name).map_or("", String::as_str)
     }
 
     pub fn render_file(&self, file: &File, data: Data<'_>, working_folder: &SourcePath) -> Result<Rendered> {

@@ -39,7 +39,7 @@ pub(super) fn of_env(spec: &Spec, scope: &Scope<'_>) -> Result<Vec<Assignment>> 
     let mut all = Vec::new();
     for entry in &spec.env {
         let variable = text_of(entry.value.as_ref());
-        let Some(value) = scope.reader.options.env.get(variable) else {
+        let Some(value) = scope.reader.options.variable(variable) else {
             let name = entry.value.as_ref().unwrap_or(&entry.origin).quoted(variable);
             return Err(fault(&entry.origin, format!("the variable `{name}` is not set")));
         };

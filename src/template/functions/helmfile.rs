@@ -48,7 +48,8 @@ pub(super) fn register(table: &mut Table) {
 }
 
 fn variable<'a>(run: &Run<'a>, name: &[u8]) -> &'a str {
-    let Some((name, value)) = name.to_str().ok().and_then(|name| run.input.env.get_key_value(name)) else { return "" };
+    let Ok(name) = name.to_str() else { return "" };
+    let Some(value) = crate::work::variable(run.input.env, name) else { return "" };
     if !value.is_empty() && run.input.host.is_secret_variable(name) {
         run.add_lineage(Taint::SECRET);
     }

@@ -72,7 +72,7 @@ impl Build<'_, '_> {
 
     /// The commit, or the chart's version, that `targetRevision` leads to.
     fn revision(&self, origin: &Node) -> Result<Node> {
-        if let Some(given) = self.context.reader().options.env.get("ARGOCD_APP_REVISION") {
+        if let Some(given) = self.context.reader().options.variable("ARGOCD_APP_REVISION") {
             let is_secret = self.context.reader().inputs.secrets.is_secret_variable("ARGOCD_APP_REVISION");
             return Ok(Stamp::new("env").secret_if(is_secret).apply(Value::text(given)));
         }
