@@ -28,6 +28,8 @@ pub(crate) const NODE_BYTES: usize = 128;
 /// The clock is read once in this many nodes or steps.
 const CLOCK_INTERVAL: usize = 4096;
 const SMALL_REQUEST: usize = 4 << 20;
+/// Up to this much, measuring what a release keeps is not worth the time.
+const SMALL_RELEASE: usize = 32 << 10;
 /// How long the oldest large request waits for memory. Requests give way well within it, and slow readers may not.
 const MEMORY_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -80,8 +82,28 @@ impl Budget {
         Self::new(self.limits, self.pool.clone())
     }
 
-    /// Reserves memory until the request ends.
+    /// Reserves memory until the request ends, or the [release at hand](Self::for_one_release) does.
     pub fn charge_memory(&self, bytes: usize) -> Result<()> {
+        self.charge_lasting_memory(bytes)?;
+        share::add_taken(self.address(), bytes, 0);
+        Ok(())
+    }
+
+    /// Runs a release's work, within its share. If that succeeds, its nodes no longer count, and nor does its memory
+    /// beyond what the result keeps.
+    pub fn for_one_release<T>(&self, job: impl FnOnce() -> Result<T>, kept_bytes: fn(&T) -> usize) -> Result<T> {
+        let (outcome, taken) = share::count_taken(self.address(), job);
+        let result = outcome?;
+        self.nodes.fetch_update(Relaxed, Relaxed, |nodes| Some(nodes.saturating_sub(taken.nodes))).ok();
+        if taken.memory > SMALL_RELEASE {
+            let freed = taken.memory.saturating_sub(kept_bytes(&result));
+            self.memory.fetch_sub(freed, Relaxed);
+            self.pool.give_back(freed);
+        }
+        Ok(result)
+    }
+
+    fn charge_lasting_memory(&self, bytes: usize) -> Result<()> {
         let total = self.total_with(bytes)?;
         if total > SMALL_REQUEST && !self.is_large.swap(true, Relaxed) {
             self.pool.add_large(self.started);
@@ -137,12 +159,13 @@ impl Budget {
     /// Counts source bytes that are about to be read.
     pub fn bytes(&self, bytes: usize) -> Result<()> {
         self.shared_bytes(bytes)?;
-        self.charge_memory(bytes)
+        self.charge_lasting_memory(bytes)
     }
 
     /// Counts nodes that take no new memory: an alias, or a tree from the cache.
     pub fn shared_nodes(&self, count: usize) -> Result<()> {
         let total = add(&self.nodes, count);
+        share::add_taken(self.address(), 0, count);
         let limit = self.limits.max_nodes;
         if total > limit {
             return Err(over_count("the number of nodes, with aliases and padding expanded,", limit, "max-nodes"));
@@ -285,6 +308,10 @@ impl Budget {
         }
     }
 
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     fn memory_for_any(&self) -> usize {
         self.limits.max_memory / 4 * 3
     }
@@ -396,6 +423,20 @@ mod tests {
             waiting.join().unwrap().unwrap();
         });
         assert_eq!(oldest.charge_memory(20 << 20).unwrap_err().code(), ErrorCode::LimitExceeded);
+    }
+
+    #[test]
+    fn a_release_gives_back_all_but_its_result_and_what_others_share() {
+        let pool = MemoryPool::default();
+        let budget = Budget::new(Limits::default(), pool.clone());
+        let job = || {
+            budget.nodes(10_000)?;
+            budget.bytes(1)?;
+            budget.detached().charge_memory(500)?;
+            with_own_share(|| budget.nodes(1))
+        };
+        with_own_share(|| budget.for_one_release(job, |()| 1000)).unwrap();
+        assert_eq!((pool.reserved(), budget.nodes_counted()), (1000 + 1 + NODE_BYTES, 1));
     }
 
     #[test]

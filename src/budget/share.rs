@@ -25,6 +25,16 @@ struct Share {
     /// By [`Work`].
     steps: [usize; 3],
     template_memory: usize,
+    taken: Taken,
+}
+
+/// What a share's own work has charged to one budget, without the shares within it, whose results others use too.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Taken {
+    /// The budget's address, or 0 if nothing is being counted.
+    budget: usize,
+    pub memory: usize,
+    pub nodes: usize,
 }
 
 thread_local!(static SHARE: Cell<Option<Share>> = const { Cell::new(None) });
@@ -52,6 +62,23 @@ pub(super) fn add_steps(work: Work, count: usize) -> Option<usize> {
 /// As [`add_steps`].
 pub(super) fn add_template_memory(bytes: usize) -> Option<usize> {
     add(bytes, |share| &mut share.template_memory)
+}
+
+/// Runs `job`, which must be within a share, and tells what it has charged to the budget at this address.
+pub(super) fn count_taken<T>(budget: usize, job: impl FnOnce() -> T) -> (T, Taken) {
+    SHARE.set(SHARE.get().map(|share| Share { taken: Taken { budget, ..Taken::default() }, ..share }));
+    let outcome = job();
+    (outcome, SHARE.get().map(|share| share.taken).unwrap_or_default())
+}
+
+pub(super) fn add_taken(budget: usize, memory: usize, nodes: usize) {
+    if let Some(mut share) = SHARE.get()
+        && share.taken.budget == budget
+    {
+        share.taken.memory = share.taken.memory.saturating_add(memory);
+        share.taken.nodes = share.taken.nodes.saturating_add(nodes);
+        SHARE.set(Some(share));
+    }
 }
 
 fn add(amount: usize, counter: impl FnOnce(&mut Share) -> &mut usize) -> Option<usize> {

@@ -76,6 +76,15 @@ pub(crate) struct Folded {
     pub chart_keys: Option<ChartKeys>,
 }
 
+impl Folded {
+    /// An estimate of the bytes that it holds.
+    pub fn footprint(&self) -> usize {
+        // A chart's keys hold the values as they were before the chart.
+        let trees = if self.chart_keys.is_some() { 2 } else { 1 };
+        trees * self.root.footprint() + self.warnings.iter().map(Warning::weight).sum::<usize>()
+    }
+}
+
 impl<'a> Fold<'a> {
     pub fn new(settings: Settings<'a>, merges: &'a MergeCache, budget: &'a Budget) -> Self {
         Self {

@@ -111,7 +111,12 @@ impl<'a> Resolution<'a> {
         }
     }
 
+    /// It must run as a piece of work of its own.
     pub fn fold_release(self, open: &OpenProject<'_>, index: usize) -> Result<Folded> {
+        self.inputs.budget().for_one_release(|| self.supply_and_fold(open, index), Folded::footprint)
+    }
+
+    fn supply_and_fold(self, open: &OpenProject<'_>, index: usize) -> Result<Folded> {
         self.inputs.budget().take_turn()?;
         open.record_of(index).add_to_current();
         let supply = open.project.supply(index)?;

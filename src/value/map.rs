@@ -65,6 +65,10 @@ impl Map {
         Self::of(Entries::Sorted(entries))
     }
 
+    pub(super) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     pub fn len(&self) -> usize {
         match &self.0.entries {
             Entries::Tree(entries) => entries.len(),

@@ -8,6 +8,7 @@
 
 mod annotations;
 mod document;
+mod footprint;
 mod inexact;
 mod inputs;
 mod key_index;

@@ -34,3 +34,24 @@ async fn a_helmfiles_secrets_and_a_secret_source_are_left_out_with_a_warning() {
     plain["workingDirectory"] = json!("/");
     service.post("/explain", &plain).await.refused(422, "source_not_found", "absent.yaml");
 }
+
+#[tokio::test]
+async fn so_are_argo_cds_encrypted_value_files_and_the_files_of_a_secret_generator() {
+    let service = Service::start(&[]);
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  source:\n    \
+        {repoURL: 'https://git.invalid/own', path: chart, helm: {valueFiles: [v.yaml, 'secrets://absent.yaml']}}";
+    let files =
+        json!({"a.yaml": application, "chart/Chart.yaml": "name: c\nversion: 1.0.0", "chart/v.yaml": "tag: one"});
+    let own = ["https://git.invalid/own=."];
+    assert_left_out(
+        &service,
+        json!({"files": files, "workingDirectory": "/", "manifests": "a.yaml", "localSources": own}),
+    )
+    .await;
+
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n\
+        spec: {values: {tag: one}, valuesFrom: [{kind: Secret, name: s}]}";
+    let kustomization = "resources: [a.yaml]\nsecretGenerator: [{name: s, files: [values.yaml=absent.yaml]}]";
+    let files = json!({"a.yaml": release, "kustomization.yaml": kustomization});
+    assert_left_out(&service, json!({"files": files, "workingDirectory": "/", "manifests": "."})).await;
+}

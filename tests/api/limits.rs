@@ -253,3 +253,12 @@ async fn of_large_diffs_at_once_some_finish_and_one_that_can_never_fit_is_a_422(
         service.post("/diff", &diff_of_many(2000, 500)).await.refused(422, "limit_exceeded", "--max-memory");
     }
 }
+
+/// At a tenth of the size: 500 releases and the default limits.
+#[tokio::test]
+async fn a_diff_holds_only_the_results_of_releases_that_share_a_large_file() {
+    let service = Service::start(&["--max-memory=51MiB", "--max-nodes=20000", "--request-timeout=5m"]);
+    let plain = diff_of_many(50, 1920).to_string().replace(".gotmpl", "");
+    let diff = service.send("/diff", "application/json", plain).await.ok();
+    assert_eq!(diff["changes"].as_array().unwrap().len(), 50);
+}

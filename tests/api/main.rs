@@ -37,6 +37,7 @@ mod helmfile;
 mod helmfile_faults;
 mod helmfile_sources;
 mod kustomize;
+mod kustomize_limits;
 mod library;
 mod limits;
 mod manifests;

@@ -39,6 +39,7 @@ use super::kustomize::Kustomizer;
 use super::objects::{Object, fields, makers};
 use super::release::secret_labels;
 use super::{ChartLocation, Installation, OwnChart, Project, Release, Supply};
+use crate::budget::NODE_BYTES;
 use crate::report::{Error, Result, Warning};
 use crate::work::Record;
 
@@ -91,6 +92,8 @@ impl<'a> Flux<'a> {
         let labelled = self.substituted(applied, &["metadata", "labels"])?.object;
         let mut labels = labelled.labels();
         let common_labels = applied.owner.labels.iter().map(|(key, node)| (key.as_str(), node));
+        let sizes = common_labels.clone().map(|(key, node)| NODE_BYTES + key.len() + fields::written(node).len());
+        self.kustomizer.reader.budget().charge_memory(2 * sizes.sum::<usize>())?;
         labels.extend(common_labels.clone().map(|(key, node)| (key.to_owned(), fields::written(node).into_owned())));
         let mut secret_fields = labelled.secret_fields();
         secret_fields.extend(secret_labels(common_labels));

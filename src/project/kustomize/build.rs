@@ -88,9 +88,10 @@ impl<'a> Kustomizer<'a> {
         let objects = build.resources.iter().map(|resource| &resource.object).filter(|object| !is_local(object));
         let finish = |object: &Object| {
             let unfolded = fields::with_leaves(&object.root, &mut scalars::unfolded);
-            Object { root: unfolded.unwrap_or_else(|| object.root.clone()) }
+            budget.charge_memory(unfolded.as_ref().map_or(0, Node::footprint))?;
+            Ok(Object { root: unfolded.unwrap_or_else(|| object.root.clone()) })
         };
-        Ok(Built { objects: objects.map(finish).collect(), files: build.files })
+        Ok(Built { objects: objects.map(finish).collect::<Result<_>>()?, files: build.files })
     }
 
     fn run(&self, folder: &SourcePath, settings: &Node, outer: &[SourcePath], build: &mut Build) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The paths of replacements: `spec.values.env.[name=PORT].value`, `hosts.0`, `hosts.*` and `annotations.[a.io/b]`.
 
+use super::cost::WRITTEN_NODE_BYTES;
 use super::field_specs::split_path;
 use super::scalars::{self, is_null, is_scalar};
 use super::selector;
@@ -98,6 +99,7 @@ impl<'a> FieldPath<'a> {
         set: &mut Set<'_>,
     ) -> Result<usize> {
         let Some((part, rest)) = parts.split_first() else { return set(node, is_new).map(|()| 1) };
+        self.budget.charge_memory(if is_new { WRITTEN_NODE_BYTES } else { node.value.bytes_to_unshare() })?;
         if is_new {
             node.value = if matches!(part, Part::Index(_) | Part::Where { .. }) {
                 Value::list(Vec::new())

@@ -4,7 +4,9 @@
 
 use std::sync::Arc;
 
+use super::cost;
 use super::scalars::is_null;
+use crate::budget::Budget;
 use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
 use crate::report::Result;
@@ -81,33 +83,47 @@ impl FieldSpec {
     }
 
     /// Calls `change` on each field that the spec leads to. If it may create one, that starts as `blank`.
-    pub fn visit(&self, object: &mut Object, blank: Option<&Node>, change: &mut Change<'_>) -> Result<()> {
+    pub fn visit(
+        &self,
+        object: &mut Object,
+        blank: Option<&Node>,
+        budget: &Budget,
+        change: &mut Change<'_>,
+    ) -> Result<()> {
         if !self.filter.matches(object) {
             return Ok(());
         }
-        visit(&mut object.root, &self.path, blank.filter(|_| self.creates), change)
+        visit(&mut object.root, &self.path, blank.filter(|_| self.creates), budget, change)
     }
 }
 
 type Change<'a> = dyn FnMut(&mut Node) -> Result<()> + 'a;
 
-fn visit(node: &mut Node, path: &[String], blank: Option<&Node>, change: &mut Change<'_>) -> Result<()> {
-    let Some((step, rest)) = path.split_first() else { return change(node) };
+fn visit(
+    node: &mut Node,
+    path: &[String],
+    blank: Option<&Node>,
+    budget: &Budget,
+    change: &mut Change<'_>,
+) -> Result<()> {
+    let Some((step, rest)) = path.split_first() else { return cost::charge_growth(node, budget, change) };
+    budget.charge_memory(node.value.bytes_to_unshare())?;
     if is_null(node) {
         return Ok(());
     }
     if let Some(items) = node.value.as_list_mut() {
-        return items.iter_mut().try_for_each(|item| visit(item, path, blank, change));
+        return items.iter_mut().try_for_each(|item| visit(item, path, blank, budget, change));
     }
     if node.value.as_map().is_none() {
         return Err(fault(node, "a field spec leads through this scalar, which kustomize refuses"));
     }
     let key = step.trim_end_matches("[]");
     if let Some(blank) = blank.filter(|_| key == step && node.get(key).is_none_or(is_null)) {
+        budget.charge_memory(cost::WRITTEN_NODE_BYTES)?;
         fields::set(node, &[key], if rest.is_empty() { blank.clone() } else { blank.sibling(Value::empty_map()) });
     }
     let child = node.value.as_map_mut().and_then(|map| map.get_mut(key));
-    child.map_or(Ok(()), |child| visit(child, rest, blank, change))
+    child.map_or(Ok(()), |child| visit(child, rest, blank, budget, change))
 }
 
 /// Splits at each separator that has no backslash before it. No object is deep enough for the parts that are cut off.

@@ -61,7 +61,12 @@ impl Step<'_, '_> {
             fields::set(&mut root, &["type"], text(fields::text(entry, "type")?.unwrap_or("Opaque")));
             fields::set(&mut root, &["data"], entry.sibling(Value::empty_map()));
         }
-        for (key, node) in self.pairs(entry)? {
+        let pairs = match self.pairs(entry) {
+            // Flux's readers then treat it as a Secret that only the cluster has.
+            Err(error) if kind == "Secret" => return self.kustomizer.reader.inputs.secrets.skip_file(error),
+            pairs => pairs?,
+        };
+        for (key, node) in pairs {
             let file = node.writer().map(|writer| writer.name());
             let is_literal = file == entry.writer().map(|writer| writer.name());
             if let Some(file) = file.filter(|_| kind == "Secret" && !is_literal) {
@@ -79,6 +84,7 @@ impl Step<'_, '_> {
                 }
             }
         }
+        self.budget.charge_memory(2 * root.footprint())?;
         self.absorb(Resource { needs_hash, ..Resource::new(Object { root }) }, entry)
     }
 

@@ -3,8 +3,10 @@
 use regex::Regex;
 
 use super::build::Step;
+use super::cost;
 use super::field_specs::FieldSpec;
 use super::{scalars, selector};
+use crate::budget::Budget;
 use crate::project::objects::fields;
 use crate::report::Result;
 use crate::value::{Node, Value};
@@ -26,9 +28,9 @@ impl Step<'_, '_> {
                 return Ok(());
             }
             if has_containers(&object.root) {
-                image.set_in_containers(&mut object.root)?;
+                image.set_in_containers(&mut object.root, self.budget)?;
             }
-            specs.iter().try_for_each(|spec| spec.visit(object, None, &mut |node| image.set(node)))
+            specs.iter().try_for_each(|spec| spec.visit(object, None, self.budget, &mut |node| image.set(node)))
         })
     }
 }
@@ -38,19 +40,20 @@ fn has_containers(node: &Node) -> bool {
 }
 
 impl Image {
-    fn set_in_containers(&self, node: &mut Node) -> Result<()> {
+    fn set_in_containers(&self, node: &mut Node, budget: &Budget) -> Result<()> {
+        budget.charge_memory(node.value.bytes_to_unshare())?;
         if let Some(items) = node.value.as_list_mut() {
-            return items.iter_mut().try_for_each(|item| self.set_in_containers(item));
+            return items.iter_mut().try_for_each(|item| self.set_in_containers(item, budget));
         }
         let Some(map) = node.value.as_map_mut() else { return Ok(()) };
         let keys: Vec<_> = map.iter().map(|(key, _)| key.clone()).collect();
         for key in keys {
             let Some(child) = map.get_mut(&key) else { continue };
-            self.set_in_containers(child)?;
+            self.set_in_containers(child, budget)?;
             if key == "containers" || key == "initContainers" {
                 let containers = child.value.as_list_mut().into_iter().flatten();
                 let mut images = containers.filter_map(|container| container.value.as_map_mut()?.get_mut("image"));
-                images.try_for_each(|image| self.set(image))?;
+                images.try_for_each(|image| cost::charge_growth(image, budget, |image| self.set(image)))?;
             }
         }
         Ok(())

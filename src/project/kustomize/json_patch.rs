@@ -1,6 +1,7 @@
 //! A JSON patch (RFC 6902), with the liberties of kustomize's library: an index may count from the end, `replace`
 //! adds a key that is absent, and `copy` and `test` take an absent key for null.
 
+use super::cost;
 use super::scalars;
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
@@ -12,6 +13,7 @@ use crate::yaml::{Quoting, Spelled};
 pub(super) fn apply(root: &mut Node, operations: &[Node], budget: &Budget) -> Result<()> {
     for operation in operations {
         budget.steps(Work::Kustomize, 1)?;
+        cost::charge_writing(operation.get("value").unwrap_or(&Node::default()), budget)?;
         Operation { node: operation, budget }.apply(root)?;
     }
     Ok(())
@@ -71,7 +73,7 @@ impl Operation<'_> {
     }
 
     fn copy_of(&self, original: &Node) -> Result<Node> {
-        self.budget.nodes(original.value.size())?;
+        cost::charge_copy(original, self.budget)?;
         Ok(scalars::copied(original, self.node))
     }
 

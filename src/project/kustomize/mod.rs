@@ -7,6 +7,7 @@
 //! on, and the error reaches only those who use what it touched.
 
 mod build;
+mod cost;
 mod field_path;
 mod field_specs;
 mod findings;

@@ -34,12 +34,12 @@ impl Step<'_, '_> {
             resource.remember_id();
             let object = &mut resource.object;
             if !is_cluster_wide(object) {
-                own.visit(object, Some(&blank), &mut set)?;
+                own.visit(object, Some(&blank), self.budget, &mut set)?;
             }
             for spec in specs.iter().filter(|spec| !spec.is_metadata("namespace")) {
                 let is_namespace = object.is("", "Namespace");
                 if !spec.is_metadata("name") || is_namespace {
-                    spec.visit(object, Some(&blank), &mut set)?;
+                    spec.visit(object, Some(&blank), self.budget, &mut set)?;
                 }
             }
             Ok(())
@@ -56,7 +56,8 @@ impl Step<'_, '_> {
         let mut extend = |node: &mut Node| {
             let old = fields::written(node);
             let new = if affix == Affix::Prefix { format!("{text}{old}") } else { format!("{old}{text}") };
-            budget.charge_memory(new.len())?;
+            // The prefix or the suffix is remembered too.
+            budget.charge_memory(text.len())?;
             scalars::overwrite(node, &new, setting)
         };
         self.build.resources.edit_all(budget, |resource| {
@@ -69,7 +70,7 @@ impl Step<'_, '_> {
                     let added = if affix == Affix::Prefix { &mut resource.prefixes } else { &mut resource.suffixes };
                     added.push(text.into());
                 }
-                spec.visit(&mut resource.object, Some(&blank), &mut extend)?;
+                spec.visit(&mut resource.object, Some(&blank), self.budget, &mut extend)?;
             }
             Ok(())
         })
@@ -99,7 +100,7 @@ impl Step<'_, '_> {
             Ok(())
         };
         self.build.resources.edit_all(self.budget, |resource| {
-            specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, Some(&blank), &mut add))
+            specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, Some(&blank), self.budget, &mut add))
         })
     }
 
@@ -114,7 +115,7 @@ impl Step<'_, '_> {
         };
         for target in self.build.resources.find(Some(name), None, |_| true) {
             self.build.resources.edit(target, self.budget, |resource| {
-                specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, Some(&blank), &mut set))
+                specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, Some(&blank), self.budget, &mut set))
             })?;
         }
         Ok(())

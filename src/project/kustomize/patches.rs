@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::build::Step;
+use super::cost;
 use super::resources::{Edit, Resource, is_built_in};
 use super::selector::Selector;
 use super::{json_patch, merge_patch, scalars};
@@ -124,7 +125,9 @@ impl Step<'_, '_> {
         let schemas = &self.build.config.schemas;
         for &target in targets {
             self.budget.steps(Work::Kustomize, patch.value.size())?;
+            cost::charge_writing(&patch, self.budget)?;
             self.build.resources.patch(target, self.budget, |resource, last_edit| {
+                resource.pay_for_patching(self.budget)?;
                 let has_schema =
                     is_built_in(&resource.object) || schemas.iter().any(|file| file.names(&resource.object));
                 merge(resource, &patch, allowed, has_schema, last_edit)?;
@@ -139,6 +142,7 @@ impl Step<'_, '_> {
         let budget = self.budget;
         for target in self.targets(target)? {
             self.build.resources.patch(target, budget, |resource, last_edit| {
+                resource.pay_for_patching(budget)?;
                 if remembers_id {
                     resource.remember_id();
                 }

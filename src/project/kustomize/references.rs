@@ -33,7 +33,7 @@ pub(super) fn follow_names(resources: &mut Resources, config: &mut Config, budge
         for (referent, spec) in &config.references {
             if spec.filter.matches(&resource.object) {
                 let reference = Reference { referrer: &resource.clone(), referent, candidates: &candidates };
-                spec.visit(&mut resource.object, None, &mut |node| reference.follow(node))?;
+                spec.visit(&mut resource.object, None, budget, &mut |node| reference.follow(node))?;
             }
         }
         Ok(())
@@ -56,7 +56,7 @@ pub(super) fn defer_errors_of_vars(resources: &mut Resources, config: &Config, b
             Ok(())
         };
         resources.edit_all(budget, |resource| {
-            specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, None, &mut defer))
+            specs.iter().try_for_each(|spec| spec.visit(&mut resource.object, None, budget, &mut defer))
         })?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! `replacements`, which copy a field of one object into others.
 
 use super::build::Step;
+use super::cost;
 use super::field_path::FieldPath;
 use super::field_specs::KindFilter;
 use super::resources::Resource;
@@ -44,8 +45,9 @@ impl Step<'_, '_> {
                     paths.iter().try_for_each(|origin| {
                         let path = FieldPath::parse(fields::as_text(origin)?, origin, budget)?;
                         let mut set = |field: &mut Node, is_new| {
-                            budget.nodes(value.value.size())?;
-                            budget.charge_memory(fields::written(&value).len() + fields::written(field).len())?;
+                            cost::charge_copy(&value, budget)?;
+                            // The old text and the new one are copied on the way.
+                            budget.charge_memory(fields::written(&value).len() + 2 * fields::written(field).len())?;
                             options.set(field, scalars::copied(&value, origin), is_new)
                         };
                         path.edit(&mut resource.object.root, options.creates, &mut set)?;

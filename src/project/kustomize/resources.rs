@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::cost;
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{DeferredError, Object, stop_if_fatal};
@@ -34,6 +35,8 @@ pub(super) struct Resource {
     pub prefixes: Vec<Text>,
     pub suffixes: Vec<Text>,
     pub needs_hash: bool,
+    /// Whether this copy of the object has been charged in full.
+    pub is_paid_for: bool,
     pub last_edit: Edit,
 }
 
@@ -75,6 +78,7 @@ impl Resource {
             prefixes: Vec::new(),
             suffixes: Vec::new(),
             needs_hash: false,
+            is_paid_for: false,
             last_edit: Edit::Other,
         }
     }
@@ -89,6 +93,15 @@ impl Resource {
 
     pub fn ids(&self) -> impl Iterator<Item = Id> {
         self.former.iter().cloned().chain([self.id()])
+    }
+
+    /// A patch may write the whole object anew, which until then shares its tree with its base.
+    pub fn pay_for_patching(&mut self, budget: &Budget) -> Result<()> {
+        if !self.is_paid_for {
+            cost::charge_writing(&self.object.root, budget)?;
+            self.is_paid_for = true;
+        }
+        Ok(())
     }
 
     pub fn remember_id(&mut self) {
@@ -127,7 +140,9 @@ impl Index {
 }
 
 impl Resources {
-    pub fn push(&mut self, resource: Resource, budget: &Budget) -> Result<()> {
+    pub fn push(&mut self, mut resource: Resource, budget: &Budget) -> Result<()> {
+        resource.is_paid_for = false;
+        charge_names(&resource.object, budget)?;
         budget.nodes(CARRYING_COST + resource.former.len())?;
         let position = self.slots.len();
         self.refuse_repeat(&resource.object, position)?;
@@ -211,6 +226,7 @@ impl Resources {
             }
         }
         if !resource.object.root.value.is_null() {
+            charge_names(&resource.object, budget)?;
             self.index(&resource.object, position);
             self.slots[position] = Some(resource);
         }
@@ -241,4 +257,10 @@ impl Resources {
         let detail = format!("one kustomization gathers {} twice, which kustomize refuses", object.describe());
         Err(fault(&object.root, detail))
     }
+}
+
+/// The indexes and the former ids copy them. Those of a length that Kubernetes allows are not worth counting.
+fn charge_names(object: &Object, budget: &Budget) -> Result<()> {
+    let length = object.kind().len() + object.name().len() + object.namespace().len();
+    if length > 512 { budget.charge_memory(3 * length) } else { Ok(()) }
 }

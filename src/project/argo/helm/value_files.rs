@@ -56,7 +56,13 @@ impl Build<'_, '_> {
         for (entry, target) in &entries {
             for target in self.matches(target, entry, &named)? {
                 if added.insert(target.key()) {
-                    let file = self.read(&target, entry)?;
+                    let file = match self.read(&target, entry) {
+                        Err(error) if matches!(target, Target::Encrypted(..)) => {
+                            inputs.secrets.skip_file(error)?;
+                            continue;
+                        }
+                        file => file?,
+                    };
                     let dialect = self.context.reader().options.dialect;
                     self.add_layer(match target {
                         Target::Encrypted(..) => inputs.sops.values(&file, dialect)?,
