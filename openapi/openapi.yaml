@@ -223,9 +223,10 @@ components:
           description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
           type: boolean
         dialect:
-          $ref: "#/components/schemas/Dialect"
-          default: helm4
           description: The tool to answer as. The default is `helm4`.
+          oneOf:
+            - $ref: "#/components/schemas/Dialect"
+            - type: "null"
         env:
           additionalProperties:
             type: string
@@ -331,6 +332,11 @@ components:
           oneOf:
             - $ref: "#/components/schemas/Source"
             - type: "null"
+        reuseValuesIfEmpty:
+          description: A deployed release whose values are kept if the request gives none, as in a plain `helm upgrade`.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         reveal:
           default: false
           description: Shows secret values in an explanation.
@@ -398,7 +404,7 @@ components:
           type: array
         stateValuesSet:
           default: []
-          description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+          description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
           items:
             type: string
           type: array
@@ -415,6 +421,18 @@ components:
         to:
           $ref: "#/components/schemas/MergeRequest"
           description: The new side's own fields.
+        unsentEnv:
+          default: []
+          description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+          items:
+            type: string
+          type: array
+        unsentFiles:
+          default: []
+          description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+          items:
+            type: string
+          type: array
         view:
           description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
           oneOf:
@@ -502,6 +520,18 @@ components:
           default: false
           description: Fails on any warning of the first release's ten codes.
           type: boolean
+        unsentEnv:
+          default: []
+          description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+          items:
+            type: string
+          type: array
+        unsentFiles:
+          default: []
+          description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+          items:
+            type: string
+          type: array
         workingDirectory:
           description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
           type:
@@ -721,9 +751,10 @@ components:
           description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
           type: boolean
         dialect:
-          $ref: "#/components/schemas/Dialect"
-          default: helm4
           description: The tool to answer as. The default is `helm4`.
+          oneOf:
+            - $ref: "#/components/schemas/Dialect"
+            - type: "null"
         env:
           additionalProperties:
             type: string
@@ -822,6 +853,11 @@ components:
           oneOf:
             - $ref: "#/components/schemas/Source"
             - type: "null"
+        reuseValuesIfEmpty:
+          description: A deployed release whose values are kept if the request gives none, as in a plain `helm upgrade`.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         reveal:
           default: false
           description: Shows secret values in an explanation.
@@ -889,7 +925,7 @@ components:
           type: array
         stateValuesSet:
           default: []
-          description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+          description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
           items:
             type: string
           type: array
@@ -903,6 +939,18 @@ components:
           default: false
           description: Fails on any warning of the first release's ten codes.
           type: boolean
+        unsentEnv:
+          default: []
+          description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+          items:
+            type: string
+          type: array
+        unsentFiles:
+          default: []
+          description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+          items:
+            type: string
+          type: array
         view:
           description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
           oneOf:
@@ -1151,9 +1199,10 @@ components:
           description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
           type: boolean
         dialect:
-          $ref: "#/components/schemas/Dialect"
-          default: helm4
           description: The tool to answer as. The default is `helm4`.
+          oneOf:
+            - $ref: "#/components/schemas/Dialect"
+            - type: "null"
         env:
           additionalProperties:
             type: string
@@ -1256,6 +1305,11 @@ components:
           oneOf:
             - $ref: "#/components/schemas/Source"
             - type: "null"
+        reuseValuesIfEmpty:
+          description: A deployed release whose values are kept if the request gives none, as in a plain `helm upgrade`.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
         reveal:
           default: false
           description: Shows secret values in an explanation.
@@ -1323,7 +1377,7 @@ components:
           type: array
         stateValuesSet:
           default: []
-          description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+          description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
           items:
             type: string
           type: array
@@ -1337,6 +1391,18 @@ components:
           default: false
           description: Fails on any warning of the first release's ten codes.
           type: boolean
+        unsentEnv:
+          default: []
+          description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+          items:
+            type: string
+          type: array
+        unsentFiles:
+          default: []
+          description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+          items:
+            type: string
+          type: array
         view:
           description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
           oneOf:
@@ -1620,9 +1686,10 @@ paths:
         - in: query
           name: dialect
           schema:
-            $ref: "#/components/schemas/Dialect"
-            default: helm4
             description: The tool to answer as. The default is `helm4`.
+            oneOf:
+              - $ref: "#/components/schemas/Dialect"
+              - type: "null"
         - in: query
           name: env
           schema:
@@ -1765,6 +1832,11 @@ paths:
             description: A location, a JSON object or an upload
             type: string
         - in: query
+          name: reuseValuesIfEmpty
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -1846,7 +1918,7 @@ paths:
           name: stateValuesSet
           schema:
             default: []
-            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
             items:
               type: string
             type: array
@@ -1869,6 +1941,22 @@ paths:
           schema:
             description: A JSON object. One field may also be given by itself, as in from.dialect=helm3
             type: string
+        - in: query
+          name: unsentEnv
+          schema:
+            default: []
+            description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: unsentFiles
+          schema:
+            default: []
+            description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+            items:
+              type: string
+            type: array
         - in: query
           name: view
           schema:
@@ -2002,9 +2090,10 @@ paths:
                   description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
                   type: boolean
                 dialect:
-                  $ref: "#/components/schemas/Dialect"
-                  default: helm4
                   description: The tool to answer as. The default is `helm4`.
+                  oneOf:
+                    - $ref: "#/components/schemas/Dialect"
+                    - type: "null"
                 env:
                   description: NAME=VALUE
                   items:
@@ -2104,6 +2193,9 @@ paths:
                 reuseValues:
                   description: A location, a JSON object or an upload
                   type: string
+                reuseValuesIfEmpty:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -2162,7 +2254,7 @@ paths:
                   type: array
                 stateValuesSet:
                   default: []
-                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
                   items:
                     type: string
                   type: array
@@ -2179,6 +2271,18 @@ paths:
                 to:
                   description: A JSON object. One field may also be given by itself, as in from.dialect=helm3
                   type: string
+                unsentEnv:
+                  default: []
+                  description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+                  items:
+                    type: string
+                  type: array
+                unsentFiles:
+                  default: []
+                  description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+                  items:
+                    type: string
+                  type: array
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
@@ -2367,6 +2471,22 @@ paths:
             description: Fails on any warning of the first release's ten codes.
             type: boolean
         - in: query
+          name: unsentEnv
+          schema:
+            default: []
+            description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: unsentFiles
+          schema:
+            default: []
+            description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+            items:
+              type: string
+            type: array
+        - in: query
           name: workingDirectory
           schema:
             description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
@@ -2436,6 +2556,18 @@ paths:
                   default: false
                   description: Fails on any warning of the first release's ten codes.
                   type: boolean
+                unsentEnv:
+                  default: []
+                  description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+                  items:
+                    type: string
+                  type: array
+                unsentFiles:
+                  default: []
+                  description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+                  items:
+                    type: string
+                  type: array
                 workingDirectory:
                   description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
                   type:
@@ -2562,9 +2694,10 @@ paths:
         - in: query
           name: dialect
           schema:
-            $ref: "#/components/schemas/Dialect"
-            default: helm4
             description: The tool to answer as. The default is `helm4`.
+            oneOf:
+              - $ref: "#/components/schemas/Dialect"
+              - type: "null"
         - in: query
           name: env
           schema:
@@ -2696,6 +2829,11 @@ paths:
             description: A location, a JSON object or an upload
             type: string
         - in: query
+          name: reuseValuesIfEmpty
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -2777,7 +2915,7 @@ paths:
           name: stateValuesSet
           schema:
             default: []
-            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
             items:
               type: string
             type: array
@@ -2795,6 +2933,22 @@ paths:
             default: false
             description: Fails on any warning of the first release's ten codes.
             type: boolean
+        - in: query
+          name: unsentEnv
+          schema:
+            default: []
+            description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: unsentFiles
+          schema:
+            default: []
+            description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+            items:
+              type: string
+            type: array
         - in: query
           name: view
           schema:
@@ -2934,9 +3088,10 @@ paths:
                   description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
                   type: boolean
                 dialect:
-                  $ref: "#/components/schemas/Dialect"
-                  default: helm4
                   description: The tool to answer as. The default is `helm4`.
+                  oneOf:
+                    - $ref: "#/components/schemas/Dialect"
+                    - type: "null"
                 env:
                   description: NAME=VALUE
                   items:
@@ -3029,6 +3184,9 @@ paths:
                 reuseValues:
                   description: A location, a JSON object or an upload
                   type: string
+                reuseValuesIfEmpty:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -3087,7 +3245,7 @@ paths:
                   type: array
                 stateValuesSet:
                   default: []
-                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
                   items:
                     type: string
                   type: array
@@ -3101,6 +3259,18 @@ paths:
                   default: false
                   description: Fails on any warning of the first release's ten codes.
                   type: boolean
+                unsentEnv:
+                  default: []
+                  description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+                  items:
+                    type: string
+                  type: array
+                unsentFiles:
+                  default: []
+                  description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+                  items:
+                    type: string
+                  type: array
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
@@ -3267,9 +3437,10 @@ paths:
         - in: query
           name: dialect
           schema:
-            $ref: "#/components/schemas/Dialect"
-            default: helm4
             description: The tool to answer as. The default is `helm4`.
+            oneOf:
+              - $ref: "#/components/schemas/Dialect"
+              - type: "null"
         - in: query
           name: env
           schema:
@@ -3401,6 +3572,11 @@ paths:
             description: A location, a JSON object or an upload
             type: string
         - in: query
+          name: reuseValuesIfEmpty
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -3482,7 +3658,7 @@ paths:
           name: stateValuesSet
           schema:
             default: []
-            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
             items:
               type: string
             type: array
@@ -3500,6 +3676,22 @@ paths:
             default: false
             description: Fails on any warning of the first release's ten codes.
             type: boolean
+        - in: query
+          name: unsentEnv
+          schema:
+            default: []
+            description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: unsentFiles
+          schema:
+            default: []
+            description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+            items:
+              type: string
+            type: array
         - in: query
           name: view
           schema:
@@ -3634,9 +3826,10 @@ paths:
                   description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
                   type: boolean
                 dialect:
-                  $ref: "#/components/schemas/Dialect"
-                  default: helm4
                   description: The tool to answer as. The default is `helm4`.
+                  oneOf:
+                    - $ref: "#/components/schemas/Dialect"
+                    - type: "null"
                 env:
                   description: NAME=VALUE
                   items:
@@ -3729,6 +3922,9 @@ paths:
                 reuseValues:
                   description: A location, a JSON object or an upload
                   type: string
+                reuseValuesIfEmpty:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -3787,7 +3983,7 @@ paths:
                   type: array
                 stateValuesSet:
                   default: []
-                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
                   items:
                     type: string
                   type: array
@@ -3801,6 +3997,18 @@ paths:
                   default: false
                   description: Fails on any warning of the first release's ten codes.
                   type: boolean
+                unsentEnv:
+                  default: []
+                  description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+                  items:
+                    type: string
+                  type: array
+                unsentFiles:
+                  default: []
+                  description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+                  items:
+                    type: string
+                  type: array
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
@@ -3980,9 +4188,10 @@ paths:
         - in: query
           name: dialect
           schema:
-            $ref: "#/components/schemas/Dialect"
-            default: helm4
             description: The tool to answer as. The default is `helm4`.
+            oneOf:
+              - $ref: "#/components/schemas/Dialect"
+              - type: "null"
         - in: query
           name: env
           schema:
@@ -4120,6 +4329,11 @@ paths:
             description: A location, a JSON object or an upload
             type: string
         - in: query
+          name: reuseValuesIfEmpty
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
           name: reveal
           schema:
             default: false
@@ -4201,7 +4415,7 @@ paths:
           name: stateValuesSet
           schema:
             default: []
-            description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+            description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
             items:
               type: string
             type: array
@@ -4219,6 +4433,22 @@ paths:
             default: false
             description: Fails on any warning of the first release's ten codes.
             type: boolean
+        - in: query
+          name: unsentEnv
+          schema:
+            default: []
+            description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: unsentFiles
+          schema:
+            default: []
+            description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+            items:
+              type: string
+            type: array
         - in: query
           name: view
           schema:
@@ -4350,9 +4580,10 @@ paths:
                   description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
                   type: boolean
                 dialect:
-                  $ref: "#/components/schemas/Dialect"
-                  default: helm4
                   description: The tool to answer as. The default is `helm4`.
+                  oneOf:
+                    - $ref: "#/components/schemas/Dialect"
+                    - type: "null"
                 env:
                   description: NAME=VALUE
                   items:
@@ -4449,6 +4680,9 @@ paths:
                 reuseValues:
                   description: A location, a JSON object or an upload
                   type: string
+                reuseValuesIfEmpty:
+                  description: A location, a JSON object or an upload
+                  type: string
                 reveal:
                   default: false
                   description: Shows secret values in an explanation.
@@ -4507,7 +4741,7 @@ paths:
                   type: array
                 stateValuesSet:
                   default: []
-                  description: State values for the helmfile. Without one, it is `set` in helmfile's dialect.
+                  description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
                   items:
                     type: string
                   type: array
@@ -4521,6 +4755,18 @@ paths:
                   default: false
                   description: Fails on any warning of the first release's ten codes.
                   type: boolean
+                unsentEnv:
+                  default: []
+                  description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+                  items:
+                    type: string
+                  type: array
+                unsentFiles:
+                  default: []
+                  description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+                  items:
+                    type: string
+                  type: array
                 view:
                   description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
                   oneOf:
