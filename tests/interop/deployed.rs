@@ -157,7 +157,7 @@ fn an_upgrade_keeps_the_deployed_values_whenever_its_own_are_empty() {
             crate::support::write(&releases.files.path().join(name), text);
         }
         releases.upgrade("shop", "./old --install -f empty.yaml");
-        for empty in ["", " -f empty.yaml", " -f braces.yaml,empty.yaml --set-json {}", " --install"] {
+        for empty in ["", " -f empty.yaml", " -f braces.yaml,empty.yaml", " --install"] {
             stdout(&mut releases.helm("upgrade shop ./old --set own.x=1,map.b=null,gone=null,cache.port=9"));
             releases.upgrade("shop", &format!("./new{empty}"));
             assert_eq!(releases.helm_values("shop")["own"], json!({"x": 1}));

@@ -50,14 +50,21 @@ fn surely_gives_a_value(flag: &FlagUse) -> bool {
         "set" | "setString" | "setFile" | "setLiteral" => {
             flag.text.split_once('=').is_some_and(|(key, _)| !key.is_empty())
         }
-        // A pipe can be read only once.
-        "sources" if Path::new(&flag.text).is_file() => {
-            let bytes = std::fs::read(&flag.text).unwrap_or_default();
-            let keys = serde_yaml::from_slice::<BTreeMap<String, IgnoredAny>>(&bytes);
-            keys.is_ok_and(|keys| keys.keys().any(|key| key != "<<" && key != "sops"))
+        "sources" => {
+            let source: serde_json::Value = serde_json::from_str(&flag.text).unwrap_or_default();
+            has_a_key(Path::new(source["path"].as_str().unwrap_or(&flag.text)))
         }
         _ => false,
     }
+}
+
+fn has_a_key(file: &Path) -> bool {
+    // A pipe can be read only once.
+    if !file.is_file() {
+        return false;
+    }
+    let keys = serde_yaml::from_slice::<BTreeMap<String, IgnoredAny>>(&std::fs::read(file).unwrap_or_default());
+    keys.is_ok_and(|keys| keys.keys().any(|key| key != "<<" && key != "sops"))
 }
 
 /// Where Helm would look for the release, if valuesd can look there too.
