@@ -28,8 +28,8 @@ pub(super) struct FilteredFiles {
     sparse_checkout: Vec<String>,
     /// The source's own `ignore`, which has the last word.
     ignore: Rules,
-    /// Each folder's `.sourceignore`.
-    ignore_files: Memo<String, Result<Option<Arc<Rules>>>>,
+    /// By folder.
+    ignore_files: Memo<String, Result<Vec<Arc<Rules>>>>,
 }
 
 impl Filter {
@@ -87,28 +87,25 @@ impl FilteredFiles {
         self.sparse_checkout.is_empty() || self.sparse_checkout.iter().any(takes)
     }
 
-    /// The rules of an inner folder come after those of an outer one.
     fn is_ignored(&self, path: &str, within: &str, kind: EntryKind, budget: &Budget) -> Result<bool> {
-        let is_folder = kind == EntryKind::Directory;
-        let mut verdict = self.ignore.verdict(path, is_folder);
-        let mut folder = within.to_owned();
-        while verdict.is_none() && folder != "." {
-            folder = folder::parent(&folder);
-            verdict = self.rules_in(&folder, budget)?.and_then(|rules| rules.verdict(path, is_folder));
-        }
-        Ok(verdict == Some(true))
+        let files = self.rules_at(&folder::parent(within), budget)?;
+        let mut latest_first = std::iter::once(&self.ignore).chain(files.iter().rev().map(Arc::as_ref));
+        Ok(latest_first.find_map(|rules| rules.verdict(path, kind == EntryKind::Directory)) == Some(true))
     }
 
-    fn rules_in(&self, within: &str, budget: &Budget) -> Result<Option<Arc<Rules>>> {
+    /// Those of each `.sourceignore` from the top down to a folder.
+    fn rules_at(&self, within: &str, budget: &Budget) -> Result<Vec<Arc<Rules>>> {
         self.ignore_files.once(within, || {
+            budget.check_depth(within.matches('/').count())?;
+            let mut all = if within == "." { Vec::new() } else { self.rules_at(&folder::parent(within), budget)? };
             let name = folder::join(within, ".sourceignore");
             let file = self.top.join(&name);
-            if !self.is_checked_out(&name, EntryKind::File) || file.kind(budget)? != Some(EntryKind::File) {
-                return Ok(None);
+            if self.is_checked_out(&name, EntryKind::File) && file.kind(budget)? == Some(EntryKind::File) {
+                let rules = Rules::parse(file.parent().path(), file.read(budget)?.text()?.lines());
+                budget.nodes(rules.len())?;
+                all.push(Arc::new(rules));
             }
-            let rules = Rules::parse(file.parent().path(), file.read(budget)?.text()?.lines());
-            budget.nodes(rules.len())?;
-            Ok(Some(Arc::new(rules)))
+            Ok(all)
         })
     }
 

@@ -66,6 +66,9 @@ impl Rules {
 
     /// Whether it hides a path. The last rule that fits decides. Unlike git, Flux lets one bring back a file from an ignored folder.
     pub fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
+        if self.rules.is_empty() {
+            return None;
+        }
         let parts: Vec<&str> = relative(path, &self.folder)?.split('/').collect();
         let fits = |rule: &&Rule| {
             let lengths = rule.pattern.matched_lengths(&parts);
