@@ -1182,6 +1182,11 @@ components:
           items:
             $ref: "#/components/schemas/Release"
           type: array
+        warnings:
+          description: About the project as a whole, such as what was passed over. Those about values stand with their release.
+          items:
+            $ref: "#/components/schemas/Warning"
+          type: array
       required:
         - releases
       type: object
