@@ -56,7 +56,7 @@ impl MapBuilder {
         Ok(self.entries.len() - before)
     }
 
-    /// Makes one map of those that are written under this key.
+    /// Makes one map of those that are written under this key. Where two have the same key, the first wins.
     pub fn join_maps_named(&mut self, key: &str) {
         let is_named = |entry: &mut WrittenKey| entry.key == key && entry.merged_at.is_none();
         let mut named = self.entries.extract_if(.., is_named).collect::<Vec<_>>().into_iter();
@@ -65,7 +65,9 @@ impl MapBuilder {
             match (first.node.value.as_map_mut(), later.node.value.as_map()) {
                 (Some(joined), Some(more)) => {
                     for (key, node) in more.iter() {
-                        joined.insert(key.clone(), node.clone());
+                        if joined.get(key).is_none() {
+                            joined.insert(key.clone(), node.clone());
+                        }
                     }
                 }
                 (None, Some(_)) => first = later,
