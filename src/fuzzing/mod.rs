@@ -109,7 +109,7 @@ pub fn location(text: &str) {
 /// Any text renders or fails, within the budget.
 pub fn template(text: &str) {
     let values = &Stamp::new("values").secret().apply(sample());
-    let environment = Environment { name: "e", kube_context: "", values, defaults: values, overrides: values };
+    let environment = Environment { name: "e", kube_context: None, values, defaults: values, overrides: values };
     let text = template::Text::File { label: "fuzz", text, first_line: 1, is_secret: false };
     let input = Input::new(text, Data::Environment { environment, namespace: "n", values });
     let budget = budget();

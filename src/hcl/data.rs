@@ -39,6 +39,8 @@ pub(super) struct Item {
     pub origin: Option<(usize, Mark)>,
     /// Whether it, and all within it, depends on a secret.
     pub is_secret: bool,
+    /// A secret may have gone into the key under which a map holds it.
+    pub has_secret_key: bool,
     /// The items that it took the place of, oldest first. Their own are moved here, so that the list stays flat.
     overrode: Option<Rc<[Item]>>,
     /// What lies within it, with shared parts expanded.
@@ -245,6 +247,18 @@ impl Item {
         })
     }
 
+    #[must_use]
+    pub fn with_secret_key(self, has_secret_key: bool) -> Self {
+        Self { has_secret_key, ..self }
+    }
+
+    /// A map with all its keys secret.
+    #[must_use]
+    pub fn with_secret_keys(self) -> Self {
+        let Data::Map(entries) = &self.data else { return self };
+        Self::map(entries.iter().map(|(key, item)| (key.clone(), item.clone().with_secret_key(true))).collect())
+    }
+
     /// As helmfile gets it through JSON, where every number is a float.
     pub fn to_node(&self, stamps: &[Stamp], within_secret: bool) -> Node {
         let is_secret = within_secret || self.is_secret;
@@ -270,7 +284,7 @@ impl Item {
             history.for_each(|newer| older.replace_with(newer));
             node.shadow(older);
         }
-        node
+        if self.has_secret_key { node.with_secret_key() } else { node }
     }
 }
 

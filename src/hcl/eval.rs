@@ -56,7 +56,9 @@ impl<'a> Scope<'a> {
                 let mut object = Entries::new();
                 for (key, value) in entries {
                     let name = self.evaluate(key)?.to_text()?.to_string();
-                    override_entry(&mut object, name, self.placed(value, key.mark)?, self.budget)?;
+                    let is_secret = self.frame.used_secret && !matches!(*key.form, Form::Literal(_));
+                    let item = self.placed(value, key.mark)?.with_secret_key(is_secret);
+                    override_entry(&mut object, name, item, self.budget)?;
                 }
                 Ok(Item::map(object))
             }
@@ -87,7 +89,11 @@ impl<'a> Scope<'a> {
                     list.push(scope.placed(value, value.mark)?);
                     Ok(())
                 })?;
-                if key.is_some() { object_of(keyed, *groups) } else { Ok(Item::list(items)) }
+                if key.is_none() {
+                    return Ok(Item::list(items));
+                }
+                let object = object_of(keyed, *groups)?;
+                Ok(if self.frame.used_secret { object.with_secret_keys() } else { object })
             }
         }
     }

@@ -39,7 +39,7 @@ pub(super) struct Frame<'a> {
     /// The variables of the enclosing `for`s.
     pub bindings: Vec<(&'a str, Item)>,
     is_local: bool,
-    used_secret: bool,
+    pub used_secret: bool,
 }
 
 impl<'a> Scope<'a> {

@@ -41,7 +41,7 @@ pub(super) fn render(file: &File, context: &Context<'_>, inputs: &Inputs) -> Res
     let state_values = context.state_values.unwrap_or(context.values);
     let environment = Environment {
         name: context.environment.unwrap_or("default"),
-        kube_context: "",
+        kube_context: None,
         values: state_values,
         defaults: &Value::empty_map().into(),
         overrides: state_values,

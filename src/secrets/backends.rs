@@ -13,7 +13,7 @@ use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::sops::Format;
 use crate::source::{File, Loader, SourcePath};
-use crate::value::{Node, Value};
+use crate::value::{MASK, Node, Value};
 use crate::work::Memo;
 
 /// The stores that references name.
@@ -53,9 +53,13 @@ impl Backends {
     }
 
     /// The value of `BACKEND://…`. It is stamped if it has a line in a file.
-    pub fn look_up(&self, target: &str, from: &SourcePath) -> Result<Node, Failure> {
+    /// Unless it `is_public`, no label spells the path in it.
+    pub fn look_up(&self, target: &str, is_public: bool, from: &SourcePath) -> Result<Node, Failure> {
         self.budget().take_turn()?;
         let reference = Reference::parse(target)?;
+        if !is_public && matches!(reference.backend.as_str(), "file" | "sops") {
+            from.join(&reference.path).hide_name(MASK);
+        }
         let found = match reference.backend.as_str() {
             "echo" => echo(&reference)?,
             "file" => self.referenced_file(&reference, from)?,

@@ -123,7 +123,7 @@ impl Expansion<'_> {
             let error = error.map_detail(|detail| inner.unwrap_or_else(|| detail.to_owned()));
             error.recode(ErrorCode::SourceNotFound, ErrorCode::InvalidSource).with_place(node.place())
         };
-        match self.text(text) {
+        match self.text(text, is_public) {
             Ok(found) => Ok(Some(secret_in_place_of(node, found.value.clone()).with_via(&found))),
             Err(Failure::Broken(error)) => Err(located(error)),
             Err(Failure::Unreadable(error)) => {
@@ -135,13 +135,13 @@ impl Expansion<'_> {
     }
 
     /// A reference that is the whole text keeps its value's type.
-    fn text(&self, text: &str) -> Result<Node, Failure> {
+    fn text(&self, text: &str, is_public: bool) -> Result<Node, Failure> {
         let text = self.without_nested(text)?;
         let mut expanded = String::new();
         let mut end = 0;
         for reference in REFERENCE.captures_iter(&text) {
             let range = reference.get_match().range();
-            let found = self.backends.look_up(&reference["target"], self.from)?;
+            let found = self.backends.look_up(&reference["target"], is_public, self.from)?;
             if range.len() == text.len() {
                 return Ok(found);
             }
@@ -159,7 +159,7 @@ impl Expansion<'_> {
         let mut text = text.to_owned();
         for _ in 0..=MOST_NESTED {
             let Some(reference) = innermost(&text) else { return Ok(text) };
-            let found = self.backends.look_up(&reference["target"], self.from)?;
+            let found = self.backends.look_up(&reference["target"], false, self.from)?;
             if found.value.is_null() {
                 return Err(Error::invalid_source("a secret reference within another one gives no scalar").into());
             }

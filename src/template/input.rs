@@ -61,7 +61,7 @@ pub(crate) enum Data<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Environment<'a> {
     pub name: &'a str,
-    pub kube_context: &'a str,
+    pub kube_context: Option<&'a Node>,
     pub values: &'a Node,
     pub defaults: &'a Node,
     /// `.CLIOverrides`.

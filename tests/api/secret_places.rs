@@ -89,6 +89,11 @@ async fn a_secret_shows_in_no_name_location_or_key_of_a_helmfile() {
         (release("set: [{name: 'users.$S', value: 1000000}]"), ""),
         (release("env: [{name: a, value: '$S'}]"), ""),
         (release("condition: '$S.enabled'"), ""),
+        (release("valuesPathPrefix: '$S/', values: [absent.yaml]"), ""),
+        (format!("helmDefaults: {{args: ['--set=users.$S=1']}}\n{SHOP}"), ""),
+        (format!("helmfiles: [{{path: other.yaml, selectors: ['$S']}}]\n{SHOP}"), ""),
+        (format!("environments: {{default: {{kubeContext: '$S'}}}}\n---\n{SHOP}"), "a: {{ .Environment.KubeContext }}"),
+        (SHOP.to_owned(), "a: ref+file://{{ .Values.token }}.yaml"),
         (release("inherit: [{template: '$S'}]"), ""),
         (release("'$S': 1"), ""),
         (release("values: [{'$S': {a: 010}}]"), ""),
@@ -285,6 +290,18 @@ fn a_diff_shows_what_the_caller_names_and_an_explanation_shows_all() {
         shown(&format!("diff --from -f {}/old.yaml --to -f v.yaml.gotmpl", elsewhere.path().display()))
             .contains("before")
     );
+}
+
+#[test]
+fn a_key_that_hcl_computes_from_a_secret_is_masked() {
+    let repository = Repository::new(&[
+        ("helmfile.yaml", "environments: {default: {secrets: [s.hcl], values: [v.hcl]}}"),
+        ("s.hcl", &format!("values {{\n  token = \"{WORD}\"\n}}")),
+        ("v.hcl", "values {\n  a = { (hv.token) = 1, plain = 2 }\n  b = { for name in [hv.token] : name => 1 }\n}"),
+    ]);
+    assert!(betrays(&stdout(&mut command(&repository, "merge --helmfile ."))));
+    let explained = stdout(&mut command(&repository, "explain --helmfile . -o json"));
+    assert!(!betrays(&explained) && explained.contains("/a/plain"), "{explained}");
 }
 
 #[test]

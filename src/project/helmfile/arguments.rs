@@ -58,7 +58,9 @@ pub(super) fn supply(helmfile: &Helmfile, reader: &Reader<'_>) -> Result<Supply>
                 files.insert(location.to_owned(), read(location)?);
             }
         }
-        supply.overrides.push(Assignment { kind, text: value.to_owned(), origin: origin.clone(), files });
+        // One string holds the keys and the values, and nothing tells which of them a secret went into.
+        let origin = if origin.spells_secret() { origin.clone().with_secret_key() } else { origin.clone() };
+        supply.overrides.push(Assignment { kind, text: value.to_owned(), origin, files });
     }
     Ok(supply)
 }

@@ -1,5 +1,6 @@
 //! The state values of a helmfile, in helmfile's three layers.
 
+use super::field::text_of;
 use super::merges::{Identity, Merges, Rule};
 use crate::report::Result;
 use crate::template;
@@ -7,7 +8,7 @@ use crate::value::{Node, Value};
 
 #[derive(Clone)]
 pub(super) struct Environment {
-    pub kube_context: String,
+    pub kube_context: Option<Node>,
     /// The top-level `values`.
     pub defaults: Node,
     pub values: Node,
@@ -21,13 +22,16 @@ pub(super) type EnvironmentKey = (String, [Identity; 3]);
 impl Default for Environment {
     fn default() -> Self {
         let empty = Node::from(Value::empty_map());
-        Self { kube_context: String::new(), defaults: empty.clone(), values: empty.clone(), overrides: empty }
+        Self { kube_context: None, defaults: empty.clone(), values: empty.clone(), overrides: empty }
     }
 }
 
 impl Environment {
     pub fn key(&self) -> EnvironmentKey {
-        (self.kube_context.clone(), [&self.defaults, &self.values, &self.overrides].map(Identity::of))
+        (
+            text_of(self.kube_context.as_ref()).to_owned(),
+            [&self.defaults, &self.values, &self.overrides].map(Identity::of),
+        )
     }
 
     /// `.Values`.
@@ -44,6 +48,6 @@ impl Environment {
     /// `.Environment`, with `values` as its `.Values`.
     pub fn shown<'a>(&'a self, name: &'a str, values: &'a Node) -> template::Environment<'a> {
         let Self { kube_context, defaults, overrides, .. } = self;
-        template::Environment { name, kube_context, values, defaults, overrides }
+        template::Environment { name, kube_context: kube_context.as_ref(), values, defaults, overrides }
     }
 }

@@ -48,8 +48,8 @@ impl Loading<'_> {
         if let Some(spec) = state.environments.get(self.reader.environment) {
             let values = self.environment_values(spec, state, context, directory)?;
             environment.values = self.merges.merge(&context.values, &values, Rule::Sparse)?;
-            if environment.kube_context.is_empty() {
-                environment.kube_context = text_of(spec.kube_context.as_ref()).to_owned();
+            if text_of(environment.kube_context.as_ref()).is_empty() {
+                environment.kube_context.clone_from(&spec.kube_context);
             }
             let own_defaults = self.environment_defaults(spec, context, directory)?;
             defaults = self.merges.merge(&defaults, &own_defaults, Rule::Override)?;

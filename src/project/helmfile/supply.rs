@@ -148,6 +148,7 @@ impl Supplier<'_> {
         let Deployment { helmfile, spec, .. } = self.deployment;
         let reader = self.scope.reader;
         let location = format!("{}{}", text_of(spec.path_prefix.as_ref()), text_of(Some(named)));
+        let named = spec.path_prefix.as_ref().filter(|prefix| prefix.spells_secret()).unwrap_or(named);
         match &reader.find(&location, named, &helmfile.directory, missing, &mut self.supply.warnings)?[..] {
             [] => Ok(None),
             [path] => path.read(reader.budget()).map(Some).map_err(|error| reached_through(error, [named])),

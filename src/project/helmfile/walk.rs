@@ -205,7 +205,9 @@ impl Walk<'_> {
             return Ok(Some(inherited.clone()));
         }
         let texts: Vec<String> = nested.selectors.iter().flatten().map(|node| text_of(Some(node)).to_owned()).collect();
-        let own = Selectors::parse(&texts).map_err(|error| fault(&nested.path, error.detail()))?;
+        let is_secret = nested.selectors.iter().flatten().any(Node::spells_secret);
+        let own = Selectors::parse(&texts)
+            .map_err(|error| fault(&nested.path, if is_secret { "a selector is malformed" } else { error.detail() }))?;
         if own.contradicts(self.requested) {
             tracing::debug!(
                 "skipping the helmfile at {}, since its selectors exclude the request's",

@@ -94,7 +94,7 @@ pub(in crate::template) fn root(run: &Run<'_>) -> Result<Traced> {
 fn environment_struct(run: &Run<'_>, environment: Environment<'_>) -> Result<Traced> {
     let fields = [
         text(run, environment.name)?,
-        text(run, environment.kube_context)?,
+        environment.kube_context.map_or_else(|| text(run, ""), |context| import(run, context))?,
         import(run, environment.values)?,
         import(run, environment.defaults)?,
         import(run, environment.overrides)?,

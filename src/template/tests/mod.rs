@@ -26,7 +26,7 @@ fn file(text: &str) -> Text<'_> {
 }
 
 fn environment(values: &Node) -> Environment<'_> {
-    Environment { name: "prod", kube_context: "", values, defaults: values, overrides: values }
+    Environment { name: "prod", kube_context: None, values, defaults: values, overrides: values }
 }
 
 fn data(values: &Node) -> Data<'_> {
