@@ -1,57 +1,98 @@
-//! What the manifests tell of Argo CD itself: its namespace, its settings and its clusters.
+//! Where and how Argo CD installs one Helm source of an Application.
 
-use std::collections::BTreeSet;
+use super::application::{Source, several_sources};
+use super::repositories::SourceFolder;
+use super::{Context, source_overrides};
+use crate::project::objects::{Object, fields};
+use crate::project::{Destination, Installation, OwnChart};
+use crate::report::Result;
+use crate::value::{Map, Node, Value};
 
-use super::schema::GROUP;
-use crate::project::objects::Object;
+/// The fields of an Application's `spec` that are compared otherwise, or that change nothing.
+const NO_SETTINGS: [&str; 6] = ["source", "sources", "sourceHydrator", "destination", "info", "revisionHistoryLimit"];
+/// Likewise, of a source's `helm`.
+const NO_HELM_SETTINGS: [&str; 8] = [
+    "values",
+    "valuesObject",
+    "valueFiles",
+    "parameters",
+    "fileParameters",
+    "ignoreMissingValueFiles",
+    "releaseName",
+    "namespace",
+];
 
-const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
-const PARAMETERS: &str = "argocd-cmd-params-cm";
-pub(super) const USUAL_NAMESPACE: &str = "argocd";
-
-#[derive(Default)]
-pub(super) struct Installation {
-    pub namespaces: BTreeSet<String>,
-    pub parameters: Option<Object>,
-    pub clusters: Vec<Object>,
-}
-
-/// A switch of Argo CD: its key in `argocd-cmd-params-cm`, and the variable that the key sets.
-pub(super) struct Switch {
-    pub key: &'static str,
-    pub variable: &'static str,
-}
-
-pub(super) const NEW_FILE_GLOBBING: Switch = Switch {
-    key: "applicationsetcontroller.enable.new.git.file.globbing",
-    variable: "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING",
-};
-
-pub(super) const HIDDEN_FOLDERS: Switch =
-    Switch { key: "reposerver.include.hidden.directories", variable: "ARGOCD_REPO_SERVER_INCLUDE_HIDDEN_DIRECTORIES" };
-
-impl Installation {
-    /// Takes note of an object, and tells whether it was news.
-    pub fn learn(&mut self, object: &Object) -> bool {
-        let is_parameters = object.is("", "ConfigMap") && object.name() == PARAMETERS;
-        let is_settings = is_parameters || (object.is("", "ConfigMap") && object.name() == "argocd-cm");
-        let mut is_news = false;
-        // These exist only in Argo CD's own namespace.
-        if (is_settings || object.is(GROUP, "AppProject")) && !object.namespace().is_empty() {
-            is_news |= self.namespaces.insert(object.namespace().to_owned());
-        }
-        if is_parameters && self.parameters.is_none() {
-            self.parameters = Some(object.clone());
-            is_news = true;
-        }
-        let is_cluster = object.is("", "Secret") && object.text(&["metadata", "labels", SECRET_TYPE]) == "cluster";
-        if is_cluster && !self.clusters.iter().any(|known| known.root == object.root) {
-            self.clusters.push(object.clone());
-            is_news = true;
-        }
-        is_news
+/// An Application that cannot be read has no source.
+pub(super) fn destination(application: &Object, source: Option<&Source>, context: &Context<'_>) -> Destination {
+    // Listing fetches nothing for this, and a faulty override file fails the release when its values are asked for.
+    let overridden = |source| is_own(source, context).then(|| with_overrides(source, context).ok()).flatten();
+    let source = source.map(|source| overridden(source).unwrap_or_else(|| source.clone()));
+    let of_helm = |key| source.as_ref().and_then(|source| fields::at(&source.node, &["helm", key]));
+    let of_destination = |key| application.at(&["spec", "destination", key]);
+    let first = |nodes: [Option<&Node>; 2]| {
+        let filled = nodes.into_iter().flatten().find(|node| !fields::written(node).is_empty());
+        filled.cloned().unwrap_or_else(|| application.root.sibling(Value::text("")))
+    };
+    Destination {
+        helm_name: first([of_helm("releaseName"), application.at(&["metadata", "name"])]),
+        namespace: first([of_helm("namespace"), of_destination("namespace")]),
+        cluster: first([of_destination("server"), of_destination("name")]),
     }
 }
 
-pub(super) const UNKNOWN_NAMESPACE: &str =
-    "depends on the namespace that Argo CD runs in, which the manifests do not show; give --env ARGOCD_NAMESPACE=NAME";
+pub(super) fn installation(source: &Source, context: &Context<'_>) -> Result<Installation> {
+    let spec = source.application.at(&["spec"]).unwrap_or(&source.application.root);
+    let overridden = with_overrides(source, context)?;
+    let of_spec =
+        fields::entries(&source.application.root, "spec")?.filter(|(key, _)| !NO_SETTINGS.contains(&key.as_str()));
+    let of_helm =
+        fields::entries(&overridden.node, "helm")?.filter(|(key, _)| !NO_HELM_SETTINGS.contains(&key.as_str()));
+    let mut settings: Map = of_spec.chain(of_helm).map(|(key, node)| (key.clone(), node.clone())).collect();
+
+    // The destination shows the one of these that Helm is given, and the other still places the objects.
+    if let (Some(_), Some(namespace)) = (
+        fields::text(&overridden.node.get("helm").cloned().unwrap_or_default(), "namespace")?,
+        fields::at(spec, &["destination", "namespace"]),
+    ) {
+        settings.insert("destinationNamespace".into(), namespace.clone());
+    }
+    for lender in several_sources(spec)? {
+        if let Some(name) = fields::text(lender, "ref")? {
+            settings.insert(
+                format!("${name}").into(),
+                lender.sibling(Value::Map(picked(lender, &["repoURL", "targetRevision"]))),
+            );
+        }
+    }
+    Ok(Installation { settings, chart_choice: picked(&source.node, &["repoURL", "targetRevision", "chart", "path"]) })
+}
+
+pub(super) fn own_chart(source: &Source, context: &Context<'_>) -> Result<Option<OwnChart>> {
+    if !is_own(source, context) {
+        return Ok(None);
+    }
+    Ok(Some(OwnChart { folder: SourceFolder::of(source, context)?.path(), values_files: None }))
+}
+
+fn is_own(source: &Source, context: &Context<'_>) -> bool {
+    matches!(source.is_packaged(), Ok(false)) && source.url().is_ok_and(|url| context.local_repository(url).is_some())
+}
+
+fn with_overrides(source: &Source, context: &Context<'_>) -> Result<Source> {
+    if source.is_packaged()? {
+        return Ok(source.clone());
+    }
+    source_overrides::apply(source, &SourceFolder::of(source, context)?.path(), context)
+}
+
+/// A URL is shown without its credentials.
+fn picked(source: &Node, keys: &[&str]) -> Map {
+    let entry = |key: &&str| {
+        let mut node = fields::at(source, &[key])?.clone();
+        if let ("repoURL", Some(url)) = (*key, node.value.as_str()) {
+            node.value = Value::text(crate::source::Location::label(url));
+        }
+        Some(((*key).into(), node))
+    };
+    keys.iter().filter_map(entry).collect()
+}

@@ -1,0 +1,57 @@
+//! What the manifests tell of Argo CD itself: its namespace, its settings and its clusters.
+
+use std::collections::BTreeSet;
+
+use super::schema::GROUP;
+use crate::project::objects::Object;
+
+const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
+const PARAMETERS: &str = "argocd-cmd-params-cm";
+pub(super) const USUAL_NAMESPACE: &str = "argocd";
+
+#[derive(Default)]
+pub(super) struct Installation {
+    pub namespaces: BTreeSet<String>,
+    pub parameters: Option<Object>,
+    pub clusters: Vec<Object>,
+}
+
+/// A switch of Argo CD: its key in `argocd-cmd-params-cm`, and the variable that the key sets.
+pub(super) struct Switch {
+    pub key: &'static str,
+    pub variable: &'static str,
+}
+
+pub(super) const NEW_FILE_GLOBBING: Switch = Switch {
+    key: "applicationsetcontroller.enable.new.git.file.globbing",
+    variable: "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING",
+};
+
+pub(super) const HIDDEN_FOLDERS: Switch =
+    Switch { key: "reposerver.include.hidden.directories", variable: "ARGOCD_REPO_SERVER_INCLUDE_HIDDEN_DIRECTORIES" };
+
+impl Installation {
+    /// Takes note of an object, and tells whether it was news.
+    pub fn learn(&mut self, object: &Object) -> bool {
+        let is_parameters = object.is("", "ConfigMap") && object.name() == PARAMETERS;
+        let is_settings = is_parameters || (object.is("", "ConfigMap") && object.name() == "argocd-cm");
+        let mut is_news = false;
+        // These exist only in Argo CD's own namespace.
+        if (is_settings || object.is(GROUP, "AppProject")) && !object.namespace().is_empty() {
+            is_news |= self.namespaces.insert(object.namespace().to_owned());
+        }
+        if is_parameters && self.parameters.is_none() {
+            self.parameters = Some(object.clone());
+            is_news = true;
+        }
+        let is_cluster = object.is("", "Secret") && object.text(&["metadata", "labels", SECRET_TYPE]) == "cluster";
+        if is_cluster && !self.clusters.iter().any(|known| known.root == object.root) {
+            self.clusters.push(object.clone());
+            is_news = true;
+        }
+        is_news
+    }
+}
+
+pub(super) const UNKNOWN_NAMESPACE: &str =
+    "depends on the namespace that Argo CD runs in, which the manifests do not show; give --env ARGOCD_NAMESPACE=NAME";
