@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::installation::{Installation, Switch, USUAL_NAMESPACE};
+use super::control_plane::{ControlPlane, Switch, USUAL_NAMESPACE};
 use crate::budget::Budget;
 use crate::project::kustomize::Kustomizer;
 use crate::project::objects::{Object, Reader, fields, repository_identity};
@@ -10,7 +10,7 @@ use crate::source::SourcePath;
 
 pub(super) struct Context<'a> {
     pub kustomizer: Arc<Kustomizer<'a>>,
-    pub installation: Installation,
+    pub control_plane: ControlPlane,
     /// The URL that the root stands for, if no remote says so.
     pub own_repository: Option<String>,
 }
@@ -32,14 +32,14 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_on(&self, switch: &Switch) -> bool {
-        let configured = || self.installation.parameters.as_ref()?.at(&["data", switch.key]).map(fields::written);
+        let configured = || self.control_plane.parameters.as_ref()?.at(&["data", switch.key]).map(fields::written);
         let given = self.reader().options.variable(switch.variable).map(Into::into);
         given.or_else(configured).is_some_and(|text| text.eq_ignore_ascii_case("true"))
     }
 
     /// Whether Argo CD runs in this namespace, if that can be told.
     pub fn is_own_namespace(&self, namespace: &str) -> Option<bool> {
-        let known = &self.installation.namespaces;
+        let known = &self.control_plane.namespaces;
         match self.reader().options.variable("ARGOCD_NAMESPACE") {
             _ if namespace.is_empty() => Some(true),
             Some(given) => Some(given == namespace),

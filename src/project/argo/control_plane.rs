@@ -10,7 +10,7 @@ const PARAMETERS: &str = "argocd-cmd-params-cm";
 pub(super) const USUAL_NAMESPACE: &str = "argocd";
 
 #[derive(Default)]
-pub(super) struct Installation {
+pub(super) struct ControlPlane {
     pub namespaces: BTreeSet<String>,
     pub parameters: Option<Object>,
     pub clusters: Vec<Object>,
@@ -30,7 +30,7 @@ pub(super) const NEW_FILE_GLOBBING: Switch = Switch {
 pub(super) const HIDDEN_FOLDERS: Switch =
     Switch { key: "reposerver.include.hidden.directories", variable: "ARGOCD_REPO_SERVER_INCLUDE_HIDDEN_DIRECTORIES" };
 
-impl Installation {
+impl ControlPlane {
     /// Takes note of an object, and tells whether it was news.
     pub fn learn(&mut self, object: &Object) -> bool {
         let is_parameters = object.is("", "ConfigMap") && object.name() == PARAMETERS;

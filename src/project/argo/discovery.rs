@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::application::{Source, Tool};
 use super::apply::{self, NullKeepers, Stored};
 use super::context::Context;
-use super::destination::destination;
+use super::installation::destination;
 use super::schema::GROUP;
 use super::{children, repositories, set, tool};
 use crate::project::objects::{Object, stop_if_fatal};
@@ -51,7 +51,7 @@ pub(super) fn find_all(start: &Start, context: &mut Context<'_>) -> Result<Found
         let mut is_news = false;
         for object in &found.next {
             context.budget().take_turn()?;
-            is_news |= context.installation.learn(object);
+            is_news |= context.control_plane.learn(object);
         }
         for object in std::mem::take(&mut found.next_with_nulls) {
             context.budget().take_turn()?;

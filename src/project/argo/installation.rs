@@ -1,8 +1,9 @@
 //! Where and how Argo CD installs one Helm source of an Application.
 
 use super::application::{Source, several_sources};
+use super::context::Context;
 use super::repositories::SourceFolder;
-use super::{Context, source_overrides};
+use super::source_overrides;
 use crate::project::objects::{Object, fields};
 use crate::project::{Destination, Installation, OwnChart};
 use crate::report::Result;

@@ -2,13 +2,13 @@
 //!
 //! From a [`Start`], [`discovery`] follows ApplicationSets ([`set`]) and the Applications that deploy others
 //! ([`children`]) to each [`Source`] that is a chart. [`helm`] then works out what that one gives Helm. All of them
-//! work in one [`Context`], which has what the manifests tell of the [`Installation`].
+//! work in one [`Context`], which has what the manifests tell of the [`ControlPlane`].
 
 mod application;
 mod apply;
 mod children;
 mod context;
-mod destination;
+mod control_plane;
 mod discovery;
 mod helm;
 mod installation;
@@ -29,12 +29,12 @@ use std::sync::Arc;
 
 use self::application::Source;
 use self::context::Context;
+use self::control_plane::ControlPlane;
 pub(super) use self::discovery::Start;
-use self::installation::Installation;
 pub(super) use self::schema::GROUP;
 pub(super) use self::search::search;
 use super::kustomize::Kustomizer;
-use super::{ChartLocation, OwnChart, Project, Release, Supply};
+use super::{ChartLocation, Installation, OwnChart, Project, Release, Supply};
 use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
 
@@ -53,8 +53,8 @@ struct Argo<'a> {
 
 pub(crate) fn read<'a>(start: Start, kustomizer: Arc<Kustomizer<'a>>) -> Result<impl Project + use<'a>> {
     let own_repository = own_repository::find(&start.objects, &kustomizer.reader);
-    let installation = Installation::default();
-    let mut context = Context { kustomizer, installation, own_repository };
+    let control_plane = ControlPlane::default();
+    let mut context = Context { kustomizer, control_plane, own_repository };
     let found = discovery::find_all(&start, &mut context)?;
     let files = found.files().collect();
     let (releases, sources) = found.releases.into_iter().unzip();
@@ -89,11 +89,11 @@ impl Project for Argo<'_> {
     }
 
     fn own_chart(&self, index: usize) -> Result<Option<OwnChart>> {
-        destination::own_chart(self.source(index)?, &self.context)
+        installation::own_chart(self.source(index)?, &self.context)
     }
 
-    fn installation(&self, index: usize) -> Result<super::Installation> {
-        destination::installation(self.source(index)?, &self.context)
+    fn installation(&self, index: usize) -> Result<Installation> {
+        installation::installation(self.source(index)?, &self.context)
     }
 
     fn failures(&self) -> &[Error] {

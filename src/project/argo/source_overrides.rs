@@ -4,7 +4,7 @@
 
 use super::application::{Source, Tool};
 use super::context::Context;
-use super::installation::UNKNOWN_NAMESPACE;
+use super::control_plane::UNKNOWN_NAMESPACE;
 use super::patching::{Patcher, decode_over, merge_patch};
 use super::schema;
 use crate::folder::EntryKind;

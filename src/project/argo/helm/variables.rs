@@ -1,7 +1,7 @@
 //! Build variables such as `$ARGOCD_APP_NAME`, in parameters' values and in paths.
 
 use super::Build;
-use crate::project::argo::installation::UNKNOWN_NAMESPACE;
+use crate::project::argo::control_plane::UNKNOWN_NAMESPACE;
 use crate::project::objects::Pin;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Result, WarningCode};

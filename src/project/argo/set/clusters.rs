@@ -17,7 +17,7 @@ impl Set<'_, '_> {
         let selector =
             fields::at(settings, &["selector"]).map(LabelSelector::from_fields).transpose()?.unwrap_or_default();
         let is_registered = |secret: &&Object| self.context.is_own_namespace(secret.namespace()) != Some(false);
-        let secrets: Vec<&Object> = self.context.installation.clusters.iter().filter(is_registered).collect();
+        let secrets: Vec<&Object> = self.context.control_plane.clusters.iter().filter(is_registered).collect();
         if secrets.is_empty() && !selector.is_empty() {
             let detail = "the `clusters` generator selects among cluster Secrets, and the manifests define none; \
                 add them, with no more than a name, a server and labels";

@@ -6,7 +6,7 @@ use super::generators::as_map;
 use super::parameters::as_decoded;
 use super::state::{Set, Style};
 use crate::folder::{self, EntryKind};
-use crate::project::argo::installation::{HIDDEN_FOLDERS, NEW_FILE_GLOBBING};
+use crate::project::argo::control_plane::{HIDDEN_FOLDERS, NEW_FILE_GLOBBING};
 use crate::project::argo::links;
 use crate::project::argo::patterns::{self, Loose};
 use crate::project::argo::repositories::repository;
