@@ -6,6 +6,9 @@ components:
         change:
           $ref: "#/components/schemas/ChangeKind"
           description: What happened to it.
+        emptyDefault:
+          description: A chart has gained a default that is null, an empty text, or an empty map or list.
+          type: boolean
         from:
           oneOf:
             - $ref: "#/components/schemas/Origin"
@@ -195,9 +198,14 @@ components:
             $ref: "#/components/schemas/SideFailure"
           type: array
         releases:
-          description: The releases that came, went, or changed their chart or namespace.
+          description: The releases that came, went, or changed their chart or how they are installed.
           items:
             $ref: "#/components/schemas/ReleaseChange"
+          type: array
+        uncovered:
+          description: "In a diff of two revisions: the changed files that no listed change comes from."
+          items:
+            type: string
           type: array
         warnings:
           description: Those that the `from` side lacks, and each secret that was skipped.
@@ -213,6 +221,12 @@ components:
       additionalProperties: false
       description: The fields that both sides share, and each side's own. A side's list is added to the shared one, and its other fields replace the shared ones.
       properties:
+        changedFiles:
+          default: []
+          description: The files that differ between the sides. Those that no change comes from are listed in `uncovered`.
+          items:
+            type: string
+          type: array
         chart:
           description: A chart, whose defaults, subcharts and schemas then apply.
           oneOf:
@@ -1139,7 +1153,7 @@ components:
         - chart
       type: object
     ReleaseChange:
-      description: A release that came, went, or changed its chart or namespace.
+      description: A release that came, went, or changed its chart or how it is installed.
       properties:
         change:
           $ref: "#/components/schemas/ChangeKind"
@@ -1152,6 +1166,13 @@ components:
         release:
           description: As `namespace/name`.
           type: string
+        settings:
+          description: |-
+            What differs in where and how it is installed: `helmName`, `targetNamespace`, `cluster`, what its own `chart`
+            declares, and the tool's other settings under their own names.
+          items:
+            $ref: "#/components/schemas/Change"
+          type: array
         to:
           oneOf:
             - $ref: "#/components/schemas/Declaration"
@@ -1576,6 +1597,8 @@ components:
       enum:
         - computed
         - overrides
+        - supplied
+        - own
       type: string
     Violation:
       allOf:
@@ -1677,6 +1700,14 @@ paths:
               - text
               - markdown
             type: string
+        - in: query
+          name: changedFiles
+          schema:
+            default: []
+            description: The files that differ between the sides. Those that no change comes from are listed in `uncovered`.
+            items:
+              type: string
+            type: array
         - in: query
           name: chart
           schema:
@@ -2087,6 +2118,12 @@ paths:
           multipart/form-data:
             schema:
               properties:
+                changedFiles:
+                  default: []
+                  description: The files that differ between the sides. Those that no change comes from are listed in `uncovered`.
+                  items:
+                    type: string
+                  type: array
                 chart:
                   description: A location, a JSON object or an upload
                   type: string
