@@ -45,7 +45,7 @@ const CASES: [(&str, &str, &[&str]); 14] = [
         "{valueFiles: ['$values/env/**/*.yaml']}",
         &["-f../env/a.yaml", "-f../env/z.yaml", "-f../env/deep/m.yaml", "-f../env/deep-er/n.yaml"],
     ),
-    ("chart", "{valueFiles: ['/env/{deep,deep-er}/*.yaml']}", &["-f../env/deep-er/n.yaml", "-f../env/deep/m.yaml"]),
+    ("chart", "{valueFiles: ['/env/{deep,deep-er}/*.yaml']}", &["-f../env/deep/m.yaml", "-f../env/deep-er/n.yaml"]),
     (
         "chart",
         r#"{valueFiles: [prod.yaml], values: "last: no\nimage: null\n---\nsecond: 0x10\n"}"#,
@@ -91,7 +91,7 @@ const CASES: [(&str, &str, &[&str]); 14] = [
 /// What Argo CD writes to its temporary values file in the cases above.
 const WRITTEN: [(&str, &str); 3] = [
     ("string.yaml", "last: no\nimage: null\n---\nsecond: 0x10\n"),
-    ("object.yaml", "big: 12345678901\nflag: true\nkept: null\nlast: \"yes\"\n"),
+    ("object.yaml", "big: 12345678901\nflag: true\nlast: \"yes\"\n"),
     ("merged.yaml", "both:\n  a: 1\n  b: 2\n"),
 ];
 
