@@ -54,8 +54,14 @@ pub(super) struct OpenDisk {
     cache: Cache,
     root: OnceLock<io::Result<Dir>>,
     working_directory: OnceLock<PathBuf>,
-    /// What each link led to when it was first met, if links are pinned.
-    links: Option<Memo<PathBuf, Option<PathBuf>>>,
+    links: Option<PinnedLinks>,
+}
+
+#[derive(Default)]
+struct PinnedLinks {
+    /// What each link led to when it was first met.
+    targets: Memo<PathBuf, Option<PathBuf>>,
+    real_paths: links::RealPaths,
 }
 
 impl OpenDisk {
@@ -67,12 +73,15 @@ impl OpenDisk {
     /// that link are then of one version.
     #[must_use]
     pub fn with_pinned_links(self) -> Self {
-        Self { links: Some(Memo::default()), ..self }
+        Self { links: Some(PinnedLinks::default()), ..self }
     }
 
     /// The same disk as it is now.
     pub fn afresh(&self) -> Self {
-        Self { links: self.links.as_ref().map(|_| Memo::default()), ..Self::new(self.disk.clone(), self.cache.clone()) }
+        Self {
+            links: self.links.as_ref().map(|_| PinnedLinks::default()),
+            ..Self::new(self.disk.clone(), self.cache.clone())
+        }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -137,8 +146,8 @@ impl OpenDisk {
 
     /// The path to give the system for this one. If its links cannot be followed, the system says why.
     fn pinned<'p>(&self, path: &'p str) -> Cow<'p, Path> {
-        let Some(known) = &self.links else { return Path::new(path).into() };
-        match links::follow(Path::new(""), path, |link| Ok(known.once(link, || self.read_link(link)))) {
+        let Some(PinnedLinks { targets, real_paths }) = &self.links else { return Path::new(path).into() };
+        match real_paths.follow(Path::new(""), path, |link| Ok(targets.once(link, || self.read_link(link)))) {
             Ok(real) if !real.as_os_str().is_empty() => real.into(),
             _ => Path::new(path).into(),
         }

@@ -2,11 +2,47 @@
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use crate::report::{Error, Result};
 
 /// As in Linux.
 const MOST_LINKS: usize = 40;
+
+/// Where the paths so far have led, from one start and by links that do not change. A project asks for each path
+/// several times, and for many in each folder.
+#[derive(Default)]
+pub(super) struct RealPaths(Mutex<HashMap<String, PathBuf>>);
+
+impl RealPaths {
+    /// As [`follow`].
+    pub fn follow(
+        &self,
+        start: &Path,
+        path: &str,
+        target_of: impl Fn(&Path) -> Result<Option<PathBuf>>,
+    ) -> Result<PathBuf> {
+        self.remembered(path, || match path.rsplit_once('/').filter(|(folder, _)| !folder.is_empty()) {
+            Some((folder, name)) => {
+                let real_folder = self.remembered(folder, || follow(start, folder, &target_of))?;
+                follow(&real_folder, name, &target_of)
+            }
+            None => follow(start, path, &target_of),
+        })
+    }
+
+    fn remembered(&self, path: &str, find: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(real) = known().get(path) {
+            return Ok(real.clone());
+        }
+        let real = find()?;
+        known().insert(path.to_owned(), real.clone());
+        Ok(real)
+    }
+}
 
 /// Where `path` leads from `start`, which has no links. `target_of` is asked for paths whose last name alone may be one.
 pub(super) fn follow(

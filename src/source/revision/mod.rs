@@ -6,7 +6,7 @@ mod changes;
 mod clone;
 mod commit;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -27,8 +27,7 @@ pub(crate) struct Revision {
     pub changed_files: Vec<PathBuf>,
     /// The working directory, without links.
     directory: PathBuf,
-    /// Where each folder so far leads. A project asks for many paths in each.
-    real_folders: Mutex<HashMap<String, PathBuf>>,
+    real_paths: links::RealPaths,
     disk: OpenDisk,
     read_from_disk: Mutex<BTreeSet<String>>,
 }
@@ -46,7 +45,7 @@ impl Revision {
             commit: commit.map_err(|error| commit::unknown(name, &error))?,
             changed_files: changed?.iter().map(|path| top.join(path)).collect(),
             directory,
-            real_folders: Mutex::default(),
+            real_paths: links::RealPaths::default(),
             disk: OpenDisk::new(Disk::Host { pipes: false }, Cache::default()),
             read_from_disk: Mutex::default(),
         })
@@ -75,30 +74,16 @@ impl Revision {
 
     /// The real path that `path` leads to, and what is there. Links are those of the revision.
     fn follow(&self, path: &str) -> Result<(PathBuf, Found<'_>)> {
-        let real = match path.rsplit_once('/').filter(|(folder, _)| !folder.is_empty()) {
-            Some((folder, name)) => links::follow(&self.real_folder(folder)?, name, |path| self.target_of(path))?,
-            None => links::follow(&self.directory, path, |path| self.target_of(path))?,
+        let target_of = |path: &Path| {
+            Ok(match self.commit.find(path)? {
+                Found::Link(target) => Some(target),
+                Found::OnDisk => std::fs::read_link(path).ok(),
+                Found::File(..) | Found::Directory(..) | Found::Absent => None,
+            })
         };
+        let real = self.real_paths.follow(&self.directory, path, target_of)?;
         let found = self.commit.find(&real)?;
         Ok((real, found))
-    }
-
-    fn real_folder(&self, folder: &str) -> Result<PathBuf> {
-        let known = || self.real_folders.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(real) = known().get(folder) {
-            return Ok(real.clone());
-        }
-        let real = links::follow(&self.directory, folder, |path| self.target_of(path))?;
-        known().insert(folder.to_owned(), real.clone());
-        Ok(real)
-    }
-
-    fn target_of(&self, path: &Path) -> Result<Option<PathBuf>> {
-        Ok(match self.commit.find(path)? {
-            Found::Link(target) => Some(target),
-            Found::OnDisk => std::fs::read_link(path).ok(),
-            Found::File(..) | Found::Directory(..) | Found::Absent => None,
-        })
     }
 }
 
