@@ -28,12 +28,22 @@ impl DiffPlan {
     pub fn take(request: &mut DiffRequest) -> Self {
         let DiffRequest { from, to, keep_going, changed_files } = request;
         let failing_codes = [take_failing_codes(from), take_failing_codes(to)].concat();
+        match_views(from, to);
+        match_views(to, from);
         let has_one_question = question(from).is_some_and(|own| Some(own) == question(to));
         let mut changed_files = std::mem::take(changed_files);
         if changed_files.is_empty() && has_one_question {
             changed_files = uncovered::changed_uploads(from, to);
         }
         Self { keep_going: *keep_going, failing_codes, has_one_question, changed_files }
+    }
+}
+
+/// Plain sources, such as a deployed release, have no chart's defaults. So a project beside them has none either.
+fn match_views(side: &mut MergeRequest, other: &MergeRequest) {
+    let has_project = |request: &MergeRequest| request.helmfile.is_some() || request.manifests.is_some();
+    if has_project(side) && side.chart.is_none() && !has_project(other) && other.chart.is_none() {
+        side.view.get_or_insert(View::Supplied);
     }
 }
 
