@@ -135,5 +135,5 @@ fn an_index_edits_the_own_list_of_a_chart_that_helmfile_renders_beforehand() {
 fn beside_plain_sources_a_project_has_no_defaults_of_its_chart() {
     let line = "diff --from -f shop.yaml --to --helmfile helmfile.yaml --release shop";
     assert_eq!(printed(&repository(), line), "No changes.\n");
-    assert!(printed(&repository(), &format!("{line} --view own")).contains("own: 1"));
+    assert!(printed(&repository(), &format!("{line} --view own")).contains("chart/values.yaml:2"));
 }
