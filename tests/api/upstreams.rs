@@ -190,6 +190,11 @@ async fn a_fetch_without_descriptors_is_an_overload() {
         String::from_utf8(reply).unwrap()
     };
     assert!(merge(json!([])).await.starts_with("HTTP/1.1 200"));
+    // The main thread accepts until nothing waits. If that failed for want of descriptors, it would close this connection.
+    let status = format!("/proc/{}/status", service.process.0.id());
+    while !std::fs::read_to_string(&status).unwrap().contains("State:\tS") {
+        tokio::task::yield_now().await;
+    }
     let none = Rlimit { current: Some(0), maximum: Some(0) };
     prlimit(Some(Pid::from_child(&service.process.0)), Resource::Nofile, none).unwrap();
     let repository = format!("git::{}/repo.git@v.yaml", host.url);
