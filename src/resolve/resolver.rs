@@ -241,11 +241,11 @@ impl Resolver {
         let prepare = async |side: present::Side, request, base| {
             self.prepare(Box::new(request), base, audience, budget).await.map_err(|error| side.claim(error))
         };
-        let ((from_plan, from_loader), (to_plan, to_loader)) = tokio::try_join!(
+        let ((from_plan, mut from_loader), (to_plan, mut to_loader)) = tokio::try_join!(
             prepare(present::Side::From, request.from, base),
             prepare(present::Side::To, request.to, None)
         )?;
-        let from_loader = from_loader.beside(&to_loader);
+        from_loader.pair_with(&mut to_loader);
         let mut sides =
             [side_of(&from_plan, from_loader, renderer.counterpart()), side_of(&to_plan, to_loader, renderer)];
         let shared = Arc::clone(&self.0);

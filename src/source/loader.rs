@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bytes::Bytes;
 use futures_util::StreamExt;
@@ -41,6 +41,8 @@ pub(crate) struct Loader {
     commits: Mutex<Vec<SourcePath>>,
     /// The two sides of a diff share them.
     parsed: Arc<Memo<ParseKey, Result<Arc<dyn Any + Send + Sync>>>>,
+    /// In a diff. See [`Self::shared_by_sides`].
+    shared: Option<Arc<OnceLock<Arc<dyn Any + Send + Sync>>>>,
     has_asked_outside: AtomicBool,
 }
 
@@ -77,6 +79,7 @@ impl Loader {
             fetches: Mutex::default(),
             commits: Mutex::default(),
             parsed: Arc::default(),
+            shared: None,
             has_asked_outside: AtomicBool::new(false),
             sources,
             budget,
@@ -90,10 +93,15 @@ impl Loader {
         Self { fetches, ..Self::new(Arc::clone(&self.sources), local_folder, Arc::clone(&self.budget)) }
     }
 
-    /// For the other side of a diff: neither parses a file that the other has parsed.
-    #[must_use]
-    pub fn beside(self, other: &Self) -> Self {
-        Self { parsed: Arc::clone(&other.parsed), ..self }
+    /// For the two sides of a diff: neither parses a file that the other has parsed.
+    pub fn pair_with(&mut self, other: &mut Self) {
+        self.parsed = Arc::clone(&other.parsed);
+        self.shared = Some(Arc::clone(other.shared.get_or_insert_default()));
+    }
+
+    /// In a diff, the one value that both sides get, for results that each checks against its own files.
+    pub fn shared_by_sides<T: Any + Default + Send + Sync>(&self) -> Option<Arc<T>> {
+        Arc::clone(self.shared.as_ref()?.get_or_init(|| Arc::new(T::default()))).downcast().ok()
     }
 
     pub fn budget(&self) -> &Arc<Budget> {

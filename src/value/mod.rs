@@ -9,6 +9,7 @@
 mod annotations;
 mod document;
 mod footprint;
+mod identical;
 mod inexact;
 mod inputs;
 mod key_index;

@@ -1,5 +1,6 @@
 //! Gathers a kustomization's resources and components, and runs its steps over them.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -8,6 +9,8 @@ use super::findings::Findings;
 use super::remote::Remote;
 use super::resources::{Resource, Resources};
 use super::settings::{self, Unknown};
+use super::shared::{SharedBuild, SharedBuilds};
+use super::trail::{self, Event, Trail};
 use super::{references, scalars};
 use crate::budget::Budget;
 use crate::folder::EntryKind;
@@ -25,7 +28,9 @@ const PASS_COST: usize = 48;
 
 pub(crate) struct Kustomizer<'a> {
     pub reader: Reader<'a>,
-    bases: Memo<SourcePath, Result<Arc<Build>>>,
+    bases: Memo<SourcePath, Result<(Arc<Build>, Trail)>>,
+    /// In a diff.
+    shared: Option<Arc<SharedBuilds>>,
     pub findings: Findings,
 }
 
@@ -45,6 +50,7 @@ pub(crate) struct SourceFiles {
     pub secrets: BTreeMap<String, String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Built {
     pub objects: Vec<Object>,
     pub files: SourceFiles,
@@ -55,6 +61,7 @@ pub(super) struct Step<'s, 'a> {
     pub kustomizer: &'s Kustomizer<'a>,
     pub budget: &'s Budget,
     pub build: &'s mut Build,
+    trail: &'s RefCell<Vec<Event>>,
     folder: &'s SourcePath,
     /// The folders of the kustomizations that led here, and its own.
     chain: Vec<SourcePath>,
@@ -62,7 +69,8 @@ pub(super) struct Step<'s, 'a> {
 
 impl<'a> Kustomizer<'a> {
     pub fn new(reader: Reader<'a>) -> Self {
-        Self { reader, bases: Memo::default(), findings: Findings::default() }
+        let shared = reader.inputs.loader.shared_by_sides();
+        Self { reader, bases: Memo::default(), shared, findings: Findings::default() }
     }
 
     /// A folder's kustomization file, which the caller may edit before it builds.
@@ -79,8 +87,28 @@ impl<'a> Kustomizer<'a> {
     /// The objects of `kustomize build`, with no limit on where its files lie.
     pub fn build(&self, folder: &SourcePath, settings: &Node) -> Result<Built> {
         let budget = self.reader.budget();
-        let mut build = Build::default();
-        self.run(folder, settings, &[], &mut build)?;
+        let build_here = || self.build_anew(folder, settings);
+        let Some(shared) = &self.shared else { return Ok(build_here()?.0) };
+        let offer = shared.offer_for(folder, settings);
+        let mut own = None;
+        let offered = offer.get_or_init(|| {
+            let (built, trail) = own.insert(build_here()).as_ref().ok()?;
+            SharedBuild::new(built, trail, budget)
+        });
+        match (own, offered) {
+            (Some(own), _) => Ok(own?.0),
+            (None, Some(theirs)) if theirs.holds_in(folder, budget) => {
+                tracing::debug!("reusing the build of {}, since its files are the same", folder.label());
+                self.report(trail::with_bases(&theirs.trail));
+                Ok(theirs.built.clone())
+            }
+            (None, _) => Ok(build_here()?.0),
+        }
+    }
+
+    fn build_anew(&self, folder: &SourcePath, settings: &Node) -> Result<(Built, Trail)> {
+        let budget = self.reader.budget();
+        let (mut build, trail) = self.start(folder, settings, &[])?;
         build.resources.refuse_repeats()?;
         references::add_hashes(&mut build.resources, budget)?;
         references::follow_names(&mut build.resources, &mut build.config, budget)?;
@@ -91,15 +119,31 @@ impl<'a> Kustomizer<'a> {
             budget.charge_memory(unfolded.as_ref().map_or(0, Node::footprint))?;
             Ok(Object { root: unfolded.unwrap_or_else(|| object.root.clone()) })
         };
-        Ok(Built { objects: objects.map(finish).collect::<Result<_>>()?, files: build.files })
+        Ok((Built { objects: objects.map(finish).collect::<Result<_>>()?, files: build.files }, trail))
     }
 
-    fn run(&self, folder: &SourcePath, settings: &Node, outer: &[SourcePath], build: &mut Build) -> Result<()> {
+    /// Runs a kustomization that begins with no objects. What it comes upon counts even if it fails.
+    fn start(&self, folder: &SourcePath, settings: &Node, outer: &[SourcePath]) -> Result<(Build, Trail)> {
         let budget = self.reader.budget();
-        budget.nodes(PASS_COST)?;
-        budget.take_turn()?;
+        let mut build = Build::default();
+        let trail = RefCell::default();
         let chain = [outer, std::slice::from_ref(folder)].concat();
-        Step { kustomizer: self, budget, build, folder, chain }.run(settings)
+        let outcome = Step { kustomizer: self, budget, build: &mut build, trail: &trail, folder, chain }.run(settings);
+        let trail = trail.into_inner();
+        self.report(&trail);
+        outcome.map(|()| (build, trail.into()))
+    }
+
+    fn report<'e>(&self, events: impl IntoIterator<Item = &'e Event>) {
+        for event in events {
+            match event {
+                Event::Path { path, is_named: true } => self.findings.note_path(path.label()),
+                Event::Gap(gap) => self.findings.note_gap(gap.clone()),
+                Event::Patch { place, has_matched } => self.findings.note_patch(place.clone(), *has_matched),
+                Event::SecretFile(label) => self.reader.inputs.secrets.withhold(label),
+                Event::Path { is_named: false, .. } | Event::Remote | Event::Base(_) => {}
+            }
+        }
     }
 }
 
@@ -110,6 +154,8 @@ fn is_local(object: &Object) -> bool {
 
 impl Step<'_, '_> {
     fn run(&mut self, settings: &Node) -> Result<()> {
+        self.budget.nodes(PASS_COST)?;
+        self.budget.take_turn()?;
         let entries =
             || Ok::<_, Error>(fields::list(settings, "resources")?.iter().chain(fields::list(settings, "bases")?));
         let remotes: Vec<Remote> = entries()?.filter_map(|entry| Remote::parse(entry.value.as_str()?)).collect();
@@ -122,7 +168,8 @@ impl Step<'_, '_> {
         for entry in fields::list(settings, "components")? {
             let folder = self.locate(entry)?;
             let component = self.inner_settings(&folder, entry, true)?;
-            self.kustomizer.run(&folder, &component, &self.chain, self.build)?;
+            let chain = [&self.chain, std::slice::from_ref(&folder)].concat();
+            Step { build: self.build, folder: &folder, chain, ..*self }.run(&component)?;
         }
         self.transform(settings)
     }
@@ -132,7 +179,8 @@ impl Step<'_, '_> {
         let path = self.locate(entry)?;
         match path.kind(self.budget)? {
             Some(EntryKind::Directory) => {
-                let base = self.base(&path, entry)?;
+                let (base, trail) = self.base(&path, entry)?;
+                self.note(Event::Base(trail));
                 self.build.config.absorb(&base.config);
                 self.build.files.patches.extend(base.files.patches.clone());
                 self.build.files.secrets.extend(base.files.secrets.clone());
@@ -148,12 +196,11 @@ impl Step<'_, '_> {
         }
     }
 
-    fn base(&self, folder: &SourcePath, entry: &Node) -> Result<Arc<Build>> {
+    fn base(&self, folder: &SourcePath, entry: &Node) -> Result<(Arc<Build>, Trail)> {
         let settings = self.inner_settings(folder, entry, false)?;
         self.kustomizer.bases.without_waiting(folder, || {
-            let mut build = Build::default();
-            self.kustomizer.run(folder, &settings, &self.chain, &mut build)?;
-            Ok(Arc::new(build))
+            let (build, trail) = self.kustomizer.start(folder, &settings, &self.chain)?;
+            Ok((Arc::new(build), trail))
         })
     }
 
@@ -220,17 +267,20 @@ impl Step<'_, '_> {
         let Some(remote) = Remote::parse(text) else {
             let path = self.folder.join(text);
             // The entries that a search of a folder has found stand on no line.
-            if entry.mark.line().is_some() {
-                self.kustomizer.findings.note_path(path.label());
-            }
+            self.note(Event::Path { path: path.clone(), is_named: entry.mark.line().is_some() });
             return Ok(path);
         };
+        self.note(Event::Remote);
         let reader = &self.kustomizer.reader;
         let fetched = reader.inputs.loader.locate(&remote.location, reader.root()).map_err(|error| {
             let label = excerpt(&Location::label(text));
             error.map_detail(|detail| format!("{label} cannot be read: {detail}")).with_place(entry.place())
         })?;
         Ok(remote.folder.map_or_else(|| fetched.clone(), |folder| fetched.below(&folder)))
+    }
+
+    pub fn note(&self, event: Event) {
+        self.trail.borrow_mut().push(event);
     }
 
     pub fn read_text(&self, path: &Node) -> Result<Node> {

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::report::{Error, Mark, Place, Warning, WarningCode};
-use crate::value::{Node, Value};
+use crate::report::{Error, Mark, Warning, WarningCode};
 
 #[derive(Default)]
 pub(crate) struct Findings(Mutex<State>);
@@ -46,9 +45,8 @@ impl Findings {
         }
     }
 
-    pub(super) fn note_patch(&self, target: &Node, has_matched: bool) {
-        let Place { source, .. } = target.sibling(Value::Null).place();
-        *self.state().patches.entry((source.unwrap_or_default(), target.mark)).or_default() |= has_matched;
+    pub(super) fn note_patch(&self, place: (String, Mark), has_matched: bool) {
+        *self.state().patches.entry(place).or_default() |= has_matched;
     }
 
     pub(super) fn note_path(&self, label: String) {

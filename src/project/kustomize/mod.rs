@@ -2,6 +2,7 @@
 //!
 //! A [`Kustomizer`] builds folders, and keeps its [`findings`] about all of them. Each kustomization is one
 //! [`build::Step`] over the [`resources::Resources`] so far, and the result is [`Built`].
+//! The two sides of a diff [share](shared) a build whose [`trail`] leads to the same files on both.
 //!
 //! A step that fails on one object, or that is not implemented, leaves a deferred error on it. So the build goes
 //! on, and the error reaches only those who use what it touched.
@@ -25,6 +26,8 @@ mod resources;
 mod scalars;
 mod selector;
 mod settings;
+mod shared;
+mod trail;
 mod transformers;
 
 pub(crate) use build::{Built, Kustomizer, SourceFiles};

@@ -6,6 +6,7 @@ use super::build::Step;
 use super::cost;
 use super::resources::{Edit, Resource, is_built_in};
 use super::selector::Selector;
+use super::trail::Event;
 use super::{json_patch, merge_patch, scalars};
 use crate::budget::{Budget, Work};
 use crate::project::objects::fields::{self, fault};
@@ -99,7 +100,8 @@ impl Step<'_, '_> {
 
     fn targets(&self, target: &Node) -> Result<Vec<usize>> {
         let targets = Selector::read(target, self.budget)?.targets(&self.build.resources);
-        self.kustomizer.findings.note_patch(target, !targets.is_empty());
+        let source = target.sibling(Value::Null).place().source.unwrap_or_default();
+        self.note(Event::Patch { place: (source, target.mark), has_matched: !targets.is_empty() });
         Ok(targets)
     }
 
