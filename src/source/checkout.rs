@@ -22,9 +22,8 @@ impl Checkout {
     pub fn read(top: &SourcePath, budget: &Budget) -> Self {
         // These files may hold credentials, so an explanation does not list them.
         let read = |path: SourcePath| Some(path.read_as(path.label(), budget).ok()?.text().ok()?.trim().to_owned());
-        // In a linked work tree, `.git` is a file that names its own folder, which names the shared one.
-        let named = read(top.join(".git"));
-        let own = top.join(named.as_deref().and_then(|text| text.strip_prefix("gitdir: ")).unwrap_or(".git"));
+        let own = top.join(git_folder(&read(top.join(".git")).unwrap_or_default()));
+        // A linked work tree's own folder names the shared one.
         let shared = own.join(&read(own.join("commondir")).unwrap_or_default());
 
         let remotes = remotes_in(&read(shared.join("config")).unwrap_or_default());
@@ -46,6 +45,11 @@ impl Checkout {
     pub fn usual_defaults() -> Vec<String> {
         USUAL_DEFAULTS.map(str::to_owned).into()
     }
+}
+
+/// Git's folder from the top of a work tree, given the text of `.git`. That is a file in a linked work tree or a submodule.
+pub(super) fn git_folder(text: &str) -> &str {
+    text.trim().strip_prefix("gitdir: ").unwrap_or(".git")
 }
 
 fn remotes_in(config: &str) -> Vec<GitRemote> {

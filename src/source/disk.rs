@@ -3,21 +3,20 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 
 use super::blob::Blob;
 use super::cache::Cache;
-use super::links;
+use super::checkout::git_folder;
+use super::pinned::{PinnedPaths, Status};
 use crate::budget::Budget;
 use crate::folder::{self, DirEntry, EntryKind, FileIdentity, FileVersion};
 use crate::report::{Error, ErrorCode, Result};
-use crate::work::Memo;
 
 /// Timestamps are coarse, so a file that changed this recently can change again and look the same.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
@@ -36,7 +35,7 @@ pub(crate) enum Disk {
 }
 
 impl FileIdentity {
-    fn of(status: &std::fs::Metadata) -> Self {
+    fn of(status: &Metadata) -> Self {
         let modified = (status.mtime(), status.mtime_nsec());
         let changed = (status.ctime(), status.ctime_nsec());
         Self { device: status.dev(), inode: status.ino(), size: status.size(), modified, changed }
@@ -54,34 +53,23 @@ pub(super) struct OpenDisk {
     cache: Cache,
     root: OnceLock<io::Result<Dir>>,
     working_directory: OnceLock<PathBuf>,
-    links: Option<PinnedLinks>,
-}
-
-#[derive(Default)]
-struct PinnedLinks {
-    /// What each link led to when it was first met.
-    targets: Memo<PathBuf, Option<PathBuf>>,
-    real_paths: links::RealPaths,
+    pins: Option<Box<PinnedPaths>>,
 }
 
 impl OpenDisk {
     pub fn new(disk: Disk, cache: Cache) -> Self {
-        Self { disk, cache, root: OnceLock::new(), working_directory: OnceLock::new(), links: None }
+        Self { disk, cache, root: OnceLock::new(), working_directory: OnceLock::new(), pins: None }
     }
 
-    /// Reads each link once. Kubernetes updates a mounted ConfigMap by swapping one link, and all files behind
-    /// that link are then of one version.
+    /// Looks once at each name in a path, for whether it is a link and for what else it is.
     #[must_use]
     pub fn with_pinned_links(self) -> Self {
-        Self { links: Some(PinnedLinks::default()), ..self }
+        Self { pins: Some(Box::default()), ..self }
     }
 
     /// The same disk as it is now.
     pub fn afresh(&self) -> Self {
-        Self {
-            links: self.links.as_ref().map(|_| PinnedLinks::default()),
-            ..Self::new(self.disk.clone(), self.cache.clone())
-        }
+        Self { pins: self.pins.as_ref().map(|_| Box::default()), ..Self::new(self.disk.clone(), self.cache.clone()) }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -107,13 +95,9 @@ impl OpenDisk {
         self.contents(&file, &status, budget).ok()
     }
 
-    /// That of the file which is at this path now.
+    /// That of the file which is at this path.
     pub fn identity(&self, path: &str) -> Option<FileIdentity> {
-        let status = match self.root().ok()? {
-            None => std::fs::metadata(self.pinned(path)).ok()?,
-            Some(_) => self.open(path).ok()?.1,
-        };
-        Some(FileIdentity::of(&status))
+        self.find(path).ok()?.map(|(_, identity)| identity)
     }
 
     /// Where a path leads, if links are pinned. A server's root stands as `/`, and nothing above it can be opened.
@@ -136,20 +120,63 @@ impl OpenDisk {
         let lock_age = || {
             let full = std::path::absolute(&full).ok()?;
             let top = full.ancestors().find(|folder| folder.join(".git").exists())?;
-            // In a linked work tree or a submodule, `.git` is a file that names the folder.
             let named = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
-            let git_folder = top.join(named.trim().strip_prefix("gitdir: ").unwrap_or(".git"));
-            Some(git_folder.join("index.lock").metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+            Some(
+                top.join(git_folder(&named))
+                    .join("index.lock")
+                    .metadata()
+                    .ok()?
+                    .modified()
+                    .ok()?
+                    .elapsed()
+                    .unwrap_or_default(),
+            )
         };
         lock_age().is_some_and(|age| age < LONGEST_CHECKOUT)
     }
 
     /// The path to give the system for this one. If its links cannot be followed, the system says why.
     fn pinned<'p>(&self, path: &'p str) -> Cow<'p, Path> {
-        let Some(PinnedLinks { targets, real_paths }) = &self.links else { return Path::new(path).into() };
-        match real_paths.follow(Path::new(""), path, |link| Ok(targets.once(link, || self.read_link(link)))) {
-            Ok(real) if !real.as_os_str().is_empty() => real.into(),
-            _ => Path::new(path).into(),
+        self.follow(path).map_or(Path::new(path).into(), Cow::Owned)
+    }
+
+    fn follow(&self, path: &str) -> Option<PathBuf> {
+        self.pins.as_ref()?.follow(path, |path| self.look_at(path))
+    }
+
+    fn look_at(&self, path: &Path) -> Status {
+        let status = match self.root() {
+            Ok(None) => std::fs::symlink_metadata(path).map(Metadata::from_just_metadata),
+            Ok(Some(root)) => root.symlink_metadata(path),
+            Err(_) => return Status::Unknown,
+        };
+        match status {
+            Ok(status) if status.is_symlink() => self.read_link(path).map_or(Status::Unknown, Status::Link),
+            Ok(status) => Status::Present(kind_of(status.is_dir()), FileIdentity::of(&status)),
+            Err(error) if is_absent(&error) => Status::Absent,
+            Err(_) => Status::Unknown,
+        }
+    }
+
+    /// What a path leads to. Following its links has mostly shown that already.
+    fn find(&self, path: &str) -> Result<Option<(EntryKind, FileIdentity)>> {
+        let root = self.root()?;
+        let real = self.follow(path);
+        let pinned = match (&self.pins, &real) {
+            (Some(pins), Some(real)) => pins.status(real, |path| self.look_at(path)),
+            _ => Status::Unknown,
+        };
+        let path = real.as_deref().unwrap_or(Path::new(path));
+        let status = match (pinned, root) {
+            (Status::Present(kind, identity), _) => return Ok(Some((kind, identity))),
+            (Status::Absent, _) => return Ok(None),
+            (Status::Link(_) | Status::Unknown, None) => std::fs::metadata(path).map(Metadata::from_just_metadata),
+            (Status::Link(_) | Status::Unknown, Some(root)) => root.metadata(path),
+        };
+        match status {
+            Ok(status) => Ok(Some((kind_of(status.is_dir()), FileIdentity::of(&status)))),
+            Err(error) if is_absent(&error) => Ok(None),
+            Err(error) => Err(describe(error)),
         }
     }
 
@@ -162,7 +189,7 @@ impl OpenDisk {
         }
     }
 
-    fn open(&self, path: &str) -> Result<(File, std::fs::Metadata)> {
+    fn open(&self, path: &str) -> Result<(File, Metadata)> {
         let root = self.root()?;
         let path = self.pinned(path);
         let file = match root {
@@ -179,7 +206,7 @@ impl OpenDisk {
             }
             _ => describe(error),
         })?;
-        let status = file.metadata().map_err(describe)?;
+        let status = file.metadata().map(Metadata::from_just_metadata).map_err(describe)?;
         if status.is_dir() {
             return Err(Error::invalid_source("this is a directory; name a file, or use a glob such as *.yaml in it"));
         }
@@ -191,12 +218,7 @@ impl OpenDisk {
         Ok((file, status))
     }
 
-    fn contents(
-        &self,
-        file: &File,
-        status: &std::fs::Metadata,
-        budget: &Budget,
-    ) -> Result<(Blob, Option<FileVersion>)> {
+    fn contents(&self, file: &File, status: &Metadata, budget: &Budget) -> Result<(Blob, Option<FileVersion>)> {
         let identity = FileIdentity::of(status);
         let size = usize::try_from(status.size()).unwrap_or(usize::MAX);
         budget.check_source_size(size)?;
@@ -241,15 +263,7 @@ impl OpenDisk {
     }
 
     pub fn kind(&self, path: &str) -> Result<Option<EntryKind>> {
-        let is_dir = match self.root()? {
-            None => std::fs::metadata(self.pinned(path)).map(|status| status.is_dir()),
-            Some(root) => root.metadata(self.pinned(path)).map(|status| status.is_dir()),
-        };
-        match is_dir {
-            Ok(is_dir) => Ok(Some(kind_of(is_dir))),
-            Err(error) if is_absent(&error) => Ok(None),
-            Err(error) => Err(describe(error)),
-        }
+        Ok(self.find(path)?.map(|(kind, _)| kind))
     }
 
     /// `None` stands for the whole file system.

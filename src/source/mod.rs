@@ -26,6 +26,7 @@ mod local;
 mod location;
 mod package;
 mod path;
+mod pinned;
 mod remote;
 mod revision;
 mod s3;
