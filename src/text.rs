@@ -43,6 +43,16 @@ pub(crate) fn one_line(text: &str) -> String {
     line
 }
 
+/// The first `most` names, and the number of the others, as in `a, b and 3 more`.
+pub(crate) fn first_names<'a>(names: impl IntoIterator<Item = &'a String>, most: usize) -> String {
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(most).map(String::as_str).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 /// The words of a key such as `imagePullPolicy` or `pull-policy`, in lower case.
 pub(crate) fn words(key: &str) -> Vec<String> {
     let mut spaced = String::new();

@@ -12,7 +12,7 @@ use crate::project::helmfile::holds_helmfile;
 use crate::report::{ErrorCode, Result};
 use crate::request::{DiffRequest, MergeRequest, Source};
 use crate::source::{Cache, Checkout, Disk, LocalFolder, LocalGit, Revision, SourcePath, git_top, glob};
-use crate::text::one_line;
+use crate::text::{first_names, one_line};
 
 const MOST_NAMED: usize = 10;
 
@@ -84,10 +84,7 @@ pub(super) fn tell_of_shared_files(base: &Revision) {
     if paths.is_empty() {
         return;
     }
-    let mut names = paths[..paths.len().min(MOST_NAMED)].join(", ");
-    if paths.len() > MOST_NAMED {
-        names += &format!(" and {} more", paths.len() - MOST_NAMED);
-    }
+    let names = first_names(&paths, MOST_NAMED);
     output::tell(&[one_line(&format!("note: git does not keep these, so the base has them as they are now: {names}"))]);
 }
 

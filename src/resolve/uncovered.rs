@@ -16,20 +16,15 @@ pub(super) fn changed_uploads(from: &MergeRequest, to: &MergeRequest) -> Vec<Str
 
 /// Those of these local paths that no label in `origins` stands for, on either side. A label may lead through links.
 pub(super) fn among_local(changed: &[String], origins: &HashSet<String>, sides: [SourcePath; 2]) -> Vec<String> {
+    let directories = sides.each_ref().map(|top| top.real_path().unwrap_or_default().to_string_lossy().into_owned());
     let mut covered = HashSet::new();
-    for top in &sides {
-        let directory = top.real_path().unwrap_or_default();
+    for (top, directory) in sides.iter().zip(&directories) {
         for label in origins.iter().filter(|label| !Location::is_remote(label)) {
-            covered.insert(folder::join(&directory.to_string_lossy(), label));
+            covered.insert(folder::join(directory, label));
             covered.extend(top.with_path(label).real_path().map(|real| real.to_string_lossy().into_owned()));
         }
     }
-    let directory = sides[1].real_path().unwrap_or_default();
-    changed
-        .iter()
-        .filter(|path| !covered.contains(&folder::join(&directory.to_string_lossy(), path)))
-        .cloned()
-        .collect()
+    changed.iter().filter(|path| !covered.contains(&folder::join(&directories[1], path))).cloned().collect()
 }
 
 /// Likewise, of the files that differ between two commits of one repository, if that is where the two entries are.

@@ -11,6 +11,7 @@ use crate::budget::{Budget, NODE_BYTES};
 use crate::folder::{self, Folder, MemoryFolder};
 use crate::report::{Error, Result};
 use crate::source::Loader;
+use crate::text::first_names;
 use crate::work::{self, Look, Seen};
 
 /// A folder exists only as long as it holds a file.
@@ -98,9 +99,6 @@ impl Unsent {
 }
 
 fn refusal(what: &str, names: &BTreeSet<String>, place: &str) -> Error {
-    let mut named = names.iter().take(MOST_NAMED).map(String::as_str).collect::<Vec<_>>().join(", ");
-    if names.len() > MOST_NAMED {
-        named += &format!(" and {} more", names.len() - MOST_NAMED);
-    }
+    let named = first_names(names, MOST_NAMED);
     Error::not_found(format!("the answer depends on {what} that were not sent: {named}; add them to {place}"))
 }

@@ -18,9 +18,7 @@ const HASH_LENGTH: usize = 10;
 /// What a Kustomization still does to the objects that it has built. The entry's own objects have the default.
 #[derive(Default)]
 pub(super) struct Owner {
-    /// The kubeconfig of the cluster that they go to. It is empty for Flux's own.
-    pub cluster: Text,
-    /// The same for a reader, with the line that names it.
+    /// The kubeconfig of the cluster that they go to. Flux's own has none.
     pub cluster_name: Option<Node>,
     pub post_build: Option<PostBuild>,
     pub lacks_decryption: bool,
@@ -59,6 +57,13 @@ pub(super) struct Inventory {
     records: HashMap<Text, Vec<Record>>,
 }
 
+impl Owner {
+    /// As a [`Key`] has it.
+    fn cluster(&self) -> Text {
+        self.cluster_name.as_ref().map(|name| Text::from(&*fields::written(name))).unwrap_or_default()
+    }
+}
+
 impl Applied {
     pub fn new(object: Object, owner: Arc<Owner>) -> Self {
         Self {
@@ -90,7 +95,7 @@ impl Applied {
         let spells_secret = |field| self.object.spells_secret(&["metadata", field]);
         let is_secret = spells_secret("namespace") || (name == self.object.name() && spells_secret("name"));
         Key {
-            cluster: self.owner.cluster.clone(),
+            cluster: self.owner.cluster(),
             kind: kind.into(),
             namespace: namespace.into(),
             name: name.into(),
@@ -162,7 +167,7 @@ impl Inventory {
     /// Those of any kind and namespace, in Flux's own cluster.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Object> {
         work::note(Note::ObjectName(name.into()));
-        let own = self.all.iter().filter(|applied| applied.owner.cluster.is_empty());
+        let own = self.all.iter().filter(|applied| applied.owner.cluster_name.is_none());
         own.map(|applied| &applied.object).filter(move |object| object.name() == name)
     }
 

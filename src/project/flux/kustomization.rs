@@ -14,7 +14,7 @@ use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
 use crate::report::{Error, Result};
 use crate::source::SourcePath;
-use crate::value::{Node, Stamp, Text, Value};
+use crate::value::{Node, Stamp, Value};
 use crate::work::{self, Note};
 
 /// Of what Flux leaves out by itself, the part that could be taken for manifests.
@@ -53,10 +53,8 @@ impl Flux<'_> {
         let labels = fields::entries(spec.get("commonMetadata").unwrap_or(&Node::default()), "labels")?
             .map(|(key, node)| (key.to_string(), node.clone()))
             .collect();
-        let cluster_name = cluster_of(kustomization);
         let owner = Owner {
-            cluster: cluster_name.as_ref().map(|name| Text::from(&*fields::written(name))).unwrap_or_default(),
-            cluster_name,
+            cluster_name: cluster_of(kustomization),
             post_build: fields::at(spec, &["postBuild"])
                 .map(|post| PostBuild::read(post, |kind, name| kustomization.sibling(kind, name)))
                 .transpose()?,

@@ -152,14 +152,8 @@ impl Flux<'_> {
             let detail = format!("more than {LONGEST_CHAIN} Kustomizations lead to this one, perhaps in a cycle");
             return Err(Error::new(ErrorCode::LimitExceeded, detail).with_place(object.place()));
         }
-        let Owner { cluster, cluster_name, depth, .. } = &*applied.owner;
-        let owner = Owner {
-            cluster: cluster.clone(),
-            cluster_name: cluster_name.clone(),
-            depth: *depth,
-            record,
-            ..Owner::default()
-        };
+        let Owner { cluster_name, depth, .. } = &*applied.owner;
+        let owner = Owner { cluster_name: cluster_name.clone(), depth: *depth, record, ..Owner::default() };
         Ok(self.inventory.add(Applied::new(object, Arc::new(owner))))
     }
 
