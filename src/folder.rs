@@ -64,29 +64,36 @@ pub(crate) trait Folder: Send + Sync {
 
 /// Resolves `.`, `..` and doubled slashes by name alone. The empty path becomes `.`.
 pub(crate) fn clean(path: &str) -> String {
-    if !path.as_bytes().split(|byte| *byte == b'/').any(|part| matches!(part, b"" | b"." | b"..")) {
-        return path.to_owned();
-    }
-    let absolute = path.starts_with('/');
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            ".." if absolute => {}
-            _ => parts.push(part),
-        }
-    }
-    match (absolute, parts.join("/")) {
-        (true, joined) => format!("/{joined}"),
-        (false, joined) if joined.is_empty() => ".".to_owned(),
-        (false, joined) => joined,
-    }
+    join("", path)
 }
 
 /// `path` as seen from `directory`. An absolute path stands for itself.
 pub(crate) fn join(directory: &str, path: &str) -> String {
-    if path.starts_with('/') || directory.is_empty() { clean(path) } else { clean(&format!("{directory}/{path}")) }
+    let directory = if path.starts_with('/') { "/" } else { directory };
+    let is_absolute = directory.starts_with('/');
+    let mut joined = String::with_capacity(directory.len() + 1 + path.len());
+    if is_absolute {
+        joined.push('/');
+    }
+    // `..` removes nothing before this: the root, or earlier `..` that had nothing to remove.
+    let mut floor = joined.len();
+    for name in directory.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." if joined.len() > floor => joined.truncate(joined.rfind('/').unwrap_or(0).max(floor)),
+            ".." if is_absolute => {}
+            _ => {
+                if !joined.is_empty() && !joined.ends_with('/') {
+                    joined.push('/');
+                }
+                joined.push_str(name);
+                if name == ".." {
+                    floor = joined.len();
+                }
+            }
+        }
+    }
+    if joined.is_empty() { ".".to_owned() } else { joined }
 }
 
 /// The way from `directory` to `path`. Both are cleaned, and start at the same place.
@@ -189,6 +196,16 @@ mod tests {
     fn paths_are_cleaned_by_name() {
         for (path, cleaned) in [("", "."), ("a//b/./c/..", "a/b"), ("a/../../b", "../b"), ("/../a/", "/a")] {
             assert_eq!(clean(path), cleaned);
+        }
+        for (directory, path, joined) in [
+            ("a/b", "../../../../c", "../../c"),
+            ("../a", "..", ".."),
+            ("/a", "../../b/", "/b"),
+            ("/a/b", "..", "/a"),
+            ("a", "/b/..", "/"),
+            ("a", "..", "."),
+        ] {
+            assert_eq!(join(directory, path), joined);
         }
         assert_eq!((parent("a.yaml"), parent("/a"), parent("a/b/c")), (".".into(), "/".into(), "a/b".into()));
     }

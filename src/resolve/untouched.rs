@@ -4,8 +4,9 @@
 //! by their names, wherever they are written. So for each name that a release asked for, the same must hold of the
 //! files behind the objects of that name, on both sides.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::project::OpenProject;
 use crate::budget::Budget;

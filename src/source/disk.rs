@@ -97,7 +97,10 @@ impl OpenDisk {
 
     /// That of the file which is at this path.
     pub fn identity(&self, path: &str) -> Option<FileIdentity> {
-        self.find(path).ok()?.map(|(_, identity)| identity)
+        match self.root().ok()? {
+            None => self.find(path).ok()?.map(|(_, identity)| identity),
+            Some(_) => Some(FileIdentity::of(&self.open(path).ok()?.1)),
+        }
     }
 
     /// Where a path leads, if links are pinned. A server's root stands as `/`, and nothing above it can be opened.

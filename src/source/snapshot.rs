@@ -9,7 +9,10 @@ use super::local::LocalFolder;
 use super::remote::{Fetch, Remote};
 use crate::budget::Budget;
 use crate::report::ErrorCode;
-use crate::work::Look;
+use crate::work::{Look, parallel};
+
+/// So many looks are worth a thread.
+const LOOKS_PER_JOB: usize = 128;
 
 /// All that one request has read, listed, fetched or found absent.
 pub(crate) struct Snapshot {
@@ -37,8 +40,12 @@ impl Snapshot {
             return false;
         }
         let now = self.local.afresh(&self.looks);
-        let changed = self.looks.iter().find(|look| !now.is_untouched(look, budget));
-        changed.inspect(|look| tracing::debug!("{} has changed while it was read", look.path)).is_none()
+        let are_untouched = |looks: &&[Look]| {
+            let changed = looks.iter().find(|look| !now.is_untouched(look, budget));
+            changed.inspect(|look| tracing::debug!("{} has changed while it was read", look.path)).is_none()
+        };
+        let jobs: Vec<&[Look]> = self.looks.chunks(LOOKS_PER_JOB).collect();
+        parallel::map(&jobs, are_untouched).is_ok_and(|verdicts| !verdicts.contains(&false))
     }
 
     /// Whether the same request would read the same now.

@@ -28,8 +28,8 @@ impl WorkTree {
     pub(super) fn holds(&self, path: &str, real: &Path) -> bool {
         let is_own = real.strip_prefix(&self.top).is_ok_and(|below| below.iter().all(|name| name != ".git"));
         // A named folder may have the whole work tree in it.
-        let elsewhere = absolute(path).filter(|path| !path.starts_with(&self.top));
-        is_own || elsewhere.is_some_and(|path| self.named.iter().any(|named| path.starts_with(named)))
+        let elsewhere = || absolute(path).filter(|path| !path.starts_with(&self.top));
+        is_own || elsewhere().is_some_and(|path| self.named.iter().any(|named| path.starts_with(named)))
     }
 }
 

@@ -4,10 +4,11 @@
 //! current piece at hand, and whoever reads adds a [`Note`] to that.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use foldhash::HashSet;
 
 use crate::budget::{Budget, with_own_share};
 use crate::folder::{self, DirEntry, EntryKind, FileVersion, Folder};
@@ -90,6 +91,8 @@ pub(crate) fn note(note: Note) {
     CURRENT.with_borrow_mut(|current| {
         if let Some(current) = current {
             current.has_warnings |= matches!(note, Note::Warning(_));
+            // Most records get one note, and a vector's first growth is to four.
+            current.notes.reserve_exact(usize::from(current.notes.is_empty()));
             current.notes.push(note);
         }
     });
@@ -125,8 +128,12 @@ impl Look {
 
 impl Record {
     fn of(contents: Option<Contents>) -> Self {
-        let is_empty = |own: &Contents| own.notes.is_empty() && own.parts.is_empty() && own.unset_variables.is_empty();
-        Self(contents.filter(|contents| !is_empty(contents)).map(Arc::new))
+        let Some(mut contents) = contents else { return Self(None) };
+        // Most pieces only pass a question on, as a filter does to the files behind it.
+        if contents.notes.is_empty() && contents.unset_variables.is_empty() && contents.parts.len() <= 1 {
+            return contents.parts.pop().unwrap_or_default();
+        }
+        Self(Some(Arc::new(contents)))
     }
 
     /// Makes this a part of the record of the current piece of work, which uses its result.
@@ -194,7 +201,7 @@ impl Record {
     /// Those of this record and of its parts, as far as they are wanted. A part that comes twice counts once.
     fn contents_where(&self, is_wanted: fn(&Contents) -> bool) -> Vec<&Contents> {
         let mut found = Vec::new();
-        let mut visited = HashSet::new();
+        let mut visited = HashSet::default();
         let mut pending = vec![self];
         while let Some(record) = pending.pop() {
             if record.0.as_deref().is_some_and(is_wanted) && visited.insert(record.address()) {

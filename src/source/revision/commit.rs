@@ -1,13 +1,14 @@
 //! One commit of the user's own repository, asked of the user's own git.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytes::Bytes;
 use data_encoding::HEXLOWER;
+use foldhash::HashMap;
 use sha1::{Digest, Sha1};
 use sha2::Sha256;
 
@@ -19,7 +20,7 @@ pub(super) struct Commit {
     top: PathBuf,
     id: String,
     /// By the folder's path from the top, and then by name.
-    folders: HashMap<PathBuf, BTreeMap<String, TreeEntry>>,
+    folders: HashMap<OsString, BTreeMap<String, TreeEntry>>,
     /// The topmost ignored files and folders of the work tree.
     ignored: OnceLock<Result<HashSet<PathBuf>>>,
 }
@@ -61,7 +62,7 @@ pub(super) fn unknown(name: &str, cause: &Error) -> Error {
 impl Commit {
     pub fn with_id(top: PathBuf, id: &str) -> Result<Self> {
         let listing = git(&top, &["ls-tree", "-r", "-t", "-z", "--end-of-options", id])?;
-        let mut folders: HashMap<PathBuf, BTreeMap<String, TreeEntry>> = HashMap::new();
+        let mut folders: HashMap<OsString, BTreeMap<String, TreeEntry>> = HashMap::default();
         for line in String::from_utf8_lossy(&listing).split_terminator('\0') {
             let (facts, path) = line.split_once('\t').ok_or_else(Error::internal)?;
             let entry = match facts.split(' ').collect::<Vec<_>>()[..] {
@@ -108,7 +109,7 @@ impl Commit {
         if let Some(TreeEntry::Submodule(id, opened)) = self.entry(inner) {
             return self.submodule(inner, id, opened)?.own_names_in(folder);
         }
-        Ok(self.folders.get(inner).into_iter().flat_map(BTreeMap::keys).cloned().collect())
+        Ok(self.folders.get(inner.as_os_str()).into_iter().flat_map(BTreeMap::keys).cloned().collect())
     }
 
     /// The commit's own, and the ignored ones on the disk.
@@ -144,7 +145,7 @@ impl Commit {
     }
 
     fn entry(&self, inner: &Path) -> Option<&TreeEntry> {
-        self.folders.get(inner.parent()?)?.get(inner.file_name()?.to_str()?)
+        self.folders.get(inner.parent()?.as_os_str())?.get(inner.file_name()?.to_str()?)
     }
 
     fn link_target(&self, path: &Path, id: &str) -> Result<PathBuf> {

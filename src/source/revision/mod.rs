@@ -69,11 +69,17 @@ impl Revision {
 
     /// Where a path leads once the revision's links are followed.
     pub(super) fn real_path(&self, path: &str) -> Option<PathBuf> {
-        self.follow(path).ok().map(|(real, _)| real)
+        self.follow_links(path).ok()
     }
 
-    /// The real path that `path` leads to, and what is there. Links are those of the revision.
+    /// The real path that `path` leads to, and what is there.
     fn follow(&self, path: &str) -> Result<(PathBuf, Found<'_>)> {
+        let real = self.follow_links(path)?;
+        let found = self.commit.find(&real)?;
+        Ok((real, found))
+    }
+
+    fn follow_links(&self, path: &str) -> Result<PathBuf> {
         let target_of = |path: &Path| {
             Ok(match self.commit.find(path)? {
                 Found::Link(target) => Some(target),
@@ -81,9 +87,7 @@ impl Revision {
                 Found::File(..) | Found::Directory(..) | Found::Absent => None,
             })
         };
-        let real = self.real_paths.follow(&self.directory, path, target_of)?;
-        let found = self.commit.find(&real)?;
-        Ok((real, found))
+        self.real_paths.follow(&self.directory, path, target_of)
     }
 }
 
