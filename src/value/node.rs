@@ -229,9 +229,17 @@ impl Node {
 
     /// Whether this node, or any below it, is secret or has a secret key.
     pub fn holds_secret(&self) -> bool {
+        if self.is_secret() || self.has_secret_key() {
+            return true;
+        }
         // Only trees that requests share have their JSON kept, and those are never stamped.
-        let is_shared = self.value.as_map().is_some_and(|map| map.remembered_json().is_some());
-        self.is_secret() || self.has_secret_key() || (!is_shared && self.value.nodes().any(Self::holds_secret))
+        match &self.value {
+            Value::Map(map) if map.remembered_json().is_some() => false,
+            Value::Map(map) if let Some((_, mut patches)) = map.patches() => {
+                patches.any(|(_, _, node)| node.holds_secret())
+            }
+            value => value.nodes().any(Self::holds_secret),
+        }
     }
 
     /// Where a stamped node was set. Of the writers that merged into a map or a list, it names the highest,
