@@ -1,13 +1,12 @@
 //! `--base`: which work tree is meant, and what stands for a file or a project that only one side has.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::failure::Failure;
 use super::output;
 use crate::budget::Budget;
-use crate::folder::{self, EntryKind, Folder, MemoryFolder};
+use crate::folder::{EntryKind, Folder, MemoryFolder};
 use crate::project::helmfile::holds_helmfile;
 use crate::report::{ErrorCode, Result};
 use crate::request::{DiffRequest, MergeRequest, Source};
@@ -16,14 +15,20 @@ use crate::text::{first_names, one_line};
 
 const MOST_NAMED: usize = 10;
 
-/// Opens the revision, and leaves out of each side what only the other has.
-pub(super) fn open(name: &str, request: &mut DiffRequest, budget: &Budget) -> Result<Arc<Revision>, Failure> {
+/// Opens the revision, and leaves out of each side what only the other has. `out` is the command's own file.
+pub(super) fn open(
+    name: &str,
+    out: Option<&Path>,
+    request: &mut DiffRequest,
+    budget: &Budget,
+) -> Result<Arc<Revision>, Failure> {
     let old_paths = local_paths(&request.from, budget);
     let new_paths = local_paths(&request.to, budget);
     let no_top = || Failure::usage("--base needs a local path in a git work tree, and the --from side names none");
     let top = choose_top(&old_paths).filter(|_| request.from.working_directory.is_none()).ok_or_else(no_top)?;
     add_branch(name, &top, request, budget);
-    let base = Arc::new(Revision::open(top, name)?);
+    let outputs = [Path::new("/dev/stdout"), Path::new("/dev/stderr")].into_iter().chain(out);
+    let base = Revision::open(top, name, outputs.map(Path::to_owned).collect())?;
 
     let disk = LocalFolder::new(MemoryFolder::default(), Disk::Host { pipes: false }, Cache::default());
     let helmfile = request.from.helmfile.as_ref().and_then(local_path);
@@ -40,16 +45,6 @@ pub(super) fn open(name: &str, request: &mut DiffRequest, budget: &Budget) -> Re
         output::tell(&[one_line(&format!("note: {path} is {event} since {name}"))]);
     }
     Ok(base)
-}
-
-/// The files that differ from the base, as paths from the working directory. The command's own output is none.
-pub(super) fn changed_files(base: &Revision, out: Option<&Path>) -> Vec<String> {
-    let identity = |path: &Path| path.metadata().ok().map(|status| (status.dev(), status.ino()));
-    let outputs = [Path::new("/dev/stdout"), Path::new("/dev/stderr")].into_iter().chain(out);
-    let outputs: Vec<_> = outputs.filter_map(identity).collect();
-    let directory = std::env::current_dir().unwrap_or_default();
-    let files = base.changed_files.iter().filter(|path| identity(path).is_none_or(|own| !outputs.contains(&own)));
-    files.map(|path| folder::relative(&path.to_string_lossy(), &directory.to_string_lossy())).collect()
 }
 
 /// The work tree is a change that is meant for the base's branch, so a source that follows that branch reads it.

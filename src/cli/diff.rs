@@ -53,13 +53,13 @@ enum DiffFormat {
 #[derive(Serialize)]
 struct Question {
     request: DiffRequest,
-    /// Under `--watch`, its name can come to mean another commit.
-    #[serde(serialize_with = "commit_id")]
+    /// Under `--watch`, its name can come to mean another commit, and files that no release reads can change.
+    #[serde(serialize_with = "commit_and_changes")]
     base: Option<Arc<Revision>>,
 }
 
-fn commit_id<S: Serializer>(base: &Option<Arc<Revision>>, out: S) -> Result<S::Ok, S::Error> {
-    base.as_deref().map(Revision::id).serialize(out)
+fn commit_and_changes<S: Serializer>(base: &Option<Arc<Revision>>, out: S) -> Result<S::Ok, S::Error> {
+    base.as_deref().map(|base| (base.id(), base.changed_files().ok())).serialize(out)
 }
 
 impl Diff {
@@ -93,8 +93,8 @@ impl Diff {
         if !self.out.watch {
             read_pipes(&mut request, &budget)?;
         }
-        let base = self.base.as_ref().map(|name| base::open(name, &mut request, &budget)).transpose()?;
-        request.changed_files.extend(base.iter().flat_map(|base| base::changed_files(base, self.out.file())));
+        let base =
+            self.base.as_ref().map(|name| base::open(name, self.out.file(), &mut request, &budget)).transpose()?;
         Ok(Question { request, base })
     }
 
@@ -143,13 +143,16 @@ fn note_one_sided_flags(DiffRequest { from, to, .. }: &DiffRequest) {
     }
 }
 
-async fn ask(backend: &Backend<'_>, request: DiffRequest, base: Option<Arc<Revision>>) -> Result<present::Diff> {
+async fn ask(backend: &Backend<'_>, mut request: DiffRequest, base: Option<Arc<Revision>>) -> Result<present::Diff> {
     match backend {
         Backend::InProcess(resolver) => {
             resolver.diff_then(request, base, &resolver.budget_for_two(), |diff, _| Ok(diff)).await
         }
         Backend::Server(server) => {
             let (client, uploads) = &**server;
+            if let Some(base) = &base {
+                request.changed_files.extend_from_slice(base.changed_files()?);
+            }
             client.diff(uploads.for_diff(request, base)?).await
         }
     }

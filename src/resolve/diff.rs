@@ -12,6 +12,7 @@ use crate::present::{Comparison, Diff, ListedRelease, Listing, Masking, ReleaseC
 use crate::project::{Installation, Options};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::request::{DiffRequest, MergeRequest, View};
+use crate::source::Revision;
 use crate::work::{self, parallel};
 
 /// What a diff's request says beside its two sides.
@@ -22,20 +23,28 @@ pub(super) struct DiffPlan {
     has_one_question: bool,
     /// Local paths.
     changed_files: Vec<String>,
+    base: Option<Arc<Revision>>,
+    changed_uploads: Vec<String>,
 }
 
 impl DiffPlan {
-    pub fn take(request: &mut DiffRequest) -> Self {
+    pub fn take(request: &mut DiffRequest, base: Option<Arc<Revision>>) -> Self {
         let DiffRequest { from, to, keep_going, changed_files } = request;
         let failing_codes = [take_failing_codes(from), take_failing_codes(to)].concat();
         match_views(from, to);
         match_views(to, from);
         let has_one_question = question(from).is_some_and(|own| Some(own) == question(to));
-        let mut changed_files = std::mem::take(changed_files);
-        if changed_files.is_empty() && has_one_question {
-            changed_files = uncovered::changed_uploads(from, to);
-        }
-        Self { keep_going: *keep_going, failing_codes, has_one_question, changed_files }
+        let changed_files = std::mem::take(changed_files);
+        let compares_uploads = changed_files.is_empty() && has_one_question;
+        let changed_uploads = if compares_uploads { uncovered::changed_uploads(from, to) } else { Vec::new() };
+        Self { keep_going: *keep_going, failing_codes, has_one_question, changed_files, base, changed_uploads }
+    }
+
+    /// Those that the request and the base name, or else the uploads that differ.
+    fn changed_files(&self) -> Result<Vec<String>> {
+        let of_base = self.base.as_deref().map(Revision::changed_files).transpose()?;
+        let named = [&self.changed_files, of_base.unwrap_or_default()].concat();
+        Ok(if named.is_empty() { self.changed_uploads.clone() } else { named })
     }
 }
 
@@ -118,7 +127,7 @@ pub(super) fn compare(plan: &DiffPlan, from: Resolution<'_>, to: Resolution<'_>)
     };
     let (diff, origins) = comparison.diff(&from_listing, &to_listing)?;
     let mut files =
-        uncovered::among_local(&plan.changed_files, &origins, [from, to].map(|side| side.inputs.loader.local(".")));
+        uncovered::among_local(&plan.changed_files()?, &origins, [from, to].map(|side| side.inputs.loader.local(".")));
     if let [Some(old), Some(new)] = &options {
         files.extend(uncovered::between_commits([&old.entry, &new.entry], &origins));
     }

@@ -235,7 +235,7 @@ impl Resolver {
         budget: &Arc<Budget>,
         finish: impl FnOnce(Diff, &Arc<Budget>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let diff_plan = DiffPlan::take(&mut request);
+        let diff_plan = DiffPlan::take(&mut request, base.clone());
         let renderer = Renderer::with_fixed_chance();
         let audience = Audience::Public { compares_revisions: base.is_some() };
         let prepare = async |side: present::Side, request, base| {

@@ -22,7 +22,6 @@ pub(crate) struct LocalClone {
 /// The files that one commit keeps, by their paths from its top.
 pub(crate) struct CommitFiles {
     commit: Commit,
-    top: PathBuf,
     /// The branch, tag or id by which the user knows it.
     name: String,
 }
@@ -39,7 +38,7 @@ impl LocalClone {
     pub fn files_at(&self, revision: &str, name: &str) -> Option<CommitFiles> {
         let id = commit::id_of(&self.top, &format!("{revision}^{{commit}}")).ok()?;
         let commit = Commit::with_id(self.top.clone(), &id).ok()?;
-        Some(CommitFiles { commit, top: self.top.clone(), name: name.to_owned() })
+        Some(CommitFiles { commit, name: name.to_owned() })
     }
 }
 
@@ -47,8 +46,8 @@ impl CommitFiles {
     fn follow(&self, path: &str) -> Result<(PathBuf, Found<'_>)> {
         let target_of =
             |path: &Path| Ok(if let Found::Link(target) = self.commit.find(path)? { Some(target) } else { None });
-        let real = links::follow(&self.top, path, target_of)?;
-        if !real.starts_with(&self.top) {
+        let real = links::follow(self.commit.top(), path, target_of)?;
+        if !real.starts_with(self.commit.top()) {
             return Err(Error::forbidden("this path leads out of the repository"));
         }
         let found = self.commit.find(&real)?;

@@ -82,6 +82,10 @@ impl Commit {
         &self.id
     }
 
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
     /// `path` is absolute, and only its last name may be a link.
     pub fn find(&self, path: &Path) -> Result<Found<'_>> {
         let Ok(inner) = path.strip_prefix(&self.top) else { return Ok(Found::OnDisk) };

@@ -8,7 +8,7 @@ mod commit;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
 
@@ -23,8 +23,9 @@ use commit::{Commit, Found};
 
 pub(crate) struct Revision {
     commit: Commit,
-    /// By absolute path.
-    pub changed_files: Vec<PathBuf>,
+    /// The command's own, which are no changes.
+    outputs: Vec<PathBuf>,
+    changed_files: OnceLock<Result<Vec<String>>>,
     /// The working directory, without links.
     directory: PathBuf,
     real_paths: links::RealPaths,
@@ -34,21 +35,28 @@ pub(crate) struct Revision {
 
 impl Revision {
     /// `top` is that of a work tree, without links. `name` is anything that git takes for a revision.
-    pub fn open(top: PathBuf, name: &str) -> Result<Self> {
+    pub fn open(top: PathBuf, name: &str, outputs: Vec<PathBuf>) -> Result<Arc<Self>> {
         let directory = std::env::current_dir().map_err(|_| Error::not_found("the working directory is gone"))?;
         let id = commit::id_of(&top, name)?;
-        let (commit, changed) = std::thread::scope(|scope| {
-            let changed = scope.spawn(|| changes::changed_files(&top, &id));
-            (Commit::with_id(top.clone(), &id), changed.join().map_err(|_| Error::internal()).flatten())
-        });
-        Ok(Self {
-            commit: commit.map_err(|error| commit::unknown(name, &error))?,
-            changed_files: changed?.iter().map(|path| top.join(path)).collect(),
+        let revision = Arc::new(Self {
+            commit: Commit::with_id(top, &id).map_err(|error| commit::unknown(name, &error))?,
+            outputs,
+            changed_files: OnceLock::new(),
             directory,
             real_paths: links::RealPaths::default(),
             disk: OpenDisk::new(Disk::Host { pipes: false }, Cache::default()),
             read_from_disk: Mutex::default(),
-        })
+        });
+        // Only the end of a diff needs them, so git looks for them while the project is read.
+        let ahead = Arc::clone(&revision);
+        std::thread::Builder::new().spawn(move || ahead.changed_files().is_ok()).ok();
+        Ok(revision)
+    }
+
+    /// The files in which the work tree differs, as paths from the working directory.
+    pub fn changed_files(&self) -> Result<&[String]> {
+        let find = || changes::changed_files(self.commit.top(), self.id(), &self.directory, &self.outputs);
+        self.changed_files.get_or_init(find).as_deref().map_err(Error::clone)
     }
 
     /// The commit's id.
