@@ -119,7 +119,8 @@ impl CommonFlags {
             chart_store: Store::from_environment().map_err(Failure::usage)?,
             ..Access::user()
         };
-        let resolver = if is_repeated { Resolver::watching(access, limits) } else { Resolver::new(access, limits) };
+        let resolver =
+            if is_repeated { Resolver::watching(access, limits) } else { Resolver::for_one_command(access, limits) };
         Ok(Backend::InProcess(resolver))
     }
 }

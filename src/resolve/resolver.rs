@@ -44,8 +44,16 @@ struct Shared {
     merges: MergeCache,
     pool: MemoryPool,
     workers: Workers,
+    afterwards: Afterwards,
+}
+
+/// What becomes of all that a request has read, once it is answered.
+enum Afterwards {
+    Free,
     /// Under `--watch`.
-    watched: Option<Snapshots>,
+    Watch(Snapshots),
+    /// The process ends, which frees it at once.
+    Exit,
 }
 
 /// Who may come to read a reply.
@@ -100,15 +108,20 @@ impl Resolver {
     }
 
     pub(crate) fn new(access: Access, limits: Limits) -> Self {
-        Self::with_snapshots(access, limits, None)
+        Self::build(access, limits, Afterwards::Free)
+    }
+
+    /// For a process that ends with its answer. It does not free what it has read.
+    pub(crate) fn for_one_command(access: Access, limits: Limits) -> Self {
+        Self::build(access, limits, Afterwards::Exit)
     }
 
     /// One that can tell whether its latest answer [is still current](Self::is_latest_current).
     pub(crate) fn watching(access: Access, limits: Limits) -> Self {
-        Self::with_snapshots(access, limits, Some(Snapshots::default()))
+        Self::build(access, limits, Afterwards::Watch(Snapshots::default()))
     }
 
-    fn with_snapshots(access: Access, limits: Limits, watched: Option<Snapshots>) -> Self {
+    fn build(access: Access, limits: Limits, afterwards: Afterwards) -> Self {
         let merge_bytes = limits.max_cache_bytes / MERGE_CACHE_SHARE;
         let cache = Cache::new(limits.max_cache_bytes - merge_bytes);
         let pool = MemoryPool::default();
@@ -118,7 +131,7 @@ impl Resolver {
             merges: MergeCache::new(merge_bytes),
             workers: Workers::new(pool.clone()),
             pool,
-            watched,
+            afterwards,
         }))
     }
 
@@ -141,7 +154,7 @@ impl Resolver {
 
     /// Whether all that the latest request read is still as it was.
     pub(crate) async fn is_latest_current(&self) -> bool {
-        let Some(watched) = &self.0.watched else { return false };
+        let Afterwards::Watch(watched) = &self.0.afterwards else { return false };
         watched.are_current(&self.0.sources.remote, &self.budget_for_two()).await
     }
 
@@ -258,7 +271,7 @@ impl Resolver {
                 from_plan.unsent.guard(&from.inputs.loader, compare)
             };
             let diff = steady::read(&mut sides, budget, read)?;
-            shared.keep_for_watch(sides.iter().map(|side| &side.inputs));
+            shared.after_answer(&sides.each_ref().map(|side| &side.inputs));
             finish(diff, budget)
         };
         self.compute(Effort::Heavy, budget, compare).await
@@ -283,7 +296,7 @@ impl Resolver {
         let shared = Arc::clone(&self.0);
         let run = move |budget: &Arc<Budget>| {
             let resolved = unsent.guard(&inputs.loader, || plan.resolve(&inputs))?;
-            shared.keep_for_watch([&inputs]);
+            shared.after_answer(&[&inputs]);
             finish(resolved, budget)
         };
         self.compute(Effort::Heavy, budget, run).await
@@ -307,7 +320,7 @@ impl Resolver {
                 let resolution = Resolution { plan: &plan, inputs, merges: &shared.merges, wants_origins };
                 plan.unsent.guard(&inputs.loader, || read(resolution))
             })?;
-            shared.keep_for_watch([&sides[0].inputs]);
+            shared.after_answer(&[&sides[0].inputs]);
             finish(result, budget)
         };
         self.compute(effort, budget, run).await
@@ -353,9 +366,14 @@ impl Resolver {
 }
 
 impl Shared {
-    fn keep_for_watch<'a>(&self, inputs: impl IntoIterator<Item = &'a Inputs>) {
-        if let Some(watched) = &self.watched {
-            watched.keep(inputs);
+    fn after_answer(&self, sides: &[&Inputs]) {
+        match &self.afterwards {
+            Afterwards::Watch(watched) => watched.keep(sides.iter().copied()),
+            // What was fetched may have a folder or a git of its own, which only dropping it removes.
+            Afterwards::Exit if !sides.iter().any(|side| side.loader.has_fetched()) => {
+                sides.iter().for_each(|side| side.loader.leave_to_exit());
+            }
+            Afterwards::Exit | Afterwards::Free => {}
         }
     }
 }

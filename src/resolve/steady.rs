@@ -44,6 +44,6 @@ pub(super) fn read<T, const N: usize>(
 impl Side {
     fn is_of_one_version(&self, budget: &Budget) -> bool {
         let Some(project) = &self.project else { return true };
-        self.inputs.loader.snapshot().is_of_one_version(project, &budget.detached())
+        self.inputs.loader.has_read_one_version(project, &budget.detached())
     }
 }

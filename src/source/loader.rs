@@ -255,6 +255,20 @@ impl Loader {
         self.has_asked_outside.store(true, Ordering::Relaxed);
     }
 
+    pub fn has_fetched(&self) -> bool {
+        !self.fetches().is_empty()
+    }
+
+    /// Never frees the local files and their trees. Node by node, that would take a twentieth of a command's time.
+    pub fn leave_to_exit(&self) {
+        std::mem::forget((self.local.clone(), Arc::clone(&self.parsed), self.shared.clone()));
+    }
+
+    /// Whether all the local files so far were of one version. See [`Snapshot::is_of_one_version`].
+    pub fn has_read_one_version(&self, project: &str, budget: &Budget) -> bool {
+        self.local_folder.is_fixed() || self.snapshot().is_of_one_version(project, budget)
+    }
+
     /// All that has been read so far.
     pub fn snapshot(&self) -> Snapshot {
         let fetches = self.fetches();

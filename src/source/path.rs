@@ -250,7 +250,7 @@ impl SourcePath {
                 .find_map(|note| if let Note::Look(look) = note { Some(look.clone()) } else { None })
         }
         let Tree { blobs, listings, kinds, .. } = &*self.tree;
-        [blobs.collect(look_in), listings.collect(look_in), kinds.collect(look_in)].concat()
+        [blobs.collect(look_in), listings.collect(look_in), kinds.collect(look_in)].into_iter().flatten().collect()
     }
 
     fn file(&self, label: String, read: Result<Blob>) -> Result<File> {

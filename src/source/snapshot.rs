@@ -30,10 +30,7 @@ impl Snapshot {
 
     /// Whether all the local files were of one version: none has been written since, and git is not half way
     /// through a checkout of `project`.
-    pub fn is_of_one_version(&self, project: &str, budget: &Budget) -> bool {
-        if self.local.is_fixed() {
-            return true;
-        }
+    pub(super) fn is_of_one_version(&self, project: &str, budget: &Budget) -> bool {
         // The lock comes first. A checkout that is over by now has changed a file that was read before its end.
         if self.local.is_being_checked_out(project) {
             tracing::debug!("git is checking out {project}");
