@@ -95,7 +95,7 @@ fn weight(source: &PlannedSource, dialect: Dialect, most: usize, loader: &Loader
     if [label, &name].iter().any(|name| name.contains(super::layer::TEMPLATE_ENDING)) {
         return None;
     }
-    let document = loader.sources().cache.known_document(&blob, dialect)?;
+    let document = loader.known_document(&blob, dialect)?;
     // An encrypted file is parsed like any other, and then takes much more.
     document.root.get("sops").is_none().then(|| of_document(&document) + blob.bytes.len() / BYTES_PER_NODE)
 }

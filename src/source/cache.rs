@@ -35,9 +35,10 @@ enum Cached {
     Parsed(Arc<Parsed>),
 }
 
-struct Parsed {
+pub(super) struct Parsed {
     blob: Blob,
-    document: Arc<Document>,
+    dialect: Dialect,
+    pub document: Arc<Document>,
     has_json: AtomicBool,
 }
 
@@ -64,29 +65,22 @@ impl Cache {
     /// A values file as the dialect reads it.
     pub fn parse(&self, blob: &Blob, dialect: Dialect, budget: &Budget) -> Result<Arc<Document>> {
         if let Some(parsed) = self.parsed(blob, dialect) {
-            budget.shared_nodes(parsed.document.nodes)?;
-            budget.shared_bytes(parsed.document.aliased_bytes)?;
-            parsed.prepare_for_reuse(budget);
-            return Ok(Arc::clone(&parsed.document));
+            return parsed.reuse(budget);
         }
         // The strings of the tree, and a copy of the text if it has to be converted.
         budget.charge_memory(2 * blob.bytes.len())?;
         let document = Arc::new(yaml::read_file(&blob.bytes, dialect, budget)?);
         self.insert(Key::Parsed(blob.hash, dialect), || {
             let document = Arc::clone(&document);
-            Cached::Parsed(Arc::new(Parsed { blob: blob.clone(), document, has_json: AtomicBool::new(false) }))
+            Cached::Parsed(Arc::new(Parsed { blob: blob.clone(), dialect, document, has_json: AtomicBool::new(false) }))
         });
         Ok(document)
     }
 
     /// What [`Self::parse`] would give without parsing.
-    pub fn known_document(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Document>> {
-        self.parsed(blob, dialect).map(|parsed| Arc::clone(&parsed.document))
-    }
-
-    fn parsed(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Parsed>> {
+    pub(super) fn parsed(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Parsed>> {
         let Cached::Parsed(parsed) = self.get(&Key::Parsed(blob.hash, dialect))? else { return None };
-        (parsed.blob == *blob).then_some(parsed)
+        parsed.is_of(blob, dialect).then_some(parsed)
     }
 
     pub(super) fn file(&self, identity: FileIdentity) -> Option<Blob> {
@@ -143,6 +137,17 @@ impl Cached {
 }
 
 impl Parsed {
+    pub fn is_of(&self, blob: &Blob, dialect: Dialect) -> bool {
+        self.dialect == dialect && self.blob == *blob
+    }
+
+    pub fn reuse(&self, budget: &Budget) -> Result<Arc<Document>> {
+        budget.shared_nodes(self.document.nodes)?;
+        budget.shared_bytes(self.document.aliased_bytes)?;
+        self.prepare_for_reuse(budget);
+        Ok(Arc::clone(&self.document))
+    }
+
     /// Aliases can make the JSON far longer than the text; such a tree goes without.
     fn json_room(&self) -> usize {
         2 * self.blob.bytes.len() + ENTRY_BYTES

@@ -12,6 +12,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::blob::{Blob, Digest};
+use super::cache::Parsed;
 use super::fetched::{Fetched, RemoteFiles};
 use super::local::LocalFolder;
 use super::location::Location;
@@ -39,6 +40,8 @@ pub(crate) struct Loader {
     fetch_slots: Semaphore,
     /// The tops of the commits that were read from the user's clone.
     commits: Mutex<Vec<SourcePath>>,
+    /// See [`Self::known_document`].
+    known: Mutex<Vec<Arc<Parsed>>>,
     /// The two sides of a diff share them.
     parsed: Arc<Memo<ParseKey, Result<Arc<dyn Any + Send + Sync>>>>,
     /// In a diff. See [`Self::shared_by_sides`].
@@ -78,6 +81,7 @@ impl Loader {
             runtime: Handle::current(),
             fetches: Mutex::default(),
             commits: Mutex::default(),
+            known: Mutex::default(),
             parsed: Arc::default(),
             shared: None,
             has_asked_outside: AtomicBool::new(false),
@@ -204,7 +208,19 @@ impl Loader {
 
     /// A values file as the dialect reads it. Other requests may share the tree, so it is not stamped.
     pub fn parse(&self, blob: &Blob, dialect: Dialect) -> Result<Arc<Document>> {
-        self.sources.cache.parse(blob, dialect, &self.budget)
+        let known = self.known().iter().find(|parsed| parsed.is_of(blob, dialect)).cloned();
+        match known {
+            Some(parsed) => parsed.reuse(&self.budget),
+            None => self.sources.cache.parse(blob, dialect, &self.budget),
+        }
+    }
+
+    /// The tree that the cache has for this text. [`Self::parse`] then gives the same without asking the cache again.
+    pub fn known_document(&self, blob: &Blob, dialect: Dialect) -> Option<Arc<Document>> {
+        let parsed = self.sources.cache.parsed(blob, dialect)?;
+        let document = Arc::clone(&parsed.document);
+        self.known().push(parsed);
+        Some(document)
     }
 
     /// As [`Self::parse`], for a file that many releases may list.
@@ -315,6 +331,10 @@ impl Loader {
             self.budget.check_source_count(fetches.len() + 1)?;
         }
         Ok(Arc::clone(fetches.entry(key).or_default()))
+    }
+
+    fn known(&self) -> MutexGuard<'_, Vec<Arc<Parsed>>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn fetches(&self) -> MutexGuard<'_, HashMap<FetchKey, Arc<OnceCell<Outcome>>>> {
