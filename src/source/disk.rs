@@ -84,6 +84,11 @@ impl OpenDisk {
 
     /// Reads a regular file of at most `most_bytes`, and touches nothing that could block.
     pub fn read_if_small(&self, path: &str, most_bytes: usize, budget: &Budget) -> Option<(Blob, Option<FileVersion>)> {
+        if let Some(identity) = self.identity_in_root(path).filter(|identity| identity.size <= most_bytes as u64)
+            && let Some(cached) = self.cached(identity, budget).ok()?
+        {
+            return Some(cached);
+        }
         // Merely opening a pipe waits for its writer, and closing it again loses what that wrote.
         if matches!(self.disk, Disk::Host { .. }) && !std::fs::metadata(path).ok()?.is_file() {
             return None;
@@ -93,6 +98,31 @@ impl OpenDisk {
             return None;
         }
         self.contents(&file, &status, budget).ok()
+    }
+
+    /// That of a regular file directly in the root, in one system call where opening it takes three. A single name
+    /// that is no link cannot lead outside.
+    #[cfg(target_os = "linux")]
+    fn identity_in_root(&self, name: &str) -> Option<FileIdentity> {
+        use rustix::fs::{AtFlags, FileType, StatxFlags, StatxTimestamp, makedev, statx};
+
+        let root = self.root().ok()?.filter(|_| !name.contains('/') && self.pins.is_none())?;
+        // As opening the file would, this makes a network file system ask its server.
+        let flags = AtFlags::SYMLINK_NOFOLLOW | AtFlags::STATX_FORCE_SYNC;
+        let status = statx(root, name, flags, StatxFlags::BASIC_STATS).ok()?;
+        let time = |time: StatxTimestamp| (time.tv_sec, time.tv_nsec.into());
+        FileType::from_raw_mode(status.stx_mode.into()).is_file().then(|| FileIdentity {
+            device: makedev(status.stx_dev_major, status.stx_dev_minor),
+            inode: status.stx_ino,
+            size: status.stx_size,
+            modified: time(status.stx_mtime),
+            changed: time(status.stx_ctime),
+        })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn identity_in_root(&self, _name: &str) -> Option<FileIdentity> {
+        None
     }
 
     /// That of the file which is at this path.
@@ -223,18 +253,24 @@ impl OpenDisk {
 
     fn contents(&self, file: &File, status: &Metadata, budget: &Budget) -> Result<(Blob, Option<FileVersion>)> {
         let identity = FileIdentity::of(status);
+        if let Some(cached) = self.cached(identity, budget)? {
+            return Ok(cached);
+        }
         let size = usize::try_from(status.size()).unwrap_or(usize::MAX);
         budget.check_source_size(size)?;
-        if let Some(blob) = self.cache.file(identity) {
-            budget.shared_bytes(size)?;
-            return Ok((blob, Some(FileVersion { identity, had_settled: true })));
-        }
         let had_settled = status.is_file() && identity.has_settled();
         let blob = read_to_end(file, size, budget)?;
         if had_settled && blob.bytes.len() == size {
             self.cache.keep_file(identity, &blob);
         }
         Ok((blob, status.is_file().then_some(FileVersion { identity, had_settled })))
+    }
+
+    fn cached(&self, identity: FileIdentity, budget: &Budget) -> Result<Option<(Blob, Option<FileVersion>)>> {
+        let Some(blob) = self.cache.file(identity) else { return Ok(None) };
+        budget.check_source_size(blob.bytes.len())?;
+        budget.shared_bytes(blob.bytes.len())?;
+        Ok(Some((blob, Some(FileVersion { identity, had_settled: true }))))
     }
 
     pub fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
