@@ -24,6 +24,7 @@ mod diff_base;
 mod diff_comments;
 mod diff_edits;
 mod diff_releases;
+mod diff_sharing;
 mod diff_skipping;
 mod envfile;
 mod explain;
