@@ -356,3 +356,25 @@ fn describe(error: io::Error) -> Error {
         (kind, None) => Error::invalid_source(format!("the file cannot be read: {kind}")),
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_regular_file_directly_in_the_root_is_known_without_opening_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().join("root");
+        std::fs::create_dir(&root).unwrap();
+        std::fs::write(root.join("own.yaml"), "a: 1").unwrap();
+        std::fs::write(folder.path().join("outside.yaml"), "a: 2").unwrap();
+        std::os::unix::fs::symlink("../outside.yaml", root.join("link.yaml")).unwrap();
+        std::os::unix::fs::symlink("..", root.join("up")).unwrap();
+
+        let disk = OpenDisk::new(Disk::Root(root), Cache::default());
+        assert_eq!(disk.identity_in_root("own.yaml").unwrap(), disk.identity("own.yaml").unwrap());
+        for path in ["link.yaml", "../outside.yaml", "up/outside.yaml", "..", ""] {
+            assert_eq!(disk.identity_in_root(path), None, "{path}");
+        }
+    }
+}

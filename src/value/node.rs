@@ -268,3 +268,19 @@ impl Node {
         self.trace.as_ref().map_or(&[], |trace| &trace.removed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::budget::Budget;
+    use crate::testing::from_yaml;
+
+    #[test]
+    fn a_secret_that_is_patched_into_a_cached_tree_is_found() {
+        let mut tree = from_yaml("a: 1\nb: 2");
+        crate::json::remember(&tree.value, &Budget::default()).unwrap();
+        *tree.value.as_map_mut().unwrap().patch("a").unwrap() = from_yaml("c: 3");
+        assert!(!tree.holds_secret());
+        *tree.value.as_map_mut().unwrap().patch("b").unwrap() = from_yaml("c: 3").into_secret();
+        assert!(tree.value.as_map().unwrap().patches().is_some() && tree.holds_secret());
+    }
+}
