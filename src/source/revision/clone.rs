@@ -44,9 +44,7 @@ impl LocalClone {
 
 impl CommitFiles {
     fn follow(&self, path: &str) -> Result<(PathBuf, Found<'_>)> {
-        let target_of =
-            |path: &Path| Ok(if let Found::Link(target) = self.commit.find(path)? { Some(target) } else { None });
-        let real = links::follow(self.commit.top(), path, target_of)?;
+        let real = links::follow(self.commit.top(), path, |path| Ok(self.commit.find(path)?.into_target()))?;
         if !real.starts_with(self.commit.top()) {
             return Err(Error::forbidden("this path leads out of the repository"));
         }
@@ -70,29 +68,15 @@ impl Folder for CommitFiles {
 
     fn list(&self, path: &str, budget: &Budget) -> Result<Vec<DirEntry>> {
         let (real, Found::Directory(commit)) = self.follow(path)? else { return Err(self.absent()) };
-        let mut entries = Vec::new();
-        for name in commit.own_names_in(&real)? {
-            budget.nodes(1)?;
-            // A link that is broken or leads outside is listed, so that reading it says what is wrong.
-            let kind = match self.kind(&format!("{path}/{name}"), budget) {
-                Err(error) if matches!(error.code(), ErrorCode::InvalidSource | ErrorCode::SourceForbidden) => None,
-                kind => kind?,
-            };
-            let link = match self.commit.find(&real.join(&name))? {
-                Found::Link(target) => Some(target.to_string_lossy().into_owned()),
-                _ => None,
-            };
-            entries.push(DirEntry { name, kind: kind.unwrap_or(EntryKind::File), link });
-        }
-        Ok(entries)
+        self.commit.listing(&real, commit.own_names_in(&real)?, budget, |path| match self.kind(path, budget) {
+            // A link that leads outside is listed as a broken one is.
+            Err(error) if error.code() == ErrorCode::SourceForbidden => Ok(None),
+            kind => kind,
+        })
     }
 
     fn kind(&self, path: &str, _: &Budget) -> Result<Option<EntryKind>> {
-        Ok(match self.follow(path)?.1 {
-            Found::File(..) => Some(EntryKind::File),
-            Found::Directory(_) => Some(EntryKind::Directory),
-            Found::Link(_) | Found::OnDisk | Found::Absent => None,
-        })
+        Ok(self.follow(path)?.1.kind())
     }
 }
 

@@ -13,7 +13,8 @@ use sha1::{Digest, Sha1};
 use sha2::Sha256;
 
 use crate::budget::Budget;
-use crate::report::{Error, Result, excerpt};
+use crate::folder::{DirEntry, EntryKind};
+use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::git::LocalGit;
 
 pub(super) struct Commit {
@@ -40,6 +41,21 @@ pub(super) enum Found<'a> {
     /// Git has no say over this path.
     OnDisk,
     Absent,
+}
+
+impl Found<'_> {
+    /// If the commit itself has a file or a folder there.
+    pub fn kind(&self) -> Option<EntryKind> {
+        match self {
+            Self::File(..) => Some(EntryKind::File),
+            Self::Directory(_) => Some(EntryKind::Directory),
+            Self::Link(_) | Self::OnDisk | Self::Absent => None,
+        }
+    }
+
+    pub fn into_target(self) -> Option<PathBuf> {
+        if let Self::Link(target) = self { Some(target) } else { None }
+    }
 }
 
 /// The id of what git takes a name for. `A...B` is their merge base, as for `git diff`.
@@ -127,6 +143,29 @@ impl Commit {
             }
         }
         Ok(names)
+    }
+
+    /// These names in a folder, as its listing. `follow` tells what a link, or a name on the disk, leads to.
+    pub fn listing(
+        &self,
+        folder: &Path,
+        names: BTreeSet<String>,
+        budget: &Budget,
+        follow: impl Fn(&str) -> Result<Option<EntryKind>>,
+    ) -> Result<Vec<DirEntry>> {
+        budget.nodes(names.len())?;
+        let describe = |name: String| {
+            let path = folder.join(&name);
+            let found = self.find(&path)?;
+            let kind = match found.kind().map_or_else(|| follow(&path.to_string_lossy()), |kind| Ok(Some(kind))) {
+                // A link that is broken is listed, so that reading it says what is wrong.
+                Err(error) if error.code() == ErrorCode::InvalidSource => None,
+                kind => kind?,
+            };
+            let link = found.into_target().map(|target| target.to_string_lossy().into_owned());
+            Ok(DirEntry { name, kind: kind.unwrap_or(EntryKind::File), link })
+        };
+        names.into_iter().map(describe).collect()
     }
 
     /// A file as a checkout would write it, through the user's filters and with the user's line endings.

@@ -17,7 +17,7 @@ use super::disk::{Disk, OpenDisk};
 use super::links;
 use crate::budget::Budget;
 use crate::folder::{DirEntry, EntryKind, Folder};
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, Result};
 pub(crate) use clone::LocalClone;
 use commit::{Commit, Found};
 
@@ -72,7 +72,7 @@ impl Revision {
     /// Where a path leads, if the revision itself has a file or a folder there.
     pub fn kept_at(&self, path: &str) -> Result<Option<PathBuf>> {
         let (real, found) = self.follow(path)?;
-        Ok(matches!(found, Found::File(..) | Found::Directory(_)).then_some(real))
+        Ok(found.kind().map(|_| real))
     }
 
     /// Where a path leads once the revision's links are followed.
@@ -90,9 +90,8 @@ impl Revision {
     fn follow_links(&self, path: &str) -> Result<PathBuf> {
         let target_of = |path: &Path| {
             Ok(match self.commit.find(path)? {
-                Found::Link(target) => Some(target),
                 Found::OnDisk => std::fs::read_link(path).ok(),
-                Found::File(..) | Found::Directory(..) | Found::Absent => None,
+                found => found.into_target(),
             })
         };
         self.real_paths.follow(&self.directory, path, target_of)
@@ -126,33 +125,13 @@ impl Folder for Revision {
             (real, Found::OnDisk) => return self.disk.list(&real.to_string_lossy(), budget),
             _ => return Err(Error::not_found("the base revision has no such directory")),
         };
-        budget.nodes(names.len())?;
-        let describe = |name: String| {
-            let found = self.commit.find(&real.join(&name))?;
-            let link = match &found {
-                Found::Link(target) => Some(target.to_string_lossy().into_owned()),
-                _ => None,
-            };
-            let kind = match found {
-                Found::File(..) => Some(EntryKind::File),
-                Found::Directory(_) => Some(EntryKind::Directory),
-                // A link that is broken is listed, so that reading it says what is wrong.
-                _ => match self.kind(&real.join(&name).to_string_lossy(), budget) {
-                    Err(error) if error.code() == ErrorCode::InvalidSource => None,
-                    kind => kind?,
-                },
-            };
-            Ok(DirEntry { name, kind: kind.unwrap_or(EntryKind::File), link })
-        };
-        names.into_iter().map(describe).collect()
+        self.commit.listing(&real, names, budget, |path| self.kind(path, budget))
     }
 
     fn kind(&self, path: &str, _: &Budget) -> Result<Option<EntryKind>> {
         match self.follow(path)? {
-            (_, Found::File(..)) => Ok(Some(EntryKind::File)),
-            (_, Found::Directory(_)) => Ok(Some(EntryKind::Directory)),
             (real, Found::OnDisk) => self.disk.kind(&real.to_string_lossy()),
-            (_, Found::Link(_) | Found::Absent) => Ok(None),
+            (_, found) => Ok(found.kind()),
         }
     }
 }
