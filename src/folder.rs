@@ -182,6 +182,7 @@ impl Folder for MemoryFolder {
 
     fn kind(&self, path: &str, _: &Budget) -> Result<Option<EntryKind>> {
         Ok(match self.get(path) {
+            None if self.files.is_empty() => None,
             Some(_) => Some(EntryKind::File),
             None => self.below(path).next().map(|_| EntryKind::Directory),
         })
