@@ -51,7 +51,9 @@ impl Default for Entries {
 }
 
 fn position(entries: &[(Text, Node)], key: &str) -> Result<usize, usize> {
-    entries.binary_search_by(|(held, _)| held.as_str().cmp(key))
+    // The first byte settles most comparisons, without a call into the C library.
+    entries
+        .binary_search_by(|(held, _)| held.bytes().next().cmp(&key.bytes().next()).then_with(|| held.as_str().cmp(key)))
 }
 
 fn patched<'a>(patches: &'a [Patch], position: usize, own: &'a Node) -> &'a Node {
