@@ -154,16 +154,8 @@ impl OpenDisk {
             let full = std::path::absolute(&full).ok()?;
             let top = full.ancestors().find(|folder| folder.join(".git").exists())?;
             let named = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
-            Some(
-                top.join(git_folder(&named))
-                    .join("index.lock")
-                    .metadata()
-                    .ok()?
-                    .modified()
-                    .ok()?
-                    .elapsed()
-                    .unwrap_or_default(),
-            )
+            let lock = top.join(git_folder(&named)).join("index.lock");
+            Some(lock.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
         };
         lock_age().is_some_and(|age| age < LONGEST_CHECKOUT)
     }

@@ -180,7 +180,7 @@ impl Step<'_, '_> {
         match path.kind(self.budget)? {
             Some(EntryKind::Directory) => {
                 let (base, trail) = self.base(&path, entry)?;
-                self.note(Event::Base(trail));
+                self.note(Event::Base(trail))?;
                 self.build.config.absorb(&base.config);
                 self.build.files.patches.extend(base.files.patches.clone());
                 self.build.files.secrets.extend(base.files.secrets.clone());
@@ -267,10 +267,10 @@ impl Step<'_, '_> {
         let Some(remote) = Remote::parse(text) else {
             let path = self.folder.join(text);
             // The entries that a search of a folder has found stand on no line.
-            self.note(Event::Path { path: path.clone(), is_named: entry.mark.line().is_some() });
+            self.note(Event::Path { path: path.clone(), is_named: entry.mark.line().is_some() })?;
             return Ok(path);
         };
-        self.note(Event::Remote);
+        self.note(Event::Remote)?;
         let reader = &self.kustomizer.reader;
         let fetched = reader.inputs.loader.locate(&remote.location, reader.root()).map_err(|error| {
             let label = excerpt(&Location::label(text));
@@ -279,8 +279,10 @@ impl Step<'_, '_> {
         Ok(remote.folder.map_or_else(|| fetched.clone(), |folder| fetched.below(&folder)))
     }
 
-    pub fn note(&self, event: Event) {
+    pub fn note(&self, event: Event) -> Result<()> {
+        self.budget.charge_memory(event.footprint())?;
         self.trail.borrow_mut().push(event);
+        Ok(())
     }
 
     pub fn read_text(&self, path: &Node) -> Result<Node> {

@@ -29,7 +29,7 @@ impl Step<'_, '_> {
         for field in ["helmCharts", "helmChartInflationGenerator"] {
             if let Some(chart) = fields::list(settings, field)?.first() {
                 let detail = format!("valuesd renders no chart, so it cannot see the releases that `{field}` may hold");
-                self.note(Event::Gap(fault(chart, detail)));
+                self.note(Event::Gap(fault(chart, detail)))?;
             }
         }
         for plugin in self.plugins(settings, "generators")? {
@@ -44,7 +44,7 @@ impl Step<'_, '_> {
                 // What it makes may replace any object, or be a release itself.
                 _ => {
                     self.defer_error_on_all(&not_run(&plugin, "generator"))?;
-                    self.note(Event::Gap(not_run(&plugin, "generator")));
+                    self.note(Event::Gap(not_run(&plugin, "generator")))?;
                 }
             }
         }
@@ -71,7 +71,7 @@ impl Step<'_, '_> {
             let file = node.writer().map(|writer| writer.name());
             let is_literal = file == entry.writer().map(|writer| writer.name());
             if let Some(file) = file.filter(|_| kind == "Secret" && !is_literal) {
-                self.note(Event::SecretFile(file.to_string()));
+                self.note(Event::SecretFile(file.to_string()))?;
                 self.build.files.secrets.entry(file.to_string()).or_insert_with(|| key.to_string());
             }
             fields::set(&mut root, &["data", &key], if kind == "Secret" { encoded(node) } else { node });

@@ -101,7 +101,7 @@ impl Step<'_, '_> {
     fn targets(&self, target: &Node) -> Result<Vec<usize>> {
         let targets = Selector::read(target, self.budget)?.targets(&self.build.resources);
         let source = target.sibling(Value::Null).place().source.unwrap_or_default();
-        self.note(Event::Patch { place: (source, target.mark), has_matched: !targets.is_empty() });
+        self.note(Event::Patch { place: (source, target.mark), has_matched: !targets.is_empty() })?;
         Ok(targets)
     }
 

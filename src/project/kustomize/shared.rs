@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::build::Built;
 use super::settings::file_in;
 use super::trail::{self, Event, Trail};
-use crate::budget::Budget;
+use crate::budget::{Budget, NODE_BYTES};
 use crate::folder::EntryKind;
 use crate::source::{Blob, SourcePath};
 use crate::value::Node;
@@ -55,7 +55,11 @@ impl SharedBuild {
         let mut inputs = Vec::new();
         for event in trail::with_bases(trail) {
             match event {
-                Event::Path { path, .. } => inputs.push((path.path().to_owned(), Input::at(path, budget)?)),
+                Event::Path { path, .. } => {
+                    let input = Input::at(path, budget)?;
+                    budget.charge_memory((2 + input.files.len()) * (NODE_BYTES + input.label.len())).ok()?;
+                    inputs.push((path.path().to_owned(), input));
+                }
                 Event::Remote => return None,
                 Event::Gap(_) | Event::Patch { .. } | Event::SecretFile(_) | Event::Base(_) => {}
             }

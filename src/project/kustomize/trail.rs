@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::budget::NODE_BYTES;
 use crate::report::{Error, Mark};
 use crate::source::SourcePath;
 
@@ -29,6 +30,19 @@ pub(super) enum Event {
 }
 
 pub(super) type Trail = Arc<[Event]>;
+
+impl Event {
+    /// An estimate of the bytes that it holds, with its share of a vector's slack.
+    pub fn footprint(&self) -> usize {
+        2 * size_of::<Self>()
+            + match self {
+                Self::Path { path, .. } => path.path().len(),
+                Self::Gap(gap) => NODE_BYTES + gap.detail().len() + gap.place().source.as_ref().map_or(0, String::len),
+                Self::Patch { place: (label, _), .. } | Self::SecretFile(label) => label.len(),
+                Self::Remote | Self::Base(_) => 0,
+            }
+    }
+}
 
 /// The events with those of the bases among them. A base that comes twice counts once.
 pub(super) fn with_bases(trail: &[Event]) -> Vec<&Event> {
