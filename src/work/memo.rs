@@ -2,18 +2,19 @@
 
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
+use super::awaited::Awaited;
 use super::record::{Record, run};
 
 /// One such result. Whoever uses it has read all that went into it.
-pub(crate) struct Once<V>(OnceLock<(V, Record)>);
+pub(crate) struct Once<V>(Awaited<(V, Record)>);
 
 impl<V> Default for Once<V> {
     fn default() -> Self {
-        Self(OnceLock::new())
+        Self(Awaited::default())
     }
 }
 
@@ -61,7 +62,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
             return known.clone();
         }
         let made = run(make);
-        slot.0.get_or_init(|| made).0.clone()
+        slot.0.get_or_insert(made).0.clone()
     }
 
     /// As [`Self::without_waiting`], and nothing is kept if `make` gives up.
@@ -76,7 +77,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         }
         let (made, record) = run(make);
         let made = (made?, record);
-        Some(slot.0.get_or_init(|| made).0.clone())
+        Some(slot.0.get_or_insert(made).0.clone())
     }
 
     /// The number of results that are made, or under way.

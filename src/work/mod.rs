@@ -6,9 +6,11 @@
 //!
 //! A record tells whether a change of files can touch a release, and which files an explanation lists.
 
+mod awaited;
 mod memo;
 pub(crate) mod parallel;
 mod record;
 
+pub(crate) use awaited::Awaited;
 pub(crate) use memo::{Memo, Once};
 pub(crate) use record::{Look, Note, Reading, Record, Seen, note, record_so_far, run, variable};

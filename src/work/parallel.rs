@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use super::record::run;
-use crate::budget::{Helper, Limits};
+use crate::budget::{Helper, Limits, step_aside};
 use crate::report::{Error, Result};
 
 /// Each thread holds the working memory of one job.
@@ -33,7 +33,8 @@ pub(crate) fn map<T: Sync, U: Send>(items: &[T], job: impl Fn(&T) -> U + Sync) -
         let others: Vec<_> = (1..threads).map_while(start).collect();
         let mut outcomes = take_jobs();
         for other in others {
-            let theirs = other.join().map_err(|_| Error::internal())?;
+            // The helper may be paused for want of this thread's turn.
+            let theirs = step_aside(|| other.join()).map_err(|_| Error::internal())?;
             theirs.iter().for_each(|(_, (_, record))| record.add_to_current());
             outcomes.extend(theirs);
         }

@@ -4,7 +4,7 @@
 //! the one that building would have left, and nothing rests on the other side's view.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
@@ -15,12 +15,13 @@ use crate::budget::{Budget, NODE_BYTES};
 use crate::folder::EntryKind;
 use crate::source::{Blob, SourcePath};
 use crate::value::Node;
+use crate::work::Awaited;
 
 #[derive(Default)]
 pub(super) struct SharedBuilds(Mutex<HashMap<Key, Arc<Offer>>>);
 
 /// The first side to come fills it, with `None` if its build fails or cannot be checked.
-pub(super) type Offer = OnceLock<Option<SharedBuild>>;
+pub(super) type Offer = Awaited<Option<SharedBuild>>;
 
 struct Key {
     folder: String,
