@@ -59,6 +59,7 @@ mod log;
 mod overrides;
 mod present;
 mod project;
+mod render;
 mod report;
 mod request;
 mod resolve;
@@ -82,13 +83,13 @@ pub use cli::run_cli;
 pub use dialect::Dialect;
 pub use envfile::{EnvDialect, ManifestKind};
 pub use present::{
-    Change, ChangeKind, Declaration, Dependency, Diff, Explanation, Origin, Release, ReleaseChange, Releases,
-    SourceRead,
+    Change, ChangeKind, Declaration, Dependency, Diff, Explanation, FieldOrigin, Influence, Manifests, Object, Origin,
+    Release, ReleaseChange, Releases, SourceRead,
 };
 pub use project::ChartName;
 pub use report::{Error, ErrorCode, Place, Result, Violation, Warning, WarningCode};
 pub use request::{
     DiffRequest, EnvFileRequest, FailOn, Format, ListRule, MergeRequest, MergeStrategy, Missing, ReleasesRequest,
-    Source, View,
+    RenderRequest, Source, View,
 };
 pub use resolve::{Resolved, Resolver, Settings};

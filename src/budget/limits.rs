@@ -42,7 +42,7 @@ pub struct Limits {
     pub max_template_steps: usize,
     /// Such steps for all the releases of a request together.
     pub max_request_steps: usize,
-    /// Everything that the templates of one release allocate, added up.
+    /// What the templates of one release allocate. A list or a dict counts until it is dropped, and text for good.
     pub max_template_memory: usize,
     /// The working memory of all requests together.
     pub max_memory: usize,
@@ -72,7 +72,7 @@ impl Default for Limits {
             max_nodes: 2_000_000,
             max_set_index: 65_536,
             max_set_depth: 30,
-            max_template_bytes: 8 * MIB,
+            max_template_bytes: 32 * MIB,
             max_template_steps: 10_000_000,
             max_request_steps: 200_000_000,
             max_template_memory: 256 * MIB,

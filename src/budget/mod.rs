@@ -233,6 +233,14 @@ impl Budget {
         self.charge_memory(bytes)
     }
 
+    /// Takes back memory that templates were charged for, and have freed or never used.
+    pub fn return_template_memory(&self, bytes: usize) {
+        self.template_memory.fetch_sub(bytes, Relaxed);
+        share::remove_template_memory(self.address(), bytes);
+        self.memory.fetch_sub(bytes, Relaxed);
+        self.pool.give_back(bytes);
+    }
+
     /// What has been charged so far.
     pub fn totals(&self) -> Totals {
         Totals(self.counters().map(|counter| counter.load(Relaxed)))

@@ -64,6 +64,15 @@ pub(super) fn add_template_memory(bytes: usize) -> Option<usize> {
     add(bytes, |share| &mut share.template_memory)
 }
 
+pub(super) fn remove_template_memory(budget: usize, bytes: usize) {
+    let Some(mut share) = SHARE.get() else { return };
+    share.template_memory = share.template_memory.saturating_sub(bytes);
+    if share.taken.budget == budget {
+        share.taken.memory = share.taken.memory.saturating_sub(bytes);
+    }
+    SHARE.set(Some(share));
+}
+
 /// Runs `job`, which must be within a share, and tells what it has charged to the budget at this address.
 pub(super) fn count_taken<T>(budget: usize, job: impl FnOnce() -> T) -> (T, Taken) {
     SHARE.set(SHARE.get().map(|share| Share { taken: Taken { budget, ..Taken::default() }, ..share }));

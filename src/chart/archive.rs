@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 
-use super::invalid;
 use super::layout::{CHART_FILES, is_skipped};
+use super::{Extent, invalid};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::folder::{MemoryFolder, clean};
 use crate::report::{Error, Result};
@@ -35,12 +35,13 @@ impl<R: Read> Read for Rationed<'_, R> {
 /// What to do with one entry, given its path and size.
 type Keep = fn(&str, &mut dyn Read, usize, &mut MemoryFolder, &Budget) -> Result<()>;
 
-/// The files that bear on the chart's own values.
-pub(super) fn unpack(packed: &[u8], budget: &Budget) -> Result<MemoryFolder> {
-    unpack_with(packed, keep_if_needed, budget)
+pub(super) fn unpack(packed: &[u8], extent: Extent, budget: &Budget) -> Result<MemoryFolder> {
+    match extent {
+        Extent::Values => unpack_with(packed, keep_if_needed, budget),
+        Extent::Whole => unpack_whole(packed, budget),
+    }
 }
 
-/// Every file, for a release that names values files within its chart.
 pub(crate) fn unpack_whole(packed: &[u8], budget: &Budget) -> Result<MemoryFolder> {
     unpack_with(packed, store, budget)
 }

@@ -4,7 +4,7 @@
 
 use super::load::ChartFolder;
 use super::lock::{Lock, Requirement};
-use super::{Chart, invalid};
+use super::{Chart, Extent, invalid};
 use crate::budget::Budget;
 use crate::folder::{EntryKind, Folder};
 use crate::report::{Error, Place, Result, excerpt};
@@ -60,9 +60,10 @@ impl<'a> Build<'a> {
         path: &'a str,
         label: &'a str,
         builder: Builder,
+        extent: Extent,
         budget: &'a Budget,
     ) -> Result<Self> {
-        let files = ChartFolder::open(folder, path, label, budget)?;
+        let files = ChartFolder::open(folder, path, label, extent, budget)?;
         Ok(Self { chart: files.chart("", 1)?, files, builder })
     }
 

@@ -8,6 +8,8 @@ use crate::wildcard::{LONGEST, Matcher};
 
 /// What a letter of a rule takes once it is parsed.
 const LETTER_BYTES: usize = 96;
+/// Reading the clock takes longer than most rules do.
+const RULES_PER_TURN: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Ignore(Vec<Rule>);
@@ -42,8 +44,10 @@ impl Ignore {
         if path.len() > LONGEST && !self.0.is_empty() {
             return Err(invalid(format!("a path in the chart is longer than {LONGEST} bytes; shorten it")));
         }
-        for rule in &self.0 {
-            budget.take_turn()?;
+        for (position, rule) in self.0.iter().enumerate() {
+            if position % RULES_PER_TURN == 0 {
+                budget.take_turn()?;
+            }
             if rule.matches(path, kind) != rule.negated {
                 return Ok(true);
             }

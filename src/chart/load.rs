@@ -1,5 +1,8 @@
 //! Finds a chart's files, and those of its subcharts, in a folder or an archive.
 
+use std::sync::Arc;
+
+use super::contents::{ChartFile, Contents, Extent, Role};
 use super::ignore::Ignore;
 use super::layout::{CHART_FILES, is_skipped};
 use super::metadata::Metadata;
@@ -11,23 +14,26 @@ use crate::text;
 
 /// What loading a chart counts as, however small it is. Archives within archives can hold very many.
 const CHART_NODES: usize = 500;
+/// Helm loads no chart with a larger file.
+const LARGEST_FILE: usize = 5 << 20;
 
 impl Chart {
     /// Loads the chart in the directory `path`. The labels of its files start with `label`.
-    pub fn from_folder(folder: &dyn Folder, path: &str, label: &str, budget: &Budget) -> Result<Self> {
-        ChartFolder::open(folder, path, label, budget)?.chart("", 1)
+    pub fn from_folder(folder: &dyn Folder, path: &str, label: &str, extent: Extent, budget: &Budget) -> Result<Self> {
+        ChartFolder::open(folder, path, label, extent, budget)?.chart("", 1)
     }
 
     /// Loads the chart in a `.tgz`.
-    pub fn from_archive(packed: &[u8], label: &str, budget: &Budget) -> Result<Self> {
-        unpacked(packed, label, 1, budget)
+    pub fn from_archive(packed: &[u8], label: &str, extent: Extent, budget: &Budget) -> Result<Self> {
+        unpacked(packed, label, 1, extent, budget)
     }
 }
 
-fn unpacked(packed: &[u8], label: &str, depth: usize, budget: &Budget) -> Result<Chart> {
-    let folder =
-        archive::unpack(packed, budget).map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(label))?;
-    let files = ChartFolder { folder: &folder, root: "", label, ignore: Ignore::default(), budget };
+fn unpacked(packed: &[u8], label: &str, depth: usize, extent: Extent, budget: &Budget) -> Result<Chart> {
+    let folder = archive::unpack(packed, extent, budget)
+        .map_err(|error| error.invalid_as(ErrorCode::InvalidChart).in_source(label))?;
+    let files =
+        ChartFolder { folder: &folder, root: "", label, ignore: Ignore::default(), extent, is_packed: true, budget };
     Ok(Chart { is_archive: true, ..files.chart("", depth)? })
 }
 
@@ -38,12 +44,20 @@ pub(super) struct ChartFolder<'a> {
     label: &'a str,
     /// Only the top chart's rules count, and they reach into its subcharts' folders.
     ignore: Ignore,
+    extent: Extent,
+    is_packed: bool,
     pub budget: &'a Budget,
 }
 
 impl<'a> ChartFolder<'a> {
-    pub fn open(folder: &'a dyn Folder, root: &'a str, label: &'a str, budget: &'a Budget) -> Result<Self> {
-        let mut files = Self { folder, root, label, ignore: Ignore::default(), budget };
+    pub fn open(
+        folder: &'a dyn Folder,
+        root: &'a str,
+        label: &'a str,
+        extent: Extent,
+        budget: &'a Budget,
+    ) -> Result<Self> {
+        let mut files = Self { folder, root, label, ignore: Ignore::default(), extent, is_packed: false, budget };
         if let Some(file) = files.file(".helmignore")? {
             let rules = text::decode(&file.bytes).and_then(|text| Ignore::parse(&text, budget));
             files.ignore = rules.map_err(|error| error.in_source(&file.label))?;
@@ -86,11 +100,47 @@ impl<'a> ChartFolder<'a> {
                 EntryKind::File => {
                     let file = if path.ends_with(".tgz") { self.file(&path)? } else { None };
                     let file = file.ok_or_else(|| self.not_a_chart(&path))?;
-                    subcharts.push(unpacked(&file.bytes, &file.label, depth + 1, self.budget)?);
+                    subcharts.push(unpacked(&file.bytes, &file.label, depth + 1, self.extent, self.budget)?);
                 }
             }
         }
-        Ok(Chart { metadata, manifest, values, schema, subcharts, is_archive: false })
+        let contents = match self.extent {
+            Extent::Values => None,
+            Extent::Whole => Some(Arc::new(self.contents(directory, &metadata)?)),
+        };
+        Ok(Chart { metadata, manifest, values, schema, contents, subcharts, is_archive: false })
+    }
+
+    fn contents(&self, directory: &str, metadata: &Metadata) -> Result<Contents> {
+        let mut paths = Vec::new();
+        self.find_files(directory, "", &mut paths)?;
+        let mut contents = Contents::default();
+        for path in paths {
+            let Some(role) = Role::of(&path, metadata) else { continue };
+            let File { label, bytes } = self.read(&join(directory, &path))?;
+            if bytes.len() > LARGEST_FILE {
+                return Err(invalid("Helm takes no file of over 5 MiB; list it in .helmignore").in_source(&label));
+            }
+            contents.add(role, ChartFile { path, label, bytes });
+        }
+        Ok(contents)
+    }
+
+    /// Adds the paths of the files `below` the chart in `directory`, as that chart knows them.
+    fn find_files(&self, directory: &str, below: &str, paths: &mut Vec<String>) -> Result<()> {
+        self.budget.check_depth(below.matches('/').count()).map_err(|error| error.in_source(self.label))?;
+        let entries = self.listed(&join(directory, below))?;
+        self.budget.nodes(entries.len()).map_err(|error| error.in_source(self.label))?;
+        // Helm has this rule for the top chart's folder, as if `.helmignore` did.
+        let hides_dot_files = !self.is_packed && (directory, below) == ("", "templates");
+        for (_, entry) in entries.into_iter().filter(|(_, entry)| !(hides_dot_files && entry.name.starts_with('.'))) {
+            match entry.kind {
+                EntryKind::File => paths.push(join(below, &entry.name)),
+                EntryKind::Directory if below == "charts" => {}
+                EntryKind::Directory => self.find_files(directory, &join(below, &entry.name), paths)?,
+            }
+        }
+        Ok(())
     }
 
     fn not_a_chart(&self, path: &str) -> crate::Error {
@@ -119,6 +169,10 @@ impl<'a> ChartFolder<'a> {
         if !self.has(directory, EntryKind::Directory)? {
             return Ok(Vec::new());
         }
+        self.listed(directory)
+    }
+
+    fn listed(&self, directory: &str) -> Result<Vec<(String, DirEntry)>> {
         let listed = self.folder.list(&join(self.root, directory), self.budget);
         let listed = listed.map_err(|error| error.in_source(&self.label_of(directory)))?;
         let mut shown = Vec::new();
@@ -136,12 +190,13 @@ impl<'a> ChartFolder<'a> {
     }
 
     pub fn file(&self, path: &str) -> Result<Option<File>> {
-        if !self.has(path, EntryKind::File)? {
-            return Ok(None);
-        }
+        self.has(path, EntryKind::File)?.then(|| self.read(path)).transpose()
+    }
+
+    fn read(&self, path: &str) -> Result<File> {
         let label = self.label_of(path);
         let bytes = self.folder.read(&join(self.root, path), self.budget).map_err(|error| error.in_source(&label))?;
-        Ok(Some(File { label, bytes }))
+        Ok(File { label, bytes })
     }
 
     fn has(&self, path: &str, kind: EntryKind) -> Result<bool> {

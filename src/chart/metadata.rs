@@ -13,7 +13,7 @@ use crate::{text, yaml};
 /// Helm prints whatever it finds, so an import without `parent` really does go to this key.
 pub(super) const ABSENT_PATH: &str = "<nil>";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Metadata {
     pub api_version: Text,
     pub name: Text,
@@ -23,9 +23,11 @@ pub(super) struct Metadata {
     pub dependencies: Option<Vec<Dependency>>,
     /// The label of the file that lists them.
     pub declared_in: String,
+    /// All of `Chart.yaml`.
+    pub written: Node,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Dependency {
     pub name: Text,
     pub alias: Option<Text>,
@@ -40,7 +42,7 @@ pub(super) struct Dependency {
 }
 
 /// An item of `import-values`, as two dotted paths. The parent's root is `.`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Import {
     pub child: String,
     pub parent: String,
@@ -91,6 +93,7 @@ impl Metadata {
             is_library,
             dependencies: dependencies(root)?,
             declared_in: label.to_owned(),
+            written: root.clone(),
         })
     }
 }

@@ -6,12 +6,15 @@
 //! subcharts, [import] their values, and [coalesce].
 //!
 //! Besides the values, a [`Computed`] gives the warnings that only a chart can give ([advice]), each [`Subchart`] with
-//! what turned it on or off, and the [`ChartKeys`] by which a diff finds the keys that an upgrade has dropped.
+//! what turned it on or off, and the [`ChartKeys`] by which a diff finds the keys that an upgrade has dropped. If the
+//! chart was loaded to its whole [`Extent`], it also gives the [`Enabled`] charts, each with its [`Contents`], to render.
 
 mod advice;
 mod archive;
 mod build;
 mod coalesce;
+mod contents;
+mod enabled;
 mod history;
 mod ignore;
 mod import;
@@ -30,10 +33,14 @@ mod tables;
 mod upgrade;
 mod working;
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 
 pub(crate) use archive::unpack_whole;
 pub(crate) use build::{Build, Builder, Need};
+pub(crate) use contents::{Contents, Extent, is_partial};
+pub(crate) use enabled::Enabled;
 pub(crate) use layering::{Layering, Replacement};
 pub(crate) use lock::repository_alias;
 use metadata::{Dependency, Metadata};
@@ -50,13 +57,15 @@ use crate::value::{Node, Step, Text};
 pub(crate) const GLOBAL: &str = "global";
 const TAGS: &str = "tags";
 
-/// The files of a chart that bear on its values.
-#[derive(Debug)]
+/// A chart's files.
+#[derive(Clone, Debug)]
 pub(crate) struct Chart {
     metadata: Metadata,
     manifest: File,
     values: Option<File>,
     schema: Option<File>,
+    /// Only if the whole chart was loaded.
+    contents: Option<Arc<Contents>>,
     /// What `charts/` holds, declared or not.
     subcharts: Vec<Chart>,
     is_archive: bool,
@@ -143,6 +152,15 @@ impl Chart {
     /// Lets another file, or none, stand for `values.yaml`.
     pub fn replace_values(&mut self, values: Option<File>) {
         self.values = values;
+    }
+
+    /// About how many bytes it holds.
+    pub fn weight(&self) -> usize {
+        let own = [Some(&self.manifest), self.values.as_ref(), self.schema.as_ref()].into_iter().flatten();
+        own.map(|file| file.bytes.len()).sum::<usize>()
+            + self.metadata.written.footprint()
+            + self.contents.as_deref().map_or(0, Contents::weight)
+            + self.subcharts.iter().map(Self::weight).sum::<usize>()
     }
 
     /// Checks what Helm checks before it installs a chart, and reads the defaults.

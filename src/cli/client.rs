@@ -13,9 +13,9 @@ use super::failure::Failure;
 use super::output::{self, Answer};
 use crate::budget::Limits;
 use crate::http::{SECRETS_HEADER, Tokens, WARNINGS_HEADER};
-use crate::present::{Diff, Explanation, Problem, Releases, Syntax, read_reply};
+use crate::present::{Diff, Explanation, Form, Manifests, Problem, Releases, Syntax, read_reply};
 use crate::report::{Error, ErrorCode, Result, Warning};
-use crate::request::{DiffRequest, EnvFileRequest, FailOn, MergeRequest, Record, ReleasesRequest};
+use crate::request::{DiffRequest, EnvFileRequest, FailOn, MergeRequest, Record, ReleasesRequest, RenderRequest};
 use crate::source::http::{client_builder, describe, is_loopback};
 
 /// How long a server gets to repeat a refusal that needs no work.
@@ -121,6 +121,23 @@ impl Client {
 
     pub async fn releases(&self, request: &ReleasesRequest) -> Result<Releases> {
         read_reply(&self.post("releases", &[], request).await?.text)
+    }
+
+    /// Helm's text has no room for warnings, so those take a second request. It also gives what failed under `keepGoing`.
+    pub async fn render(&self, request: &RenderRequest, form: Form) -> Result<(Answer, Option<Error>)> {
+        let as_objects = async || self.post("render", &[output_parameter(Syntax::Json)], request).await;
+        let reply = match form {
+            Form::Text => self.post("render", &[output_parameter(Syntax::Yaml)], request).await?,
+            _ => as_objects().await?,
+        };
+        let manifests: Manifests = match form {
+            Form::Text if reply.count == 0 => Manifests::default(),
+            Form::Text => read_reply(&as_objects().await?.text)?,
+            _ => read_reply(&reply.text)?,
+        };
+        let answer =
+            Answer { text: reply.text, warnings: manifests.warnings().to_vec(), has_secrets: reply.has_secrets };
+        Ok((answer, manifests.failure()))
     }
 
     pub async fn diff(&self, request: DiffRequest) -> Result<Diff> {

@@ -36,6 +36,13 @@ pub(super) const RELEASES: &str = examples![
     "releases --manifests clusters/prod --with-values --keep-going -o json",
 ];
 
+pub(super) const RENDER: &str = examples![
+    "render --chart ./shop --release-name shop -n apps -f prod.yaml",
+    "render -- helm template shop ./shop -n apps -f prod.yaml",
+    "render --manifests clusters/prod --release apps/shop",
+    "render --helmfile . -e prod --release shop --origins --object Deployment/shop",
+];
+
 pub(super) const DIFF: &str = examples![
     "diff --helmfile . -e prod --base origin/main",
     "diff --manifests clusters/prod --base origin/main... -o markdown",

@@ -9,7 +9,7 @@ use super::failure::Failure;
 use super::flag_use::{FlagUse, texts};
 use super::flags::{FromFlags, HELM_LINE};
 use super::stdin::STDIN;
-use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, Source, Spec, Subject};
+use crate::request::{DiffRequest, Flag, MergeRequest, ReleasesRequest, RenderRequest, Source, Spec, Subject};
 use crate::source::chart::HelmSetup;
 
 impl FromFlags for MergeRequest {
@@ -89,6 +89,19 @@ fn state_values_as_set(request: &mut MergeRequest, uses: &[FlagUse], common: &Co
 
 impl FromFlags for ReleasesRequest {
     const EXTRA: &[Spec] = MergeRequest::EXTRA;
+
+    fn relate(command: Command) -> Command {
+        MergeRequest::relate(command)
+    }
+
+    fn finish(&mut self, uses: &[FlagUse], common: &CommonFlags) -> Result<(), Failure> {
+        self.merge.finish(uses, common)
+    }
+}
+
+impl FromFlags for RenderRequest {
+    const EXTRA: &[Spec] = MergeRequest::EXTRA;
+    const RENDERS: bool = true;
 
     fn relate(command: Command) -> Command {
         MergeRequest::relate(command)

@@ -24,6 +24,7 @@ mod out_file;
 mod out_flags;
 mod output;
 mod releases;
+mod render;
 mod runtime;
 mod serve;
 mod signals;
@@ -64,6 +65,9 @@ enum Command {
     /// List the releases of a helmfile project, or of Flux or Argo CD manifests
     #[command(after_help = examples::RELEASES)]
     Releases(releases::Releases),
+    /// Render a chart as `helm template` does, or the charts of a project
+    #[command(after_help = examples::RENDER)]
+    Render(render::Render),
     /// Show what changes between two requests, revisions or environments, in every release
     #[command(after_help = examples::DIFF)]
     Diff(diff::Diff),
@@ -84,6 +88,7 @@ pub fn run_cli() -> ExitCode {
         Command::Explain(explain) => on_this_thread(explain.run()),
         Command::Get(get) => on_this_thread(get.run()),
         Command::Releases(releases) => on_this_thread(releases.run()),
+        Command::Render(render) => on_this_thread(render.run()),
         Command::Diff(diff) => match on_this_thread(diff.run()) {
             Ok(status) => return status,
             Err(failure) => Err(failure),

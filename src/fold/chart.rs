@@ -35,6 +35,7 @@ impl Fold<'_> {
         validation::check(&computed.values, &schemas, own_schema, self.settings, self.budget)?;
         self.subcharts = computed.subcharts();
         self.chart_keys = Some(computed.keys(&self.root));
+        self.chart = computed.enabled(self.settings.dialect)?;
         self.root = match self.settings.view {
             Some(View::Overrides) => {
                 computed.overrides.map_err(|error| self.root.mask_keys_in_error(error).in_source(label))?

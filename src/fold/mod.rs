@@ -26,7 +26,7 @@ pub(crate) use validation::OwnSchema;
 pub(crate) use warnings::{Warnings, refuse_warnings};
 
 use crate::budget::Budget;
-use crate::chart::{ChartKeys, Replacement, Subchart, over_reused};
+use crate::chart::{ChartKeys, Enabled, Replacement, Subchart, over_reused};
 use crate::dialect::Dialect;
 use crate::report::{Result, Warning, WarningCode};
 use crate::request::{MergeStrategy, View};
@@ -62,6 +62,7 @@ pub(crate) struct Fold<'a> {
     replacements: Vec<Replacement<'a>>,
     subcharts: Vec<Subchart>,
     chart_keys: Option<ChartKeys>,
+    chart: Option<Enabled>,
     key_indexes: KeyIndexes,
     ranking: Ranking,
     layers: usize,
@@ -74,6 +75,8 @@ pub(crate) struct Folded {
     pub warnings: Vec<Warning>,
     pub subcharts: Vec<Subchart>,
     pub chart_keys: Option<ChartKeys>,
+    /// Only if the whole chart was loaded.
+    pub chart: Option<Enabled>,
 }
 
 impl Folded {
@@ -97,6 +100,7 @@ impl<'a> Fold<'a> {
             replacements: Vec::new(),
             subcharts: Vec::new(),
             chart_keys: None,
+            chart: None,
             key_indexes: KeyIndexes::default(),
             ranking: Ranking::default(),
             layers: 0,
@@ -121,6 +125,7 @@ impl<'a> Fold<'a> {
             warnings: self.warnings.into_list(),
             subcharts: self.subcharts,
             chart_keys: self.chart_keys,
+            chart: self.chart,
         }
     }
 }

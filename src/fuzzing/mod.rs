@@ -111,9 +111,9 @@ pub fn template(text: &str) {
     let values = &Stamp::new("values").secret().apply(sample());
     let environment = Environment { name: "e", kube_context: None, values, defaults: values, overrides: values };
     let text = template::Text::File { label: "fuzz", text, first_line: 1, is_secret: false };
-    let input = Input::new(text, Data::Environment { environment, namespace: "n", values });
+    let input = Input::new(Data::Environment { environment, namespace: "n", values });
     let budget = budget();
-    if let Ok(rendered) = Renderer::default().render(&input, &budget) {
+    if let Ok(rendered) = Renderer::default().render(text, &input, &budget) {
         rendered.values(Dialect::Helmfile, &budget).ok();
     }
 }

@@ -22,6 +22,7 @@ mod page;
 mod probes;
 mod problem;
 mod releases;
+mod render;
 mod reply;
 mod request_id;
 mod routes;

@@ -4,7 +4,9 @@
 use serde_json::{Value, json};
 use utoipa::openapi::OpenApi;
 
-use crate::request::{DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest, Request, Shape, Spelling};
+use crate::request::{
+    DiffRequest, EnvFileRequest, MergeRequest, ReleasesRequest, RenderRequest, Request, Shape, Spelling,
+};
 
 const ERRORS: [(&str, &str); 8] = [
     ("400", "Bad syntax, or an unknown field"),
@@ -37,6 +39,7 @@ pub(super) fn spec(declared: &OpenApi) -> Value {
         }
         match path {
             "/merge" | "/explain" => complete(operation, path, is_get, &form::<MergeRequest>()),
+            "/render" => complete(operation, path, is_get, &form::<RenderRequest>()),
             "/releases" => complete(operation, path, is_get, &form::<ReleasesRequest>()),
             "/diff" => complete(operation, path, is_get, &form::<DiffRequest>()),
             "/envfile" => complete(operation, path, is_get, &form::<EnvFileRequest>()),

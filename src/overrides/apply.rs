@@ -5,13 +5,15 @@
 //! empty key.
 
 use super::grammar::Statement;
-use super::{Notes, invalid};
+use super::{Notes, SetKind, invalid};
 use crate::budget::{Budget, over_count};
 use crate::report::{Error, Result, Warning, WarningCode};
+use crate::template::GoType;
 use crate::value::{Conflict, Map, Node, Stamp, Step, Text, Value, pointer};
 
 pub(super) struct Editor<'a> {
     statement: &'a Statement,
+    kind: SetKind,
     stamp: &'a Stamp,
     budget: &'a Budget,
     notes: &'a mut Notes,
@@ -20,9 +22,15 @@ pub(super) struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(statement: &'a Statement, stamp: &'a Stamp, budget: &'a Budget, notes: &'a mut Notes) -> Self {
+    pub fn new(
+        statement: &'a Statement,
+        kind: SetKind,
+        stamp: &'a Stamp,
+        budget: &'a Budget,
+        notes: &'a mut Notes,
+    ) -> Self {
         let discarded = statement.value.is_none().then_some("it ends before its = or within an index");
-        Self { statement, stamp, budget, notes, discarded }
+        Self { statement, kind, stamp, budget, notes, discarded }
     }
 
     pub fn apply(mut self, root: &mut Node) -> Result<()> {
@@ -107,7 +115,7 @@ impl<'a> Editor<'a> {
                 return Err(self.fault("the key after this one is empty; remove the extra dot", depth + 1));
             }
         } else if let Some(value) = &self.statement.value {
-            let node = self.stamp.apply(value.clone());
+            let node = self.stamped(value);
             if let Some(conflict) = Conflict::between(held, &node, path) {
                 self.notes.warn(conflict.warning(true), self.budget)?;
             }
@@ -119,12 +127,25 @@ impl<'a> Editor<'a> {
     /// The node for a step that found nothing.
     fn make(&mut self, depth: usize) -> Result<Option<Node>> {
         let mut made = self.stamp.apply(match self.statement.path.get(depth + 1) {
-            None => return Ok(self.statement.value.clone().map(|value| self.stamp.apply(value))),
+            None => return Ok(self.statement.value.as_ref().map(|value| self.stamped(value))),
             Some(Step::Key(_)) => Value::empty_map(),
             Some(Step::Index(_)) => Value::list(Vec::new()),
         });
         self.edit(&mut made, depth)?;
         Ok(Some(made))
+    }
+
+    /// A chart's templates can tell an integer of `--set` from one of a values file.
+    fn stamped(&self, value: &Value) -> Node {
+        let mut node = self.stamp.apply(value.clone());
+        let mark = |node: &mut Node| {
+            if self.kind == SetKind::Typed && matches!(node.value, Value::Int(_)) {
+                node.annotate(GoType::Int64);
+            }
+        };
+        mark(&mut node);
+        node.value.as_list_mut().into_iter().flatten().for_each(mark);
+        node
     }
 
     fn fault(&self, detail: impl Into<String>, depth: usize) -> Error {

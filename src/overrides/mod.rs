@@ -126,7 +126,7 @@ impl Override<'_> {
             if let Some(warning) = stray::warning(&statement.path, statement.value.as_ref()) {
                 notes.warn(warning, self.budget)?;
             }
-            Editor::new(&statement, &stamp, self.budget, &mut notes).apply(root)?;
+            Editor::new(&statement, self.kind, &stamp, self.budget, &mut notes).apply(root)?;
             // After a comma in a secret value, the rest of that is read as further keys.
             if stamp.is_secret() {
                 stamp = stamp.with_secret_keys(true);

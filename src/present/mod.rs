@@ -1,13 +1,15 @@
 //! What a caller is shown, read off folded trees.
 //!
-//! An [`Explanation`] gives each value's history, a [`Diff`] what differs between two sides, and [`Releases`] a
-//! project's list. Each names places with [`Origin`], and hides secrets as its [`Masking`] says. A [`Problem`] is an
+//! An [`Explanation`] gives each value's history, a [`Diff`] what differs between two sides, [`Releases`] a
+//! project's list, and [`Manifests`] what charts render.
+//! Each names places with [`Origin`], and hides secrets as its [`Masking`] says. A [`Problem`] is an
 //! error as data. [`write`] and [`write_reply`] spell values and replies in a [`Syntax`].
 
 mod diff;
 mod env;
 mod explain;
 pub(crate) mod lookup;
+mod manifests;
 mod masking;
 mod origin;
 mod problem;
@@ -21,6 +23,8 @@ pub use diff::{Change, ChangeKind, Declaration, Diff, ReleaseChange};
 pub(crate) use diff::{Comparison, ListedRelease, Listing, ReleaseContents, Side};
 pub(crate) use explain::parse_focus;
 pub use explain::{Dependency, Explanation, SourceRead};
+pub use manifests::{FieldOrigin, Influence, Manifests, Object};
+pub(crate) use manifests::{Form, ReleaseManifests, Showing};
 pub(crate) use masking::Masking;
 pub use origin::Origin;
 pub(crate) use problem::{Problem, status_of};

@@ -151,7 +151,7 @@ table! {
             fn local_source(source: impl Into<String>),
             Flag::new(Subject::Project, "SOURCE=PATH").commas();
 
-        /// Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+        /// Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up.
         "cluster" cluster: bool,
             fn cluster(cluster: bool),
             Flag::switch(Subject::Project);
@@ -161,7 +161,7 @@ table! {
             fn environment(name: impl Into<String>),
             Flag::new(Subject::Templates, "NAME").short('e');
 
-        /// `.Namespace` in templates.
+        /// `.Namespace` in templates, and `.Release.Namespace` in a chart.
         "namespace" namespace: Option<String>,
             fn namespace(name: impl Into<String>),
             Flag::new(Subject::Templates, "NAME").short('n');
@@ -218,12 +218,12 @@ table! {
         /// Shows secret values in an explanation.
         "reveal" reveal: bool,
             fn reveal(reveal: bool),
-            Flag::switch(Subject::Secrets).only(&["explain", "diff", "releases"]);
+            Flag::switch(Subject::Secrets).only(&["explain", "diff", "releases", "render"]);
 
         /// Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
         "skipSecrets" skip_secrets: bool,
             fn skip_secrets(skip: bool),
-            Flag::switch(Subject::Secrets).only(&["explain", "diff", "releases"]);
+            Flag::switch(Subject::Secrets).only(&["explain", "diff", "releases", "render"]);
     }
 }
 

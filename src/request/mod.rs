@@ -1,7 +1,7 @@
 //! The requests, and their four spellings: JSON, YAML, a form and a query.
 //!
-//! [`MergeRequest`] names sources, overrides, a chart or a project. [`ReleasesRequest`] and [`DiffRequest`] are built
-//! on it, and [`EnvFileRequest`] stands alone. A [`Source`] is one thing to read.
+//! [`MergeRequest`] names sources, overrides, a chart or a project. [`ReleasesRequest`], [`RenderRequest`] and
+//! [`DiffRequest`] are built on it, and [`EnvFileRequest`] stands alone. A [`Source`] is one thing to read.
 //!
 //! Each request declares its fields once, in a table. A row is a [`Spec`], from which come the decoder, the
 //! command's [`Flag`], the OpenAPI schema and the library's builder. Every spelling is first read into a [`Draft`],
@@ -22,6 +22,7 @@ mod item;
 mod list_rule;
 mod merge;
 mod releases;
+mod render;
 mod slot;
 mod source;
 mod table;
@@ -41,6 +42,7 @@ pub use list_rule::ListRule;
 pub(crate) use list_rule::ListRuleKind;
 pub use merge::MergeRequest;
 pub use releases::ReleasesRequest;
+pub use render::RenderRequest;
 pub(crate) use slot::Shape;
 pub use source::Source;
 pub(crate) use source::SourceKind;

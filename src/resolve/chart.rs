@@ -6,7 +6,7 @@ use super::chart_plan;
 use super::dependencies::{Dependencies, Download};
 use super::files::Files;
 use super::planned_source::{Origin, PlannedSource};
-use crate::chart::{Chart, DefaultsReader, File, Prepared, unpack_whole};
+use crate::chart::{Chart, DefaultsReader, Extent, File, Prepared, unpack_whole};
 use crate::dialect::Dialect;
 use crate::fold::Ranking;
 use crate::folder::{self, EntryKind};
@@ -32,29 +32,35 @@ pub(super) struct LoadedChart {
 }
 
 impl LoadedChart {
-    pub fn of_request(source: &PlannedSource, files: &Files<'_>) -> Result<Self> {
-        Self::load(source, files).map_err(|error| error.in_source(&source.label))
+    pub fn of_request(source: &PlannedSource, extent: Extent, files: &Files<'_>) -> Result<Self> {
+        Self::load(source, extent, files).map_err(|error| error.in_source(&source.label))
     }
 
-    pub fn of_release(location: ChartLocation, files: &Files<'_>) -> Result<Self> {
+    pub fn of_release(location: ChartLocation, extent: Extent, files: &Files<'_>) -> Result<Self> {
         let inputs = files.inputs;
         match location {
             ChartLocation::Path { path, builder, repositories } => {
                 if path.kind(inputs.budget())? != Some(EntryKind::Directory) {
-                    return Self::from_archive(path.read(inputs.budget())?, inputs);
+                    return Self::from_archive(path.read(inputs.budget())?, extent, inputs);
                 }
-                Self::from_folder(&path, path.label(), Dependencies { builder, repositories: &repositories }, files)
+                Self::from_folder(
+                    &path,
+                    path.label(),
+                    Dependencies { builder, repositories: &repositories, extent },
+                    files,
+                )
             }
             ChartLocation::Remote { location, repo, version, headers, alias } => {
                 let source = chart_plan::plan_remote_chart(location, repo, version, headers, alias.as_deref());
                 // The project named the chart, so a slip there is no fault of the request.
                 Self::of_request(
                     &source.map_err(|error| error.recode(ErrorCode::InvalidRequest, ErrorCode::InvalidChart))?,
+                    extent,
                     files,
                 )
             }
             ChartLocation::WithDefaults { chart, files: paths, top, skips_missing } => {
-                let mut loaded = Self::of_release(*chart, files)?;
+                let mut loaded = Self::of_release(*chart, extent, files)?;
                 for (path, file) in paths.iter().zip(loaded.find_files(&paths, top, inputs)?) {
                     if file.is_none() {
                         let detail = format!("`valuesFiles` names {}, which does not exist", excerpt(path));
@@ -95,7 +101,7 @@ impl LoadedChart {
         self.chart.prepare(dialect, &mut defaults, inputs.budget())
     }
 
-    fn load(source: &PlannedSource, files: &Files<'_>) -> Result<Self> {
+    fn load(source: &PlannedSource, extent: Extent, files: &Files<'_>) -> Result<Self> {
         let inputs = files.inputs;
         if let Some(path) = files.path(source)?
             && path.folder().kind(path.path(), inputs.budget())? == Some(EntryKind::Directory)
@@ -103,7 +109,7 @@ impl LoadedChart {
             if source.sha256.is_some() {
                 return Err(Error::invalid_request("`sha256` applies to a packaged chart, and this is a folder"));
             }
-            return Self::from_folder(&path, source.label.clone(), Dependencies::AS_HELM, files);
+            return Self::from_folder(&path, source.label.clone(), Dependencies::as_helm(extent), files);
         }
         let file = files.one(source).map_err(|error| match (error.code(), &source.origin) {
             (ErrorCode::SourceNotFound, Origin::Local(_)) => error.map_detail(|_| {
@@ -111,7 +117,7 @@ impl LoadedChart {
             }),
             _ => error,
         })?;
-        Self::from_archive(file, inputs)
+        Self::from_archive(file, extent, inputs)
     }
 
     fn from_folder(
@@ -132,8 +138,8 @@ impl LoadedChart {
         })
     }
 
-    fn from_archive(file: source::File, inputs: &Inputs) -> Result<Self> {
-        let chart = Chart::from_archive(&file.blob.bytes, &file.label, inputs.budget());
+    fn from_archive(file: source::File, extent: Extent, inputs: &Inputs) -> Result<Self> {
+        let chart = Chart::from_archive(&file.blob.bytes, &file.label, extent, inputs.budget());
         let chart = chart.map_err(|error| error.in_source(&file.label))?;
         let revision = file.path.revision().map(str::to_owned);
         Ok(Self {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::chart_plan::plan_remote_chart;
 use super::files::Files;
 use super::planned_source::PlannedSource;
-use crate::chart::{Build, Builder, Chart, Need, repository_alias};
+use crate::chart::{Build, Builder, Chart, Extent, Need, repository_alias};
 use crate::folder::EntryKind;
 use crate::project::ChartRepository;
 use crate::report::{Error, ErrorCode, Result, excerpt};
@@ -18,6 +18,7 @@ pub(super) struct Dependencies<'a> {
     pub builder: Builder,
     /// The project's own, which come before those that the user has added to Helm.
     pub repositories: &'a [ChartRepository],
+    pub extent: Extent,
 }
 
 /// A dependency that was fetched, and so has a revision of its own.
@@ -40,12 +41,14 @@ enum Supplier {
 }
 
 impl Dependencies<'_> {
-    pub const AS_HELM: Self = Self { builder: Builder::Helm, repositories: &[] };
+    pub fn as_helm(extent: Extent) -> Self {
+        Self { builder: Builder::Helm, repositories: &[], extent }
+    }
 
     /// The chart in the folder `path`, as it is after its dependencies have been built.
     pub fn build(self, path: &SourcePath, label: &str, files: &Files<'_>) -> Result<(Chart, Vec<Download>)> {
         let loader = &files.inputs.loader;
-        let mut build = Build::start(path.folder(), path.path(), label, self.builder, loader.budget())?;
+        let mut build = Build::start(path.folder(), path.path(), label, self.builder, self.extent, loader.budget())?;
         let needs = build.plan()?;
         let origins = needs.iter().map(|need| self.locate(need, &needs, path, loader)).collect::<Result<Vec<_>>>()?;
         let fetches = origins.iter().filter_map(|supplier| match supplier {
@@ -57,12 +60,12 @@ impl Dependencies<'_> {
         let mut downloads = Vec::new();
         for (need, supplier) in needs.iter().zip(origins) {
             let subchart = match supplier {
-                Supplier::Folder(path) => from_folder(need, &path, loader)?,
+                Supplier::Folder(path) => from_folder(need, &path, self.extent, loader)?,
                 Supplier::Remote(source) => {
                     let file = files.one(&source).map_err(|error| unavailable(need, error))?;
                     let revision = file.path.revision().map(str::to_owned);
                     downloads.push(Download { label: file.label.clone(), revision });
-                    Chart::from_archive(&file.blob.bytes, &file.label, loader.budget())?
+                    Chart::from_archive(&file.blob.bytes, &file.label, self.extent, loader.budget())?
                 }
             };
             build.add(need, subchart)?;
@@ -121,12 +124,13 @@ impl Dependencies<'_> {
     }
 }
 
-fn from_folder(need: &Need, path: &SourcePath, loader: &Loader) -> Result<Chart> {
+fn from_folder(need: &Need, path: &SourcePath, extent: Extent, loader: &Loader) -> Result<Chart> {
     let label = path.label();
     if path.kind(loader.budget()).map_err(|error| unavailable(need, error))? != Some(EntryKind::Directory) {
         return Err(need.fault(&format!("is not in charts/, and there is no folder {}", excerpt(&label))));
     }
-    Chart::from_folder(path.folder(), path.path(), &label, loader.budget()).map_err(|error| error.in_source(&label))
+    Chart::from_folder(path.folder(), path.path(), &label, extent, loader.budget())
+        .map_err(|error| error.in_source(&label))
 }
 
 /// Keeps the cause's code, and points at the declaration.

@@ -48,8 +48,8 @@ pub(super) fn render(file: &File, context: &Context<'_>, inputs: &Inputs) -> Res
     };
     let namespace = context.namespace.unwrap_or_default();
     let allow_exec = inputs.loader.sources().access.allow_exec;
+    let text = Text::File { label: &file.label, text: &file.text()?, first_line: 1, is_secret: file.is_secret };
     let input = Input {
-        text: Text::File { label: &file.label, text: &file.text()?, first_line: 1, is_secret: file.is_secret },
         data: Data::Environment { environment, namespace, values: context.values },
         folder: directory.folder(),
         directory: directory.path(),
@@ -57,7 +57,7 @@ pub(super) fn render(file: &File, context: &Context<'_>, inputs: &Inputs) -> Res
         host: &TemplateHost { inputs, directory, working_folder: &inputs.loader.local("."), allow_exec },
         reveal: context.reveal,
     };
-    inputs.renderer.render(&input, inputs.budget())
+    inputs.renderer.render(text, &input, inputs.budget())
 }
 
 /// Reads the file, after rendering it if it is a template. A secret or a template's output comes back stamped.

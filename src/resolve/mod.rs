@@ -20,6 +20,7 @@ mod project;
 mod project_plan;
 mod references;
 mod release;
+mod render;
 mod resolved;
 mod resolver;
 mod reuse;

@@ -5,6 +5,7 @@ use super::files::Files;
 use super::planned_source::PlannedSource;
 use super::project_plan::{ProjectKind, ProjectPlan};
 use super::release::{ReleaseChart, Resolution};
+use crate::chart::Extent;
 use crate::fold::{Folded, refuse_warnings};
 use crate::present::Releases;
 use crate::project::{self, Options, Project, Release, Supply};
@@ -30,7 +31,9 @@ impl OpenProject<'_> {
 impl<'a> Resolution<'a> {
     /// The one release that the request means. A request without a project is its own.
     pub fn one(self) -> Result<Folded> {
-        let Some(plan) = &self.plan.project else { return self.fold(Supply::default(), ReleaseChart::None) };
+        let Some(plan) = &self.plan.project else {
+            return self.fold(Supply::default(), ReleaseChart::None, Extent::Values);
+        };
         let request = &self.plan.request;
         let options = self.project_options(plan)?;
         let open = self.read_project(plan, &options)?;
@@ -39,7 +42,7 @@ impl<'a> Resolution<'a> {
             Some(_) if matches!(request.view, Some(View::Computed | View::Overrides)) && self.plan.chart.is_none() => {
                 Err(Error::invalid_request("`view` needs a `release` or a `chart`"))
             }
-            Some(supply) => self.fold(supply?, ReleaseChart::None),
+            Some(supply) => self.fold(supply?, ReleaseChart::None, Extent::Values),
             None => {
                 let index = choice::one(&*open.project, request.release.as_deref())?;
                 work::run(|| self.fold_release(&open, index)).0
@@ -113,10 +116,10 @@ impl<'a> Resolution<'a> {
 
     /// It must run as a piece of work of its own.
     pub fn fold_release(self, open: &OpenProject<'_>, index: usize) -> Result<Folded> {
-        self.inputs.budget().for_one_release(|| self.supply_and_fold(open, index), Folded::footprint)
+        self.inputs.budget().for_one_release(|| self.supply_and_fold(open, index, Extent::Values), Folded::footprint)
     }
 
-    fn supply_and_fold(self, open: &OpenProject<'_>, index: usize) -> Result<Folded> {
+    pub fn supply_and_fold(self, open: &OpenProject<'_>, index: usize, extent: Extent) -> Result<Folded> {
         self.inputs.budget().take_turn()?;
         open.record_of(index).add_to_current();
         let supply = open.project.supply(index)?;
@@ -126,7 +129,7 @@ impl<'a> Resolution<'a> {
             View::Own => open.project.own_chart(index)?.map_or(ReleaseChart::None, ReleaseChart::Own),
             View::Supplied | View::Overrides => ReleaseChart::None,
         };
-        self.fold(supply, chart)
+        self.fold(supply, chart, extent)
     }
 
     pub fn project_options(self, plan: &ProjectPlan) -> Result<Options<'a>> {

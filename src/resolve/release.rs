@@ -10,6 +10,7 @@ use super::plan::MergePlan;
 use super::planned_source::{Origin, PlannedSource};
 use super::references::RemoteSchemas;
 use super::reuse::Reused;
+use crate::chart::Extent;
 use crate::fold::{Assignment, Fold, Folded, Layer, MergeCache, OwnSchema, Settings, refuse_warnings};
 use crate::inputs::Inputs;
 use crate::overrides::{Override, SetKind};
@@ -45,6 +46,7 @@ struct Loading<'a> {
     /// Under the helmfile dialect, the tree of `setString` and `set`.
     state_values: Option<Node>,
     reused: Option<Reused<'a>>,
+    extent: Extent,
     wants_origins: bool,
 }
 
@@ -56,7 +58,7 @@ impl Resolution<'_> {
     }
 
     /// Folds what a release supplies, with the request's own sources and overrides on top.
-    pub fn fold(self, supply: Supply, chart: ReleaseChart) -> Result<Folded> {
+    pub fn fold(self, supply: Supply, chart: ReleaseChart, extent: Extent) -> Result<Folded> {
         let Self { plan, inputs, merges, wants_origins } = self;
         let request = &plan.request;
         if request.skip_secrets && !wants_origins {
@@ -80,7 +82,7 @@ impl Resolution<'_> {
         };
         let fold = Fold::new(settings, merges, inputs.budget());
         let mut loading =
-            Loading { plan, reused: None, files: Files::new(inputs), fold, state_values: None, wants_origins };
+            Loading { plan, reused: None, files: Files::new(inputs), fold, state_values: None, wants_origins, extent };
         let checked = loading.add_all(&supply, chart, view, &references);
         loading.fold.warnings.add(work::record_so_far().warnings(), "")?;
         let folded = loading.fold.finish();
@@ -256,8 +258,12 @@ impl<'a> Loading<'a> {
                 self.add_own_defaults(&chart)?;
                 None
             }
-            (View::Computed | View::Overrides, Some(source), _) => Some(LoadedChart::of_request(source, &self.files)?),
-            (_, None, ReleaseChart::ToLoad(location)) => Some(LoadedChart::of_release(location, &self.files)?),
+            (View::Computed | View::Overrides, Some(source), _) => {
+                Some(LoadedChart::of_request(source, self.extent, &self.files)?)
+            }
+            (_, None, ReleaseChart::ToLoad(location)) => {
+                Some(LoadedChart::of_release(location, self.extent, &self.files)?)
+            }
             _ => None,
         };
         let schema = self.plan.schema.as_ref().map(|source| self.load_schema(source, references)).transpose()?;

@@ -303,7 +303,7 @@ impl Resolver {
     }
 
     /// `read` runs again if a project's files change meanwhile, and `finish` runs once.
-    async fn resolve<R, T: Send + 'static>(
+    pub(super) async fn resolve<R, T: Send + 'static>(
         &self,
         request: Box<MergeRequest>,
         wants_origins: bool,

@@ -1,9 +1,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::data::{Str, Traced};
+use super::data::{Str, Traced, Value};
 use super::run::Run;
-use super::trace::{self, Lineage, Provenance, Site, Span, Trace};
+use super::trace::{self, Lineage, Omission, Provenance, Site, Span, Trace};
 use crate::budget::over_size;
 use crate::report::Result;
 
@@ -121,20 +121,29 @@ impl<'a> Buffer<'a> {
     }
 
     pub fn finish_traced(self) -> Traced<Str> {
+        if !self.run.is_recording {
+            return Traced { value: self.finish(), trace: Trace::default() };
+        }
         Traced { value: self.bytes.into(), trace: Trace::of(Provenance::Parts(self.spans.into()), Lineage::NONE) }
     }
 
     /// Writes a part of a text, which keeps its origins.
     pub fn push_part(&mut self, text: &[u8], trace: &Trace, part: Range<usize>) -> Result<()> {
+        if !self.run.is_recording {
+            return self.push(&text[part]);
+        }
         let Provenance::Parts(spans) = &trace.provenance else {
             return self.write_value(trace, |out| out.push(&text[part]));
         };
         let start = self.position();
         self.push(&text[part.clone()])?;
-        for span in trace::overlapping(spans, part.clone()) {
+        for span in trace::within(spans, part.clone(), text.len()) {
             let kept = span.range.start.max(part.start)..span.range.end.min(part.end);
             let range = start.bytes + kept.start - part.start..start.bytes + kept.end - part.start;
-            self.add_span(Span { range, site: span.site_at(kept.start), lineage: span.lineage })?;
+            self.add_span(Span { range, site: span.site_at(kept.start), ..*span })?;
+        }
+        if part.is_empty() {
+            self.note_omission(trace.lineage, Omission::InLine)?;
         }
         self.attribute(start, None, trace.lineage)
     }
@@ -147,22 +156,35 @@ impl<'a> Buffer<'a> {
         let lineage = self.run.full_lineage(trace);
         match &trace.provenance {
             Provenance::Copied(node, _) if self.has_node_sites => {
-                self.add_span(Span { range, site: Some(Site::Node(Arc::clone(node))), lineage: lineage.taint.into() })
+                self.add_span(Span::new(range, Some(Site::Node(Arc::clone(node))), lineage.taint.into()))
             }
             _ if lineage == Lineage::NONE => Ok(()),
-            _ => self.add_span(Span { range, site: None, lineage }),
+            _ => self.add_span(Span::new(range, None, lineage)),
         }
     }
 
     /// Notes that the nodes of `lineage` decided that nothing is written here.
-    pub fn note_omission(&mut self, lineage: Lineage) -> Result<()> {
+    pub fn note_omission(&mut self, lineage: Lineage, omission: Omission) -> Result<()> {
         let end = self.bytes.len();
-        self.add_span(Span { range: end..end, site: None, lineage: lineage.without_taint() })
+        self.add_span(Span { range: end..end, site: None, lineage: lineage.without_taint(), omission })
+    }
+
+    /// Keeps what came to no text in the part of a text that is being cut off.
+    pub fn note_omissions(&mut self, trace: &Trace, is_cut: impl Fn(usize) -> bool) -> Result<()> {
+        let mut cut = trace.spans().iter().filter(|span| span.range.is_empty() && is_cut(span.range.start));
+        cut.try_for_each(|span| self.note_omission(span.lineage, span.omission))
+    }
+
+    /// Notes what decided that a dict has no further entries.
+    pub fn note_absent_entries(&mut self, value: &Value) -> Result<()> {
+        let Value::Dict(dict) = value else { return Ok(()) };
+        let omission = if value.is_empty() { Omission::InLine } else { Omission::Lines { indent: 0 } };
+        self.note_omission(dict.keys_lineage(self.run), omission)
     }
 
     /// Adds a lineage to what was written from `start` on, and a site to the parts of it that have none.
     pub fn attribute(&mut self, start: Position, site: Option<&Site>, lineage: Lineage) -> Result<()> {
-        if site.is_none() && lineage == Lineage::NONE {
+        if !self.run.is_recording || (site.is_none() && lineage == Lineage::NONE) {
             return Ok(());
         }
         self.run.steps((self.spans.len() - start.spans) / WRITES_PER_STEP)?;
@@ -180,7 +202,7 @@ impl<'a> Buffer<'a> {
         for range in
             gaps.into_iter().chain(std::iter::once(covered..self.bytes.len())).filter(|range| !range.is_empty())
         {
-            self.add_span(Span { range, site: site.cloned(), lineage })?;
+            self.add_span(Span::new(range, site.cloned(), lineage))?;
         }
         if !is_in_order {
             self.spans[start.spans..].sort_by_key(|span| (span.range.start, span.range.end));
@@ -190,12 +212,12 @@ impl<'a> Buffer<'a> {
 
     fn add_span(&mut self, span: Span) -> Result<()> {
         // The copy of an empty string has an origin too.
-        if span.range.is_empty() && !span.lineage.has_nodes() {
+        if !self.run.is_recording || (span.range.is_empty() && !span.lineage.has_nodes()) {
             return Ok(());
         }
         if self.spans.len() == self.spans.capacity() {
             let more = self.spans.len().max(2);
-            self.run.budget.template_memory(more * size_of::<Span>())?;
+            self.run.meter.memory(more * size_of::<Span>())?;
             self.spans.reserve_exact(more);
         }
         self.spans.push(span);

@@ -5,6 +5,8 @@
 pub(crate) enum GoType {
     /// `map[string]string`, such as a cluster's labels.
     StringMap,
+    /// `int64`: a number that Helm got by `--set`, where a values file gives a `float64`.
+    Int64,
     /// `time.Time`: a timestamp among a helmfile's state values.
     Time,
 }

@@ -1,6 +1,11 @@
 //! What a template asks of the outside, other than files.
 
+use std::sync::Arc;
+
 use super::failed;
+use super::helm::ChartTemplates;
+use crate::chart::Contents;
+use crate::dialect::Dialect;
 use crate::report::Result;
 use crate::value::Node;
 
@@ -44,6 +49,32 @@ pub(crate) trait Host {
     fn expand_references(&self, _: &Node) -> Result<Node> {
         Err(failed("secret references cannot be read here; pass the secret in env or as a source"))
     }
+
+    /// The object or the list that a chart's `lookup` asks for, or an empty map. `None` if there is no cluster to ask.
+    fn lookup(&self, _: &ObjectQuery) -> Result<Option<Node>> {
+        Ok(None)
+    }
+
+    /// What `parse` makes of a chart's templates. A host may keep that for the next chart with the same ones.
+    fn templates_of(
+        &self,
+        _: &Contents,
+        _helm: Dialect,
+        parse: &dyn Fn() -> Result<Arc<ChartTemplates>>,
+    ) -> Result<Arc<ChartTemplates>> {
+        parse()
+    }
+}
+
+/// A call of `lookup`. Without a name it lists, and without a namespace it does so in all of them.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct ObjectQuery {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    /// A secret went into one of the others.
+    pub is_secret: bool,
 }
 
 /// A call of `exec` or `envExec`.

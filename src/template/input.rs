@@ -1,15 +1,15 @@
-//! A template, and all that it can see.
+//! A template's text, and all that it can see.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use super::host::{Host, Sealed};
+use crate::dialect::Dialect;
 use crate::folder::{Folder, MemoryFolder};
 use crate::value::Node;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
-    pub text: Text<'a>,
     pub data: Data<'a>,
     pub folder: &'a dyn Folder,
     /// The template's directory in `folder`. File functions and `_*.tpl` helpers are relative to it.
@@ -22,10 +22,10 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// A template with no files, no variables and no way out.
-    pub fn new(text: Text<'a>, data: Data<'a>) -> Self {
+    pub fn new(data: Data<'a>) -> Self {
         static NO_FILES: LazyLock<MemoryFolder> = LazyLock::new(MemoryFolder::default);
         static NO_VARIABLES: BTreeMap<String, String> = BTreeMap::new();
-        Self { text, data, folder: &*NO_FILES, directory: ".", env: &NO_VARIABLES, host: &Sealed, reveal: false }
+        Self { data, folder: &*NO_FILES, directory: ".", env: &NO_VARIABLES, host: &Sealed, reveal: false }
     }
 }
 
@@ -55,6 +55,8 @@ pub(crate) enum Data<'a> {
     },
     /// For an ApplicationSet, which also has Argo CD's functions in place of helmfile's.
     Argo { parameters: &'a Node, missing_key: MissingKey },
+    /// For a chart, whose templates have this Helm's functions and objects.
+    Chart { helm: Dialect },
 }
 
 /// helmfile's `.Environment`.
@@ -111,6 +113,7 @@ impl Data<'_> {
         match self {
             Self::Environment { .. } | Self::Release { .. } => MissingKey::Error,
             Self::Argo { missing_key, .. } => *missing_key,
+            Self::Chart { .. } => MissingKey::Zero,
         }
     }
 }

@@ -51,19 +51,22 @@ impl Renderer {
         }
     }
 
-    pub fn render(&self, input: &Input<'_>, budget: &Budget) -> Result<Rendered> {
-        let start = match input.text {
+    pub fn render(&self, text: Text<'_>, input: &Input<'_>, budget: &Budget) -> Result<Rendered> {
+        let start = match text {
             Text::File { label, first_line, .. } => Site::Action(File::new(label.into(), Str::new(), first_line), 0),
             Text::Field(node) | Text::Yaml(node) => Site::Node(Arc::new(node.clone())),
         };
-        let run = Run::new(input, budget, &self.master_keys, self.fixed_time.as_ref());
-        self.run(run, &start).map_err(|error| start.claim(error))
+        self.run(self.start(input, budget), text, &start).map_err(|error| start.claim(error))
     }
 
-    fn run(&self, mut run: Run<'_>, start: &Site) -> Result<Rendered> {
+    pub(super) fn start<'a>(&'a self, input: &'a Input<'a>, budget: &'a Budget) -> Run<'a> {
+        Run::new(input, budget, &self.master_keys, self.fixed_time.as_ref())
+    }
+
+    fn run(&self, mut run: Run<'_>, template: Text<'_>, start: &Site) -> Result<Rendered> {
         run.helpers = self.helpers(&run)?;
         let run = &run;
-        let definitions = match run.input.text {
+        let definitions = match template {
             Text::File { label, text, first_line, is_secret } => {
                 self.parse_file(run, label, text, first_line, is_secret)?
             }
@@ -83,7 +86,8 @@ impl Renderer {
             failed("the rendered text is not UTF-8; pass binary data through b64enc, and cut text between characters")
         })?;
         let changes = changes(run, &root.value)?;
-        let is_secret_file = matches!(run.input.text, Text::File { is_secret: true, .. });
+        let is_secret_file = matches!(template, Text::File { is_secret: true, .. });
+        run.meter.settle()?;
         let spans = output.trace.spans().into();
         Ok(Rendered { text, spans, sets: run.sets.take(), start: start.clone(), is_secret_file, changes })
     }
@@ -173,6 +177,6 @@ fn changes(run: &Run<'_>, root: &Value) -> Result<Changes> {
             Changes { values: export(&["Values"])?, environment_values: export(&["Environment", "Values"])? }
         }
         Data::Argo { .. } => Changes { values: export(&[])?, environment_values: None },
-        Data::Environment { .. } => Changes::default(),
+        Data::Environment { .. } | Data::Chart { .. } => Changes::default(),
     })
 }

@@ -3,20 +3,25 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use super::calls::Calls;
 use super::data::{self, Heap, Value};
 use super::functions::{MasterKeys, Patterns, Table};
-use super::syntax::Definitions;
+use super::meter::{Charge, Meter};
+use super::syntax::{Definitions, ParsedTexts};
 use super::time::Time;
-use super::trace::{Lineage, Set, Sets, Site, Trace};
-use super::{Input, failed};
+use super::trace::{Lineage, Set, Sets, Trace, first_read};
+use super::{Data, Input, failed};
 use crate::budget::{Budget, Limits};
-use crate::report::{Error, Result};
+use crate::dialect::Dialect;
+use crate::report::{Error, Result, Warning};
 
 /// Levels of calls, blocks, brackets and data together. helmfile lets `include` nest 1,000 deep.
 const DEEPEST: usize = 10_000;
 const STACK_PER_LEVEL: usize = 2 << 10;
-/// Free stack that is enough for one level, and to drop a template's tree.
-const STACK_MARGIN: usize = 256 << 10;
+/// The free stack is measured once in this many levels.
+const LEVELS_PER_CHECK: usize = 8;
+/// Free stack that is enough for that many levels, and to drop a template's tree.
+const STACK_MARGIN: usize = 384 << 10;
 /// Free stack that is enough for a parser of templates or of patterns, which limit their own depth.
 const PARSER_STACK: usize = 1536 << 10;
 /// What the YAML and JSON readers may take for a level of nesting, in a debug build.
@@ -32,15 +37,17 @@ pub(super) struct Run<'a> {
     /// In a diff, the one instant that every template sees.
     pub fixed_time: Option<&'a Time>,
     pub functions: &'static Table,
-    pub heap: Heap,
+    /// Whether values and text keep their origins and their secrecy. If not, no error may be shown.
+    pub is_recording: bool,
     pub sets: RefCell<Sets>,
     pub patterns: Patterns,
-    /// What the `_*.tpl` files define.
+    pub tpl_texts: ParsedTexts,
+    /// What helmfile's `_*.tpl` files define, or all the templates of a chart.
     pub helpers: Arc<Definitions>,
     /// What the text being rendered defines. `tpl` has a set of its own.
     pub definitions: RefCell<Arc<Definitions>>,
-    /// The action under way.
-    pub site: RefCell<Option<Site>>,
+    pub calls: Calls,
+    pub warnings: RefCell<Vec<Warning>>,
     /// Where an error on its way up arose in the text given to `tpl`.
     pub failed_tpl_line: Cell<Option<u32>>,
     /// Of the conditions around the work under way, and of what the call under way has read.
@@ -48,6 +55,9 @@ pub(super) struct Run<'a> {
     has_met_lineage: Cell<bool>,
     depth: Cell<usize>,
     deepest: Cell<usize>,
+    /// It is dropped before the meter, which then gives back the memory that it has freed.
+    pub heap: Heap,
+    pub meter: Meter<'a>,
 }
 
 impl<'a> Run<'a> {
@@ -63,18 +73,27 @@ impl<'a> Run<'a> {
             master_keys,
             fixed_time,
             functions: Table::for_data(&input.data),
+            is_recording: true,
             heap: Heap::default(),
+            meter: Meter::new(budget),
+            tpl_texts: ParsedTexts::default(),
             sets: RefCell::default(),
             patterns: Patterns::default(),
             helpers: Arc::default(),
             definitions: RefCell::default(),
-            site: RefCell::default(),
+            calls: Calls::default(),
+            warnings: RefCell::default(),
             failed_tpl_line: Cell::default(),
             lineage: Cell::default(),
             has_met_lineage: Cell::default(),
             depth: Cell::default(),
             deepest: Cell::default(),
         }
+    }
+
+    /// The Helm that renders, if this is a chart.
+    pub fn helm(&self) -> Option<Dialect> {
+        if let Data::Chart { helm } = self.input.data { Some(helm) } else { None }
     }
 
     pub fn lineage(&self) -> Lineage {
@@ -109,9 +128,10 @@ impl<'a> Run<'a> {
 
     /// The lineage of what is computed from two values.
     pub fn join(&self, first: Lineage, second: Lineage) -> Lineage {
-        if second == Lineage::NONE {
-            return first;
-        }
+        if second == Lineage::NONE { first } else { self.join_sets(first, second) }
+    }
+
+    fn join_sets(&self, first: Lineage, second: Lineage) -> Lineage {
         let mut sets = self.sets.borrow_mut();
         Lineage {
             taint: first.taint | second.taint,
@@ -122,6 +142,9 @@ impl<'a> Run<'a> {
 
     /// The lineage of what a value decides, without being part of it.
     pub fn as_condition(&self, lineage: Lineage) -> Lineage {
+        if lineage.values == Set::EMPTY {
+            return Lineage { taint: lineage.taint.as_condition(), ..lineage };
+        }
         let conditions = self.sets.borrow_mut().union(lineage.conditions, lineage.values);
         Lineage { taint: lineage.taint.as_condition(), values: Set::EMPTY, conditions }
     }
@@ -141,6 +164,12 @@ impl<'a> Run<'a> {
         if self.has_met_lineage.get() { data::lineage_within(self, containers) } else { Ok(Lineage::NONE) }
     }
 
+    /// For an error in a chart: a clause that names the value which an argument is, and its origin.
+    pub fn about(&self, trace: &Trace) -> String {
+        let read = self.helm().and_then(|_| first_read(&self.sets.borrow(), self.full_lineage(trace).values));
+        read.and_then(|read| read.described()).map(|words| format!("; {words}")).unwrap_or_default()
+    }
+
     /// Takes the words from an error that could quote a secret.
     pub fn withhold(&self, error: Error) -> Error {
         if self.input.reveal {
@@ -152,7 +181,12 @@ impl<'a> Run<'a> {
     }
 
     pub fn steps(&self, count: usize) -> Result<()> {
-        self.budget.template_steps(count)
+        self.meter.steps(count)
+    }
+
+    /// Charges for making a key or hashing a password. A chart is somebody else's program, and may do less of that.
+    pub fn slow_steps(&self, count: usize) -> Result<()> {
+        self.steps(if self.helm().is_some() { count * 5 / 2 } else { count })
     }
 
     /// Charges for reading through text.
@@ -162,8 +196,15 @@ impl<'a> Run<'a> {
 
     /// Charges for memory, and for filling it.
     pub fn allocate(&self, bytes: usize) -> Result<()> {
-        self.budget.template_memory(bytes)?;
+        self.meter.memory(bytes)?;
         self.scan(bytes / 4)
+    }
+
+    /// As [`Self::allocate`], for memory that goes with a list or a dict.
+    pub fn allocate_for(&self, charge: &Charge, bytes: usize) -> Result<()> {
+        self.allocate(bytes)?;
+        charge.add(bytes);
+        Ok(())
     }
 
     /// Gives stack to read, and to drop, the deepest YAML or JSON that the limits allow.
@@ -176,9 +217,8 @@ impl<'a> Run<'a> {
     pub fn descend<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.steps(1)?;
         // Between two steps, sets are made only for spans and entries, which are paid for themselves.
-        let unpaid = self.sets.borrow_mut().take_unpaid_bytes();
-        if unpaid > 0 {
-            self.budget.template_memory(unpaid)?;
+        if self.is_recording {
+            self.meter.memory(self.sets.borrow_mut().take_unpaid_bytes())?;
         }
         let depth = self.depth.get();
         if depth == DEEPEST {
@@ -188,11 +228,14 @@ impl<'a> Run<'a> {
             )));
         }
         if depth == self.deepest.get() {
-            self.budget.template_memory(STACK_PER_LEVEL)?;
+            self.meter.memory(STACK_PER_LEVEL)?;
             self.deepest.set(depth + 1);
         }
         self.depth.set(depth + 1);
-        let result = stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work);
+        let result = match depth % LEVELS_PER_CHECK {
+            0 => stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work),
+            _ => work(),
+        };
         self.depth.set(depth);
         result
     }
@@ -201,4 +244,9 @@ impl<'a> Run<'a> {
 /// Runs a recursive parser, however deep the template has gone already.
 pub(super) fn with_parser_stack<T>(parse: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(PARSER_STACK, STACK_SEGMENT, parse)
+}
+
+/// Drops what a list or a dict holds, however deep that nests.
+pub(super) fn drop_deep<T>(contents: T) {
+    stacker::maybe_grow(STACK_MARGIN / 8, STACK_SEGMENT, || drop(contents));
 }

@@ -27,7 +27,7 @@ fn is_in_class(letter: char, class: char) -> bool {
 }
 
 pub(super) fn is_letter(letter: char) -> bool {
-    is_in_class(letter, 'L')
+    if letter.is_ascii() { letter.is_ascii_alphabetic() } else { is_in_class(letter, 'L') }
 }
 
 pub(super) fn is_punctuation(letter: char) -> bool {
@@ -47,7 +47,11 @@ pub(super) fn is_lower(letter: char) -> bool {
 }
 
 pub(super) fn is_word(letter: char) -> bool {
-    letter == '_' || is_letter(letter) || is_digit(letter)
+    if letter.is_ascii() {
+        letter == '_' || letter.is_ascii_alphanumeric()
+    } else {
+        is_letter(letter) || is_digit(letter)
+    }
 }
 
 pub(super) fn is_printable(letter: char) -> bool {
@@ -80,4 +84,9 @@ pub(super) fn title(letter: char) -> char {
         'ა'..='ჿ' => letter,
         _ => upper(letter),
     }
+}
+
+/// With U+FFFD for each byte that is not UTF-8.
+pub(super) fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| chars(bytes).collect::<String>().into(), Into::into)
 }

@@ -1,6 +1,6 @@
 //! Turns a parser's complaint into the mistake that a person made.
 
-use super::events::SyntaxError;
+use super::events::{Kind, Parser, SyntaxError};
 use crate::report::{Error, Mark};
 
 pub(super) const UNQUOTED_TEMPLATE: &str =
@@ -33,6 +33,23 @@ pub(super) fn explain(error: &SyntaxError, text: &str, first_line: u32) -> Error
         format!("invalid YAML: {}{context}{}", error.problem, mend(&error.problem))
     };
     Error::invalid_source(detail).at(shift(error.position.mark))
+}
+
+/// What go-yaml 2 says of the first document's syntax, which a chart's `fromYaml` gives as data.
+pub(crate) fn syntax_error_as_go(text: &str) -> Option<String> {
+    let mut parser = Parser::new(text);
+    let error = loop {
+        match parser.next().map(|event| event.kind) {
+            Ok(Kind::DocumentEnd | Kind::StreamEnd) => return None,
+            Ok(_) => {}
+            Err(error) => break error,
+        }
+    };
+    // It counts lines from zero, takes that for no line, and corrects the count only for its scanner.
+    let lines_above = |mark: Mark| Some(mark.line.saturating_sub(1)).filter(|lines| *lines > 0);
+    let of_problem = lines_above(error.position.mark).map(|lines| lines + u32::from(error.is_from_scanner));
+    let line = of_problem.or_else(|| lines_above(error.context.as_ref()?.1.mark));
+    Some(format!("yaml: {}{}", line.map(|line| format!("line {line}: ")).unwrap_or_default(), error.problem))
 }
 
 fn mend(problem: &str) -> &'static str {

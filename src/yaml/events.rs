@@ -59,6 +59,8 @@ pub(crate) struct SyntaxError {
     pub problem: String,
     pub position: Position,
     pub context: Option<(String, Position)>,
+    /// It is about a token, and not about how tokens follow one another.
+    pub is_from_scanner: bool,
 }
 
 pub(crate) struct Parser<'text> {
@@ -113,6 +115,7 @@ impl<'text> Parser<'text> {
             problem: problem.unwrap_or("the text is not YAML").to_owned(),
             position: position_of_problem,
             context: context.map(|context| (context.to_owned(), position(state.context_mark))),
+            is_from_scanner: state.error == sys::YAML_SCANNER_ERROR,
         }
     }
 

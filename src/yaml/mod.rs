@@ -27,6 +27,7 @@ mod tests;
 mod timestamp;
 mod writer;
 
+pub(crate) use diagnosis::syntax_error_as_go;
 pub(crate) use documents::{read_any, read_file, read_first, read_stream, read_values, read_values_at};
 pub(crate) use draft::Draft;
 pub(crate) use events::{Kind, Parser};
@@ -49,4 +50,14 @@ pub(crate) fn scalar_value(
     typing: crate::dialect::Typing,
 ) -> Result<crate::value::Value, String> {
     Ok(scalar::resolve(scalar, typing)?.into_value(scalar.text))
+}
+
+/// The text that Kubernetes' YAML library puts into a string field for this scalar.
+pub(crate) fn as_go_string(value: &crate::value::Value) -> Option<crate::value::Text> {
+    use crate::value::Value;
+    match value {
+        Value::Null => Some("".into()),
+        Value::Uint(number) => Some(number.to_string().into()),
+        other => scalar::helm_key(other),
+    }
 }

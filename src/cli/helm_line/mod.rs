@@ -1,8 +1,9 @@
 //! A pasted `helm install`, `upgrade` or `template` line, as valuesd's own flags.
 //!
-//! A flag that could change a value is honoured or refused here. Every other known flag is ignored.
+//! A flag that could change the answer is honoured or refused here. Every other known flag is ignored.
 
 mod chart;
+mod render;
 mod reuse;
 
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub(super) struct HelmLine {
 }
 
 impl HelmLine {
-    pub fn read(line: &[String], own: Vec<FlagUse>) -> Result<Self, String> {
+    pub fn read(line: &[String], own: Vec<FlagUse>, renders: bool) -> Result<Self, String> {
         let program = line.first().and_then(|word| Path::new(word).file_name()?.to_str());
         let program = program.filter(|name| name.starts_with("helm") && *name != "helmfile");
         let words = Words::split(if program.is_some() { &line[1..] } else { line });
@@ -88,6 +89,9 @@ impl HelmLine {
                 uses.push(FlagUse::new(name, value));
             }
         }
+        if renders {
+            uses.extend(render::flags(&words, is_own)?);
+        }
         uses.extend(own);
         Ok(Self { uses, ca_file: words.value("ca-file").map(PathBuf::from), caveat })
     }
@@ -107,7 +111,7 @@ mod tests {
     use super::*;
 
     fn read(line: &str) -> Result<String, String> {
-        let line = HelmLine::read(&line.split(' ').map(String::from).collect::<Vec<_>>(), Vec::new())?;
+        let line = HelmLine::read(&line.split(' ').map(String::from).collect::<Vec<_>>(), Vec::new(), false)?;
         Ok(line.uses.iter().map(|flag| format!("{}:{}", flag.name, flag.text)).collect::<Vec<_>>().join(" "))
     }
 

@@ -68,7 +68,7 @@ fn has_a_key(file: &Path) -> bool {
 }
 
 /// Where Helm would look for the release, if valuesd can look there too.
-fn namespace(words: &Words) -> Result<String, String> {
+pub(super) fn namespace(words: &Words) -> Result<String, String> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let setting = |flag, name| words.value(flag).map(String::from).or_else(|| variable(name));
     if variable("HELM_DRIVER").is_some_and(|driver| driver != "secret" && driver != "secrets") {

@@ -91,7 +91,7 @@ impl Explanation {
         masking: Masking,
         budget: &Budget,
     ) -> Result<Self> {
-        let Folded { root, mut warnings, subcharts, chart_keys } = folded;
+        let Folded { root, mut warnings, subcharts, chart_keys, chart: _ } = folded;
         let shown = masking.shown(&root);
         // Among the masked values, so that no guess at a secret name can be checked.
         let focus = &lookup::with_indexes(&shown, focus)?;

@@ -58,7 +58,6 @@ impl<'a> Reader<'a> {
     ) -> Result<Rendered> {
         let Self { inputs, options, .. } = *self;
         let input = Input {
-            text,
             data,
             folder: directory.folder(),
             directory: directory.path(),
@@ -66,6 +65,6 @@ impl<'a> Reader<'a> {
             host: &TemplateHost { inputs, directory, working_folder, allow_exec: options.allow_exec },
             reveal: options.reveal,
         };
-        inputs.renderer.render(&input, self.budget())
+        inputs.renderer.render(text, &input, self.budget())
     }
 }

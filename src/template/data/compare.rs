@@ -20,7 +20,7 @@ impl Value {
             _ if self.kind() != other.kind() => return Err(self.incomparable(other)),
             _ if self.is_any_nil() || other.is_any_nil() => self.is_any_nil() && other.is_any_nil(),
             (Self::Struct(fields), _) if fields.is_pointer() => self.is_same_object(other),
-            (Self::List(_) | Self::Dict(_) | Self::Struct(_), _) => {
+            (Self::List(_) | Self::Bytes(_) | Self::Dict(_) | Self::Struct(_), _) => {
                 return Err(failed(format!("cannot compare values of type {}; use deepEqual", self.type_name())));
             }
             (Self::Version { version: a, is_pointer: true }, Self::Version { version: b, .. }) => Rc::ptr_eq(a, b),
@@ -62,6 +62,7 @@ impl Value {
             (Self::Struct(a), Self::Struct(b)) => {
                 Self::Dict(a.fields.clone()).deep_equals(&Self::Dict(b.fields.clone()), run)
             }
+            (Self::Bytes(a), Self::Bytes(b)) => run.scan(a.len()).map(|()| a == b),
             (Self::Version { .. }, _) => Ok(self.is_same_object(other)),
             _ => {
                 run.scan(self.len().unwrap_or(0))?;

@@ -1,4 +1,4 @@
-//! From JSON and YAML text, to a template's values.
+//! From JSON, YAML and TOML text, to a template's values.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -8,59 +8,109 @@ use regex::{Captures, Regex};
 
 use super::{Dict, Element, List, Str, Traced, Value};
 use crate::dialect::Typing;
-use crate::report::{Error, ErrorCode, Result};
+use crate::report::{Error, ErrorCode, Mark, Result};
 use crate::template::run::Run;
 use crate::template::time::Time;
 use crate::template::trace::{Layout, Lineage, Trace};
 use crate::template::{failed, times, unicode};
 use crate::value::{Node, Value as Tree};
 
+/// About what the parser of TOML takes for each byte of its text.
+const TOML_BYTES_PER_BYTE: usize = 128;
+
 /// Every number becomes a float, as in Go.
-pub(in crate::template) fn from_json(run: &Run<'_>, text: &[u8]) -> Result<Value> {
-    run.allocate(2 * text.len())?;
-    let text = mend_unicode(text);
+pub(in crate::template) fn from_json(run: &Run<'_>, source: &Traced<Str>) -> Result<Traced> {
+    run.allocate(2 * source.value.len())?;
+    let text = mend_unicode(&source.value);
     run.with_reader_stack(|| {
-        let document = crate::json::read(&text, run.budget).map_err(unreadable)?;
-        Converter { run, only_floats: true, layout: None }.value(&document.root.value, None)
+        let passing = run.budget.detached();
+        let mut document = crate::json::read(&text, &passing).map_err(unreadable)?;
+        // The YAML reader knows where each node stands, and so which values went into it.
+        if run.helm().is_some()
+            && !source.trace.spans().is_empty()
+            && let Ok(placed) = crate::yaml::read_any(&text, Typing::Helm, &passing)
+            && placed.root == document.root
+        {
+            document = placed;
+        }
+        Converter::new(run, source, &text, &document.root, true).node(&document.root, None)
     })
 }
 
 /// As Kubernetes' YAML library reads it: by way of JSON, with Helm's types for scalars.
-pub(in crate::template) fn from_yaml_as_json(run: &Run<'_>, text: &[u8]) -> Result<Value> {
-    run.allocate(2 * text.len())?;
+pub(in crate::template) fn from_yaml_as_json(run: &Run<'_>, source: &Traced<Str>) -> Result<Traced> {
+    run.allocate(2 * source.value.len())?;
+    let text = crate::text::decode(&source.value).map_err(unreadable)?;
+    run.with_reader_stack(|| {
+        // The tree's memory goes back with this budget.
+        let passing = run.budget.detached();
+        let document = crate::yaml::read_any(&text, Typing::Helm, &passing).map_err(unreadable)?;
+        Converter::new(run, source, &text, &document.root, true).node(&document.root, None)
+    })
+}
+
+pub(in crate::template) fn from_toml(run: &Run<'_>, text: &[u8]) -> Result<Value> {
+    run.allocate(TOML_BYTES_PER_BYTE.saturating_mul(text.len()))?;
     let text = crate::text::decode(text).map_err(unreadable)?;
     run.with_reader_stack(|| {
-        let document = crate::yaml::read_any(&text, Typing::Helm, run.budget).map_err(unreadable)?;
-        Converter { run, only_floats: true, layout: None }.value(&document.root.value, None)
+        let table = text.parse().map_err(|error: toml::de::Error| {
+            let line = Mark::after(&text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))]).line;
+            failed(format!("toml: line {line}: {}", error.message()))
+        })?;
+        toml_value(run, &toml::Value::Table(table))
+    })
+}
+
+fn toml_value(run: &Run<'_>, value: &toml::Value) -> Result<Value> {
+    run.descend(|| {
+        Ok(match value {
+            toml::Value::String(text) => Value::Str(run.copy(text)?),
+            toml::Value::Integer(number) => Value::int64(*number),
+            toml::Value::Float(number) => Value::Float(*number),
+            toml::Value::Boolean(flag) => Value::Bool(*flag),
+            toml::Value::Datetime(moment) => match Time::from_yaml(&moment.to_string()) {
+                Some(time) => Value::Time(Rc::new(time)),
+                None => Value::Str(run.copy(moment.to_string())?),
+            },
+            toml::Value::Array(items) => {
+                Value::List(List::try_new(run, Element::Any, items.iter().map(|item| toml_value(run, item)))?)
+            }
+            toml::Value::Table(table) => {
+                let entries = table.iter().map(|(key, item)| Ok((run.copy(key)?, toml_value(run, item)?)));
+                Value::Dict(Dict::try_new(run, Element::Any, entries)?)
+            }
+        })
     })
 }
 
 /// Go's JSON reader takes half of a surrogate pair, and each byte that is not UTF-8, for U+FFFD.
-fn mend_unicode(json: &[u8]) -> String {
+fn mend_unicode(json: &[u8]) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         let high = r"\\u[dD][89abAB][[:xdigit:]]{2}";
         let low = r"\\u[dD][c-fC-F][[:xdigit:]]{2}";
         Regex::new(&format!(r"(\\\\|{high}{low})|{high}|{low}")).expect("the pattern is valid")
     });
     let mend = |found: &Captures<'_>| found.get(1).map_or("\u{fffd}", |whole| whole.as_str()).to_owned();
-    ESCAPE.replace_all(&unicode::chars(json).collect::<String>(), mend).into_owned()
+    let text = unicode::text(json);
+    if text.contains("\\ud") || text.contains("\\uD") {
+        ESCAPE.replace_all(&text, mend).into_owned().into()
+    } else {
+        text
+    }
 }
 
-pub(in crate::template) fn from_yaml(run: &Run<'_>, Traced { value: bytes, trace }: &Traced<Str>) -> Result<Traced> {
+pub(in crate::template) fn from_yaml(run: &Run<'_>, source: &Traced<Str>) -> Result<Traced> {
+    let bytes = &source.value;
     run.allocate(2 * bytes.len())?;
     let read = |text: &str| crate::yaml::read_any(text, Typing::Helmfile, run.budget).map_err(unreadable);
     let text = crate::text::decode(bytes).map_err(unreadable)?;
-    // Spans count the bytes as they were before decoding.
-    let has_origins = text.as_bytes() == bytes && !trace.spans().is_empty();
-    run.add_lineage(if has_origins { trace.lineage } else { run.full_lineage(trace) });
     run.with_reader_stack(|| {
         let document = read(&text)?;
         let second = match times::respelled(&text) {
             Cow::Owned(respelled) => read(&respelled)?,
             Cow::Borrowed(_) => document.clone(),
         };
-        let layout = has_origins.then(|| Layout::new(&text, trace.spans(), [&document.root]));
-        Converter { run, only_floats: false, layout }.node(&document.root, Some(&second.root))
+        Converter::new(run, source, &text, &document.root, false).node(&document.root, Some(&second.root))
     })
 }
 
@@ -79,15 +129,33 @@ struct Converter<'a> {
     layout: Option<Layout<'a>>,
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    /// `root` was parsed from `text`, which is `source` after decoding.
+    fn new(run: &'a Run<'a>, source: &'a Traced<Str>, text: &'a str, root: &Node, only_floats: bool) -> Self {
+        let Traced { value, trace } = source;
+        // Spans count the bytes as they were before decoding.
+        let has_places = root.mark.line().is_some() && !root.value.is_leaf();
+        let has_origins = has_places && !trace.spans().is_empty() && text.as_bytes() == value;
+        run.add_lineage(if has_origins { trace.lineage } else { run.full_lineage(trace) });
+        Self { run, only_floats, layout: has_origins.then(|| Layout::new(text, trace.spans(), [root])) }
+    }
+
+    fn joined(&self, parts: impl Iterator<Item = Lineage>) -> Lineage {
+        parts.fold(Lineage::NONE, |whole, part| self.run.join(whole, part))
+    }
+
     /// `second` is the same place in the second reading of a YAML text.
     fn node(&self, node: &Node, second: Option<&Node>) -> Result<Traced> {
         let value = self.run.descend(|| self.value(&node.value, second.map(|node| &node.value)))?;
         let Some(layout) = &self.layout else { return Ok(value.into()) };
         let mut trace = Trace::default();
         if node.value.is_leaf() {
-            let parts = layout.parts(node).fold(Lineage::NONE, |whole, part| self.run.join(whole, part));
-            trace.lineage = Lineage { taint: layout.taint(node), ..parts };
+            trace.lineage = Lineage { taint: layout.taint(node), ..self.joined(layout.parts(node)) };
+        } else if let Value::Dict(dict) = &value {
+            // It has entries for as long as it has its first.
+            let first = node.value.nodes().take(1).flat_map(|first| layout.parts(first));
+            let conditions = self.joined(layout.omissions_in(node).chain(first)).conditions;
+            dict.add_decider_of_keys(self.run, None, Lineage { conditions, ..Lineage::NONE })?;
         }
         Ok(Traced { value, trace })
     }
@@ -118,8 +186,12 @@ impl Converter<'_> {
                 let other = |key: &str| second?.as_map()?.get(key);
                 let entries = map.iter().map(|(key, node)| {
                     let mut item = self.node(node, other(key))?;
-                    item.trace.key_lineage =
-                        self.layout.as_ref().map(|layout| layout.key_taint(key, node)).unwrap_or_default().into();
+                    if let Some(layout) = &self.layout {
+                        item.trace.key_lineage = layout.key_taint(key, node).into();
+                        if !node.value.is_leaf() {
+                            item.trace.lineage = run.as_condition(self.joined(layout.parts(node))).without_taint();
+                        }
+                    }
                     Ok((run.copy(key.as_str())?, item))
                 });
                 Value::Dict(Dict::try_new(run, Element::Any, entries)?)

@@ -1,10 +1,11 @@
-//! The owner of a rendering's lists and dicts. As in Go, a copy of one is the same one.
+//! Frees a rendering's lists and dicts. As in Go, a copy of one is the same one.
 
 use std::cell::{Cell, RefCell};
 
-use super::{Dict, List};
+use super::dict::WeakDict;
+use crate::dialect::Dialect;
 
-pub(super) const HEADER_BYTES: usize = 128;
+pub(super) const HEADER_BYTES: usize = 160;
 
 /// The Go type of what a list or a dict holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,14 +15,17 @@ pub(in crate::template) enum Element {
     Int,
     List,
     DirEntry,
+    /// The contents of a chart's files.
+    Bytes,
+    /// Strings, in the list to which this Helm gives a type of its own.
+    ApiVersion(Dialect),
 }
 
-/// Holds every container of a rendering, and empties each at the end. So none is dropped while it
-/// holds another, which frees cycles and keeps deep data from overflowing the stack.
+/// A list or a dict is freed with its last copy. Only a dict that was given another after it was made can come to
+/// hold itself, so those are emptied at the end.
 #[derive(Default)]
 pub(in crate::template) struct Heap {
-    pub(super) lists: RefCell<Vec<List>>,
-    pub(super) dicts: RefCell<Vec<Dict>>,
+    pub(super) may_hold_themselves: RefCell<Vec<WeakDict>>,
     pub(super) has_changed_import: Cell<bool>,
 }
 
@@ -34,7 +38,6 @@ impl Heap {
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        self.lists.get_mut().iter().for_each(List::clear);
-        self.dicts.get_mut().iter().for_each(Dict::clear);
+        self.may_hold_themselves.get_mut().iter().for_each(WeakDict::clear);
     }
 }

@@ -8,34 +8,28 @@ use crate::budget::NODE_BYTES;
 use crate::report::Result;
 use crate::template::run::Run;
 use crate::template::time::Time;
-use crate::template::trace::{self, Lineage, Members, Provenance, Site, Stamps, Taint, Trace};
+use crate::template::trace::{self, Lineage, Members, Position, Provenance, Set, Site, Stamps, Taint, Trace};
 use crate::template::{GoType, format};
-use crate::value::{Map, Node, Secrecy, Text, Value as Tree};
+use crate::value::{Map, Node, Secrecy, Step, Text, Value as Tree};
 
 /// It takes no time for a map, however large, and shares text.
 pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> {
+    import_at(run, node, || Position::Elsewhere)
+}
+
+/// As [`import`], for a node whose place among the values the trace should know.
+pub(in crate::template) fn import_at(
+    run: &Run<'_>,
+    node: &Node,
+    position: impl FnOnce() -> Position,
+) -> Result<Traced> {
     run.allocate(NODE_BYTES)?;
+    if !run.is_recording {
+        return imported_value(run, node, Set::EMPTY).map(Traced::from);
+    }
     let original = Arc::new(node.clone());
-    let value = match &node.value {
-        Tree::Null => Value::Nil,
-        Tree::Bool(flag) => Value::Bool(*flag),
-        Tree::Int(number) => Value::int(*number),
-        Tree::Uint(number) => Value::Uint(*number),
-        Tree::Float(number) => Value::Float(*number),
-        Tree::Text(text)
-            if node.annotation() == Some(&GoType::Time)
-                && let Some(time) = Time::from_yaml(text) =>
-        {
-            Value::Time(Rc::new(time))
-        }
-        Tree::Text(text) => Value::Str(Str::from_owner(text.clone())),
-        Tree::List(items) => {
-            let items = items.iter().map(|item| run.descend(|| import(run, item)));
-            Value::List(List::try_new(run, Element::Any, items)?)
-        }
-        Tree::Map(_) => Value::Dict(Dict::standing_for(run, Arc::clone(&original))?),
-    };
-    let own = run.sets.borrow_mut().one(&original);
+    let own = run.sets.borrow_mut().one(&original, position());
+    let value = imported_value(run, node, own)?;
     // A map from a secret file may hold plain values from another.
     let lineage = match node.value.is_leaf() {
         true => Lineage { taint: Taint::of(node), values: own, ..Lineage::NONE },
@@ -47,9 +41,39 @@ pub(in crate::template) fn import(run: &Run<'_>, node: &Node) -> Result<Traced> 
     Ok(Traced { value, trace: Trace { lineage, key_lineage, provenance: Provenance::Copied(original, own) } })
 }
 
+fn imported_value(run: &Run<'_>, node: &Node, own: Set) -> Result<Value> {
+    // Helm reads values files by way of JSON, so only `--set` gives it an integer.
+    let is_for_helm = run.helm().is_some();
+    Ok(match &node.value {
+        Tree::Null => Value::Nil,
+        Tree::Bool(flag) => Value::Bool(*flag),
+        Tree::Int(number) if is_for_helm && node.annotation() == Some(&GoType::Int64) => Value::int64(*number),
+        Tree::Int(number) if is_for_helm => Value::Float(*number as f64),
+        Tree::Uint(number) if is_for_helm => Value::Float(*number as f64),
+        Tree::Int(number) => Value::int(*number),
+        Tree::Uint(number) => Value::Uint(*number),
+        Tree::Float(number) => Value::Float(*number),
+        Tree::Text(text)
+            if !is_for_helm
+                && node.annotation() == Some(&GoType::Time)
+                && let Some(time) = Time::from_yaml(text) =>
+        {
+            Value::Time(Rc::new(time))
+        }
+        Tree::Text(text) if text.is_empty() => Value::Str(Str::new()),
+        Tree::Text(text) => Value::Str(Str::from_owner(text.clone())),
+        Tree::List(items) => {
+            let item =
+                |(index, item)| run.descend(|| import_at(run, item, || Position::Below(own, Step::Index(index))));
+            Value::List(List::try_new(run, Element::Any, items.iter().enumerate().map(item))?)
+        }
+        Tree::Map(map) => Value::Dict(Dict::standing_for(run, node, map, own)?),
+    })
+}
+
 /// A stamped tree. What the template did not change keeps its origin, and the rest has that of the action that set it.
 pub(in crate::template) fn export(run: &Run<'_>, item: &Traced) -> Result<Node> {
-    let site = run.site.borrow().clone();
+    let site = run.calls.site();
     let mut exporter = Exporter { run, stamps: Stamps::default(), members: Members::default(), ancestors: Vec::new() };
     exporter.node(item, Lineage::NONE, site.as_ref())
 }

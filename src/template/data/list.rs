@@ -6,7 +6,8 @@ use std::rc::Rc;
 use super::heap::HEADER_BYTES;
 use super::{Element, Traced, Value};
 use crate::report::Result;
-use crate::template::run::Run;
+use crate::template::meter::Charge;
+use crate::template::run::{Run, drop_deep};
 
 #[derive(Clone)]
 pub(in crate::template) struct List(Rc<Contents>);
@@ -16,6 +17,13 @@ struct Contents {
     /// Go's nil slice: empty, but `null` in JSON.
     is_nil: bool,
     items: RefCell<Vec<Traced>>,
+    _charge: Charge,
+}
+
+impl Drop for Contents {
+    fn drop(&mut self) {
+        drop_deep(self.items.take());
+    }
 }
 
 impl List {
@@ -28,24 +36,23 @@ impl List {
         element: Element,
         items: impl IntoIterator<Item = Result<T>>,
     ) -> Result<Self> {
-        run.allocate(HEADER_BYTES)?;
+        let charge = run.meter.new_charge();
+        run.allocate_for(&charge, HEADER_BYTES)?;
         let mut items = items.into_iter();
         let mut held = Vec::new();
         while let Some(item) = items.next() {
             if held.len() == held.capacity() {
                 let more = items.size_hint().0.saturating_add(1).max(held.len());
-                run.allocate(more.saturating_mul(size_of::<Traced>()))?;
+                run.allocate_for(&charge, more.saturating_mul(size_of::<Traced>()))?;
                 held.reserve_exact(more);
             }
             held.push(item?.into());
         }
-        let list = Self(Rc::new(Contents { element, is_nil: false, items: held.into() }));
-        run.heap.lists.borrow_mut().push(list.clone());
-        Ok(list)
+        Ok(Self(Rc::new(Contents { element, is_nil: false, items: held.into(), _charge: charge })))
     }
 
     pub fn nil(element: Element) -> Self {
-        Self(Rc::new(Contents { element, is_nil: true, items: RefCell::default() }))
+        Self(Rc::new(Contents { element, is_nil: true, items: RefCell::default(), _charge: Charge::default() }))
     }
 
     /// For results that Go leaves nil when they have no items.
@@ -79,9 +86,5 @@ impl List {
         run.scan(bytes.saturating_mul(items.len().max(2).ilog2() as usize))?;
         items.sort_unstable_by(|a, b| text(a).cmp(text(b)));
         Ok(())
-    }
-
-    pub(super) fn clear(&self) {
-        self.0.items.take();
     }
 }

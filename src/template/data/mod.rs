@@ -7,6 +7,7 @@ mod dict;
 mod heap;
 mod import;
 mod list;
+mod root;
 mod structs;
 mod traced;
 mod within;
@@ -14,16 +15,18 @@ mod within;
 use std::rc::Rc;
 
 pub(super) use cast::{parse_float, parse_integer};
-pub(super) use decode::{from_json, from_yaml, from_yaml_as_json};
+pub(super) use decode::{from_json, from_toml, from_yaml, from_yaml_as_json};
 pub(super) use dict::Dict;
 pub(super) use heap::{Element, Heap};
-pub(super) use import::{export, import};
+pub(super) use import::{export, import, import_at};
 pub(super) use list::List;
-pub(super) use structs::{Struct, StructKind, root};
+pub(super) use root::root;
+pub(super) use structs::{Field, Struct, StructType};
 pub(super) use traced::Traced;
 pub(super) use within::lineage_within;
 
 use super::time::Time;
+use crate::dialect::Dialect;
 use crate::folder::DirEntry;
 use crate::version::Version;
 
@@ -39,6 +42,8 @@ pub(super) enum Value {
     Uint(u64),
     Float(f64),
     Str(Str),
+    /// A `[]byte`, which only a chart's `.Files` gives.
+    Bytes(Str),
     List(List),
     Dict(Dict),
     Struct(Struct),
@@ -96,7 +101,7 @@ impl Value {
 
     pub fn len(&self) -> Option<usize> {
         match self {
-            Self::Str(text) => Some(text.len()),
+            Self::Str(text) | Self::Bytes(text) => Some(text.len()),
             Self::List(list) => Some(list.items().len()),
             Self::Dict(dict) => Some(dict.len()),
             _ => None,
@@ -125,10 +130,19 @@ impl Value {
                 Element::Int => "[]int",
                 Element::List => "[][]interface {}",
                 Element::DirEntry => "[]fs.DirEntry",
+                Element::Bytes => "[][]uint8",
+                Element::ApiVersion(Dialect::Helm3) => "chartutil.VersionSet",
+                Element::ApiVersion(_) => "common.VersionSet",
             },
-            Self::Dict(dict) if dict.element() == Element::Str => "map[string]string",
-            Self::Dict(_) => "map[string]interface {}",
-            Self::Struct(fields) => fields.kind.type_name(),
+            Self::Bytes(_) => "[]uint8",
+            Self::Dict(dict) => match (dict.element(), dict.values_type) {
+                (Element::Str, _) => "map[string]string",
+                (Element::Bytes, _) => "engine.files",
+                (_, Some(Dialect::Helm3)) => "chartutil.Values",
+                (_, Some(_)) => "common.Values",
+                (_, None) => "map[string]interface {}",
+            },
+            Self::Struct(fields) => fields.kind.name,
             Self::Time(_) => "time.Time",
             Self::Version { is_pointer: true, .. } => "*semver.Version",
             Self::Version { .. } => "semver.Version",
@@ -148,7 +162,7 @@ impl Value {
             Self::Uint(_) => "uint64",
             Self::Float(_) => "float64",
             Self::Str(_) => "string",
-            Self::List(_) => "slice",
+            Self::List(_) | Self::Bytes(_) => "slice",
             Self::Dict(_) => "map",
             Self::Struct(fields) if fields.is_pointer() => "ptr",
             Self::Version { is_pointer: true, .. } | Self::DirEntry(_) => "ptr",

@@ -1,139 +1,100 @@
-//! The structs that helmfile and Sprig show a template.
+//! Go's structs, and the types of those that a template is shown.
 
-use super::{Dict, Element, Str, Traced, Value, import};
+use super::{Dict, Element, Str, Traced};
 use crate::report::Result;
 use crate::template::run::Run;
-use crate::template::trace::{Lineage, Taint};
-use crate::template::{Data, Environment, Release, ReleaseField};
 
 #[derive(Clone)]
 pub(in crate::template) struct Struct {
-    pub kind: StructKind,
+    pub kind: &'static StructType,
     pub fields: Dict,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::template) enum StructKind {
-    /// The one that a template is given by pointer.
-    EnvironmentData,
-    ReleaseData,
-    Environment,
-    Release,
-    Certificate,
+pub(in crate::template) struct StructType {
+    /// As `%T` prints it. A pointer's starts with a star.
+    pub name: &'static str,
+    pub fields: &'static [Field],
 }
 
-impl StructKind {
-    pub fn type_name(self) -> &'static str {
-        match self {
-            Self::EnvironmentData => "*state.EnvironmentTemplateData",
-            Self::ReleaseData => "state.releaseTemplateData",
-            Self::Environment => "environment.Environment",
-            Self::Release => "state.releaseTemplateDataRelease",
-            Self::Certificate => "sprig.certificate",
-        }
+#[derive(Clone, Copy)]
+pub(in crate::template) struct Field {
+    /// One in lower case is private: only `printf` and methods see it.
+    pub name: &'static str,
+    json_name: &'static str,
+    is_omitted_if_empty: bool,
+}
+
+impl Field {
+    pub const fn plain(name: &'static str) -> Self {
+        Self::tagged(name, name)
     }
 
-    pub fn field_names(self) -> &'static [&'static str] {
-        match self {
-            Self::EnvironmentData => &["Environment", "Namespace", "Values", "StateValues"],
-            Self::ReleaseData => {
-                &["Environment", "Release", "Values", "StateValues", "KubeContext", "Namespace", "Chart"]
-            }
-            Self::Environment => &["Name", "KubeContext", "Values", "Defaults", "CLIOverrides"],
-            Self::Release => &["Name", "Namespace", "Labels", "Chart", "ChartVersion", "KubeContext"],
-            Self::Certificate => &["Cert", "Key"],
-        }
+    pub const fn tagged(name: &'static str, json_name: &'static str) -> Self {
+        Self { name, json_name, is_omitted_if_empty: false }
+    }
+
+    /// JSON leaves it out if it is empty.
+    pub const fn optional(name: &'static str, json_name: &'static str) -> Self {
+        Self { name, json_name, is_omitted_if_empty: true }
+    }
+
+    fn is_public(&self) -> bool {
+        self.name.starts_with(char::is_uppercase)
+    }
+}
+
+impl StructType {
+    pub fn public_names(&self) -> impl Iterator<Item = &'static str> {
+        self.fields.iter().filter(|field| field.is_public()).map(|field| field.name)
     }
 }
 
 impl Struct {
-    /// `values` are in the order of the kind's fields.
-    pub fn new<const N: usize>(run: &Run<'_>, kind: StructKind, values: [Traced; N]) -> Result<Self> {
-        let names = kind.field_names().iter().map(|name| Str::from(*name));
+    /// `values` are in the order of the type's fields.
+    pub fn new(
+        run: &Run<'_>,
+        kind: &'static StructType,
+        values: impl IntoIterator<Item: Into<Traced>>,
+    ) -> Result<Self> {
+        let names = kind.fields.iter().map(|field| Str::from(field.name));
         Ok(Self { kind, fields: Dict::new(run, Element::Any, names.zip(values))? })
     }
 
+    pub fn is(&self, kind: &'static StructType) -> bool {
+        std::ptr::eq(self.kind, kind)
+    }
+
     pub fn is_pointer(&self) -> bool {
-        self.kind == StructKind::EnvironmentData
+        self.kind.name.starts_with('*')
     }
 
     pub fn field(&self, run: &Run<'_>, name: &str) -> Result<Option<Traced>> {
-        if self.kind.field_names().contains(&name) { self.fields.get(run, name.as_bytes()) } else { Ok(None) }
+        if name.starts_with(char::is_uppercase) { self.fields.get(run, name.as_bytes()) } else { Ok(None) }
     }
 
+    /// All the fields, the private ones too.
     pub fn in_order(&self, run: &Run<'_>) -> Result<Vec<(&'static str, Traced)>> {
-        self.kind.field_names().iter().map(|name| Ok((*name, self.field(run, name)?.unwrap_or_default()))).collect()
+        self.kind.fields.iter().map(|field| Ok((field.name, self.item(run, field)?))).collect()
     }
-}
 
-/// The dot at the top of the template.
-pub(in crate::template) fn root(run: &Run<'_>) -> Result<Traced> {
-    match run.input.data {
-        Data::Environment { environment, namespace, values } => {
-            let values = import(run, values)?;
-            let fields = [environment_struct(run, environment)?, text(run, namespace)?, values.clone(), values];
-            make(run, StructKind::EnvironmentData, fields)
-        }
-        Data::Release { environment, release, values, kube_context, namespace, chart } => {
-            let values = import(run, values)?;
-            let fields = [
-                environment_struct(run, environment)?,
-                release_struct(run, release)?,
-                values.clone(),
-                values,
-                release_text(run, kube_context, release, ReleaseField::Cluster)?,
-                release_text(run, namespace, release, ReleaseField::Namespace)?,
-                release_text(run, chart, release, ReleaseField::ChartName)?,
-            ];
-            make(run, StructKind::ReleaseData, fields)
-        }
-        Data::Argo { parameters, .. } => import(run, parameters),
+    pub fn public_fields(&self, run: &Run<'_>) -> Result<Vec<(&'static str, Traced)>> {
+        let public = self.kind.fields.iter().filter(|field| field.is_public());
+        public.map(|field| Ok((field.name, self.item(run, field)?))).collect()
     }
-}
 
-fn environment_struct(run: &Run<'_>, environment: Environment<'_>) -> Result<Traced> {
-    let fields = [
-        text(run, environment.name)?,
-        environment.kube_context.map_or_else(|| text(run, ""), |context| import(run, context))?,
-        import(run, environment.values)?,
-        import(run, environment.defaults)?,
-        import(run, environment.overrides)?,
-    ];
-    make(run, StructKind::Environment, fields)
-}
+    /// The fields that JSON has, under their names there.
+    pub fn json_fields(&self, run: &Run<'_>) -> Result<Vec<(&'static str, Traced)>> {
+        let mut written = Vec::new();
+        for field in self.kind.fields.iter().filter(|field| field.is_public()) {
+            let item = self.item(run, field)?;
+            if !(field.is_omitted_if_empty && item.value.is_empty()) {
+                written.push((field.json_name, item));
+            }
+        }
+        Ok(written)
+    }
 
-fn release_struct(run: &Run<'_>, release: Release<'_>) -> Result<Traced> {
-    let label = |(key, value): (&String, &String)| {
-        let mut item = release_text(run, value, release, ReleaseField::Label(key.clone()))?;
-        item.trace.key_lineage = lineage_of(run, release, ReleaseField::LabelKey(key.clone()));
-        Ok((run.copy(key)?, item))
-    };
-    let fields = [
-        release_text(run, release.name, release, ReleaseField::Name)?,
-        release_text(run, release.namespace, release, ReleaseField::Namespace)?,
-        Value::Dict(Dict::try_new(run, Element::Str, release.labels.iter().map(label))?).into(),
-        release_text(run, release.chart, release, ReleaseField::ChartName)?,
-        release_text(run, release.chart_version, release, ReleaseField::ChartVersion)?,
-        release_text(run, release.kube_context, release, ReleaseField::Cluster)?,
-    ];
-    make(run, StructKind::Release, fields)
-}
-
-fn release_text(run: &Run<'_>, value: &str, release: Release<'_>, field: ReleaseField) -> Result<Traced> {
-    let lineage = if value.is_empty() { Lineage::NONE } else { lineage_of(run, release, field) };
-    Ok(text(run, value)?.inheriting(run, lineage))
-}
-
-fn lineage_of(run: &Run<'_>, release: Release<'_>, field: ReleaseField) -> Lineage {
-    let lineage = if release.secret_fields.contains(&field) { Taint::SECRET.into() } else { Lineage::NONE };
-    run.note_lineage(lineage);
-    lineage
-}
-
-fn make<const N: usize>(run: &Run<'_>, kind: StructKind, fields: [Traced; N]) -> Result<Traced> {
-    Ok(Value::Struct(Struct::new(run, kind, fields)?).into())
-}
-
-fn text(run: &Run<'_>, text: &str) -> Result<Traced> {
-    Ok(Value::Str(run.copy(text)?).into())
+    fn item(&self, run: &Run<'_>, field: &Field) -> Result<Traced> {
+        self.fields.get(run, field.name.as_bytes()).map(Option::unwrap_or_default)
+    }
 }

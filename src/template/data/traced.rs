@@ -21,19 +21,19 @@ impl<T> Traced<T> {
         self.trace.lineage = run.join(self.trace.lineage, lineage);
         self
     }
-
-    /// The lineage of its type, its length or its keys. Here a list or a map of the values counts as one node, while
-    /// its own lineage is empty, since each item has one.
-    pub fn shape_lineage(&self, run: &Run<'_>) -> Lineage {
-        let whole = run.full_lineage(&self.trace);
-        match self.trace.provenance {
-            Provenance::Copied(_, values) => run.join(whole, Lineage { values, ..Lineage::NONE }),
-            _ => whole,
-        }
-    }
 }
 
 impl Traced {
+    /// The lineage of its type, its length or its keys. Here a list or a map of the values counts as one node, while
+    /// its own lineage is empty, since each item has one.
+    pub fn shape_lineage(&self, run: &Run<'_>) -> Lineage {
+        let mut whole = run.full_lineage(&self.trace);
+        if let Provenance::Copied(_, values) = self.trace.provenance {
+            whole = run.join(whole, Lineage { values, ..Lineage::NONE });
+        }
+        if let Value::Dict(dict) = &self.value { run.join(whole, dict.keys_lineage(run)) } else { whole }
+    }
+
     /// The lineage of its being true or false. That a secret is there at all is no secret.
     pub fn truth_lineage(&self, run: &Run<'_>) -> Lineage {
         let lineage = self.shape_lineage(run);

@@ -1,8 +1,8 @@
 //! Evaluates pipelines: their terms, fields and calls.
 
-use super::Frame;
+use super::{Frame, Variable};
 use crate::report::{Error, Result};
-use crate::template::data::{Element, Str, Traced, Value};
+use crate::template::data::{Traced, Value};
 use crate::template::functions::{Argument, Body, Form, Function};
 use crate::template::syntax::{Command, Literal, Operand, Pipeline, Term};
 use crate::template::trace::{Lineage, Provenance, Trace};
@@ -37,13 +37,14 @@ impl Frame<'_> {
         for name in &pipeline.declaration.variables {
             if pipeline.declaration.assigns {
                 // The variable outlives the condition under which it is assigned.
-                *self.variable(name)? = result.clone().inheriting(self.run, self.run.lineage());
+                let item = result.clone().inheriting(self.run, self.run.lineage());
+                *self.variable(name)? = Variable { name: name.clone(), item, form: Form::Computed };
                 continue;
             }
             if self.variables.len() == self.variables.capacity() && self.variables.len() > UNCHARGED_SLOTS {
                 self.run.allocate(size_of_val(self.variables.as_slice()))?;
             }
-            self.variables.push((name.clone(), result.clone()));
+            self.variables.push(Variable { name: name.clone(), item: result.clone(), form: Form::Computed });
         }
         Ok(result)
     }
@@ -67,13 +68,17 @@ impl Frame<'_> {
         let item = match term {
             Term::Function(function) => self.call(function, None, passed, dot)?,
             _ if !passed.is_empty() => return Err(failed("this is not a function, so it takes no arguments")),
-            Term::Dot => dot.clone(),
+            Term::Dot => return Ok(Argument { item: dot.clone(), form: self.dot_form }),
             Term::Literal(literal) => {
                 let provenance = if self.source.is_quotable { Provenance::Literal } else { Provenance::Computed };
                 let item = Traced { value: literal.to_value()?, trace: Trace::of(provenance, self.source.taint) };
                 return Ok(Argument { item, form: Form::Literal });
             }
-            Term::Variable(name) => self.variable(name)?.clone(),
+            Term::Variable(name) => {
+                return self
+                    .variable(name)
+                    .map(|variable| Argument { item: variable.item.clone(), form: variable.form });
+            }
             Term::Pipeline(pipeline) => self.pipeline(pipeline, dot)?,
         };
         Ok(Argument::computed(item))
@@ -84,42 +89,44 @@ impl Frame<'_> {
         self.run.scan(name.len())?;
         let Argument { item: receiver, form } = receiver;
         let missing_key = self.run.input.data.missing_key();
+        if let Some(method) = self.run.functions.method(&receiver.value, name) {
+            return self.call(method, Some(receiver), passed, dot).map(Argument::computed);
+        }
         let found = match &receiver.value {
             Value::Dict(dict) => match (dict.get(self.run, name.as_bytes())?, missing_key) {
                 (None, MissingKey::Invalid) if passed.is_empty() => return Ok(Argument::computed(Traced::default())),
-                (None, MissingKey::Zero) if dict.element() == Element::Str => Some(Value::Str(Str::new()).into()),
-                (None, MissingKey::Zero) => Some(Traced::default()),
+                (None, MissingKey::Zero) => Some(dict.zero_for(self.run, name.as_bytes())),
                 (found, _) => found,
             },
             Value::Struct(fields) => fields.field(self.run, name)?,
             Value::Nil if form != Form::Field && missing_key != MissingKey::Error => {
-                return Ok(Argument::computed(Traced::default()));
+                return Ok(Argument::computed(Traced::default().inheriting(self.run, receiver.trace.lineage)));
             }
-            other => match self.run.functions.method(other, name) {
-                Some(method) => return self.call(method, Some(receiver), passed, dot).map(Argument::computed),
-                None => None,
-            },
+            _ => None,
         };
         match found {
             Some(item) if passed.is_empty() => {
                 Ok(Argument { item: item.inheriting(self.run, receiver.trace.lineage), form: Form::Field })
             }
             Some(_) => Err(failed(format!(".{} is not a function, so it takes no arguments", self.source.shown(name)))),
-            None => Err(self.no_field(&receiver.value, name)),
+            None => Err(self.no_field(&receiver, name)),
         }
     }
 
-    fn no_field(&self, receiver: &Value, name: &str) -> Error {
+    fn no_field(&self, receiver: &Traced, name: &str) -> Error {
         let shown = self.source.shown(name);
-        failed(match receiver {
+        failed(match &receiver.value {
             Value::Dict(_) => {
                 let key = self.source.quoted(name);
                 format!("the map has no key {key}; for a key that may be absent, use get with a default")
             }
             Value::Struct(fields) => {
-                format!("there is no .{shown} here, only .{}", fields.kind.field_names().join(", ."))
+                format!(
+                    "there is no .{shown} here, only .{}",
+                    fields.kind.public_names().collect::<Vec<_>>().join(", .")
+                )
             }
-            _ => format!("cannot read .{shown} of {}", receiver.type_name()),
+            other => format!("cannot read .{shown} of {}{}", other.type_name(), self.run.about(&receiver.trace)),
         })
     }
 

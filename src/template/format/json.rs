@@ -1,5 +1,7 @@
 //! JSON as Go's encoder writes it.
 
+use data_encoding::BASE64;
+
 use crate::report::Result;
 use crate::template::buffer::Buffer;
 use crate::template::data::{Str, Traced, Value};
@@ -21,6 +23,12 @@ pub(in crate::template) fn encode(run: &Run<'_>, item: &Traced, style: Style) ->
     Ok(encoder.is_finite.then_some(text))
 }
 
+/// As JSON holds bytes.
+pub(super) fn base64(run: &Run<'_>, bytes: &[u8]) -> Result<Str> {
+    run.allocate(BASE64.encode_len(bytes.len()))?;
+    Ok(BASE64.encode(bytes).into())
+}
+
 struct Encoder {
     style: Style,
     is_finite: bool,
@@ -28,6 +36,7 @@ struct Encoder {
 
 impl Encoder {
     fn node(&mut self, item: &Traced, level: usize, out: &mut Buffer<'_>) -> Result<()> {
+        out.note_absent_entries(&item.value)?;
         if !item.value.is_container() || item.value.is_empty() {
             return out.write_value(&item.trace, |out| self.value(&item.value, level, out));
         }
@@ -46,6 +55,7 @@ impl Encoder {
                 out.push(crate::json::scalar_to_string(&crate::value::Value::Float(*number)))
             }
             Value::Str(text) => self.string(text, out),
+            Value::Bytes(bytes) => self.string(&base64(out.run, bytes)?, out),
             Value::Time(time) => self.string(time.to_rfc3339().as_bytes(), out),
             Value::Version { version, .. } => self.string(version.to_string().as_bytes(), out),
             Value::DirEntry(_) => out.push("{}"),
@@ -57,7 +67,7 @@ impl Encoder {
                 out,
             ),
             Value::Struct(fields) => {
-                let fields = fields.in_order(out.run)?;
+                let fields = fields.json_fields(out.run)?;
                 self.members(*b"{}", fields.iter().map(|(name, item)| (Some(name.as_bytes()), item)), level, out)
             }
             Value::Nil | Value::Bool(_) | Value::Uint(_) => super::write(value, out),
@@ -94,7 +104,9 @@ impl Encoder {
 
     fn string(&self, text: &[u8], out: &mut Buffer<'_>) -> Result<()> {
         out.push("\"")?;
-        for piece @ (letter, bytes) in unicode::pieces(text) {
+        let plain = text.iter().take_while(|byte| matches!(byte, b' '..=b'~') && !b"\"\\<>&".contains(byte)).count();
+        out.push(&text[..plain])?;
+        for piece @ (letter, bytes) in unicode::pieces(&text[plain..]) {
             let is_html = matches!(letter, '<' | '>' | '&') && self.style != Style::Raw;
             match letter {
                 '"' | '\\' => out.push([b'\\', bytes[0]])?,

@@ -1,9 +1,10 @@
-//! Values as text: Go's `fmt`, its JSON encoder, and go-yaml's.
+//! Values as text: Go's `fmt`, its JSON encoder, go-yaml's and TOML's.
 
 pub(super) mod json;
 mod number;
 mod printf;
 mod quote;
+pub(super) mod toml;
 mod verbs;
 pub(super) mod yaml;
 mod yaml_keys;
@@ -21,7 +22,7 @@ use crate::report::Result;
 pub(super) const NO_VALUE: &str = "<no value>";
 
 /// One directive of a `printf` format.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Spec {
     verb: char,
     plus: bool,
@@ -54,8 +55,17 @@ pub(super) fn write(value: &Value, out: &mut Buffer<'_>) -> Result<()> {
     verbs::write(value, Spec { verb: 'v', ..Spec::default() }, out)
 }
 
+/// As an action prints it, which unlike a function also finds the `String` method of a pointer to the value.
+pub(super) fn write_addressable(value: &Value, out: &mut Buffer<'_>) -> Result<()> {
+    write(super::helm::kube_version_text(out.run, value)?.as_ref().map_or(value, |text| &text.value), out)
+}
+
 pub(super) fn to_str(run: &Run<'_>, value: &Value) -> Result<Str> {
-    if let Value::Str(text) = value { Ok(text.clone()) } else { run.build(|out| write(value, out)) }
+    if let Value::Str(text) | Value::Bytes(text) = value {
+        Ok(text.clone())
+    } else {
+        run.build(|out| write(value, out))
+    }
 }
 
 /// As `print`, which puts a space between two values if neither is a string.

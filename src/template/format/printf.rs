@@ -5,12 +5,12 @@ use bstr::ByteSlice;
 use super::{Spec, verbs};
 use crate::report::Result;
 use crate::template::buffer::Buffer;
-use crate::template::data::Value;
+use crate::template::data::{Traced, Value};
 use crate::template::unicode;
 
 const WIDEST: usize = 1_000_000;
 
-pub(in crate::template) fn printf(format: &[u8], values: &[Value], out: &mut Buffer<'_>) -> Result<()> {
+pub(in crate::template) fn printf(format: &[u8], values: &[Traced], out: &mut Buffer<'_>) -> Result<()> {
     let mut reader = Reader { rest: format, values, next: 0, is_reordered: false, has_bad_index: false };
     while let Some((text, directive)) = reader.rest.split_once_str("%") {
         out.run.steps(1)?;
@@ -23,13 +23,25 @@ pub(in crate::template) fn printf(format: &[u8], values: &[Value], out: &mut Buf
         return Ok(());
     }
     out.push("%!(EXTRA ")?;
-    out.join(", ", &values[reader.next..], |out, value| verbs::with_type(value, Spec::default(), out))?;
+    out.join(", ", &values[reader.next..], |out, item| {
+        traced(item, out, |out| verbs::with_type(&item.value, Spec::default(), out))
+    })?;
     out.push(")")
+}
+
+/// Lets `write` spell an argument, and traces that text to all that the argument holds.
+fn traced(item: &Traced, out: &mut Buffer<'_>, write: impl FnOnce(&mut Buffer<'_>) -> Result<()>) -> Result<()> {
+    let start = out.position();
+    out.write_value(&item.trace, write)?;
+    if item.value.is_container() {
+        out.attribute(start, None, out.run.lineage_within(vec![item.value.clone()])?)?;
+    }
+    Ok(())
 }
 
 struct Reader<'a> {
     rest: &'a [u8],
-    values: &'a [Value],
+    values: &'a [Traced],
     next: usize,
     is_reordered: bool,
     has_bad_index: bool,
@@ -51,9 +63,14 @@ impl Reader<'_> {
             _ if verb == '%' => out.push("%"),
             _ if self.has_bad_index => out.push(format!("%!{verb}(BADINDEX)")),
             None => out.push(format!("%!{verb}(MISSING)")),
-            Some(value) => {
+            Some(item) => {
                 self.next += 1;
-                verbs::write(value, spec, out)
+                match &item.value {
+                    Value::Str(text) if spec == (Spec { verb, ..Spec::default() }) && matches!(verb, 's' | 'v') => {
+                        out.push_part(text, &item.trace, 0..text.len())
+                    }
+                    value => traced(item, out, |out| verbs::write(value, spec, out)),
+                }
             }
         }
     }
@@ -76,7 +93,7 @@ impl Reader<'_> {
         let mut follows_index = self.index(out)?;
         if self.take(b'*') {
             follows_index = false;
-            match self.size_argument() {
+            match self.size_argument(out) {
                 Some(width) => {
                     spec.minus |= width < 0;
                     (spec.width, spec.zero) = (width.unsigned_abs() as usize, spec.zero && !spec.minus);
@@ -92,7 +109,7 @@ impl Reader<'_> {
             follows_index = self.index(out)?;
             if self.take(b'*') {
                 follows_index = false;
-                spec.precision = self.size_argument().and_then(|precision| precision.try_into().ok());
+                spec.precision = self.size_argument(out).and_then(|precision| precision.try_into().ok());
                 if spec.precision.is_none() {
                     out.push("%!(BADPREC)")?;
                 }
@@ -116,8 +133,9 @@ impl Reader<'_> {
         number
     }
 
-    fn size_argument(&mut self) -> Option<i128> {
-        let value = self.values.get(self.next)?;
+    fn size_argument(&mut self, out: &Buffer<'_>) -> Option<i128> {
+        let Traced { value, trace } = self.values.get(self.next)?;
+        out.run.add_lineage(out.run.full_lineage(trace));
         self.next += 1;
         value.integer().filter(|size| size.unsigned_abs() <= WIDEST as u128)
     }

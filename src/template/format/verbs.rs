@@ -34,6 +34,25 @@ fn nested(value: &Value, spec: Spec, out: &mut Buffer<'_>) -> Result<()> {
             number::float(*float, spec, out)
         }
         (Value::Str(text), _) if takes_text => string(text, spec, out),
+        (Value::Bytes(bytes), 's' | 'q' | 'x' | 'X') => string(bytes, spec, out),
+        // A slip in a chart can print all of its files so, which must not take long.
+        (Value::Bytes(bytes), 'v') if spec.width == 0 => {
+            out.push("[")?;
+            out.join(" ", bytes.chunks(1024), |out, chunk| {
+                let mut text = Vec::with_capacity(4 * chunk.len());
+                for byte in chunk {
+                    text.extend_from_slice(itoa::Buffer::new().format(*byte).as_bytes());
+                    text.push(b' ');
+                }
+                out.push(text.trim_ascii_end())
+            })?;
+            out.push("]")
+        }
+        (Value::Bytes(bytes), _) => {
+            out.push("[")?;
+            out.join(" ", bytes, |out, byte| nested(&Value::Int((*byte).into(), IntType::Byte), spec, out))?;
+            out.push("]")
+        }
         (Value::List(_) | Value::Dict(_), _) if spec.is_go_syntax && value.is_any_nil() => {
             out.push(format!("{}(nil)", value.type_name()))
         }

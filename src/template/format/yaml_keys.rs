@@ -1,34 +1,38 @@
 //! go-yaml's order of keys, in which `a2` comes before `a10`.
 
+use super::yaml::Library;
 use crate::report::Result;
-use crate::template::data::{Dict, Str, Traced};
+use crate::template::data::{Str, Traced};
 use crate::template::run::Run;
 use crate::template::unicode::{self, is_digit, is_letter};
 
-pub(super) fn sorted(run: &Run<'_>, dict: &Dict) -> Result<Vec<(Str, Traced)>> {
-    let entries = dict.snapshot(run)?;
-    run.allocate(size_of_val(entries.as_slice()))?;
+pub(super) fn sorted(run: &Run<'_>, entries: Vec<(Str, Traced)>, library: Library) -> Result<Vec<(Str, Traced)>> {
     let bytes: usize = entries.iter().map(|(key, _)| key.len() + 8).sum();
-    run.scan(bytes.saturating_mul(entries.len().max(2).ilog2() as usize))?;
-    Ok(merge_sort(entries))
+    run.scan(bytes)?;
+    if entries.windows(2).all(|pair| precedes(&pair[0].0, &pair[1].0, library)) {
+        return Ok(entries);
+    }
+    run.allocate(size_of_val(entries.as_slice()))?;
+    run.scan(bytes.saturating_mul(entries.len().ilog2() as usize))?;
+    Ok(merge_sort(entries, library))
 }
 
 /// The order is not transitive for huge numbers, and the standard library's sorts may panic on that.
-fn merge_sort(mut entries: Vec<(Str, Traced)>) -> Vec<(Str, Traced)> {
+fn merge_sort(mut entries: Vec<(Str, Traced)>, library: Library) -> Vec<(Str, Traced)> {
     if entries.len() < 2 {
         return entries;
     }
     let mut merged = Vec::with_capacity(entries.len());
-    let mut later = merge_sort(entries.split_off(entries.len() / 2)).into_iter().peekable();
-    for entry in merge_sort(entries) {
-        merged.extend(std::iter::from_fn(|| later.next_if(|other| precedes(&other.0, &entry.0))));
+    let mut later = merge_sort(entries.split_off(entries.len() / 2), library).into_iter().peekable();
+    for entry in merge_sort(entries, library) {
+        merged.extend(std::iter::from_fn(|| later.next_if(|other| precedes(&other.0, &entry.0, library))));
         merged.push(entry);
     }
     merged.extend(later);
     merged
 }
 
-fn precedes(a: &[u8], b: &[u8]) -> bool {
+fn precedes(a: &[u8], b: &[u8], library: Library) -> bool {
     // What the shared start ends in: digits, and among them one that is not zero.
     let mut follows_digit = false;
     let mut follows_nonzero = false;
@@ -44,7 +48,8 @@ fn precedes(a: &[u8], b: &[u8]) -> bool {
         return match (is_letter(x), is_letter(y)) {
             (true, true) => x < y,
             (false, false) => (number(a), x) < (number(b), y),
-            (x_is_letter, _) => x_is_letter == follows_digit,
+            // After a digit, go-yaml 3 puts a letter first.
+            (x_is_letter, _) => x_is_letter == (follows_digit && library == Library::Helmfile),
         };
     }
     a.len() < b.len()

@@ -1,11 +1,11 @@
 //! The functions that Argo CD adds for ApplicationSets.
 
 use super::signature::Rest;
-use super::{Table, dicts, strings};
+use super::{Table, dicts, helm_formats};
 use crate::report::Result;
 use crate::template::data::{self, Dict, Element, IntType, List, Str, Traced, Value};
 use crate::template::run::Run;
-use crate::template::{failed, format, unicode};
+use crate::template::{failed, unicode};
 
 const LONGEST_NAME: usize = 253;
 const LONGEST_SLUG: usize = 50;
@@ -14,20 +14,21 @@ pub(super) fn register(table: &mut Table) {
     table.add("get", dicts::get);
     table.add("normalize", |name: Str| normalize(&name));
     table.add("slugify", slugify);
-    table.add("toYaml", |run: &Run<'_>, item: Traced| {
-        let text = run.build_traced(|out| format::yaml::write_as_kubernetes(&item, out))?;
-        strings::part(run, &text, text.value.strip_suffix(b"\n").unwrap_or(&text.value))
-    });
-    table.add("fromYaml", |run: &Run<'_>, text: Str| match data::from_yaml_as_json(run, &text)? {
+    table.add("toYaml", |run: &Run<'_>, item: Traced| helm_formats::to_yaml(run, &item));
+    table.add("fromYaml", |run: &Run<'_>, text: Str| match from_yaml(run, text)? {
         Value::Nil => Dict::new::<Value>(run, Element::Any, []),
         Value::Dict(dict) => Ok(dict),
         other => Err(failed(format!("the YAML must be a map, and it is {}", other.type_name()))),
     });
-    table.add("fromYamlArray", |run: &Run<'_>, text: Str| match data::from_yaml_as_json(run, &text)? {
+    table.add("fromYamlArray", |run: &Run<'_>, text: Str| match from_yaml(run, text)? {
         Value::Nil => List::new(run, Element::Any, Vec::<Value>::new()),
         Value::List(list) => Ok(list),
         other => Err(failed(format!("the YAML must be a list, and it is {}", other.type_name()))),
     });
+}
+
+fn from_yaml(run: &Run<'_>, value: Str) -> Result<Value> {
+    data::from_yaml_as_json(run, &Traced { value, trace: Default::default() }).map(|item| item.value)
 }
 
 /// A name that Kubernetes takes.

@@ -13,9 +13,9 @@ use rsa::pkcs8::EncodePrivateKey;
 
 use super::outside::{utf8, word};
 use super::signature::AnyList;
-use super::{Table, dates, random};
+use super::{Table, dates, encoding, random};
 use crate::report::{Error, Result};
-use crate::template::data::{Str, Struct, StructKind, Value};
+use crate::template::data::{Field, Str, Struct, StructType, Value};
 use crate::template::failed;
 use crate::template::run::Run;
 use crate::template::trace::Taint;
@@ -25,8 +25,9 @@ const STEPS_PER_RSA_KEY: usize = 100_000;
 const STEPS_PER_SIGNATURE: usize = 5000;
 /// Go's durations end at 292 years.
 const MOST_DAYS: u64 = 100_000;
-/// An authority keeps its name under this key, which is no field that a template can read.
-const AUTHORITY_NAME: &[u8] = b"commonName";
+
+static CERTIFICATE: StructType =
+    StructType { name: "sprig.certificate", fields: &[Field::plain("Cert"), Field::plain("Key")] };
 
 pub(super) fn register(table: &mut Table) {
     table.add("genPrivateKey", private_key);
@@ -40,10 +41,12 @@ pub(super) fn register(table: &mut Table) {
         signed(run, name, addresses, hosts, days, by, rsa_key(run, 2048)?)
     });
     table.add("genSignedCertWithKey", signed);
-    table.refuse(
-        "buildCustomCert",
-        "templates cannot load an authority; sign elsewhere, and give the result as a source",
-    );
+    table.add("buildCustomCert", |run: &Run<'_>, certificate: Str, key: Str| {
+        let decode = |text| encoding::from_base64(run, text)?.ok_or_else(|| failed("both arguments must be base 64"));
+        let (certificate, key) = (decode(&certificate)?, decode(&key)?);
+        issuer(run, &certificate, &key)?;
+        pair(run, certificate, key)
+    });
 }
 
 fn private_key(run: &Run<'_>, kind: Str) -> Result<Str> {
@@ -56,13 +59,19 @@ fn private_key(run: &Run<'_>, kind: Str) -> Result<Str> {
             let encoded = data_encoding::BASE64.encode(&[&header[..], &seed].concat());
             run.copy(format!("-----BEGIN PRIVATE KEY-----\n{encoded}\n-----END PRIVATE KEY-----\n"))
         }
-        b"ecdsa" | b"dsa" => Err(failed("only rsa and ed25519 keys can be made; give another kind as a source")),
+        b"ecdsa" => {
+            run.steps(STEPS_PER_SIGNATURE)?;
+            let key = p256::SecretKey::from_slice(&random::generator(run).random::<[u8; 32]>());
+            let pem = key.ok().and_then(|key| key.to_sec1_pem(LineEnding::LF).ok());
+            run.copy(pem.ok_or_else(Error::internal)?.as_bytes())
+        }
+        b"dsa" => Err(failed("only rsa, ecdsa and ed25519 keys can be made; give another kind as a source")),
         _ => run.copy([b"Unknown type ", &kind[..]].concat()),
     }
 }
 
 fn rsa_key(run: &Run<'_>, bits: usize) -> Result<Str> {
-    run.steps(if bits > 2048 { 10 * STEPS_PER_RSA_KEY } else { STEPS_PER_RSA_KEY })?;
+    run.slow_steps(if bits > 2048 { 10 * STEPS_PER_RSA_KEY } else { STEPS_PER_RSA_KEY })?;
     let key = PrivateKey::new(&mut random::generator(run), bits).map_err(|_| Error::internal())?;
     run.copy(key.to_pkcs1_pem(LineEnding::LF).map_err(|_| Error::internal())?.as_bytes())
 }
@@ -71,8 +80,14 @@ fn key_pair(run: &Run<'_>, pem: &[u8]) -> Result<KeyPair> {
     run.steps(STEPS_PER_SIGNATURE)?;
     let pem = utf8(pem)?;
     let converted = PrivateKey::from_pkcs1_pem(&pem).ok().and_then(|key| key.to_pkcs8_pem(LineEnding::LF).ok());
+    let converted = converted.or_else(|| p256::SecretKey::from_sec1_pem(&pem).ok()?.to_pkcs8_pem(LineEnding::LF).ok());
     KeyPair::from_pem(converted.as_deref().unwrap_or(&pem))
-        .map_err(|_| failed("the key must be PEM, headed RSA PRIVATE KEY or PRIVATE KEY"))
+        .map_err(|_| failed("the key must be PEM, headed RSA PRIVATE KEY, EC PRIVATE KEY or PRIVATE KEY"))
+}
+
+fn issuer(run: &Run<'_>, certificate: &[u8], key: &[u8]) -> Result<Issuer<'static, KeyPair>> {
+    let issuer = Issuer::from_ca_cert_pem(&utf8(certificate)?, key_pair(run, key)?);
+    issuer.map_err(|_| failed("the certificate must be PEM, headed CERTIFICATE"))
 }
 
 fn subject(name: &[u8]) -> Result<CertificateParams> {
@@ -113,13 +128,13 @@ fn authority(run: &Run<'_>, name: Str, days: i64, key: Str) -> Result<Value> {
     let mut parameters = parameters(run, &name, days)?;
     parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     parameters.key_usages.push(KeyUsagePurpose::KeyCertSign);
-    result(run, parameters.self_signed(&key_pair(run, &key)?), name, key)
+    result(run, parameters.self_signed(&key_pair(run, &key)?), key)
 }
 
 fn self_signed(run: &Run<'_>, name: Str, addresses: AnyList, hosts: AnyList, days: i64, key: Str) -> Result<Value> {
     let mut parameters = parameters(run, &name, days)?;
     parameters.subject_alt_names = alternative_names(run, addresses, hosts)?;
-    result(run, parameters.self_signed(&key_pair(run, &key)?), name, key)
+    result(run, parameters.self_signed(&key_pair(run, &key)?), key)
 }
 
 fn signed(
@@ -133,7 +148,7 @@ fn signed(
 ) -> Result<Value> {
     let part = |name: &[u8]| {
         let found = match &by {
-            Value::Struct(Struct { kind: StructKind::Certificate, fields }) => fields.get(run, name)?,
+            Value::Struct(pair) if pair.is(&CERTIFICATE) => pair.fields.get(run, name)?,
             _ => None,
         };
         match found.map(|item| item.value) {
@@ -141,17 +156,19 @@ fn signed(
             _ => Err(failed(format!("argument 5 must be a result of genCA, and it is {}", by.type_name()))),
         }
     };
-    let issuer = Issuer::new(subject(&part(AUTHORITY_NAME)?)?, key_pair(run, &part(b"Key")?)?);
+    let issuer = issuer(run, &part(b"Cert")?, &part(b"Key")?)?;
     let mut parameters = parameters(run, &name, days)?;
     parameters.subject_alt_names = alternative_names(run, addresses, hosts)?;
     parameters.use_authority_key_identifier_extension = true;
-    result(run, parameters.signed_by(&key_pair(run, &key)?, &issuer), name, key)
+    result(run, parameters.signed_by(&key_pair(run, &key)?, &issuer), key)
 }
 
-fn result(run: &Run<'_>, made: Result<rcgen::Certificate, rcgen::Error>, name: Str, key: Str) -> Result<Value> {
+fn result(run: &Run<'_>, made: Result<rcgen::Certificate, rcgen::Error>, key: Str) -> Result<Value> {
     run.add_lineage(Taint::VARYING);
     let pem = run.copy(made.map_err(|_| failed("this key cannot sign a certificate"))?.pem())?;
-    let certificate = Struct::new(run, StructKind::Certificate, [pem, key].map(|text| Value::Str(text).into()))?;
-    certificate.fields.set(run, Str::from(AUTHORITY_NAME), Value::Str(name).into())?;
-    Ok(Value::Struct(certificate))
+    pair(run, pem, key)
+}
+
+fn pair(run: &Run<'_>, certificate: Str, key: Str) -> Result<Value> {
+    Struct::new(run, &CERTIFICATE, [certificate, key].map(Value::Str)).map(Value::Struct)
 }

@@ -31,6 +31,7 @@ pub(super) fn register(table: &mut Table) {
     table.add("omit", |run: &Run<'_>, dict: Dict, Rest(keys): Rest<Name>| -> Result<Dict> {
         let copy = Dict::new(run, Element::Any, dict.snapshot(run)?)?;
         keys.iter().try_for_each(|key| copy.remove(run, &key.text))?;
+        copy.take_deciders_of(run, &dict)?;
         Ok(copy)
     });
     table.add("dig", dig);
@@ -42,13 +43,16 @@ pub(super) fn register(table: &mut Table) {
 
 /// Sprig's `get`, which helmfile calls `sprigGet`.
 pub(super) fn get(run: &Run<'_>, dict: Dict, key: Name) -> Result<Traced> {
-    Ok(dict.get(run, &key.text)?.unwrap_or(Value::Str(Str::new()).into()))
+    Ok(dict
+        .get(run, &key.text)?
+        .unwrap_or_else(|| Traced::from(Value::Str(Str::new())).inheriting(run, dict.absence(run, &key.text))))
 }
 
 fn has_key(run: &Run<'_>, dict: Dict, key: Name) -> Result<bool> {
-    let Some(found) = dict.get(run, &key.text)? else { return Ok(false) };
-    run.add_condition(found.shape_lineage(run).without_taint());
-    Ok(true)
+    let found = dict.get(run, &key.text)?;
+    let lineage = found.as_ref().map_or_else(|| dict.absence(run, &key.text), |found| found.shape_lineage(run));
+    run.add_condition(lineage.without_taint());
+    Ok(found.is_some())
 }
 
 fn set(run: &Run<'_>, dict: Dict, key: Traced<Str>, mut item: Traced) -> Result<Dict> {
@@ -61,7 +65,9 @@ fn set(run: &Run<'_>, dict: Dict, key: Traced<Str>, mut item: Traced) -> Result<
 fn keys(run: &Run<'_>, Rest(dicts): Rest<Traced<Dict>>) -> Result<List> {
     for dict in &dicts {
         run.add_lineage(dict.trace.lineage);
-        run.add_condition(dict.shape_lineage(run));
+        run.add_condition(
+            Traced { value: Value::Dict(dict.value.clone()), trace: dict.trace.clone() }.shape_lineage(run),
+        );
     }
     let dicts = dicts.iter().map(|dict| dict.value.entries(run)).collect::<Result<Vec<_>>>()?;
     let key =
@@ -89,10 +95,15 @@ fn dig(run: &Run<'_>, Rest(arguments): Rest<Traced>) -> Result<Traced> {
         run.add_lineage(current.trace.lineage);
         run.add_condition(run.full_lineage(&key.trace));
         current = match (&current.value, &key.value) {
-            (Value::Dict(dict), Value::Str(key)) if dict.element() == Element::Any => match dict.get(run, key)? {
-                Some(found) => found,
-                None => return Ok(default.clone()),
-            },
+            (Value::Dict(dict), Value::Str(key)) if dict.element() == Element::Any && dict.values_type.is_none() => {
+                match dict.get(run, key)? {
+                    Some(found) => found,
+                    None => return Ok(default.clone().inheriting(run, run.as_condition(dict.absence(run, key)))),
+                }
+            }
+            (Value::Dict(dict), _) if dict.values_type.is_some() => {
+                return Err(failed("Sprig takes only a plain dict; write .Values.AsMap in place of .Values"));
+            }
             (other, _) => {
                 return Err(failed(format!("the keys lead through {}, which is not a dict", other.type_name())));
             }
@@ -102,8 +113,7 @@ fn dig(run: &Run<'_>, Rest(arguments): Rest<Traced>) -> Result<Traced> {
 }
 
 fn copy_dict(run: &Run<'_>, dict: &Dict) -> Result<Dict> {
-    let entry = |(key, item): (&Str, &Traced)| Ok((key.clone(), deep_copy(run, item)?));
-    Dict::try_new(run, dict.element(), dict.entries(run)?.iter().map(entry))
+    dict.copy_with(run, |item| deep_copy(run, item))
 }
 
 fn deep_copy(run: &Run<'_>, item: &Traced) -> Result<Traced> {
@@ -113,9 +123,7 @@ fn deep_copy(run: &Run<'_>, item: &Traced) -> Result<Traced> {
             List::try_new(run, list.element(), list.items().iter().map(|item| deep_copy(run, item))).map(Value::List)
         }
         Value::Dict(dict) => copy_dict(run, dict).map(Value::Dict),
-        Value::Struct(Struct { kind, fields }) => {
-            Ok(Value::Struct(Struct { kind: *kind, fields: copy_dict(run, fields)? }))
-        }
+        Value::Struct(Struct { kind, fields }) => Ok(Value::Struct(Struct { kind, fields: copy_dict(run, fields)? })),
         // Sprig copies only a struct's public fields, and a version has none.
         Value::Version { is_pointer, .. } => {
             Ok(Value::Version { version: Version::zero().into(), is_pointer: *is_pointer })

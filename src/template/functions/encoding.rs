@@ -23,9 +23,9 @@ pub(super) fn register(table: &mut Table) {
     table.add("mustToJson", |run: &Run<'_>, item: Traced| must_encode(run, &item, Style::Compact));
     table.add("mustToPrettyJson", |run: &Run<'_>, item: Traced| must_encode(run, &item, Style::Pretty));
     table.add("toRawJson mustToRawJson", |run: &Run<'_>, item: Traced| must_encode(run, &item, Style::Raw));
-    table.add("mustFromJson", |run: &Run<'_>, text: Str| data::from_json(run, &text));
-    table.add("fromJson", |run: &Run<'_>, text: Str| match data::from_json(run, &text) {
-        Err(error) if error.code() == ErrorCode::TemplateFailed => Ok(Value::Nil),
+    table.add("mustFromJson", from_json);
+    table.add("fromJson", |run: &Run<'_>, text: Traced<Str>| match from_json(run, text) {
+        Err(error) if error.code() == ErrorCode::TemplateFailed => Ok(Traced::default()),
         read => read,
     });
 
@@ -41,6 +41,10 @@ pub(super) fn register(table: &mut Table) {
     table.add("html", |run: &Run<'_>, values: Rest<Value>| escape(run, values, escape_html));
     table.add("js", |run: &Run<'_>, values: Rest<Value>| escape(run, values, escape_javascript));
     table.add("urlquery", |run: &Run<'_>, values: Rest<Value>| escape(run, values, urls::escape_query));
+}
+
+fn from_json(run: &Run<'_>, text: Traced<Str>) -> Result<Traced> {
+    data::from_json(run, &text).inspect_err(|_| run.add_lineage(run.full_lineage(&text.trace)))
 }
 
 fn must_encode(run: &Run<'_>, item: &Traced, style: Style) -> Result<Traced<Str>> {

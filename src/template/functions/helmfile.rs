@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::language::authors_error;
+use super::language::required;
 use super::signature::{Name, Rest};
 use super::{Table, dicts};
 use crate::report::Result;
@@ -21,13 +21,7 @@ pub(super) fn register(table: &mut Table) {
         value => run.copy(value),
     });
     table.add("expandenv", expand_variables);
-    table.add("required", |run: &Run<'_>, message: Traced<Str>, item: Traced| match item.value {
-        Value::Nil | Value::Str(_) if item.value.is_empty() => {
-            run.add_lineage(message.trace.full_taint());
-            Err(authors_error(&message.value))
-        }
-        _ => Ok(item),
-    });
+    table.add("required", required);
     table.add("get", get);
     table.add("sprigGet", dicts::get);
     table.add("getOrNil", |run: &Run<'_>, path: Name, root: Traced| match follow(run, &path.text, root)? {

@@ -3,7 +3,7 @@
 use super::signature::Rest;
 use super::{Body, Table};
 use crate::report::{Error, Result};
-use crate::template::data::{Element, IntType, Str, Traced, Value};
+use crate::template::data::{IntType, Str, Traced, Value};
 use crate::template::run::Run;
 use crate::template::{failed, format};
 
@@ -21,14 +21,15 @@ pub(super) fn register(table: &mut Table) {
     table.add("ge", |a: Value, b: Value| a.is_less(&b).map(|less| !less));
     table.add("len", |run: &Run<'_>, item: Traced| {
         run.add_lineage(item.shape_lineage(run));
-        item.value.len().map(Value::count).ok_or_else(|| failed(format!("{} has no length", item.value.type_name())))
+        let no_length = || failed(format!("{} has no length{}", item.value.type_name(), run.about(&item.trace)));
+        item.value.len().map(Value::count).ok_or_else(no_length)
     });
     table.add("index", index);
     table.add("call", |_: Rest<Value>| Err::<Value, _>(failed("no value in a template is a function")));
 
     table.add("print", |run: &Run<'_>, Rest(values): Rest<Value>| run.build(|out| format::print(&values, out)));
-    table.add("printf", |run: &Run<'_>, text: Str, Rest(values): Rest<Value>| {
-        run.build(|out| format::printf(&text, &values, out))
+    table.add("printf", |run: &Run<'_>, text: Str, Rest(items): Rest<Traced>| {
+        run.build_traced(|out| format::printf(&text, &items, out))
     });
     table.add("println", |run: &Run<'_>, Rest(values): Rest<Value>| {
         run.build(|out| {
@@ -62,7 +63,18 @@ pub(super) fn register(table: &mut Table) {
     table.add("deepEqual", |run: &Run<'_>, a: Value, b: Value| a.deep_equals(&b, run));
 }
 
-pub(super) fn authors_error(message: &[u8]) -> Error {
+/// Both helmfile and Helm add it.
+pub(super) fn required(run: &Run<'_>, message: Traced<Str>, item: Traced) -> Result<Traced> {
+    if !matches!(item.value, Value::Nil | Value::Str(_)) || !item.value.is_empty() {
+        return Ok(item);
+    }
+    run.add_lineage(message.trace.full_taint());
+    let about = run.about(&item.trace);
+    Err(authors_error(&message.value)
+        .map_detail(|detail| if about.is_empty() { detail.to_owned() } else { detail.trim_end().to_owned() + &about }))
+}
+
+fn authors_error(message: &[u8]) -> Error {
     failed(String::from_utf8_lossy(&message[..message.len().min(LONGEST_MESSAGE)]))
 }
 
@@ -94,7 +106,7 @@ fn is_at_most(a: Value, b: Value) -> Result<bool> {
 
 fn index(run: &Run<'_>, collection: Traced, Rest(keys): Rest<Traced>) -> Result<Traced> {
     if collection.value.is_nil() {
-        return Err(failed("cannot index nil"));
+        return Err(failed(format!("cannot index nil{}", run.about(&collection.trace))));
     }
     keys.iter().try_fold(collection, |collection, key| {
         run.add_lineage(run.full_lineage(&collection.trace));
@@ -106,12 +118,9 @@ fn index(run: &Run<'_>, collection: Traced, Rest(keys): Rest<Traced>) -> Result<
 fn item(run: &Run<'_>, collection: &Value, key: &Value) -> Result<Traced> {
     let position = key.integer().map(|position| usize::try_from(position).unwrap_or(usize::MAX));
     let found = match (collection, key, position) {
-        (Value::Dict(dict), Value::Str(key), _) => {
-            let absent = if dict.element() == Element::Str { Value::Str(Str::new()) } else { Value::Nil };
-            Some(dict.get(run, key)?.unwrap_or(absent.into()))
-        }
+        (Value::Dict(dict), Value::Str(key), _) => Some(dict.get(run, key)?.unwrap_or_else(|| dict.zero_for(run, key))),
         (Value::List(list), _, Some(position)) => list.items().get(position).cloned(),
-        (Value::Str(text), _, Some(position)) => {
+        (Value::Str(text) | Value::Bytes(text), _, Some(position)) => {
             text.get(position).map(|byte| Value::Int((*byte).into(), IntType::Byte).into())
         }
         _ => return Err(failed(format!("cannot index {} with {}", collection.type_name(), key.type_name()))),

@@ -55,8 +55,14 @@ fn all_but_one(run: &Run<'_>, split: Option<(&Traced, &[Traced])>) -> Result<Lis
 fn filter(run: &Run<'_>, list: &List, mut keeps: impl FnMut(&Traced) -> Result<bool>) -> Result<List> {
     let items = list.items();
     run.steps(items.len())?;
-    let kept = items.iter().filter_map(|item| keeps(item).map(|keeps| keeps.then(|| item.clone())).transpose());
-    List::try_new(run, Element::Any, kept)
+    let mut kept = Vec::new();
+    for item in items.iter() {
+        match keeps(item)? {
+            true => kept.push(item),
+            false => run.add_condition(item.shape_lineage(run).without_taint()),
+        }
+    }
+    copy(run, kept)
 }
 
 fn contains<'a>(run: &Run<'_>, items: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> Result<bool> {

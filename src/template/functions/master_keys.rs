@@ -47,7 +47,7 @@ impl MasterKeys {
             Entry::Vacant(vacant) => (Arc::clone(vacant.insert(Arc::default())), true),
         };
         if !slot.is_charged.swap(true, Relaxed) {
-            run.steps(STEPS_PER_KEY)?;
+            run.slow_steps(STEPS_PER_KEY)?;
         }
         if is_new {
             let users =

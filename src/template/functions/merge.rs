@@ -27,6 +27,7 @@ fn merge_all(run: &Run<'_>, mut target: Dict, Rest(sources): Rest<Dict>, overwri
 
 /// Without `overwrites`, the target keeps only what is not empty: `false`, `0` and `""` give way.
 fn merge(run: &Run<'_>, target: &Dict, source: &Dict, overwrites: bool) -> Result<()> {
+    target.take_deciders_of(run, source)?;
     for (key, incoming) in source.snapshot(run)? {
         run.steps(1)?;
         run.scan(key.len())?;

@@ -1,13 +1,16 @@
-//! Every function that a template can call: Go's own, Sprig's, and helmfile's or Argo CD's.
+//! Every function that a template can call: Go's own, Sprig's, and helmfile's, Argo CD's or Helm's.
 
 mod argo;
 mod case;
 mod certificates;
+mod chart_files;
 mod ciphers;
 mod dates;
 mod dicts;
 mod encoding;
 mod files;
+mod helm;
+mod helm_formats;
 mod helmfile;
 mod language;
 mod lists;
@@ -26,8 +29,9 @@ mod strings;
 mod urls;
 mod versions;
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 pub(super) use master_keys::MasterKeys;
 pub(super) use parameters::{Argument, Form};
@@ -35,10 +39,11 @@ pub(super) use regexes::Patterns;
 
 use self::parameters::Arguments;
 use self::signature::Signature;
-use super::data::{Traced, Value};
+use super::data::{Element, Traced, Value};
 use super::run::Run;
 use super::trace::Taint;
 use super::{Data, failed};
+use crate::dialect::Dialect;
 use crate::report::{Error, ErrorCode, Result, nearest};
 
 pub(super) struct Function {
@@ -87,9 +92,12 @@ impl Function {
     }
 }
 
-/// Functions by name, and methods by `Type.Name` with their receiver as the first parameter.
 #[derive(Default)]
-pub(super) struct Table(BTreeMap<&'static str, Function>);
+pub(super) struct Table {
+    functions: HashMap<&'static str, Function>,
+    /// By type and name. Each is added as `Type.Name`, with its receiver as the first parameter.
+    methods: HashMap<&'static str, HashMap<&'static str, Function>>,
+}
 
 impl Table {
     /// Adds a function under each of its names, which spaces separate.
@@ -98,7 +106,13 @@ impl Table {
     }
 
     fn insert(&mut self, names: &'static str, body: impl Fn() -> Body) {
-        self.0.extend(names.split(' ').map(|name| (name, Function { name, body: body() })));
+        for name in names.split(' ') {
+            let function = Function { name, body: body() };
+            match name.split_once('.') {
+                Some((receiver, method)) => self.methods.entry(receiver).or_default().insert(method, function),
+                None => self.functions.insert(name, function),
+            };
+        }
     }
 
     fn refuse(&mut self, names: &'static str, reason: &'static str) {
@@ -135,30 +149,50 @@ impl Table {
         match data {
             Data::Environment { .. } | Data::Release { .. } => &HELMFILE,
             Data::Argo { .. } => &ARGO,
+            Data::Chart { helm: Dialect::Helm3 } => &HELM3,
+            Data::Chart { .. } => &HELM4,
         }
     }
 
     pub fn find(&self, name: &str) -> Option<&Function> {
-        self.0.get(name)
+        self.functions.get(name)
     }
 
     pub fn nearest(&self, name: &str) -> &'static str {
-        nearest(name, self.0.keys().copied().filter(|known| !known.contains('.'))).unwrap_or_default()
+        let mut known: Vec<&'static str> = self.functions.keys().copied().collect();
+        known.sort_unstable();
+        nearest(name, known).unwrap_or_default()
     }
 
     pub fn method(&self, receiver: &Value, name: &str) -> Option<&Function> {
-        let (_, type_name) = receiver.type_name().split_once('.')?;
-        let type_name = if matches!(receiver, Value::DirEntry(_)) { "DirEntry" } else { type_name };
-        self.find(&format!("{type_name}.{name}"))
+        let type_name = match receiver {
+            Value::Dict(dict) if dict.values_type.is_some() => "Values",
+            Value::Dict(dict) if dict.element() != Element::Bytes => return None,
+            Value::DirEntry(_) => "DirEntry",
+            other => other.type_name().split_once('.')?.1,
+        };
+        self.methods.get(type_name)?.get(name)
     }
 }
 
 static HELMFILE: LazyLock<Table> =
     LazyLock::new(|| Table::new(&[files::register, helmfile::register, outside::register]));
 static ARGO: LazyLock<Table> = LazyLock::new(|| Table::new(&[argo::register]));
+static HELM3: LazyLock<Table> =
+    LazyLock::new(|| Table::new(&[chart_files::register, helm::register, helm_formats::register]));
+static HELM4: LazyLock<Table> = LazyLock::new(|| {
+    Table::new(&[chart_files::register, helm::register, helm_formats::register, helm_formats::register_for_helm4])
+});
+
+#[cfg(test)]
+impl Table {
+    fn all(&self) -> impl Iterator<Item = &Function> {
+        self.functions.values().chain(self.methods.values().flat_map(HashMap::values))
+    }
+}
 
 /// The name of each function and method under helmfile, and whether it is refused.
 #[cfg(test)]
 pub(super) fn names() -> impl Iterator<Item = (&'static str, bool)> {
-    HELMFILE.0.values().map(|function| (function.name, matches!(function.body, Body::Refused { .. })))
+    HELMFILE.all().map(|function| (function.name, matches!(function.body, Body::Refused { .. })))
 }

@@ -13,7 +13,7 @@ const STEPS_PER_PROGRAM: usize = 2000;
 
 pub(super) fn register(table: &mut Table) {
     table.add("exec", |run: &Run<'_>, command: Str, arguments: AnyList, input: Rest<Str>| {
-        execute(run, Dict::nil(), command, arguments, input)
+        execute(run, Dict::nil(Element::Any), command, arguments, input)
     });
     table.add("envExec", execute);
     table.add("expandSecretRefs", |run: &Run<'_>, map: Dict| expand(run, Value::Dict(map)));

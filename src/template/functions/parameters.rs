@@ -18,7 +18,7 @@ use crate::version::Version;
 pub(in crate::template) enum Form {
     /// A number literal suits any numeric type that holds it.
     Literal,
-    /// A null read straight from a field suits no map, though any other nil does.
+    /// A null read straight from a field, or as the item of a `range`, suits no map, though any other nil does.
     Field,
     Computed,
 }
@@ -69,7 +69,9 @@ impl<'a> Arguments<'a> {
         let position = self.count - self.rest.len();
         let found = item.value.type_name();
         let value = convert(item.value, form);
-        let value = value.ok_or_else(|| failed(format!("argument {position} must be {wanted}, and it is {found}")))?;
+        let about = || self.run.about(&item.trace);
+        let value = value
+            .ok_or_else(|| failed(format!("argument {position} must be {wanted}, and it is {found}{}", about())))?;
         Ok(Traced { value, trace: item.trace })
     }
 
@@ -187,8 +189,8 @@ parameters! {
         _ => None,
     };
     Dict, "a dict", |value, form| match value {
-        Value::Dict(dict) if dict.element() == Element::Any => Some(dict),
-        Value::Nil if form != Form::Field => Some(Dict::nil()),
+        Value::Dict(dict) if dict.element() == Element::Any => Some(dict.as_plain()),
+        Value::Nil if form != Form::Field => Some(Dict::nil(Element::Any)),
         _ => None,
     };
     Rc<Time>, "a time", |value, _| if let Value::Time(time) = value { Some(time) } else { None };

@@ -33,7 +33,7 @@ fn hash(run: &Run<'_>, password: &[u8]) -> Result<String> {
     if password.len() > BCRYPT_LONGEST {
         return Ok("failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes".to_owned());
     }
-    run.steps(STEPS_PER_BCRYPT)?;
+    run.slow_steps(STEPS_PER_BCRYPT)?;
     let hashed = bcrypt::hash_with_salt(password, BCRYPT_COST, random::generator(run).random());
     Ok(hashed.map_err(|_| Error::internal())?.format_for_version(bcrypt::Version::TwoA))
 }

@@ -27,7 +27,7 @@ pub(super) fn register(table: &mut Table) {
         must_compile(run, pattern)?.is_match(run, &text)
     });
     table.add("regexMatch", |run: &Run<'_>, pattern: Str, text: Str| {
-        compile(run, pattern)?.map_or(Ok(false), |pattern| pattern.is_match(run, &text))
+        is_match(run, pattern, &text).map(Option::unwrap_or_default)
     });
     table.add("regexFind mustRegexFind", |run: &Run<'_>, pattern: Str, text: Str| {
         let pattern = must_compile(run, pattern)?;
@@ -71,6 +71,11 @@ struct Pattern {
     regex: Regex,
     size: usize,
     names: Vec<String>,
+}
+
+/// `None` if the pattern is malformed.
+pub(super) fn is_match(run: &Run<'_>, pattern: Str, text: &[u8]) -> Result<Option<bool>> {
+    compile(run, pattern)?.map(|pattern| pattern.is_match(run, text)).transpose()
 }
 
 fn must_compile(run: &Run<'_>, text: Str) -> Result<Rc<Pattern>> {

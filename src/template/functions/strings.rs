@@ -9,11 +9,12 @@ use crate::report::Result;
 use crate::template::buffer::Buffer;
 use crate::template::data::{Dict, Element, List, Str, Traced, Value};
 use crate::template::run::Run;
+use crate::template::trace::Trace;
 use crate::template::{failed, format, unicode};
 
 pub(super) fn register(table: &mut Table) {
     table.add("hello", || "Hello!");
-    table.add("toString", |run: &Run<'_>, value: Value| format::to_str(run, &value));
+    table.add("toString", to_string);
     table.add("contains", |part: Str, text: Str| text.contains_str(part));
     table.add("hasPrefix", |prefix: Str, text: Str| text.starts_with(&prefix));
     table.add("hasSuffix", |suffix: Str, text: Str| text.ends_with(&suffix));
@@ -70,13 +71,31 @@ pub(super) fn non_negative(count: i64) -> Result<usize> {
     count.try_into().map_err(|_| failed("the count is negative"))
 }
 
+/// The parts of a text keep their origins.
+fn to_string(run: &Run<'_>, Traced { value, trace }: Traced) -> Result<Traced<Str>> {
+    let text = format::to_str(run, &value)?;
+    if matches!(value, Value::Str(_) | Value::Bytes(_)) {
+        return Ok(Traced { value: text, trace });
+    }
+    run.add_lineage(run.full_lineage(&trace));
+    run.add_lineage(run.lineage_within(vec![value])?);
+    Ok(Traced { value: text, trace: Trace::default() })
+}
+
 /// A slice of a text, which keeps its origins.
 pub(super) fn part(run: &Run<'_>, text: &Traced<Str>, slice: &[u8]) -> Result<Traced<Str>> {
     if slice.len() == text.value.len() {
         return Ok(text.clone());
     }
     let start = slice.first().map_or(0, |_| slice.as_ptr().addr() - text.value.as_ptr().addr());
-    run.build_traced(|out| out.push_part(&text.value, &text.trace, start..start + slice.len()))
+    if !run.is_recording {
+        return Ok(Traced { value: text.value.slice(start..start + slice.len()), trace: Trace::default() });
+    }
+    run.build_traced(|out| {
+        out.note_omissions(&text.trace, |position| position < start)?;
+        out.push_part(&text.value, &text.trace, start..start + slice.len())?;
+        out.note_omissions(&text.trace, |position| position >= start + slice.len())
+    })
 }
 
 fn substring(start: i64, end: i64, text: Str) -> Result<Str> {
@@ -133,6 +152,8 @@ fn replace(run: &Run<'_>, old: Str, new: Str, text: Str) -> Result<Str> {
 fn indent(run: &Run<'_>, start: &str, width: i64, text: &Traced<Str>) -> Result<Traced<Str>> {
     let width = non_negative(width)?;
     run.build_traced(|out| {
+        let lines = memchr::memchr_iter(b'\n', &text.value).count() + 1;
+        out.reserve(width.saturating_mul(lines).saturating_add(start.len() + text.value.len()))?;
         out.push(start)?;
         let mut line_start = 0;
         for line_end in text.value.find_iter("\n").map(|newline| newline + 1).chain([text.value.len()]) {

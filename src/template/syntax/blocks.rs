@@ -1,6 +1,8 @@
 //! Parses text, comments and the actions that open and close blocks.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use memchr::memmem::Finder;
 
 use super::action::{Cursor, KEYWORDS, SPACE};
 use super::{Branch, Definition, Definitions, MAIN, Node, NodeKind, Pipeline, Source, pipeline};
@@ -10,6 +12,7 @@ use crate::template::run::{Run, with_parser_stack};
 use crate::value::Text;
 
 const DEEPEST_BLOCKS: usize = 100;
+static OPENING: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("{{"));
 
 /// Everything that a text defines, with its top level under [`MAIN`].
 pub(in crate::template) fn parse(run: &Run<'_>, source: Arc<Source>) -> Result<Definitions> {
@@ -69,7 +72,7 @@ impl Parser<'_> {
         self.cursor.run.allocate(2 * size_of::<Node>())?;
         let start = self.cursor.offset;
         let rest = self.cursor.rest();
-        let (text, action) = rest.split_at(rest.find("{{").unwrap_or(rest.len()));
+        let (text, action) = rest.split_at(OPENING.find(rest.as_bytes()).unwrap_or(rest.len()));
         let trims = action.strip_prefix("{{-").is_some_and(|after| after.starts_with(SPACE));
         let kept = if trims { text.trim_end_matches(SPACE) } else { text };
         if !kept.is_empty() {
@@ -163,7 +166,7 @@ impl Parser<'_> {
         };
         let otherwise = self.otherwise(has_else, offset)?;
         self.scope.truncate(outer);
-        Ok(NodeKind::Choice { moves_dot: keyword == "with", branches, otherwise })
+        Ok(NodeKind::Choice { moves_dot: keyword == "with", branches, otherwise, effects: OnceLock::new() })
     }
 
     fn range(&mut self, offset: usize) -> Result<NodeKind> {
@@ -174,7 +177,7 @@ impl Parser<'_> {
         self.is_in_range = was_in_range;
         let otherwise = self.otherwise(next.is_some(), offset)?;
         self.scope.truncate(outer);
-        Ok(NodeKind::Range { branch: Branch { pipeline, body }, otherwise })
+        Ok(NodeKind::Range { branch: Branch { pipeline, body }, otherwise, effects: OnceLock::new() })
     }
 
     fn definition(&mut self, name: Str, offset: usize) -> Result<()> {

@@ -23,15 +23,10 @@ impl Definitions {
 impl Search<'_> {
     fn block(&mut self, nodes: &[Node]) {
         for node in nodes {
-            let (branches, otherwise) = match &node.kind {
-                NodeKind::Choice { branches, otherwise, .. } => (branches.as_slice(), otherwise),
-                NodeKind::Range { branch, otherwise } => (std::slice::from_ref(branch), otherwise),
-                NodeKind::Action(pipeline) | NodeKind::Template { argument: Some(pipeline), .. } => {
-                    self.pipeline(pipeline);
-                    continue;
-                }
-                _ => continue,
-            };
+            if let NodeKind::Action(pipeline) | NodeKind::Template { argument: Some(pipeline), .. } = &node.kind {
+                self.pipeline(pipeline);
+            }
+            let (branches, otherwise) = node.kind.branches();
             for branch in branches {
                 self.pipeline(&branch.pipeline);
                 self.block(&branch.body);

@@ -3,17 +3,22 @@
 mod action;
 mod blocks;
 mod calls;
+mod effects;
 mod literal;
 mod pipeline;
 mod source;
+mod texts;
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
 
 pub(super) use blocks::parse;
+pub(super) use effects::{Change, Effects};
 pub(super) use literal::Literal;
 pub(super) use source::Source;
+pub(super) use texts::ParsedTexts;
 
 use super::data::Str;
 use super::functions::Function;
@@ -30,17 +35,32 @@ pub(super) struct Definition {
     pub is_blank: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Definitions(HashMap<Str, Arc<Definition>>);
 
 impl Definitions {
     /// Adds those of a later file.
     pub fn extend(&mut self, later: &Self) {
+        self.extend_as(later, &Str::from_static(MAIN));
+    }
+
+    /// As [`Self::extend`], with another name for that file's top level.
+    pub fn extend_as(&mut self, later: &Self, top_name: &Str) {
         for (name, definition) in &later.0 {
+            let name = if name == MAIN { top_name } else { name };
             if !definition.is_blank || !self.0.contains_key(name) {
                 self.0.insert(name.clone(), Arc::clone(definition));
             }
         }
+    }
+
+    /// The top level of the one text that these come from.
+    pub fn top(&self) -> Option<&Arc<Definition>> {
+        self.0.get(MAIN)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     /// Looks a name up as if these had extended `earlier`.
@@ -63,10 +83,12 @@ pub(super) enum NodeKind {
         moves_dot: bool,
         branches: Vec<Branch>,
         otherwise: Vec<Node>,
+        effects: OnceLock<Box<Effects>>,
     },
     Range {
         branch: Branch,
         otherwise: Vec<Node>,
+        effects: OnceLock<Box<Effects>>,
     },
     Template {
         name: Str,
@@ -74,6 +96,17 @@ pub(super) enum NodeKind {
     },
     Break,
     Continue,
+}
+
+impl NodeKind {
+    /// Those of a block, and the body of its `else`.
+    fn branches(&self) -> (&[Branch], &[Node]) {
+        match self {
+            Self::Choice { branches, otherwise, .. } => (branches, otherwise),
+            Self::Range { branch, otherwise, .. } => (std::slice::from_ref(branch), otherwise),
+            _ => (&[], &[]),
+        }
+    }
 }
 
 pub(super) struct Branch {

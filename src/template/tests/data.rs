@@ -23,13 +23,13 @@ fn for_release(values: &Node, text: &str) -> Rendered {
     };
     let data =
         Data::Release { environment: environment(values), release, values, kube_context: "", namespace: "", chart: "" };
-    Renderer::default().render(&Input::new(file(text), data), &Budget::default()).unwrap()
+    Renderer::default().render(file(text), &Input::new(data), &Budget::default()).unwrap()
 }
 
 fn for_argo(missing_key: MissingKey, text: &str) -> Result<String> {
     let parameters = &stamped("set.yaml", "{a: {list: [1, {b: [x]}]}, none: null}");
     Ok(Renderer::default()
-        .render(&Input::new(file(text), Data::Argo { parameters, missing_key }), &Budget::default())?
+        .render(file(text), &Input::new(Data::Argo { parameters, missing_key }), &Budget::default())?
         .text)
 }
 
@@ -75,7 +75,7 @@ fn a_template_pays_only_for_the_values_that_it_reads() {
     let renderer = Renderer::default();
     let text = "{{ $_ := set .Values `key1` 5 }}{{ .Values.key7 }} {{ len .Values }} {{ hasKey .Values `a` }}";
     for _ in 0..75 {
-        assert_eq!(renderer.render(&Input::new(file(text), data(&values)), &budget).unwrap().text(), "7 20000 false");
+        assert_eq!(renderer.render(file(text), &Input::new(data(&values)), &budget).unwrap().text(), "7 20000 false");
     }
 }
 
@@ -87,7 +87,7 @@ fn threads_share_one_derivation_of_a_key() {
     let derive = |user: &str, site: usize| {
         let text = format!("{{{{ derivePassword 1 `long` `password` `{user}` `{site}` }}}}");
         renderer
-            .render(&Input::new(file(&text), data(&stamped("prod.yaml", ""))), &budget)
+            .render(file(&text), &Input::new(data(&stamped("prod.yaml", ""))), &budget)
             .map(|rendered| rendered.text)
     };
     std::thread::scope(|threads| {

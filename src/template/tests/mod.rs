@@ -35,7 +35,7 @@ fn data(values: &Node) -> Data<'_> {
 
 fn render_with(values: &Node, folder: &dyn Folder, text: &str, budget: &Budget) -> Result<Rendered> {
     let env = &BTreeMap::from([("REGION".to_owned(), "eu".to_owned())]);
-    Renderer::default().render(&Input { folder, directory: "env", env, ..Input::new(file(text), data(values)) }, budget)
+    Renderer::default().render(file(text), &Input { folder, directory: "env", env, ..Input::new(data(values)) }, budget)
 }
 
 fn render_in(folder: &dyn Folder, text: &str, budget: &Budget) -> Result<String> {

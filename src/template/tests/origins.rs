@@ -155,7 +155,7 @@ fn an_error_in_the_output_has_the_templates_line() {
 fn a_part_a_field_and_a_tree_keep_their_own_lines() {
     let values = values();
     let budget = Budget::default();
-    let render = |text| Renderer::default().render(&Input::new(text, data(&values)), &budget);
+    let render = |text| Renderer::default().render(text, &Input::new(data(&values)), &budget);
     let part = render(Text::File { label: "h.yaml", text: "\nv: 1", first_line: 20, is_secret: false }).unwrap();
     assert_eq!(place(at(&part.values(Dialect::Helmfile, &budget).unwrap().root, "v")), "h.yaml:21");
 

@@ -36,7 +36,7 @@ fn the_host_is_asked_and_its_secrets_stay_secret() {
                 c: {{ fetchSecretValue `ref+vault://db` | upper }}\n{{ expandSecretRefs .Values | toYaml }}";
     let values = stamped("prod.yaml", "{user: ann, password: 'ref+vault://db'}");
     let budget = Budget::default();
-    let output = Renderer::default().render(&Input { host: &Mirror, ..Input::new(file(text), data(&values)) }, &budget);
+    let output = Renderer::default().render(file(text), &Input { host: &Mirror, ..Input::new(data(&values)) }, &budget);
     let root = output.unwrap().values(Dialect::Helmfile, &budget).unwrap().root;
     for (key, expected, is_secret) in [
         ("a", r#"tool ["-x"] [("K", "v")] 2"#, false),

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use super::lineage::{Lineage, Taint};
 use super::site::Site;
-use super::span::{Span, overlapping, site_at};
+use super::span::{Omission, Span, overlapping, site_at};
 use crate::report::Mark;
-use crate::value::{Node, Secrecy};
+use crate::value::{Node, Secrecy, Value};
 
 pub(in crate::template) struct Layout<'a> {
     text: &'a str,
@@ -31,7 +31,7 @@ impl<'a> Layout<'a> {
         let mut pending: Vec<&Node> = trees.into_iter().collect();
         while let Some(node) = pending.pop() {
             marks.push(node.mark);
-            pending.extend(node.value.children().map(|(_, child)| child));
+            pending.extend(node.value.nodes());
         }
         marks.sort_unstable();
         marks.dedup();
@@ -44,7 +44,8 @@ impl<'a> Layout<'a> {
         let chosen_by_secret = ranges(|taint| taint.secrecy == Secrecy::ChosenBySecret);
         let varying = ranges(|taint| taint.varies);
         let mut layout = Self { text, spans, starts, secret, chosen_by_secret, varying, anchors: HashMap::new() };
-        for (offset, name) in names_after('&', text) {
+        let is_tainted = spans.iter().any(|span| span.lineage.taint != Taint::NONE);
+        for (offset, name) in names_after('&', if is_tainted { text } else { "" }) {
             let taint = layout.taint_in(offset..layout.next_start(offset));
             if taint != Taint::NONE {
                 *layout.anchors.entry(name).or_default() |= taint;
@@ -87,15 +88,46 @@ impl<'a> Layout<'a> {
         aliased.fold(own, |taint, aliased| taint | *aliased)
     }
 
-    /// The lineage of each part of a leaf's key and value, and of what came to no text at the end of its line.
-    pub fn parts(&self, leaf: &Node) -> impl Iterator<Item = Lineage> + Clone + use<'a> {
-        let Range { start, mut end } = self.extent(leaf);
-        if !leaf.value.as_str().is_some_and(|text| text.contains('#')) {
+    /// The lineage of each part of a node's key and of a leaf's value, and of what could have added to the value.
+    pub fn parts(&self, node: &Node) -> impl Iterator<Item = Lineage> + Clone + use<'a> {
+        let Range { start, mut end } = self.extent(node);
+        if !node.value.as_str().is_some_and(|text| text.contains('#')) {
             end = start + without_comment(&self.text[start..end]).len();
         }
-        let blanks = self.text[end..].bytes().take_while(|byte| *byte == b' ').count();
-        let spans = overlapping(self.spans, start..end + blanks + 1).iter();
-        spans.filter(move |span| span.range.start < end || span.range.is_empty()).map(|span| span.lineage)
+        let own = &self.text[start..end];
+        // The least indentation of a further line that would be part of it. A list may stand right below its key.
+        let least_indent = match &node.value {
+            Value::Null => Some(node.mark.column.saturating_sub(1)),
+            Value::Text(_) if own.contains('\n') || own.trim_end_matches(['-', '+']).ends_with(['|', '>']) => {
+                Some(node.mark.column)
+            }
+            _ => None,
+        };
+        let line_end = end + self.text[end..].bytes().take_while(|byte| *byte == b' ').count();
+        let reach = if least_indent.is_some() { self.next_start(start).max(line_end) } else { line_end };
+        let is_part = move |span: &&Span| match span.omission {
+            _ if span.range.start < end => true,
+            Omission::InLine => span.range.is_empty(),
+            Omission::Lines { indent } => least_indent.is_some_and(|least| u32::from(indent) >= least),
+        };
+        overlapping(self.spans, start..reach + 1).iter().filter(is_part).map(|span| span.lineage)
+    }
+
+    /// The lineage of the blocks that came to no text among a map's entries, or right after them.
+    pub fn omissions_in(&self, map: &Node) -> impl Iterator<Item = Lineage> + use<'a> {
+        let mut last = map;
+        while let Some(child) = last.value.nodes().max_by_key(|child| child.mark) {
+            last = child;
+        }
+        let first = map.value.nodes().min_by_key(|child| child.mark).unwrap_or(map);
+        let indent = first.mark.column.saturating_sub(1);
+        let is_entry = move |span: &&Span| match span.omission {
+            Omission::Lines { indent: own } => own == u16::MAX || u32::from(own) == indent,
+            Omission::InLine => span.range.is_empty(),
+        };
+        let start = self.start(map);
+        let end = self.next_start(self.start(last)).max(start);
+        overlapping(self.spans, start..end + 1).iter().filter(is_entry).map(|span| span.lineage)
     }
 
     /// Whether any text of the node that holds a place is secret.
@@ -181,6 +213,16 @@ impl<'a> Cursor<'a> {
 
     /// Stops at the end of the mark's line if that is shorter.
     pub fn advance_to(&mut self, mark: Mark) -> usize {
+        // Most lines are ASCII with a plain line feed, and need not be read letter by letter.
+        while self.mark.line < mark.line
+            && let Some(length) = memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[self.offset..])
+            && let line = &self.text.as_bytes()[self.offset..=self.offset + length]
+            && line.ends_with(b"\n")
+            && line.is_ascii()
+        {
+            self.offset += line.len();
+            self.mark = Mark { line: self.mark.line + 1, column: 1 };
+        }
         while self.mark < mark
             && let Some(letter) = self.text[self.offset..].chars().next()
         {

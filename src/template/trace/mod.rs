@@ -4,10 +4,12 @@
 //! is secret. Those nodes are held as [`Set`]s, in one table for the rendering. Text that was put together has a
 //! [`Span`] for each part, so that one secret in the result of `include` or `toYaml` does not make the rest secret.
 //! When the output is parsed, a [`Layout`] finds each node's spans, and so its [`Site`] in a file and its inputs.
+//! For a chart's manifests, [`ReadLists`] names each of those by its pointer among the values.
 
 mod inputs;
 mod layout;
 mod lineage;
+mod reads;
 mod sets;
 mod site;
 mod span;
@@ -17,9 +19,11 @@ use std::sync::Arc;
 pub(super) use inputs::with_inputs;
 pub(super) use layout::{Cursor, Layout};
 pub(super) use lineage::{Lineage, Taint};
-pub(super) use sets::{Members, Set, Sets};
+pub(crate) use reads::{Read, Reads};
+pub(super) use reads::{ReadLists, first_read};
+pub(super) use sets::{Members, Position, Set, Sets};
 pub(super) use site::{File, Site, Stamps};
-pub(super) use span::{Span, overlapping, site_at, span_at};
+pub(super) use span::{Omission, Span, overlapping, site_at, span_at, within};
 
 use crate::value::Node;
 
@@ -51,7 +55,7 @@ impl Trace {
 
     /// For text that one site accounts for.
     pub fn written_at(site: Site, length: usize, taint: Taint) -> Self {
-        let span = Span { range: 0..length, site: Some(site), lineage: Lineage::NONE };
+        let span = Span::new(0..length, Some(site), Lineage::NONE);
         Self::of(Provenance::Parts([span].into()), taint)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::value::Node;
+use crate::value::{Node, Step, Text};
 
 /// A set's row, its place among the known unions, and the members that [`Members`] may later list for it.
 const SET_BYTES: usize = 128;
@@ -18,8 +18,18 @@ impl Set {
     pub const EMPTY: Self = Self(0);
 }
 
-enum Definition {
-    One(Arc<Node>),
+/// Where a node stands among a chart's values.
+#[derive(Clone)]
+pub(in crate::template) enum Position {
+    Top,
+    /// A step below the one node of a set.
+    Below(Set, Step),
+    Elsewhere,
+}
+
+pub(super) enum Definition {
+    /// Without a node, it is a key that the values lack.
+    One(Option<Arc<Node>>, Position),
     Union(Set, Set),
 }
 
@@ -28,14 +38,31 @@ enum Definition {
 pub(in crate::template) struct Sets {
     /// That of the set `n` is at `n - 1`.
     definitions: Vec<Definition>,
+    /// By the set of a map and a key.
+    absent: HashMap<(Set, Text), Set>,
     unions: HashMap<(Set, Set), Set>,
     paid_for: usize,
 }
 
 impl Sets {
     /// The set of one node. A node that is not stamped has no origin to pass on, and gives the empty set.
-    pub fn one(&mut self, node: &Arc<Node>) -> Set {
-        if node.writer().is_some() { self.add(Definition::One(Arc::clone(node))) } else { Set::EMPTY }
+    pub fn one(&mut self, node: &Arc<Node>, position: Position) -> Set {
+        match (node.writer(), &position) {
+            (None, Position::Below(..) | Position::Elsewhere) => Set::EMPTY,
+            _ => self.add(Definition::One(Some(Arc::clone(node)), position)),
+        }
+    }
+
+    /// The set of a key that a map lacks. If a null has removed it, that is its node.
+    pub fn absent(&mut self, map: Set, key: &str) -> Set {
+        let Some(Definition::One(Some(node), _)) = self.definition(map) else { return Set::EMPTY };
+        if let Some(known) = self.absent.get(&(map, key.into())) {
+            return *known;
+        }
+        let null = node.removed().iter().rfind(|(removed, _)| removed == key).map(|(_, null)| Arc::new(null.clone()));
+        let set = self.add(Definition::One(null, Position::Below(map, Step::Key(key.into()))));
+        self.absent.insert((map, key.into()), set);
+        set
     }
 
     /// The members of `first`, and then those of `second`.
@@ -66,7 +93,7 @@ impl Sets {
         Set(u32::try_from(self.definitions.len()).expect("the budget ends a rendering long before"))
     }
 
-    fn definition(&self, set: Set) -> Option<&Definition> {
+    pub(super) fn definition(&self, set: Set) -> Option<&Definition> {
         self.definitions.get((set.0 as usize).checked_sub(1)?)
     }
 
@@ -96,7 +123,7 @@ impl Members {
             add_new(&mut members, &self.0[&set]);
         }
         let node = |member| match sets.definition(member) {
-            Some(Definition::One(node)) => Some(Arc::clone(node)),
+            Some(Definition::One(node, _)) => node.clone(),
             _ => None,
         };
         members.into_iter().filter_map(node).collect()

@@ -50,9 +50,10 @@ impl Set<'_, '_> {
     fn piped(&self, node: &Node, function: &str) -> Result<Node> {
         let template = node.sibling(Value::text(format!("{{{{ {function} .value }}}}")));
         let parameters = &fields::map_like(node, [("value", node.clone())]);
-        let input = Input::new(Text::Field(&template), Data::Argo { parameters, missing_key: MissingKey::Invalid });
-        Ok(node
-            .sibling(Value::text(self.context.reader().inputs.renderer.render(&input, self.context.budget())?.text())))
+        let input = Input::new(Data::Argo { parameters, missing_key: MissingKey::Invalid });
+        let rendered =
+            self.context.reader().inputs.renderer.render(Text::Field(&template), &input, self.context.budget())?;
+        Ok(node.sibling(Value::text(rendered.text())))
     }
 
     /// Adds a generator's `values`, each of which is a template over the other parameters.

@@ -157,11 +157,11 @@ impl Set<'_, '_> {
             },
             _ => Text::Field(&field),
         };
-        self.context
-            .reader()
-            .inputs
-            .renderer
-            .render(&Input::new(text, Data::Argo { parameters, missing_key }), self.context.budget())
+        self.context.reader().inputs.renderer.render(
+            text,
+            &Input::new(Data::Argo { parameters, missing_key }),
+            self.context.budget(),
+        )
     }
 }
 

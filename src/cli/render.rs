@@ -1,0 +1,60 @@
+//! `valuesd render`.
+
+use std::cell::RefCell;
+
+use clap::{Args, ValueEnum};
+
+use super::common::Backend;
+use super::failure::Failure;
+use super::flags::Flags;
+use super::out_flags::OutFlags;
+use super::output::Answer;
+use crate::present::{self, Form, Syntax};
+use crate::request::RenderRequest;
+
+#[derive(Args)]
+pub(super) struct Render {
+    #[command(flatten)]
+    flags: Flags<RenderRequest>,
+    /// Helm's own text, or the objects as data
+    #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
+    output: ManifestsFormat,
+    #[command(flatten)]
+    out: OutFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum ManifestsFormat {
+    Yaml,
+    Json,
+}
+
+impl Render {
+    pub async fn run(self) -> Result<(), Failure> {
+        let backend = self.flags.common.backend(self.out.watch)?;
+        let form = if self.output == ManifestsFormat::Yaml { Form::Text } else { Form::Objects };
+        // Under --keep-going the manifests are still written, and the command then fails.
+        let failure = RefCell::new(None);
+        let resolve = async |request: RenderRequest| match &backend {
+            Backend::InProcess(resolver) => {
+                let budget = resolver.budget();
+                let manifests = resolver.render_then(request, form, &budget, |manifests, _| Ok(manifests)).await?;
+                let text = match form {
+                    Form::Text => manifests.text(),
+                    _ => present::write_reply(&manifests, Syntax::Json, &self.flags.common.budget())?,
+                };
+                failure.replace(manifests.failure());
+                Ok(Answer { text, warnings: manifests.warnings().to_vec(), has_secrets: manifests.holds_secret() })
+            }
+            Backend::Server(server) => {
+                let (client, uploads) = &**server;
+                let request = RenderRequest { merge: uploads.for_merge(request.merge)?, ..request };
+                let (answer, failed) = client.render(&request, form).await?;
+                failure.replace(failed);
+                Ok(answer)
+            }
+        };
+        self.out.deliver(&backend, || self.flags.request(), resolve).await?;
+        failure.take().map_or(Ok(()), |error| Err(error.into()))
+    }
+}
