@@ -154,6 +154,12 @@ impl Chart {
         self.values = values;
     }
 
+    /// The paths of its templates and of the files that they can read, from its folder.
+    #[cfg(feature = "cli")]
+    pub fn own_paths(&self) -> impl Iterator<Item = &str> {
+        self.contents.iter().flat_map(|own| own.templates.iter().chain(&own.files)).map(|file| file.path.as_str())
+    }
+
     /// About how many bytes it holds.
     pub fn weight(&self) -> usize {
         let own = [Some(&self.manifest), self.values.as_ref(), self.schema.as_ref()].into_iter().flatten();

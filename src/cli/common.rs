@@ -98,6 +98,11 @@ impl CommonFlags {
     }
 
     pub fn backend(&self, is_repeated: bool) -> Result<Backend<'_>, Failure> {
+        // A command that runs once has no use for a cache.
+        self.backend_with(is_repeated, is_repeated)
+    }
+
+    pub fn backend_with(&self, is_repeated: bool, has_cache: bool) -> Result<Backend<'_>, Failure> {
         if self.verbose {
             super::logging::start_for_command();
         }
@@ -107,8 +112,7 @@ impl CommonFlags {
             let client = Client::new(url, self.server.credentials()?, &self.ca_file, limits)?;
             return Ok(Backend::Server(Box::new((client, Uploads { extra: &self.upload, disk, limits }))));
         }
-        // A command that runs once has no use for a cache.
-        if !is_repeated {
+        if !has_cache {
             limits.max_cache_bytes = 0;
         }
         let access = Access {

@@ -31,7 +31,9 @@ enum ManifestsFormat {
 
 impl Render {
     pub async fn run(self) -> Result<(), Failure> {
-        let backend = self.flags.common.backend(self.out.watch)?;
+        // A project's releases may share a chart, which the cache then parses once.
+        let has_project = self.flags.uses.iter().any(|flag| matches!(flag.name, "helmfile" | "manifests"));
+        let backend = self.flags.common.backend_with(self.out.watch, self.out.watch || has_project)?;
         let form = if self.output == ManifestsFormat::Yaml { Form::Text } else { Form::Objects };
         // Under --keep-going the manifests are still written, and the command then fails.
         let failure = RefCell::new(None);
@@ -48,8 +50,7 @@ impl Render {
             }
             Backend::Server(server) => {
                 let (client, uploads) = &**server;
-                let request = RenderRequest { merge: uploads.for_merge(request.merge)?, ..request };
-                let (answer, failed) = client.render(&request, form).await?;
+                let (answer, failed) = client.render(&uploads.for_render(request)?, form).await?;
                 failure.replace(failed);
                 Ok(answer)
             }

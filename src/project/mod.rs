@@ -14,14 +14,17 @@ mod options;
 mod release;
 mod selector;
 
+pub(crate) use kustomize::Rendered;
 pub(crate) use options::Options;
 pub use release::ChartName;
 pub(crate) use release::{
-    ChartDetail, ChartLocation, ChartRepository, Destination, Installation, OwnChart, Release, Supply, release_id,
+    ChartDetail, ChartLocation, ChartRepository, Destination, HelmFlags, Installation, OwnChart, Patched, Release,
+    Supply, release_id,
 };
 
 use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
+use crate::value::Node;
 use crate::work::Record;
 
 pub(crate) trait Project: Send + Sync {
@@ -39,6 +42,14 @@ pub(crate) trait Project: Send + Sync {
 
     /// Only a diff asks.
     fn installation(&self, index: usize) -> Result<Installation>;
+
+    /// Only a render asks.
+    fn helm_flags(&self, index: usize) -> Result<HelmFlags>;
+
+    /// Applies a release's patches to the documents that its chart has rendered, if [`HelmFlags::patched`] says so.
+    fn post_render(&self, _index: usize, documents: &[Node]) -> Result<Rendered> {
+        Rendered::new(documents)
+    }
 
     /// What was read to find a release, if that is less than all that the project has read.
     fn record_of(&self, _index: usize) -> Option<&Record> {

@@ -50,6 +50,29 @@ pub(crate) struct Installation {
     pub chart_choice: Map,
 }
 
+/// What a release's tool asks of Helm beside the chart and the values.
+#[derive(Default)]
+pub(crate) struct HelmFlags {
+    /// It counts whatever the request says.
+    pub kube_version: Option<Node>,
+    /// It counts unless the request has its own.
+    pub default_kube_version: Option<Node>,
+    pub api_versions: Vec<String>,
+    /// The request's API versions do not count beside them.
+    pub has_all_api_versions: bool,
+    pub include_crds: bool,
+    pub no_hooks: bool,
+    pub skip_tests: bool,
+    pub patched: Option<Patched>,
+}
+
+/// What a release's patches reach beside its ordinary objects.
+#[derive(Clone, Copy)]
+pub(crate) struct Patched {
+    pub hooks: bool,
+    pub crds: bool,
+}
+
 /// A chart that is a folder of the project's own repository, so that its defaults are the user's writing.
 pub(crate) struct OwnChart {
     pub folder: SourcePath,

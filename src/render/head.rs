@@ -25,6 +25,8 @@ pub(super) struct Head {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Role {
+    /// It is from `crds/`.
+    Crd,
     #[default]
     Ordinary,
     Hook,

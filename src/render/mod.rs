@@ -1,25 +1,28 @@
 //! A loaded chart, its values and a release's identity in; manifests out. It is synchronous, and reads nothing.
 //!
 //! [`render`] runs Helm's engine for a [`Job`], and then does what Helm does with the text: it [splits](split) it
-//! into documents, reads the [head](head) of each, and puts them in the [order](order) of installation. Each
+//! into documents, reads the [head](head) of each, runs a [`PostRenderer`], and puts them in the [order](order) of installation. Each
 //! [`Manifest`] has as much as the job's [`Detail`] asks for. [`as_helm_prints`] gives the bytes of `helm template`.
 
 mod head;
 mod order;
+mod post_render;
 mod printing;
 mod split;
 
 use bytes::Bytes;
 
 use self::head::{Head, Role};
+pub(crate) use self::post_render::PostRenderer;
 pub(crate) use self::printing::{as_helm_prints, is_shown, separately};
 use crate::budget::{Budget, NODE_BYTES};
 use crate::chart::Enabled;
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
 use crate::template::{ChartInput, ChartOutput, Renderer};
-use crate::value::{Node, Stamp, Text};
+use crate::value::{Document, Node, Stamp, Text};
 use crate::version::{Range, Version};
+use crate::yaml::{self, Holder};
 
 const LONGEST_RELEASE_NAME: usize = 53;
 
@@ -28,6 +31,7 @@ pub(crate) struct Job<'a> {
     pub input: ChartInput<'a>,
     pub parts: Parts,
     pub detail: Detail,
+    pub post_renderer: Option<PostRenderer<'a>>,
 }
 
 /// What is wanted beside a release's ordinary objects.
@@ -56,7 +60,7 @@ pub(crate) struct Manifest {
     pub text: Bytes,
     pub kind: Text,
     pub name: Text,
-    pub is_hook: bool,
+    role: Role,
     /// Null for a document that holds only comments, and where only the text was wanted.
     pub tree: Node,
 }
@@ -70,13 +74,14 @@ pub(crate) struct Rendering {
 pub(crate) fn render(job: &Job<'_>, renderer: &Renderer, budget: &Budget) -> Result<Rendering> {
     check_release_name(job.input.release_name)?;
     check_kube_version(&job.input)?;
-    let attempt = |is_recording| {
-        let output = renderer.render_chart(&job.input, is_recording, budget)?;
-        collect(job, output, budget)
+    let attempt = |detail| {
+        let output = renderer.render_chart(&job.input, detail == Detail::Origins, budget)?;
+        collect(&Job { detail, ..*job }, output, budget)
     };
-    match attempt(job.detail == Detail::Origins) {
+    let is_of_content = |error: &Error| matches!(error.code(), ErrorCode::TemplateFailed | ErrorCode::InvalidSource);
+    match attempt(job.detail) {
         // Only a trace tells which line and which value are at fault, and whether the message would give a secret away.
-        Err(error) if job.detail != Detail::Origins && error.code() == ErrorCode::TemplateFailed => attempt(true),
+        Err(error) if job.detail != Detail::Origins && is_of_content(&error) => attempt(Detail::Origins),
         outcome => outcome,
     }
 }
@@ -114,7 +119,10 @@ fn check_kube_version(input: &ChartInput<'_>) -> Result<()> {
 }
 
 fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Rendering> {
-    let mut rendered = Vec::new();
+    let mut manifests = Vec::new();
+    if job.parts.crds || job.is_patched(Role::Crd) {
+        add_crds(job, job.input.chart, &mut manifests, budget)?;
+    }
     for (index, (template, bytes)) in output.texts().into_iter().enumerate() {
         // Helm renders the notes, and fails if they do.
         if template.ends_with("NOTES.txt") {
@@ -124,61 +132,64 @@ fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Re
         for part in split::documents(text, job.input.helm) {
             budget.charge_memory(template.len() + NODE_BYTES)?;
             let own = &text[part.clone()];
-            // A tree that is not kept takes no memory of the request's.
-            let passing = budget.detached();
-            let read =
-                crate::yaml::read_any(own, Typing::Helm, if job.detail == Detail::Text { &passing } else { budget })
-                    .and_then(|document| Ok((Head::of(&document.root)?, document)));
+            let read = read_document(job, &template, own, budget);
             let (head, document) =
                 read.map_err(|error| output.locate(index, part.clone(), own, not_a_manifest(error)))?;
             budget.template_steps(document.nodes / 4 + 1)?;
-            let is_wanted = match head.role {
-                Role::Ordinary => true,
-                Role::Hook => job.parts.hooks,
-                Role::Test => job.parts.hooks && job.parts.tests,
-                Role::UnknownHook => false,
-            };
-            if !is_wanted {
-                continue;
-            }
             let tree = match job.detail {
-                Detail::Text => Node::default(),
-                Detail::Tree => document.root,
                 Detail::Origins => output.trace(index, part.start, own, &document, budget)?,
+                Detail::Text if !job.is_patched(head.role) => Node::default(),
+                Detail::Text | Detail::Tree => document.root,
             };
-            rendered.push(Manifest::new(template.clone(), bytes.slice(part), head, tree));
+            manifests.push(Manifest::new(template.clone(), bytes.slice(part), head, tree));
         }
     }
-    order::sort(&mut rendered, job.input.helm);
-    let mut manifests = Vec::new();
-    if job.parts.crds {
-        add_crds(job, job.input.chart, &mut manifests, budget)?;
+    let mut rendering = Rendering { manifests, warnings: output.warnings };
+    if let Some(post_renderer) = job.post_renderer {
+        post_renderer.apply(&mut rendering, budget)?;
     }
-    manifests.append(&mut rendered);
-    Ok(Rendering { manifests, warnings: output.warnings })
+    rendering.manifests.retain(|manifest| job.parts.include(manifest.role));
+    order::sort(&mut rendering.manifests, job.input.helm);
+    Ok(rendering)
+}
+
+fn read_document(job: &Job<'_>, template: &str, text: &str, budget: &Budget) -> Result<(Head, Document)> {
+    // A tree that is not kept takes no memory of the request's.
+    let passing = budget.detached();
+    let document = yaml::read_any(text, Typing::Helm, if job.detail == Detail::Text { &passing } else { budget })?;
+    let head = Head::of(&document.root)?;
+    if !job.is_patched(head.role) {
+        return Ok((head, document));
+    }
+    // Kustomize types scalars by its own rules, and minds how they are written.
+    let holder = Holder::whole_file(Stamp::new(template));
+    let root = yaml::read_manifests(text, Typing::Helmfile, &holder, budget)?.into_iter().next().unwrap_or_default();
+    Ok((head, Document::new(root)))
 }
 
 fn add_crds(job: &Job<'_>, chart: &Enabled, manifests: &mut Vec<Manifest>, budget: &Budget) -> Result<()> {
     for file in chart.contents.crds() {
         let template = format!("{}/{}", chart.path, file.path);
-        if job.detail == Detail::Text {
-            manifests.push(Manifest::new(template, file.bytes.clone(), Head::default(), Node::default()));
+        if job.detail == Detail::Text && !job.is_patched(Role::Crd) {
+            let head = Head { role: Role::Crd, ..Head::default() };
+            manifests.push(Manifest::new(template, file.bytes.clone(), head, Node::default()));
             continue;
         }
         let invalid = |error: Error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label);
         let text = crate::text::decode(&file.bytes).map_err(invalid)?;
+        let typing = if job.is_patched(Role::Crd) { Typing::Helmfile } else { Typing::Helm };
         let (mut counted, mut lines_above) = (0, 0);
         for part in split::documents(&text, job.input.helm) {
             lines_above += text[counted..part.start].matches('\n').count() as u32;
             counted = part.start;
             let own = &text[part];
-            let documents = crate::yaml::read_stream(own, lines_above, Typing::Helm, budget).map_err(invalid)?;
+            let documents = yaml::read_stream(own, lines_above, typing, budget).map_err(invalid)?;
             let mut tree = documents.root.value.nodes().next().cloned().unwrap_or_default();
             if job.detail == Detail::Origins {
                 budget.charge_stamping(documents.nodes)?;
                 tree = Stamp::new(&file.label).apply(tree);
             }
-            let head = Head { role: Role::Ordinary, ..Head::of(&tree).map_err(invalid)? };
+            let head = Head { role: Role::Crd, ..Head::of(&tree).map_err(invalid)? };
             budget.charge_memory(own.len())?;
             manifests.push(Manifest::new(template.clone(), own.to_owned().into(), head, tree));
         }
@@ -186,9 +197,31 @@ fn add_crds(job: &Job<'_>, chart: &Enabled, manifests: &mut Vec<Manifest>, budge
     chart.subcharts.iter().try_for_each(|subchart| add_crds(job, subchart, manifests, budget))
 }
 
+impl Job<'_> {
+    fn is_patched(&self, role: Role) -> bool {
+        self.post_renderer.is_some_and(|post_renderer| post_renderer.sees(role))
+    }
+}
+
+impl Parts {
+    fn include(self, role: Role) -> bool {
+        match role {
+            Role::Crd => self.crds,
+            Role::Ordinary => true,
+            Role::Hook => self.hooks,
+            Role::Test => self.hooks && self.tests,
+            Role::UnknownHook => false,
+        }
+    }
+}
+
 impl Manifest {
     fn new(template: String, text: Bytes, head: Head, tree: Node) -> Self {
-        Self { template, text, kind: head.kind, name: head.name, is_hook: head.role != Role::Ordinary, tree }
+        Self { template, text, kind: head.kind, name: head.name, role: head.role, tree }
+    }
+
+    fn is_hook(&self) -> bool {
+        matches!(self.role, Role::Hook | Role::Test)
     }
 }
 

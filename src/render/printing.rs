@@ -51,7 +51,7 @@ pub(crate) fn is_shown(template: &str, pattern: &str) -> bool {
 }
 
 fn whole(manifests: &[Manifest], out: &mut Output<'_>) -> Result<()> {
-    let (ordinary, hooks) = manifests.split_at(manifests.partition_point(|manifest| !manifest.is_hook));
+    let (ordinary, hooks) = manifests.split_at(manifests.partition_point(|manifest| !manifest.is_hook()));
     match ordinary.split_last() {
         Some((last, others)) => {
             others.iter().try_for_each(|manifest| document(manifest, &manifest.text, out))?;

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::chart_plan;
-use super::dependencies::{Dependencies, Download};
+use super::dependencies::{self, Dependencies, Download};
 use super::files::Files;
 use super::planned_source::{Origin, PlannedSource};
 use crate::chart::{Chart, DefaultsReader, Extent, File, Prepared, unpack_whole};
@@ -139,7 +139,7 @@ impl LoadedChart {
     }
 
     fn from_archive(file: source::File, extent: Extent, inputs: &Inputs) -> Result<Self> {
-        let chart = Chart::from_archive(&file.blob.bytes, &file.label, extent, inputs.budget());
+        let chart = dependencies::unpacked(&file, extent, &inputs.loader);
         let chart = chart.map_err(|error| error.in_source(&file.label))?;
         let revision = file.path.revision().map(str::to_owned);
         Ok(Self {

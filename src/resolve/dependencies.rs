@@ -1,6 +1,7 @@
 //! Loads the dependencies that a chart's folder lacks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::chart_plan::plan_remote_chart;
 use super::files::Files;
@@ -10,7 +11,7 @@ use crate::folder::EntryKind;
 use crate::project::ChartRepository;
 use crate::report::{Error, ErrorCode, Result, excerpt};
 use crate::source::chart::Reference;
-use crate::source::{Loader, Location, SourcePath};
+use crate::source::{Digest, File, Kept, Loader, Location, SourcePath};
 
 /// How a chart's dependencies are come by.
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ impl Dependencies<'_> {
                     let file = files.one(&source).map_err(|error| unavailable(need, error))?;
                     let revision = file.path.revision().map(str::to_owned);
                     downloads.push(Download { label: file.label.clone(), revision });
-                    Chart::from_archive(&file.blob.bytes, &file.label, self.extent, loader.budget())?
+                    unpacked(&file, self.extent, loader)?
                 }
             };
             build.add(need, subchart)?;
@@ -139,4 +140,20 @@ fn unavailable(need: &Need, cause: Error) -> Error {
     let repository = excerpt(&Location::label(&need.repository));
     let cause = cause.map_detail(|detail| format!("loading the dependency `{name}` from {repository}: {detail}"));
     cause.with_place(need.place.clone())
+}
+
+/// The chart in a `.tgz`. A whole one is kept for the next release that has it.
+pub(super) fn unpacked(file: &File, extent: Extent, loader: &Loader) -> Result<Chart> {
+    let unpack = || Chart::from_archive(&file.blob.bytes, &file.label, extent, loader.budget());
+    if extent == Extent::Values {
+        return unpack();
+    }
+    let digest = || Digest::of_parts([file.label.as_bytes(), &file.blob.bytes]);
+    loader.sources().cache.derived(digest, || unpack().map(Arc::new)).map(Arc::unwrap_or_clone)
+}
+
+impl Kept for Chart {
+    fn weight(&self) -> usize {
+        Chart::weight(self)
+    }
 }

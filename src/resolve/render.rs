@@ -11,8 +11,8 @@ use crate::dialect::Dialect;
 use crate::fold::{Folded, refuse_warnings};
 use crate::inputs::ChartHost;
 use crate::present::{Form, Manifests, Masking, ReleaseManifests, Showing};
-use crate::project::{Supply, release_id};
-use crate::render::{self, Detail, Job, Parts};
+use crate::project::{Destination, HelmFlags, Patched, Rendered, Supply, release_id};
+use crate::render::{self, Detail, Job, Parts, PostRenderer};
 use crate::report::{Error, Result, excerpt};
 use crate::request::{RenderRequest, View};
 use crate::template::{Capabilities, ChartInput, KubeVersion};
@@ -75,6 +75,7 @@ struct Target {
     id: String,
     name: Node,
     namespace: Node,
+    flags: HelmFlags,
 }
 
 impl Rendering<'_> {
@@ -84,7 +85,7 @@ impl Rendering<'_> {
         let Some(plan) = &resolution.plan.project else {
             let target = self.own_target();
             let release = with_own_share(|| {
-                self.release(&target, resolution.fold(Supply::default(), ReleaseChart::None, Extent::Whole)?)
+                self.release(&target, resolution.fold(Supply::default(), ReleaseChart::None, Extent::Whole)?, None)
             })?;
             self.refuse_unmatched([&release])?;
             return Manifests::new(vec![(target.id, Ok(release))], &[], Vec::new(), budget);
@@ -96,10 +97,19 @@ impl Rendering<'_> {
         let chosen = choice::all(project, wanted)?;
         let id = |index: usize| resolution.to_show(&project.releases()[index]).id();
         let render = |index: usize| {
-            let destination = &project.releases()[index].destination;
-            let target =
-                Target { id: id(index), name: destination.helm_name.clone(), namespace: destination.namespace.clone() };
-            self.release(&target, resolution.supply_and_fold(&open, index, Extent::Whole)?)
+            let Destination { helm_name, namespace, .. } = project.releases()[index].destination.clone();
+            let namespace = if namespace.value.as_str() == Some("") { self.own_target().namespace } else { namespace };
+            let target = Target { id: id(index), name: helm_name, namespace, flags: project.helm_flags(index)? };
+            let run = |documents: &[Node]| {
+                let Rendered { objects, warnings } = project.post_render(index, documents)?;
+                Ok((objects.into_iter().map(|(position, object)| (position, object.root)).collect(), warnings))
+            };
+            let post_renderer = target.flags.patched.map(|Patched { hooks, crds }| PostRenderer {
+                sees_hooks: hooks,
+                sees_crds: crds,
+                run: &run,
+            });
+            self.release(&target, resolution.supply_and_fold(&open, index, Extent::Whole)?, post_renderer)
         };
         let outcomes = resolution
             .for_releases(&chosen, |index| budget.for_one_release(|| render(index), ReleaseManifests::footprint))?;
@@ -127,12 +137,20 @@ impl Rendering<'_> {
             id: release_id(namespace, name),
             name: Value::text(name).into(),
             namespace: Value::text(namespace).into(),
+            flags: HelmFlags::default(),
         }
     }
 
-    fn release(self, target: &Target, folded: Folded) -> Result<ReleaseManifests> {
+    fn release(
+        self,
+        target: &Target,
+        folded: Folded,
+        post_renderer: Option<PostRenderer<'_>>,
+    ) -> Result<ReleaseManifests> {
         let Self { resolution: Resolution { plan, inputs, .. }, request, form } = self;
         let helm = plan.request.dialect_or_default().for_charts();
+        let host = ChartHost { inputs, reads_cluster: plan.request.cluster };
+        let flags = &target.flags;
         let input = ChartInput {
             helm,
             chart: folded.chart.as_ref().ok_or_else(Error::internal)?,
@@ -140,17 +158,22 @@ impl Rendering<'_> {
             release_name: &target.name,
             namespace: &target.namespace,
             is_upgrade: request.is_upgrade,
-            capabilities: &self.capabilities(helm)?,
-            host: &ChartHost { inputs, reads_cluster: plan.request.cluster },
+            capabilities: &self.capabilities(host.capabilities(helm)?, flags, helm)?,
+            host: &host,
             reveal: plan.request.reveal,
         };
-        let parts = Parts { crds: request.include_crds, hooks: !request.no_hooks, tests: !request.skip_tests };
+        let parts = Parts {
+            crds: request.include_crds || flags.include_crds,
+            hooks: !request.no_hooks && !flags.no_hooks,
+            tests: !request.skip_tests && !flags.skip_tests,
+        };
         let detail = match form {
             _ if request.origins => Detail::Origins,
             Form::Text if request.object.is_empty() => Detail::Text,
             _ => Detail::Tree,
         };
-        let mut rendering = render::render(&Job { input, parts, detail }, &inputs.renderer, inputs.budget())?;
+        let mut rendering =
+            render::render(&Job { input, parts, detail, post_renderer }, &inputs.renderer, inputs.budget())?;
         rendering.warnings.retain(|warning| !plan.request.ignore_warnings.contains(&warning.code));
         refuse_warnings(&rendering.warnings, &plan.request.failing_codes())?;
 
@@ -162,14 +185,25 @@ impl Rendering<'_> {
         Ok(shown)
     }
 
-    fn capabilities(self, helm: Dialect) -> Result<Capabilities> {
-        let mut capabilities = Capabilities::assumed_by(helm);
-        if let Some(version) = &self.request.kube_version {
-            let malformed = || Error::invalid_request("`kubeVersion` must be a version such as 1.34 or v1.34.2");
-            capabilities.kube_version = KubeVersion::parse(version, helm).ok_or_else(malformed)?;
+    /// What the request and the release's tool say, on top of what is known without them.
+    fn capabilities(self, mut known: Capabilities, flags: &HelmFlags, helm: Dialect) -> Result<Capabilities> {
+        const MALFORMED: &str = "`kubeVersion` must be a version such as 1.34 or v1.34.2";
+        let of_project = |node: &Node| {
+            let version = node.value.as_str().and_then(|text| KubeVersion::parse(text, helm));
+            version.ok_or_else(|| Error::invalid_source(MALFORMED).with_place(node.place()))
+        };
+        known.kube_version = match (&flags.kube_version, &self.request.kube_version, &flags.default_kube_version) {
+            (Some(node), ..) | (None, None, Some(node)) => of_project(node)?,
+            (None, Some(text), _) => KubeVersion::parse(text, helm).ok_or_else(|| Error::invalid_request(MALFORMED))?,
+            (None, None, None) => known.kube_version,
+        };
+        if flags.has_all_api_versions {
+            known.api_versions = Capabilities::assumed_by(helm).api_versions;
+        } else {
+            known.api_versions.extend_from_slice(&self.request.api_versions);
         }
-        capabilities.api_versions.extend_from_slice(&self.request.api_versions);
-        Ok(capabilities)
+        known.api_versions.extend_from_slice(&flags.api_versions);
+        Ok(known)
     }
 
     /// A slip in a name must not look like a chart that renders nothing.

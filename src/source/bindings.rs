@@ -62,7 +62,7 @@ impl Scope {
                 let address = match location {
                     Location::Http(url) => url.origin().ascii_serialization() + &url[Position::BeforePath..],
                     Location::Git(_) | Location::S3(_) | Location::Kube(_) => file.path.label(),
-                    Location::Chart(_) | Location::Release(_) => return false,
+                    Location::Chart(_) | Location::Release(_) | Location::Cluster(_) => return false,
                 };
                 let (path, own_query) = address.split_once('?').unwrap_or((&address, ""));
                 let separators: &[char] = if matches!(location, Location::Git(_)) { &['/', '@'] } else { &['/'] };

@@ -15,8 +15,8 @@ use crate::{json, yaml};
 /// What an entry costs beside its contents.
 const ENTRY_BYTES: usize = 512;
 
-/// What the client of a remote host keeps. Each type has its own keys.
-pub(super) trait Kept: Any + Send + Sync {
+/// What the client of a remote host keeps, or what is worked out from files. Each type has its own keys.
+pub(crate) trait Kept: Any + Send + Sync {
     /// In bytes.
     fn weight(&self) -> usize;
 }
@@ -98,6 +98,24 @@ impl Cache {
 
     pub(super) fn keep_remote<T: Kept>(&self, key: Digest, kept: Arc<T>) {
         self.insert(Key::Remote(TypeId::of::<T>(), key), || Cached::Remote(kept));
+    }
+
+    /// What `make` gives, which must depend on nothing but what `key` is the digest of.
+    pub fn derived<T: Kept>(
+        &self,
+        key: impl FnOnce() -> Digest,
+        make: impl FnOnce() -> Result<Arc<T>>,
+    ) -> Result<Arc<T>> {
+        if self.0.is_none() {
+            return make();
+        }
+        let key = key();
+        if let Some(kept) = self.remote(key) {
+            return Ok(kept);
+        }
+        let made = make()?;
+        self.keep_remote(key, Arc::clone(&made));
+        Ok(made)
     }
 
     pub(super) fn forget_remote<T: Kept>(&self, key: Digest) {

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::git::GitLocation;
 use super::http::parse_url;
-use super::kube::{KubeLocation, ReleaseLocation};
+use super::kube::{ClusterQuery, KubeLocation, ReleaseLocation};
 use super::s3::S3Location;
 use crate::report::{Error, Result, excerpt};
 
@@ -18,6 +18,7 @@ pub(crate) enum Location {
     Chart(super::chart::Address),
     Kube(KubeLocation),
     Release(ReleaseLocation),
+    Cluster(ClusterQuery),
     Git(GitLocation),
     S3(Box<S3Location>),
 }
@@ -46,6 +47,7 @@ impl Location {
             Self::Chart(_) => "chart.tgz".into(),
             Self::Kube(location) => location.key.as_str().into(),
             Self::Release(_) => "values.yaml".into(),
+            Self::Cluster(_) => "reply.json".into(),
             Self::Git(location) => location.path.as_str().into(),
             Self::S3(location) => location.key.as_str().into(),
         };
@@ -58,6 +60,7 @@ impl Location {
         match self {
             Self::Kube(location) => location.is_secret(),
             Self::Release(_) => true,
+            Self::Cluster(query) => query.is_secret(),
             Self::Http(_) | Self::Chart(_) | Self::Git(_) | Self::S3(_) => false,
         }
     }
@@ -66,7 +69,9 @@ impl Location {
     pub fn path(&self) -> String {
         match self {
             Self::Git(location) => location.path.clone(),
-            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::Release(_) | Self::S3(_) => self.file_name(),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::Release(_) | Self::Cluster(_) | Self::S3(_) => {
+                self.file_name()
+            }
         }
     }
 
@@ -74,7 +79,9 @@ impl Location {
     pub fn whole(&self) -> Self {
         match self {
             Self::Git(location) => Self::Git(location.whole()),
-            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::Release(_) | Self::S3(_) => self.clone(),
+            Self::Http(_) | Self::Chart(_) | Self::Kube(_) | Self::Release(_) | Self::Cluster(_) | Self::S3(_) => {
+                self.clone()
+            }
         }
     }
 
@@ -83,7 +90,7 @@ impl Location {
         match self {
             Self::Git(location) => Some(location.label_of(path)),
             Self::Kube(location) => location.label_of(path),
-            Self::Http(_) | Self::Chart(_) | Self::Release(_) | Self::S3(_) => None,
+            Self::Http(_) | Self::Chart(_) | Self::Release(_) | Self::Cluster(_) | Self::S3(_) => None,
         }
     }
 
@@ -91,7 +98,7 @@ impl Location {
         match self {
             Self::Http(_) | Self::Chart(_) => true,
             Self::Git(location) => location.is_over_http(),
-            Self::Kube(_) | Self::Release(_) | Self::S3(_) => false,
+            Self::Kube(_) | Self::Release(_) | Self::Cluster(_) | Self::S3(_) => false,
         }
     }
 

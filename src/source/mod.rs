@@ -35,7 +35,7 @@ mod work_tree;
 
 pub(crate) use access::Access;
 pub(crate) use blob::{Blob, Digest};
-pub(crate) use cache::Cache;
+pub(crate) use cache::{Cache, Kept};
 pub(crate) use checkout::Checkout;
 pub(crate) use confined::{confined, is_within};
 pub(crate) use credentials::{SshSettings, login_headers};
@@ -44,7 +44,7 @@ pub(crate) use fetched::Fetched;
 pub(crate) use git::{LocalGit, RefKind};
 #[cfg(feature = "kubernetes")]
 pub(crate) use kube::KubeContext;
-pub(crate) use kube::{KubeLocation, ReleaseLocation};
+pub(crate) use kube::{ClusterApis, ClusterQuery, KubeLocation, ObjectQuery, ReleaseLocation};
 pub(crate) use loader::Loader;
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;

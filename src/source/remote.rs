@@ -93,13 +93,15 @@ impl Remote {
                 Ok(Fetched::File { blob, revision: None })
             }
             #[cfg(not(feature = "kubernetes"))]
-            Location::Kube(_) | Location::Release(_) => {
+            Location::Kube(_) | Location::Release(_) | Location::Cluster(_) => {
                 Err(crate::Error::invalid_request("this build lacks the Cargo feature `kubernetes`"))
             }
             #[cfg(feature = "kubernetes")]
             Location::Kube(location) => self.kube.file(location, budget).await,
             #[cfg(feature = "kubernetes")]
             Location::Release(location) => self.kube.release(location, budget).await,
+            #[cfg(feature = "kubernetes")]
+            Location::Cluster(query) => self.kube.query(query, budget).await,
             #[cfg(feature = "s3")]
             Location::S3(location) => self.s3.fetch(location, fetch.pinned, budget).await,
             #[cfg(not(feature = "s3"))]

@@ -7,6 +7,7 @@ use super::helm::ChartTemplates;
 use crate::chart::Contents;
 use crate::dialect::Dialect;
 use crate::report::Result;
+use crate::source::ObjectQuery;
 use crate::value::Node;
 
 /// Each request is refused unless an implementation grants it. Calls may block.
@@ -51,7 +52,8 @@ pub(crate) trait Host {
     }
 
     /// The object or the list that a chart's `lookup` asks for, or an empty map. `None` if there is no cluster to ask.
-    fn lookup(&self, _: &ObjectQuery) -> Result<Option<Node>> {
+    /// `is_secret` says that a secret went into the query.
+    fn lookup(&self, _: ObjectQuery, _is_secret: bool) -> Result<Option<Node>> {
         Ok(None)
     }
 
@@ -64,17 +66,6 @@ pub(crate) trait Host {
     ) -> Result<Arc<ChartTemplates>> {
         parse()
     }
-}
-
-/// A call of `lookup`. Without a name it lists, and without a namespace it does so in all of them.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct ObjectQuery {
-    pub api_version: String,
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
-    /// A secret went into one of the others.
-    pub is_secret: bool,
 }
 
 /// A call of `exec` or `envExec`.

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::base;
 use super::work_tree::{self, Listed};
 use crate::budget::Budget;
+use crate::chart::{Chart, Extent};
 use crate::folder::{self, DirEntry, EntryKind, Folder, MemoryFolder};
 use crate::report::{Error, ErrorCode, Result};
 use crate::request::{Content, Source, SourceKind};
@@ -71,8 +72,8 @@ impl<'a> Bundle<'a> {
         Ok(())
     }
 
-    /// A chart, less its templates, which have no part in its values and are most of its size.
-    pub fn add_chart(&mut self, path: &str) -> Result<()> {
+    /// A chart's templates have no part in its values and are most of its size, so they go only with the whole.
+    pub fn add_chart(&mut self, path: &str, extent: Extent) -> Result<()> {
         if !self.is_directory(path)? {
             return unless_missing(self.add_file(path));
         }
@@ -85,7 +86,13 @@ impl<'a> Bundle<'a> {
                 self.add_tree(&folder::join(path, &entry.name), 0)?;
             }
         }
-        self.local_dependencies(path).iter().try_for_each(|dependency| self.add_chart(&folder::join(path, dependency)))
+        if extent == Extent::Whole {
+            let chart = Chart::from_folder(&self.local, path, path, extent, self.budget)?;
+            chart.own_paths().try_for_each(|file| self.add_unless_key(&folder::join(path, file)))?;
+        }
+        self.local_dependencies(path)
+            .iter()
+            .try_for_each(|dependency| self.add_chart(&folder::join(path, dependency), extent))
     }
 
     /// The files and folders that a path or a glob names.

@@ -14,9 +14,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::budget::{Budget, Limits, MemoryPool};
+use crate::chart::Extent;
 use crate::envfile::EnvDialect;
 use crate::report::Result;
-use crate::request::{Content, DiffRequest, EnvFileRequest, Format, MergeRequest, Source};
+use crate::request::{Content, DiffRequest, EnvFileRequest, Format, MergeRequest, RenderRequest, Source};
 use crate::source::{Disk, Revision};
 use bundle::Bundle;
 
@@ -30,19 +31,23 @@ pub(super) struct Uploads<'a> {
 
 impl Uploads<'_> {
     pub fn for_merge(&self, request: MergeRequest) -> Result<MergeRequest> {
-        self.for_side(request, None)
+        self.for_side(request, None, Extent::Values)
+    }
+
+    pub fn for_render(&self, request: RenderRequest) -> Result<RenderRequest> {
+        Ok(RenderRequest { merge: self.for_side(request.merge, None, Extent::Whole)?, ..request })
     }
 
     /// With a `base`, the `from` side's files are that revision's.
     pub fn for_diff(&self, request: DiffRequest, base: Option<Arc<Revision>>) -> Result<DiffRequest> {
         let limits = Limits { max_request_bytes: self.limits.max_request_bytes / 2, ..self.limits };
         let half = Self { extra: self.extra, disk: self.disk.clone(), limits };
-        let from = half.for_side(request.from, base)?;
-        let to = half.for_side(request.to, None)?;
+        let from = half.for_side(request.from, base, Extent::Values)?;
+        let to = half.for_side(request.to, None, Extent::Values)?;
         Ok(DiffRequest { from, to, ..request })
     }
 
-    fn for_side(&self, mut request: MergeRequest, base: Option<Arc<Revision>>) -> Result<MergeRequest> {
+    fn for_side(&self, mut request: MergeRequest, base: Option<Arc<Revision>>, extent: Extent) -> Result<MergeRequest> {
         let budget = Budget::new(self.limits, MemoryPool::default());
         let set_files: Vec<Source> = request.set_file_locations(&budget).into_iter().map(Source::location).collect();
         if request.working_directory.is_some() {
@@ -53,7 +58,7 @@ impl Uploads<'_> {
             bundle.add_source(source)?;
         }
         if let Some(chart) = request.chart.as_ref().and_then(Source::as_path) {
-            bundle.add_chart(chart)?;
+            bundle.add_chart(chart, extent)?;
         }
         project::add(&mut request, &mut bundle)?;
         let has_project = request.helmfile.is_some() || request.manifests.is_some();

@@ -110,7 +110,7 @@ impl Showing<'_> {
                 && (self.objects.is_empty() || self.objects.iter().any(|wanted| is_object(one, wanted)))
         };
         let chosen: Vec<Manifest> = manifests.iter().filter(is_chosen).cloned().collect();
-        shown.holds_secret = chosen.iter().any(|manifest| manifest.kind == "Secret");
+        shown.holds_secret = chosen.iter().any(|manifest| manifest.kind == "Secret" || manifest.tree.holds_secret());
 
         let mut out = Output::new(budget);
         match self.origins {

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::repositories::SourceFolder;
 use super::source_overrides;
 use crate::project::objects::{Object, fields};
-use crate::project::{Destination, Installation, OwnChart};
+use crate::project::{Destination, HelmFlags, Installation, OwnChart};
 use crate::report::Result;
 use crate::value::{Map, Node, Value};
 
@@ -66,6 +66,21 @@ pub(super) fn installation(source: &Source, context: &Context<'_>) -> Result<Ins
         }
     }
     Ok(Installation { settings, chart_choice: picked(&source.node, &["repoURL", "targetRevision", "chart", "path"]) })
+}
+
+/// A source's own versions stand in place of the cluster's, which the request gives.
+pub(super) fn helm_flags(source: &Source, context: &Context<'_>) -> Result<HelmFlags> {
+    let helm = fields::at(&with_overrides(source, context)?.node, &["helm"]).cloned().unwrap_or_default();
+    let api_versions = fields::list(&helm, "apiVersions")?.iter().map(|node| fields::as_text(node).map(String::from));
+    let api_versions: Vec<String> = api_versions.collect::<Result<_>>()?;
+    Ok(HelmFlags {
+        kube_version: fields::text(&helm, "kubeVersion")?.and(helm.get("kubeVersion")).cloned(),
+        has_all_api_versions: !api_versions.is_empty(),
+        api_versions,
+        include_crds: !fields::flag(&helm, "skipCrds")?,
+        skip_tests: fields::flag(&helm, "skipTests")?,
+        ..HelmFlags::default()
+    })
 }
 
 pub(super) fn own_chart(source: &Source, context: &Context<'_>) -> Result<Option<OwnChart>> {

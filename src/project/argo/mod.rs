@@ -34,7 +34,7 @@ pub(super) use self::discovery::Start;
 pub(super) use self::schema::GROUP;
 pub(super) use self::search::search;
 use super::kustomize::Kustomizer;
-use super::{ChartLocation, Installation, OwnChart, Project, Release, Supply};
+use super::{ChartLocation, HelmFlags, Installation, OwnChart, Project, Release, Supply};
 use crate::report::{Error, Result, Warning};
 use crate::source::SourcePath;
 
@@ -94,6 +94,10 @@ impl Project for Argo<'_> {
 
     fn installation(&self, index: usize) -> Result<Installation> {
         installation::installation(self.source(index)?, &self.context)
+    }
+
+    fn helm_flags(&self, index: usize) -> Result<HelmFlags> {
+        installation::helm_flags(self.source(index)?, &self.context)
     }
 
     fn failures(&self) -> &[Error] {

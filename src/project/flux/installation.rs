@@ -84,7 +84,7 @@ impl Flux<'_> {
     }
 
     /// With its variables put in. An empty text counts as absent.
-    fn spec_field(&self, release: &Applied, key: &str) -> Result<Option<Node>> {
+    pub(super) fn spec_field(&self, release: &Applied, key: &str) -> Result<Option<Node>> {
         if release.object.at(&["spec", key]).is_none() {
             return Ok(None);
         }

@@ -19,6 +19,7 @@ mod inventory;
 mod key;
 mod kustomization;
 mod post_build;
+mod rendering;
 mod schema;
 mod sources;
 mod state;
@@ -38,9 +39,10 @@ pub(crate) use walk::Start;
 use super::kustomize::Kustomizer;
 use super::objects::{Object, fields, makers};
 use super::release::secret_labels;
-use super::{ChartLocation, Installation, OwnChart, Project, Release, Supply};
+use super::{ChartLocation, HelmFlags, Installation, OwnChart, Project, Release, Rendered, Supply};
 use crate::budget::NODE_BYTES;
 use crate::report::{Error, Result, Warning};
+use crate::value::Node;
 use crate::work::Record;
 
 /// An object that the cluster would get.
@@ -132,6 +134,14 @@ impl Project for Flux<'_> {
 
     fn installation(&self, index: usize) -> Result<Installation> {
         self.installation_of(&self.helm_releases[index])
+    }
+
+    fn helm_flags(&self, index: usize) -> Result<HelmFlags> {
+        self.helm_flags_of(&self.helm_releases[index])
+    }
+
+    fn post_render(&self, index: usize, documents: &[Node]) -> Result<Rendered> {
+        self.post_render_of(&self.helm_releases[index], documents)
     }
 
     fn record_of(&self, index: usize) -> Option<&Record> {

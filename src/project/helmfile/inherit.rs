@@ -86,7 +86,7 @@ impl Inheritance<'_> {
 /// About how many nodes a copy takes.
 fn weight(spec: &Spec) -> usize {
     let sets = [&spec.set, &spec.set_template, &spec.set_string, &spec.env].into_iter().flatten();
-    let entries = spec.values.len() + spec.values_template.len() + spec.secrets.len() + spec.patches.len();
+    let entries = spec.values.len() + spec.values_template.len() + spec.secrets.len() + spec.patches.iter().count();
     let others = spec.labels.len() + spec.inherit.len() + spec.warnings.len();
     size_of::<Spec>() / size_of::<Node>() + entries + others + sets.map(|set| 2 + set.values.len()).sum::<usize>()
 }
@@ -138,7 +138,9 @@ fn overlay(lower: &mut Spec, upper: Spec) {
     lower.set_template.extend(upper.set_template);
     lower.set_string.extend(upper.set_string);
     lower.env.extend(upper.env);
-    lower.patches.extend(upper.patches);
+    lower.patches.json.extend(upper.patches.json);
+    lower.patches.merge.extend(upper.patches.merge);
+    lower.patches.transformers.extend(upper.patches.transformers);
     lower.settings.join(upper.settings);
     lower.warnings.extend(upper.warnings);
 }

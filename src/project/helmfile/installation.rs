@@ -5,7 +5,7 @@ use super::deployment::Deployment;
 use super::reader::Reader;
 use crate::project::{Destination, Installation};
 use crate::template::ReleaseField;
-use crate::value::{Node, Value};
+use crate::value::{Map, Node, Value};
 
 pub(super) fn destination(deployment: &Deployment, reader: &Reader<'_>) -> Destination {
     let Deployment { helmfile, spec, deployed, .. } = deployment;
@@ -29,13 +29,19 @@ pub(super) fn destination(deployment: &Deployment, reader: &Reader<'_>) -> Desti
     }
 }
 
+/// A release's own, on top of those of `helmDefaults` and of the top level.
+pub(super) fn settings(deployment: &Deployment) -> Map {
+    let state = &deployment.helmfile.state;
+    let mut settings = state.settings.clone();
+    settings.replace(&state.helm_defaults.settings);
+    settings.replace(&deployment.spec.settings);
+    settings.into_map()
+}
+
 pub(super) fn installation(deployment: &Deployment) -> Installation {
     let Deployment { helmfile, spec, deployed, .. } = deployment;
     let state = &helmfile.state;
-    let mut settings = state.settings.clone();
-    settings.replace(&state.helm_defaults.settings);
-    settings.replace(&spec.settings);
-    let mut settings = settings.into_map();
+    let mut settings = settings(deployment);
     let arguments = arguments::without_values(helmfile);
     if let Some(first) = arguments.first() {
         settings.insert("args".into(), first.sibling(Value::list(arguments.clone())));

@@ -28,6 +28,7 @@ mod merges;
 mod parts;
 mod prerender;
 mod reader;
+mod rendering;
 mod secret_files;
 mod sets;
 mod settings;
@@ -45,10 +46,11 @@ use self::walk::Found;
 #[cfg(feature = "cli")]
 pub(crate) use entry::holds_helmfile;
 
-use super::{ChartLocation, Installation, Options, OwnChart, Project, Release, Supply};
+use super::{ChartLocation, HelmFlags, Installation, Options, OwnChart, Project, Release, Rendered, Supply};
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::SourcePath;
+use crate::value::Node;
 
 struct HelmfileProject<'a> {
     reader: Reader<'a>,
@@ -115,6 +117,16 @@ impl Project for HelmfileProject<'_> {
 
     fn installation(&self, index: usize) -> Result<Installation> {
         Ok(installation::installation(&self.found.deployments[index]))
+    }
+
+    fn helm_flags(&self, index: usize) -> Result<HelmFlags> {
+        let deployment = &self.found.deployments[index];
+        rendering::helm_flags(deployment, &self.reader).map_err(|error| within(deployment, error))
+    }
+
+    fn post_render(&self, index: usize, documents: &[Node]) -> Result<Rendered> {
+        let deployment = &self.found.deployments[index];
+        rendering::post_render(deployment, &self.reader, documents).map_err(|error| within(deployment, error))
     }
 
     fn failures(&self) -> &[Error] {

@@ -95,7 +95,7 @@ fn has_patches(deployment: &Deployment, reader: &Reader<'_>, warnings: &mut Vec<
     let handler = deployment.spec.missing_file_handler.get();
     let missing = deployment.missing(handler.as_ref());
     let mut has_any = false;
-    for patch in &deployment.spec.patches {
+    for patch in deployment.spec.patches.iter() {
         has_any |= match &patch.node.value {
             Value::Map(_) => true,
             // Nothing in a patch changes a value, so one that must exist is not fetched.

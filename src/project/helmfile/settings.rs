@@ -1,4 +1,4 @@
-//! The fields that say how Helm installs a release, and that no value depends on. Only a diff reads them.
+//! The fields that say how Helm installs a release, and that no value depends on.
 
 use super::field::Field;
 use crate::value::{Map, Value};
@@ -12,9 +12,12 @@ pub(super) struct Settings(Map);
 
 impl Settings {
     pub fn add(&mut self, key: &str, field: Field<'_>) {
-        if !field.is_null() {
-            self.0.insert(key.into(), field.node.clone());
+        if field.is_null() {
+            return;
         }
+        // `kubeVersion: 1.30` is a text to helmfile, and no number.
+        let as_written = if key == "kubeVersion" { field.text().ok() } else { None };
+        self.0.insert(key.into(), as_written.unwrap_or_else(|| field.node.clone()));
     }
 
     pub fn add_default(&mut self, key: &str, field: Field<'_>) {

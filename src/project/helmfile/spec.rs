@@ -40,13 +40,26 @@ pub(super) struct Spec {
     pub inherit: Vec<Inherit>,
     /// The first of its `dependencies`, which add subcharts.
     pub dependency: Option<Node>,
-    /// Its `jsonPatches`, `strategicMergePatches` and `transformers`.
-    pub patches: Vec<ValuesItem>,
+    pub patches: Patches,
     pub force_namespace: Option<Node>,
     pub settings: Settings,
     pub warnings: Vec<Warning>,
     /// The first field that could not be read. It fails this release alone.
     pub fault: Option<Error>,
+}
+
+/// A release's `jsonPatches`, `strategicMergePatches` and `transformers`, which apply in this order.
+#[derive(Clone, Default)]
+pub(super) struct Patches {
+    pub json: Vec<ValuesItem>,
+    pub merge: Vec<ValuesItem>,
+    pub transformers: Vec<ValuesItem>,
+}
+
+impl Patches {
+    pub fn iter(&self) -> impl Iterator<Item = &ValuesItem> {
+        self.json.iter().chain(&self.merge).chain(&self.transformers)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -139,7 +152,9 @@ impl Spec {
             "inherit" if field.is_map() => self.inherit = vec![Inherit::read(field)?],
             "inherit" => self.inherit = field.list(Inherit::read)?,
             "dependencies" => self.dependency = field.items()?.first().map(|item| item.node.clone()),
-            "jsonPatches" | "strategicMergePatches" | "transformers" => self.patches.extend(field.entries()?),
+            "jsonPatches" => self.patches.json = field.entries()?,
+            "strategicMergePatches" => self.patches.merge = field.entries()?,
+            "transformers" => self.patches.transformers = field.entries()?,
             "forceNamespace" => self.force_namespace = field.filled()?,
             _ => self.warnings.extend(known::pass_release_field(key, field)?),
         }

@@ -113,22 +113,15 @@ impl<'a> Kustomizer<'a> {
         references::add_hashes(&mut build.resources, budget)?;
         references::follow_names(&mut build.resources, &mut build.config, budget)?;
         references::defer_errors_of_vars(&mut build.resources, &build.config, budget)?;
-        let objects = build.resources.iter().map(|resource| &resource.object).filter(|object| !is_local(object));
-        let finish = |object: &Object| {
-            let unfolded = fields::with_leaves(&object.root, &mut scalars::unfolded);
-            budget.charge_memory(unfolded.as_ref().map_or(0, Node::footprint))?;
-            Ok(Object { root: unfolded.unwrap_or_else(|| object.root.clone()) })
-        };
-        Ok((Built { objects: objects.map(finish).collect::<Result<_>>()?, files: build.files }, trail))
+        let objects = build.resources.iter().filter_map(|resource| finished(&resource.object, budget).transpose());
+        Ok((Built { objects: objects.collect::<Result<_>>()?, files: build.files }, trail))
     }
 
     /// Runs a kustomization that begins with no objects. What it comes upon counts even if it fails.
     fn start(&self, folder: &SourcePath, settings: &Node, outer: &[SourcePath]) -> Result<(Build, Trail)> {
-        let budget = self.reader.budget();
         let mut build = Build::default();
         let trail = RefCell::default();
-        let chain = [outer, std::slice::from_ref(folder)].concat();
-        let outcome = Step { kustomizer: self, budget, build: &mut build, trail: &trail, folder, chain }.run(settings);
+        let outcome = Step::new(self, &mut build, &trail, folder, outer).run(settings);
         let trail = trail.into_inner();
         self.report(&trail);
         outcome.map(|()| (build, trail.into()))
@@ -147,12 +140,30 @@ impl<'a> Kustomizer<'a> {
     }
 }
 
-fn is_local(object: &Object) -> bool {
-    let annotation = object.at(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
-    annotation.is_some_and(|annotation| fields::written(annotation) != "false")
+/// An object as kustomize writes it out, unless it is marked as only for the build.
+pub(super) fn finished(object: &Object, budget: &Budget) -> Result<Option<Object>> {
+    let local = object.at(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
+    if local.is_some_and(|annotation| fields::written(annotation) != "false") {
+        return Ok(None);
+    }
+    let unfolded = fields::with_leaves(&object.root, &mut scalars::unfolded);
+    budget.charge_memory(unfolded.as_ref().map_or(0, Node::footprint))?;
+    Ok(Some(Object { root: unfolded.unwrap_or_else(|| object.root.clone()) }))
 }
 
-impl Step<'_, '_> {
+impl<'s, 'a> Step<'s, 'a> {
+    /// `outer` are the folders of the kustomizations that led to `folder`.
+    pub fn new(
+        kustomizer: &'s Kustomizer<'a>,
+        build: &'s mut Build,
+        trail: &'s RefCell<Vec<Event>>,
+        folder: &'s SourcePath,
+        outer: &[SourcePath],
+    ) -> Self {
+        let chain = [outer, std::slice::from_ref(folder)].concat();
+        Self { kustomizer, budget: kustomizer.reader.budget(), build, trail, folder, chain }
+    }
+
     fn run(&mut self, settings: &Node) -> Result<()> {
         self.budget.nodes(PASS_COST)?;
         self.budget.take_turn()?;

@@ -70,6 +70,10 @@ impl FieldSpec {
         Self { filter: KindFilter::default(), path: vec!["metadata".to_owned(), field.to_owned()], creates: true }
     }
 
+    pub fn of_any_kind(path: &str) -> Self {
+        Self { filter: KindFilter::default(), path: split_path(path, '/'), creates: false }
+    }
+
     pub fn read_all(node: &Node, key: &str) -> Result<Vec<Self>> {
         let read = |spec| {
             let path = split_path(fields::required(spec, "path")?, '/');

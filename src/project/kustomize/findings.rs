@@ -27,11 +27,12 @@ impl Findings {
 
     /// A patch that many builds share is seldom meant for each of them, so one match anywhere will do.
     pub fn unmatched_patches(&self) -> Vec<Warning> {
-        let warning = |(source, mark): &(String, Mark)| {
-            let detail = "this patch's `target` matches no object, so it changes nothing";
-            Warning::new(WarningCode::PassedOver, detail).in_source(source).at(*mark)
-        };
-        self.state().patches.iter().filter(|(_, has_matched)| !**has_matched).map(|(place, _)| warning(place)).collect()
+        self.state()
+            .patches
+            .iter()
+            .filter(|(_, has_matched)| !**has_matched)
+            .map(|(place, _)| unmatched_patch(place))
+            .collect()
     }
 
     pub fn is_named(&self, label: &str) -> bool {
@@ -56,4 +57,9 @@ impl Findings {
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub(super) fn unmatched_patch((source, mark): &(String, Mark)) -> Warning {
+    let detail = "this patch's `target` matches no object, so it changes nothing";
+    Warning::new(WarningCode::PassedOver, detail).in_source(source).at(*mark)
 }

@@ -1,5 +1,7 @@
-//! A strategic merge patch. Kustomize has no schema for a custom resource, so its lists are replaced whole.
+//! A strategic merge patch. A list is replaced whole, unless the object's [`Shape`] gives it keys.
 
+use super::keyed_list;
+use super::merge_keys::Shape;
 use super::scalars::{is_null, is_scalar, is_unwritten, spell};
 use crate::dialect::Typing;
 use crate::project::objects::DeferredError;
@@ -19,80 +21,107 @@ enum Directive {
 
 /// Applies a patch to an object's root, which becomes null if the patch deletes it.
 ///
-/// `previous` is the merge patch that was the object's last edit. `has_schema` says that kustomize may merge this
-/// object's lists by key, which gives them a deferred error here.
-pub(super) fn apply(root: &mut Node, patch: &Node, previous: Option<&Node>, has_schema: bool) -> Result<()> {
-    if let Some(tidied) = tidied(root, Some(patch), previous) {
+/// `previous` is the merge patch that was the object's last edit.
+pub(super) fn apply(root: &mut Node, patch: &Node, previous: Option<&Node>, shape: &Shape) -> Result<()> {
+    if let Some(tidied) = tidied(root, Some(patch), previous, shape) {
         *root = tidied;
     }
-    let patcher = Patcher { has_schema };
     if merges(root, patch)? {
-        return patcher.merge(root, patch);
+        return merge(root, patch, shape);
     }
-    *root = patcher.replacement(Some(root), patch)?.unwrap_or_default();
+    *root = replacement(Some(root), patch, shape)?.unwrap_or_default();
     Ok(())
 }
 
-struct Patcher {
-    has_schema: bool,
+fn merge(held: &mut Node, patch: &Node, shape: &Shape) -> Result<()> {
+    held.absorb(patch);
+    merge_entries(held, patch, shape)
 }
 
-impl Patcher {
-    fn merge(&self, held: &mut Node, patch: &Node) -> Result<()> {
-        held.absorb(patch);
-        self.merge_entries(held, patch)
+/// What stands in place of a node that the patch does not merge into, unless it removes it.
+fn replacement(held: Option<&Node>, patch: &Node, shape: &Shape) -> Result<Option<Node>> {
+    if is_null(patch) {
+        return Ok(None);
     }
+    let base = held.filter(|held| !is_null(held));
+    if let Some(base) = base {
+        refuse_other_kind(base, patch)?;
+    }
+    Ok(match (&patch.value, directive(patch)?) {
+        (_, Directive::Delete) => None,
+        (Value::Map(_), _) => {
+            let mut map = patch.sibling(Value::empty_map());
+            merge_entries(&mut map, patch, shape)?;
+            Some(map)
+        }
+        (Value::List(items), _) => list(base, patch, items, shape)?,
+        _ => Some(scalar(held, patch)),
+    })
+}
 
-    /// What stands in place of a node that the patch does not merge into, unless it removes it.
-    fn replacement(&self, held: Option<&Node>, patch: &Node) -> Result<Option<Node>> {
-        if is_null(patch) {
-            return Ok(None);
+fn merge_entries(merged: &mut Node, patch: &Node, shape: &Shape) -> Result<()> {
+    if let Some(error) = patch.deferred_error() {
+        merged.defer_error(error.clone());
+    }
+    for (key, change) in patch.value.as_map().into_iter().flat_map(|map| map.iter()) {
+        let Some(map) = merged.value.as_map_mut().filter(|_| key != DIRECTIVE) else { continue };
+        if let Some(held) = map.get_mut(key)
+            && merges(held, change)?
+        {
+            merge(held, change, shape.field(key))?;
+        } else if let Some(node) = replacement(map.get(key), change, shape.field(key))? {
+            map.set(key, node);
+        } else {
+            fields::remove_by_patch(merged, key, change);
         }
-        let base = held.filter(|held| !is_null(held));
-        if let Some(base) = base {
-            refuse_other_kind(base, patch)?;
+    }
+    Ok(())
+}
+
+fn list(base: Option<&Node>, patch: &Node, items: &[Node], shape: &Shape) -> Result<Option<Node>> {
+    let mut list = patch.clone();
+    match shape {
+        Shape::Keyed(keys, item_shape) => {
+            // An item that has only a directive speaks of the whole list.
+            let is_directive = |item: &Node| item.get(DIRECTIVE).is_some() && item.value.nodes().count() == 1;
+            let (directives, items): (Vec<Node>, Vec<Node>) = items.iter().cloned().partition(is_directive);
+            let held = match (base, directives.first().map(directive).transpose()?) {
+                (None, Some(_)) => return Err(fault(patch, "this `$patch` is for a list that the object lacks")),
+                (_, Some(Directive::Delete)) => return Ok(None),
+                (None, None) | (_, Some(Directive::Replace)) => &[],
+                (Some(base), None | Some(Directive::Merge)) => base.value.as_list().unwrap_or_default(),
+            };
+            list.value = Value::list(merged_items(held, &items, keys, item_shape)?);
         }
-        Ok(match (&patch.value, directive(patch)?) {
-            (_, Directive::Delete) => None,
-            (Value::Map(_), _) => {
-                let mut map = patch.sibling(Value::empty_map());
-                self.merge_entries(&mut map, patch)?;
-                Some(map)
+        Shape::Unknown if base.is_some_and(|base| !base.value.is_leaf()) => {
+            let detail = "kustomize may merge this list by a key from its schema, which is not implemented";
+            list.defer_error(fault(patch, detail));
+        }
+        _ => {}
+    }
+    Ok(Some(list))
+}
+
+fn merged_items(held: &[Node], patch: &[Node], keys: &[&str], shape: &Shape) -> Result<Vec<Node>> {
+    let mut items = Vec::new();
+    for (held, change) in keyed_list::pairs(held, patch, keys)? {
+        let held = held.map(|held| tidied(held, change, None, shape).unwrap_or_else(|| held.clone()));
+        match (held, change) {
+            (Some(mut held), Some(change)) if merges(&held, change)? => {
+                merge(&mut held, change, shape)?;
+                items.push(held);
             }
-            (Value::List(_), _) => Some(self.list(base, patch)),
-            _ => Some(scalar(held, patch)),
-        })
-    }
-
-    fn merge_entries(&self, merged: &mut Node, patch: &Node) -> Result<()> {
-        if let Some(error) = patch.deferred_error() {
-            merged.defer_error(error.clone());
-        }
-        for (key, change) in patch.value.as_map().into_iter().flat_map(|map| map.iter()) {
-            let Some(map) = merged.value.as_map_mut().filter(|_| key != DIRECTIVE) else { continue };
-            if let Some(held) = map.get_mut(key)
-                && merges(held, change)?
-            {
-                self.merge(held, change)?;
-            } else if let Some(node) = self.replacement(map.get(key), change)? {
-                map.set(key, node);
-            } else {
-                fields::remove_by_patch(merged, key, change);
+            (Some(_), Some(change)) if directive(change)? == Directive::Replace => {
+                return Err(fault(
+                    change,
+                    "kustomize ignores `$patch: replace` in an item of a list; use a JSON patch",
+                ));
             }
+            (held, Some(change)) => items.extend(replacement(held.as_ref(), change, shape)?),
+            (held, None) => items.extend(held),
         }
-        Ok(())
     }
-
-    fn list(&self, base: Option<&Node>, patch: &Node) -> Node {
-        let mut list = patch.clone();
-        if self.has_schema && base.is_some_and(|base| !base.value.is_leaf()) {
-            list.defer_error(fault(
-                patch,
-                "kustomize may merge this list by a key from its schema, which is not implemented",
-            ));
-        }
-        list
-    }
+    Ok(items)
 }
 
 /// A patched scalar keeps the quoting of the old one, so a number that replaces `"1"` becomes a string.
@@ -107,11 +136,19 @@ fn scalar(held: Option<&Node>, patch: &Node) -> Node {
     node
 }
 
-/// A patch passes over the whole object, and changes two things that it does not mention: it drops each `key:`
-/// that has no value, outside lists, and it quotes `yes` and any scalar whose type is still open.
+/// A patch passes over the whole object, but for lists without keys, and changes what it does not mention: it drops
+/// each `key:` that has no value and each repeated item, and it quotes `yes` and any scalar whose type is still open.
 ///
 /// Right after another merge patch, only what that one mentioned can be left to change.
-fn tidied(node: &Node, patch: Option<&Node>, previous: Option<&Node>) -> Option<Node> {
+fn tidied(node: &Node, patch: Option<&Node>, previous: Option<&Node>, shape: &Shape) -> Option<Node> {
+    if let (Shape::Keyed(keys, item_shape), Some(items), None) = (shape, node.value.as_list(), patch) {
+        let mut list = node.clone();
+        match merged_items(items, &[], keys, item_shape) {
+            Ok(items) => list.value = Value::list(items),
+            Err(error) => list.defer_error(error),
+        }
+        return Some(list);
+    }
     let map = node.value.as_map()?;
     let mut copy: Option<Node> = None;
     for (key, _) in previous.unwrap_or(node).value.as_map()?.iter() {
@@ -123,7 +160,7 @@ fn tidied(node: &Node, patch: Option<&Node>, previous: Option<&Node>) -> Option<
         }
         let requoted = if mention.is_none() { quoted(child) } else { None };
         let previous_mention = previous.and_then(|previous| previous.get(key));
-        if let Some(changed) = requoted.or_else(|| tidied(child, mention, previous_mention)) {
+        if let Some(changed) = requoted.or_else(|| tidied(child, mention, previous_mention, shape.field(key))) {
             copy.get_or_insert_with(|| node.clone()).value.as_map_mut()?.insert(key.clone(), changed);
         }
     }

@@ -1,4 +1,4 @@
-//! Kustomize, as far as it can reach a release's values.
+//! Kustomize, as far as it can reach a release's values, and as a [post-renderer](post_render) of a chart.
 //!
 //! A [`Kustomizer`] builds folders, and keeps its [`findings`] about all of them. Each kustomization is one
 //! [`build::Step`] over the [`resources::Resources`] so far, and the result is [`Built`].
@@ -15,10 +15,13 @@ mod findings;
 mod generators;
 mod images;
 mod json_patch;
+mod keyed_list;
+mod merge_keys;
 mod merge_patch;
 mod name_hash;
 mod names;
 mod patches;
+mod post_render;
 mod references;
 mod remote;
 mod replacements;
@@ -31,4 +34,5 @@ mod trail;
 mod transformers;
 
 pub(crate) use build::{Built, Kustomizer, SourceFiles};
+pub(crate) use post_render::{Change, Rendered};
 pub(crate) use settings::{file_in, is_file_name};

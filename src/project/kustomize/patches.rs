@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::build::Step;
 use super::cost;
-use super::resources::{Edit, Resource, is_built_in};
+use super::merge_keys::Shape;
+use super::resources::{Edit, Resource};
 use super::selector::Selector;
 use super::trail::Event;
 use super::{json_patch, merge_patch, scalars};
@@ -24,7 +25,7 @@ pub(super) enum Patch {
 
 /// What a merge patch may change of its target's identity.
 #[derive(Clone, Copy, Default)]
-struct Allowed {
+pub(super) struct Allowed {
     name: bool,
     kind: bool,
 }
@@ -105,7 +106,7 @@ impl Step<'_, '_> {
         Ok(targets)
     }
 
-    fn merge_into_namesake(&mut self, patch: &Object, allowed: Allowed) -> Result<()> {
+    pub fn merge_into_namesake(&mut self, patch: &Object, allowed: Allowed) -> Result<()> {
         let targets = self.build.resources.find_like(patch);
         let count = match targets.len() {
             1 => return self.merge_into(&targets, patch, allowed),
@@ -130,16 +131,16 @@ impl Step<'_, '_> {
             cost::charge_writing(&patch, self.budget)?;
             self.build.resources.patch(target, self.budget, |resource, last_edit| {
                 resource.pay_for_patching(self.budget)?;
-                let has_schema =
-                    is_built_in(&resource.object) || schemas.iter().any(|file| file.names(&resource.object));
-                merge(resource, &patch, allowed, has_schema, last_edit)?;
+                let has_own_schema = schemas.iter().any(|file| file.names(&resource.object));
+                let shape = if has_own_schema { &Shape::Unknown } else { Shape::of(&resource.object) };
+                merge(resource, &patch, allowed, shape, last_edit)?;
                 Ok(Edit::MergePatch(patch.clone()))
             })?;
         }
         Ok(())
     }
 
-    fn apply_operations(&mut self, entry: &Node, operations: &Node, remembers_id: bool) -> Result<()> {
+    pub fn apply_operations(&mut self, entry: &Node, operations: &Node, remembers_id: bool) -> Result<()> {
         let target = fields::at(entry, &["target"]).ok_or_else(|| fault(entry, "a JSON patch needs a `target`"))?;
         let budget = self.budget;
         for target in self.targets(target)? {
@@ -164,7 +165,7 @@ impl Step<'_, '_> {
     }
 }
 
-fn merge(resource: &mut Resource, patch: &Node, allowed: Allowed, has_schema: bool, last_edit: &Edit) -> Result<()> {
+fn merge(resource: &mut Resource, patch: &Node, allowed: Allowed, shape: &Shape, last_edit: &Edit) -> Result<()> {
     if allowed.name || allowed.kind {
         resource.remember_id();
     }
@@ -178,7 +179,7 @@ fn merge(resource: &mut Resource, patch: &Node, allowed: Allowed, has_schema: bo
     let fixed = identity.into_iter().filter(|(_, may_change)| !may_change);
     let kept: Vec<_> = fixed.map(|(path, _)| (path, fields::at(root, path).cloned())).collect();
     let previous = if let Edit::MergePatch(previous) = last_edit { Some(previous) } else { None };
-    let outcome = merge_patch::apply(root, patch, previous, has_schema);
+    let outcome = merge_patch::apply(root, patch, previous, shape);
     if root.value.is_null() {
         return outcome;
     }

@@ -66,7 +66,7 @@ impl Step<'_, '_> {
         specs
     }
 
-    fn run_transformer(&mut self, plugin: &Object) -> Result<()> {
+    pub fn run_transformer(&mut self, plugin: &Object) -> Result<()> {
         let settings = &plugin.root;
         fields::check(settings)?;
         let specs = FieldSpec::read_all(settings, "fieldSpecs")?;

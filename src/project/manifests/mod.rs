@@ -6,11 +6,12 @@ use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
 use super::objects::{Reader, stop_if_fatal};
 use super::selector::{Selectors, add_built_in_labels};
-use super::{ChartLocation, Installation, Options, OwnChart, Project, Release, Supply, argo};
+use super::{ChartLocation, HelmFlags, Installation, Options, OwnChart, Project, Release, Rendered, Supply, argo};
 use crate::folder::EntryKind;
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result, Warning};
 use crate::source::SourcePath;
+use crate::value::Node;
 use crate::work::Record;
 
 /// The releases of every tool, as one project.
@@ -147,6 +148,16 @@ impl Project for Manifests<'_> {
     fn installation(&self, index: usize) -> Result<Installation> {
         let (tool, index) = self.positions[index];
         self.tools[tool].installation(index)
+    }
+
+    fn helm_flags(&self, index: usize) -> Result<HelmFlags> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].helm_flags(index)
+    }
+
+    fn post_render(&self, index: usize, documents: &[Node]) -> Result<Rendered> {
+        let (tool, index) = self.positions[index];
+        self.tools[tool].post_render(index, documents)
     }
 
     fn record_of(&self, index: usize) -> Option<&Record> {

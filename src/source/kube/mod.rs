@@ -2,12 +2,14 @@
 
 #[cfg(feature = "kubernetes")]
 mod api;
+mod query;
 mod release;
 
 use crate::envfile::{check_names, data_key_fault};
 use crate::report::{Error, Result};
 #[cfg(feature = "kubernetes")]
 pub(crate) use api::{Client, KubeContext};
+pub(crate) use query::{ClusterApis, ClusterQuery, ObjectQuery};
 pub(crate) use release::ReleaseLocation;
 
 /// As in Flux's `valuesFrom`.

@@ -8,11 +8,12 @@ use super::language::required;
 use super::signature::Name;
 use super::{Table, dicts};
 use crate::report::{Result, Warning, WarningCode};
+use crate::source::ObjectQuery;
 use crate::template::data::{self, Dict, Element, List, Str, Traced, Value};
 use crate::template::helm::{kube_version_text, without_no_value};
 use crate::template::run::Run;
 use crate::template::syntax::{Definitions, Source};
-use crate::template::{ObjectQuery, eval, failed, format};
+use crate::template::{eval, failed, format};
 
 /// Asking the cluster costs about as much as this many steps.
 const STEPS_PER_LOOKUP: usize = 10_000;
@@ -83,7 +84,7 @@ fn lookup(run: &Run<'_>, api_version: Str, kind: Str, namespace: Str, name: Str)
     let [api_version, kind, namespace, name] =
         [api_version, kind, namespace, name].map(|text| text.to_str_lossy().into());
     let is_secret = run.lineage().taint.is_secret();
-    let Some(found) = run.input.host.lookup(&ObjectQuery { api_version, kind, namespace, name, is_secret })? else {
+    let Some(found) = run.input.host.lookup(ObjectQuery { api_version, kind, namespace, name }, is_secret)? else {
         let detail = "`lookup` finds nothing here, as in `helm template`; give `cluster` to let it read the cluster";
         let place = run.calls.site().map(|site| site.place()).unwrap_or_default();
         let warning = Warning::new(WarningCode::NeedsCluster, detail).with_place(place);

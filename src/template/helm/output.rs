@@ -98,6 +98,7 @@ impl Tracer<'_> {
         if !parsed.value.is_leaf() {
             return Ok(node);
         }
+        node.copy_annotations(parsed);
         let Lineage { values, conditions, .. } = self.lineage_of(parsed, above)?;
         let ChartOutput { sets, lists, .. } = self.output;
         node.annotate(Reads {

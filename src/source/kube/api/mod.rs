@@ -1,8 +1,9 @@
-//! Reads ConfigMaps, Secrets and Helm's releases from the Kubernetes API.
+//! Reads ConfigMaps, Secrets, Helm's releases and what charts ask for from the Kubernetes API.
 
 mod config;
 mod connection;
 mod credentials;
+mod discovery;
 mod history;
 mod plugin;
 mod release;

@@ -1,0 +1,79 @@
+//! What helm-controller asks of Helm for a HelmRelease, and its post-renderers.
+
+use super::inventory::Applied;
+use super::state::Flux;
+use crate::dialect::Dialect;
+use crate::project::kustomize::{Change, Rendered};
+use crate::project::objects::fields::{self, fault};
+use crate::project::{HelmFlags, Patched};
+use crate::report::Result;
+use crate::value::Node;
+
+impl Flux<'_> {
+    pub(super) fn helm_flags_of(&self, release: &Applied) -> Result<HelmFlags> {
+        let release = &self.decrypted(release)?;
+        let field = |key| Ok::<_, crate::Error>(self.spec_field(release, key)?.unwrap_or_default());
+        let install = field("install")?;
+        let skips_crds = match fields::text(&install, "crds")? {
+            Some(policy) => policy == "Skip",
+            None => fields::flag(&install, "skipCRDs")?,
+        };
+        let sees_hooks = match field("postRenderStrategy")?.value.as_str() {
+            Some(strategy) => strategy != "nohooks",
+            None => self.kustomizer.reader.options.dialect.for_charts() != Dialect::Helm3,
+        };
+        Ok(HelmFlags {
+            include_crds: !skips_crds,
+            no_hooks: fields::flag(&install, "disableHooks")?,
+            skip_tests: !fields::flag(&field("test")?, "enable")?,
+            patched: (!self.post_renderers(release)?.is_empty()).then_some(Patched { hooks: sees_hooks, crds: false }),
+            ..HelmFlags::default()
+        })
+    }
+
+    pub(super) fn post_render_of(&self, release: &Applied, documents: &[Node]) -> Result<Rendered> {
+        let mut rendered = Rendered::new(documents)?;
+        for changes in self.post_renderers(&self.decrypted(release)?)? {
+            self.kustomizer.post_render(&mut rendered, &changes, self.kustomizer.reader.root())?;
+        }
+        Ok(rendered)
+    }
+
+    /// The changes of each run of kustomize.
+    fn post_renderers(&self, release: &Applied) -> Result<Vec<Vec<Change>>> {
+        let mut runs = Vec::new();
+        if let Some(renderers) = self.spec_field(release, "postRenderers")? {
+            fields::check(&renderers)?;
+            for renderer in renderers.value.as_list().ok_or_else(|| fields::wrong_type(&renderers, "a list"))? {
+                refuse_others(renderer, &["kustomize"])?;
+                runs.extend(fields::at(renderer, &["kustomize"]).map(changes_of).transpose()?);
+            }
+        }
+        if let Some(metadata) = self.spec_field(release, "commonMetadata")? {
+            fields::check(&metadata)?;
+            runs.push(vec![Change::Metadata(metadata)]);
+        }
+        Ok(runs)
+    }
+}
+
+fn changes_of(kustomize: &Node) -> Result<Vec<Change>> {
+    refuse_others(kustomize, &["patches", "images"])?;
+    let mut changes = Vec::new();
+    for entry in fields::list(kustomize, "patches")? {
+        refuse_others(entry, &["patch", "target"])?;
+        changes.push(Change::Patch(entry.clone()));
+    }
+    for entry in fields::list(kustomize, "images")? {
+        refuse_others(entry, &["name", "newName", "newTag", "digest"])?;
+        changes.push(Change::Image(entry.clone()));
+    }
+    Ok(changes)
+}
+
+fn refuse_others(node: &Node, known: &[&str]) -> Result<()> {
+    let map = node.value.as_map().ok_or_else(|| fields::wrong_type(node, "a map"))?;
+    let Some((key, other)) = map.iter().find(|(key, _)| !known.contains(&key.as_str())) else { return Ok(()) };
+    let key = other.quoted_key(key);
+    Err(fault(other, format!("a post-renderer of Flux has no field `{key}` here; it has {}", known.join(", "))))
+}

@@ -1,0 +1,140 @@
+//! Kustomize over the objects that a chart has rendered, as Flux and helmfile run it.
+
+use std::cell::RefCell;
+
+use super::build::{Build, Kustomizer, Step, finished};
+use super::field_specs::FieldSpec;
+use super::findings::unmatched_patch;
+use super::resources::{Resource, Resources};
+use super::trail::Event;
+use crate::project::objects::Object;
+use crate::project::objects::fields::{self, fault};
+use crate::report::{Result, Warning};
+use crate::source::SourcePath;
+use crate::value::Node;
+
+/// The fields that `images` changes beside those of containers.
+const IMAGE_VOLUMES: [&str; 2] = ["spec/volumes[]/image/reference", "spec/template/spec/volumes[]/image/reference"];
+
+/// The kinds whose name kustomize also changes where other objects refer to them.
+const REFERRED_TO: &str = "ClusterRole ConfigMap Deployment IngressClass PersistentVolume PersistentVolumeClaim \
+    PriorityClass ReplicaSet ReplicationController Role Secret Service ServiceAccount StatefulSet StorageClass \
+    ValidatingAdmissionPolicy";
+
+/// One setting of a kustomization.
+pub(crate) enum Change {
+    /// An entry of `patches`.
+    Patch(Node),
+    /// A merge patch for the object that it names.
+    Merge(Object),
+    /// A map with a `target`, and the operations of a JSON patch.
+    Operations(Node, Node),
+    /// An entry of `images`.
+    Image(Node),
+    Transformer(Object),
+    /// A map with `labels` and `annotations` for each object's own metadata.
+    Metadata(Node),
+}
+
+/// A chart's objects between one run of kustomize and the next.
+pub(crate) struct Rendered {
+    /// Each with the position of the document that it came from.
+    pub objects: Vec<(usize, Object)>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Rendered {
+    pub fn new(documents: &[Node]) -> Result<Self> {
+        let mut objects = Vec::new();
+        for (position, document) in documents.iter().enumerate() {
+            objects.extend(Object::all_in(std::slice::from_ref(document))?.into_iter().map(|one| (position, one)));
+        }
+        Ok(Self { objects, warnings: Vec::new() })
+    }
+}
+
+impl Kustomizer<'_> {
+    /// One run of kustomize. The paths in `changes` start at `folder`.
+    pub fn post_render(&self, rendered: &mut Rendered, changes: &[Change], folder: &SourcePath) -> Result<()> {
+        let budget = self.reader.budget();
+        let mut build = Build::default();
+        for (_, object) in &rendered.objects {
+            build.resources.push(Resource::new(object.clone()), budget)?;
+        }
+        let trail = RefCell::default();
+        let mut step = Step::new(self, &mut build, &trail, folder, &[]);
+        changes.iter().try_for_each(|change| step.apply(change))?;
+        build.resources.refuse_repeats()?;
+
+        let mut kept = Vec::new();
+        for (slot, (position, before)) in rendered.objects.iter().enumerate() {
+            let Some(Resource { object, .. }) = build.resources.get(slot) else { continue };
+            fields::check(&object.root)?;
+            refuse_new_references(before, object, &build.resources)?;
+            kept.extend(finished(object, budget)?.map(|object| (*position, object)));
+        }
+        rendered.objects = kept;
+        for event in trail.into_inner() {
+            if let Event::Patch { place, has_matched: false } = event {
+                rendered.warnings.push(unmatched_patch(&place));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Step<'_, '_> {
+    fn apply(&mut self, change: &Change) -> Result<()> {
+        match change {
+            Change::Patch(entry) => self.patch(entry),
+            Change::Merge(patch) => self.merge_into_namesake(patch, Default::default()),
+            Change::Operations(entry, operations) => self.apply_operations(entry, operations, true),
+            Change::Image(entry) => self.set_image(entry, &IMAGE_VOLUMES.map(FieldSpec::of_any_kind)),
+            Change::Transformer(plugin) => {
+                let has_subjects = self.build.resources.iter().any(|one| one.object.at(&["subjects"]).is_some());
+                if plugin.kind() == "NamespaceTransformer" && has_subjects {
+                    let detail = "a NamespaceTransformer may move the subjects of the chart's role bindings, \
+                        which is not implemented; set the release's `namespace`, or `forceNamespace`";
+                    return Err(fault(&plugin.root, detail));
+                }
+                self.run_transformer(plugin)
+            }
+            Change::Metadata(maps) => ["labels", "annotations"]
+                .into_iter()
+                .try_for_each(|field| self.add_pairs(maps, field, &[FieldSpec::of_metadata(field)])),
+        }
+    }
+}
+
+/// After a renaming, kustomize rewrites the fields of Kubernetes' own kinds that refer to the object.
+fn refuse_new_references(before: &Object, after: &Object, all: &Resources) -> Result<()> {
+    let field = match before.kind() {
+        kind if before.name() != after.name() && REFERRED_TO.split_whitespace().any(|known| known == kind) => "name",
+        "Service" | "ServiceAccount" if before.namespace() != after.namespace() => "namespace",
+        _ => return Ok(()),
+    };
+    let may_refer = |other: &Object| {
+        // Only these kinds refer to an object by its namespace too.
+        let names_namespaces = other.kind().ends_with("RoleBinding") || other.kind().ends_with("WebhookConfiguration");
+        (field == "name" || names_namespaces) && mentions(&other.root, before.name())
+    };
+    let Some(referrer) = all.iter().map(|resource| &resource.object).find(|other| may_refer(other)) else {
+        return Ok(());
+    };
+    let detail = format!(
+        "this changes the {field} of {}, to which {} may refer; following such references is not implemented",
+        before.describe(),
+        referrer.describe()
+    );
+    Err(fault(after.at(&["metadata", field]).unwrap_or(&after.root), detail))
+}
+
+/// Whether a field that is no label or annotation has this text.
+fn mentions(node: &Node, name: &str) -> bool {
+    match node.value.as_map() {
+        Some(map) => map
+            .iter()
+            .any(|(key, child)| !matches!(&**key, "metadata" | "matchLabels" | "selector") && mentions(child, name)),
+        None => node.value.as_str() == Some(name) || node.value.nodes().any(|item| mentions(item, name)),
+    }
+}
