@@ -12,6 +12,7 @@ mod commands;
 mod in_process;
 mod load;
 mod projects;
+mod rendering;
 mod scaling;
 mod service;
 mod workload;
@@ -44,6 +45,8 @@ struct Arguments {
 enum Input {
     /// Single merges, of FOLDER/kube-prometheus-stack
     Charts { folder: PathBuf },
+    /// Rendering, of each chart in FOLDER
+    Render { folder: PathBuf },
     /// A helmfile project. The real helmfile runs its hooks and programs, so give only one that you trust
     Helmfile { folder: PathBuf, file: String, environment: String },
     /// A Flux repository, from a cluster's folder
@@ -55,6 +58,7 @@ async fn main() {
     println!("{TABLE_HEAD}");
     match Arguments::parse().input {
         Some(Input::Charts { folder }) => measure_merges(Some(&folder), Cores::two()).await,
+        Some(Input::Render { folder }) => rendering::measure(Some(&folder)),
         Some(Input::Helmfile { folder, file, environment }) => {
             Project::given(&folder, Entry::Helmfile { file, environment }).measure();
         }
@@ -62,6 +66,7 @@ async fn main() {
         None => {
             let cores = Cores::two();
             Project::generated().iter().for_each(Project::measure);
+            rendering::measure(None);
             measure_merges(None, cores).await;
             scaling::measure(cores).await;
         }

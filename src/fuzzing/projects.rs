@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 
-use crate::{DiffRequest, ErrorCode, Limits, MergeRequest, Resolver, Settings, Source, View};
+use crate::{DiffRequest, ErrorCode, Limits, MergeRequest, RenderRequest, Resolver, Settings, Source, View};
 
 static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| Builder::new_current_thread().enable_all().build().expect("a runtime starts"));
@@ -16,13 +16,17 @@ static RESOLVER: LazyLock<Resolver> = LazyLock::new(|| {
     Resolver::with_settings(Settings::default().limits(limits).only_host("none.invalid").expect("it is a host"))
 });
 
-/// No file causes a fault in valuesd, and none differs from itself.
-fn check(text: &str, mut request: MergeRequest) {
+fn with_files(text: &str, mut request: MergeRequest) -> MergeRequest {
     for file in format!("\n{text}").split("\n== ").skip(1) {
         let (path, content) = file.split_once('\n').unwrap_or((file, ""));
         request = request.file(path, content);
     }
-    let request = request.skip_secrets(true);
+    request
+}
+
+/// No file causes a fault in valuesd, and none differs from itself.
+fn check(text: &str, request: MergeRequest) {
+    let request = with_files(text, request).skip_secrets(true);
     match RUNTIME.block_on(RESOLVER.diff(DiffRequest::new(request.clone(), request).keep_going(true))) {
         Ok(diff) => {
             assert!(diff.changes().is_empty(), "{:?}", diff.changes());
@@ -43,8 +47,14 @@ pub fn manifests(text: &str) {
     check(text, MergeRequest::default().manifests(Source::location("top")));
 }
 
-/// The chart `app`, with its lock file and its dependencies, under `own.yaml`.
+/// The chart `app`, with its lock file and its dependencies, under `own.yaml`. It is rendered with and without origins.
 pub fn chart(text: &str) {
     let request = MergeRequest::default().chart(Source::location("app")).source(Source::location("own.yaml"));
-    check(text, request.view(View::Computed));
+    check(text, request.clone().view(View::Computed));
+    for origins in [false, true] {
+        let request = RenderRequest::new(with_files(text, request.clone())).include_crds(true).origins(origins);
+        if let Err(error) = RUNTIME.block_on(RESOLVER.render(request)) {
+            assert_ne!(error.code(), ErrorCode::Internal);
+        }
+    }
 }

@@ -25,10 +25,15 @@ async fn every_case_gets_the_real_tools_answer() {
     let service = Service::on_root(root.path());
     let mut faults = Vec::new();
     for case in cases::all() {
-        let reply = service.post(case["path"].as_str().unwrap(), &case["request"]).await;
-        let agrees = match case.get("values") {
-            Some(values) => reply.status == 200 && same(&reply.ok(), values, case["exact"] == true),
-            None => reply.status == 422 && serde_json::from_str::<Value>(&reply.text).unwrap()["code"] == case["code"],
+        let query = if case["path"] == "/render" { "?output=yaml" } else { "" };
+        let reply = service.post(&format!("{}{query}", case["path"].as_str().unwrap()), &case["request"]).await;
+        let refusal = if case["code"] == "invalid_request" { 400 } else { 422 };
+        let agrees = match (case.get("values"), case.get("text")) {
+            (Some(values), _) => reply.status == 200 && same(&reply.ok(), values, case["exact"] == true),
+            (None, Some(text)) => reply.status == 200 && reply.text == *text,
+            (None, None) => {
+                reply.status == refusal && serde_json::from_str::<Value>(&reply.text).unwrap()["code"] == case["code"]
+            }
         };
         if !agrees {
             faults.push(format!("{}: {} {:.300}", case["id"], reply.status, reply.text));
@@ -60,6 +65,23 @@ async fn every_leaf_of_every_case_has_an_origin_that_gives_its_value() {
         for (pointer, value) in found {
             let winner = &explanation["origins"][&pointer][0];
             assert!(winner["source"].is_string() && winner["value"] == value, "{} {pointer}: {winner}", case["id"]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_trace_changes_no_manifest_and_gives_every_field_an_origin() {
+    let service = Service::start(&[]);
+    for case in cases::all().iter().filter(|case| case.get("text").is_some()) {
+        let plain = service.post("/render", &case["request"]).await.ok();
+        let traced = service.post("/render?origins=true&reveal=true", &case["request"]).await.ok();
+        let [plain, traced] = [&plain, &traced].map(|reply| reply["objects"].as_array().unwrap());
+        assert_eq!(plain.len(), traced.len(), "{}", case["id"]);
+        for (plain, traced) in plain.iter().zip(traced) {
+            assert_eq!(plain["manifest"], traced["manifest"], "{}", case["id"]);
+            let mut found = Vec::new();
+            leaves(&traced["manifest"], "", &mut found);
+            assert!(found.iter().all(|(field, _)| traced["origins"][field][0]["source"].is_string()), "{traced}");
         }
     }
 }

@@ -31,7 +31,8 @@ fn spread(cases: Vec<Value>) -> impl Iterator<Item = Value> {
 fn difference(case: &Value) -> Option<String> {
     match record(case["path"].as_str().unwrap(), &case["request"]) {
         Ok(values) if case.get("values").is_some_and(|recorded| same(&values, recorded, false)) => None,
-        Ok(values) => Some(format!("\"values\": {values}")),
+        Ok(text) if case.get("text") == Some(&text) => None,
+        Ok(answer) => Some(format!("\"{}\": {answer}", if answer.is_string() { "text" } else { "values" })),
         Err(_) if case["refused"] == true => None,
         Err(message) => Some(format!("\"refused\": true, since {:.300}", message.trim())),
     }

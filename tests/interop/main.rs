@@ -25,6 +25,7 @@ mod kustomize_overlays;
 mod page;
 mod recorder;
 mod registry;
+mod render;
 mod s3;
 mod sops;
 mod sops_files;

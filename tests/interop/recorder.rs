@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::support::{folder, write};
 use crate::tools::{PROBE, probed_in, tool};
 
-/// The tool's values, or what it said as it refused.
+/// The tool's values or the text of its manifests, or what it said as it refused.
 pub type Answer = Result<Value, String>;
 
 pub fn record(route: &str, request: &Value) -> Answer {
@@ -21,6 +21,8 @@ pub fn record(route: &str, request: &Value) -> Answer {
     let answer = match (route, dialect.as_deref()) {
         ("/merge", None | Some("helm4")) => job.helm("helm"),
         ("/merge", Some("helm3")) => job.helm("helm3"),
+        ("/render", Some("helm4")) => job.manifests("helm"),
+        ("/render", Some("helm3")) => job.manifests("helm3"),
         ("/merge", Some("helmfile")) => job.helmfile(),
         ("/envfile", None | Some("kubectl")) => job.kubectl(),
         ("/envfile", Some("dotenv")) => job.compose(),
@@ -45,13 +47,39 @@ impl Job<'_> {
         write(&self.folder.join(&chart).join("templates/probe.yaml"), PROBE);
         let mut helm = tool(program, self.folder);
         helm.args(["template", "--kube-version=1.34.0"]).arg(format!("./{chart}"));
+        Ok(probed_in(&run(self.add_values(&mut helm))?))
+    }
+
+    fn manifests(&mut self, program: &str) -> Answer {
+        let mut helm = tool(program, self.folder);
+        helm.env("TZ", "UTC").arg("template").arg(self.text("releaseName").unwrap_or_else(|| "release-name".into()));
+        helm.arg(format!("./{}", self.text("chart").unwrap()));
+        for (field, flag) in [
+            ("namespace", "--namespace"),
+            ("kubeVersion", "--kube-version"),
+            ("apiVersions", "--api-versions"),
+            ("showOnly", "--show-only"),
+        ] {
+            helm.args(self.flags(field, flag));
+        }
+        for (field, flag) in [
+            ("includeCrds", "--include-crds"),
+            ("noHooks", "--no-hooks"),
+            ("skipTests", "--skip-tests"),
+            ("isUpgrade", "--is-upgrade"),
+        ] {
+            helm.args(self.fields.remove(field).map(|is_on| format!("{flag}={is_on}")));
+        }
+        Ok(run(self.add_values(&mut helm))?.into())
+    }
+
+    fn add_values<'c>(&mut self, helm: &'c mut Command) -> &'c mut Command {
         helm.args(self.files("sources").iter().map(|path| format!("--values={path}")));
         helm.args(self.flags("set", "--set"));
         helm.args(self.flags("setString", "--set-string"));
         helm.args(self.flags("setJson", "--set-json"));
         helm.args(self.flags("setFile", "--set-file"));
-        helm.args(self.flags("setLiteral", "--set-literal"));
-        Ok(probed_in(&run(&mut helm)?))
+        helm.args(self.flags("setLiteral", "--set-literal"))
     }
 
     fn helmfile(&mut self) -> Answer {

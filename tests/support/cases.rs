@@ -1,4 +1,4 @@
-//! The recorded cases: one request a line, with the real tool's `values`, or `refused` and valuesd's error `code`.
+//! The recorded cases: one request a line, with the real tool's `values` or `text`, or `refused` and valuesd's `code`.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +18,7 @@ const COUNTS: &[(&str, usize)] = &[
     ("helm-values.jsonl", 303),
     ("helmfile-templates.jsonl", 180),
     ("helmfile-values.jsonl", 299),
+    ("render.jsonl", 290),
     ("reports-more.jsonl", 15),
     ("reports.jsonl", 48),
     ("template-edges.jsonl", 215),

@@ -12,7 +12,7 @@ const DOCS: &str = include_str!("../../../docs/templates.md");
 const CASES: &str = include_str!("../../../tests/cases/template-functions.jsonl");
 
 /// Each function whose result changes from call to call, with a call and the form of its result.
-const VARYING: [(&str, &str, &str); 20] = [
+const VARYING: [(&str, &str, &str); 21] = [
     ("randAlphaNum", "randAlphaNum 40", "[0-9A-Za-z]{40}"),
     ("randAlpha", "randAlpha 40", "[A-Za-z]{40}"),
     ("randNumeric", "randNumeric 40", "[0-9]{40}"),
@@ -29,6 +29,7 @@ const VARYING: [(&str, &str, &str); 20] = [
     ("genPrivateKey", "genPrivateKey `ed25519`", "-----BEGIN PRIVATE KEY-----\n.{64}\n-----END PRIVATE KEY-----\n"),
     ("genCA", "(genCA `ca` 1).Cert", CERTIFICATE),
     ("genCAWithKey", "(genCAWithKey `ca` 1 $key).Cert", CERTIFICATE),
+    ("buildCustomCert", "(buildCustomCert (b64enc (genCAWithKey `ca` 1 $key).Cert) (b64enc $key)).Cert", CERTIFICATE),
     ("genSelfSignedCert", "(genSelfSignedCert `a` nil nil 1).Cert", CERTIFICATE),
     ("genSelfSignedCertWithKey", "(genSelfSignedCertWithKey `a` nil nil 1 $key).Cert", CERTIFICATE),
     ("genSignedCert", "(genSignedCert `a` nil nil 1 (genCAWithKey `ca` 1 $key)).Cert", CERTIFICATE),
