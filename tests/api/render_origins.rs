@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
-use valuesd::{RenderRequest, Resolver};
+use valuesd::{Limits, RenderRequest, Resolver};
 
 /// Ways for a value to reach a field. `A`, `B` and `C` stand for texts, and `M` and `N` for maps of them.
 const FIELDS: [&str; 24] = [
@@ -64,7 +64,7 @@ fn render(template: &str, words: &[&str]) -> BTreeMap<String, (Value, Vec<String
     });
     let request = json!({"chart": "app", "files": files, "setString": set, "origins": true});
     let request = RenderRequest::parse(request.to_string()).unwrap();
-    let manifests = RUNTIME.block_on(async { Resolver::default().render(request).await }).unwrap();
+    let manifests = RUNTIME.block_on(async { Resolver::confined(None, Limits::default()).render(request).await }).unwrap();
     let object = serde_json::to_value(&manifests.objects()[0]).unwrap();
     let with_value = |(field, origins): (&String, &Value)| {
         let pointers = origins.as_array().unwrap().iter().filter_map(|origin| origin["pointer"].as_str());
