@@ -234,7 +234,7 @@ components:
             - type: "null"
         cluster:
           default: false
-          description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+          description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
           type: boolean
         dialect:
           description: The tool to answer as. The default is `helm4`.
@@ -310,7 +310,7 @@ components:
           default: Error
           description: What a missing source does. The default is `Error`.
         namespace:
-          description: "`.Namespace` in templates."
+          description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
           type:
             - string
             - "null"
@@ -751,6 +751,31 @@ components:
         - ConfigMap
         - Secret
       type: string
+    Manifests:
+      description: |-
+        The manifests of one release or of several, as `/render` gives them.
+
+        It implements `Serialize` in that same form.
+      properties:
+        errors:
+          description: "With `keepGoing`: the releases, and the parts of the project, that failed."
+          items:
+            $ref: "#/components/schemas/RenderFailure"
+          type: array
+        objects:
+          description: Release by release, in Helm's order.
+          items:
+            type: object
+          type: array
+        warnings:
+          description: What looks like a mistake in the values, and what a cluster could change.
+          items:
+            $ref: "#/components/schemas/Warning"
+          type: array
+      required:
+        - objects
+        - warnings
+      type: object
     MergeRequest:
       additionalProperties: false
       description: Sources and overrides to merge.
@@ -762,7 +787,7 @@ components:
             - type: "null"
         cluster:
           default: false
-          description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+          description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
           type: boolean
         dialect:
           description: The tool to answer as. The default is `helm4`.
@@ -831,7 +856,7 @@ components:
           default: Error
           description: What a missing source does. The default is `Error`.
         namespace:
-          description: "`.Namespace` in templates."
+          description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
           type:
             - string
             - "null"
@@ -1222,7 +1247,7 @@ components:
             - type: "null"
         cluster:
           default: false
-          description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+          description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
           type: boolean
         dialect:
           description: The tool to answer as. The default is `helm4`.
@@ -1295,7 +1320,7 @@ components:
           default: Error
           description: What a missing source does. The default is `Error`.
         namespace:
-          description: "`.Namespace` in templates."
+          description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
           type:
             - string
             - "null"
@@ -1438,6 +1463,293 @@ components:
           default: false
           description: Adds each release's values.
           type: boolean
+        workingDirectory:
+          description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+          type:
+            - string
+            - "null"
+      type: object
+    RenderFailure:
+      allOf:
+        - $ref: "#/components/schemas/Problem"
+        - properties:
+            release:
+              type:
+                - string
+                - "null"
+          type: object
+      description: A release that has no manifests, or a part of the project that may hide releases.
+    RenderRequest:
+      additionalProperties: false
+      description: A chart with its values, or a project, whose manifests are wanted.
+      properties:
+        apiVersions:
+          default: []
+          description: Further API versions for `.Capabilities`, such as `monitoring.coreos.com/v1`.
+          items:
+            type: string
+          type: array
+        chart:
+          description: A chart, whose defaults, subcharts and schemas then apply.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        cluster:
+          default: false
+          description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
+          type: boolean
+        dialect:
+          description: The tool to answer as. The default is `helm4`.
+          oneOf:
+            - $ref: "#/components/schemas/Dialect"
+            - type: "null"
+        env:
+          additionalProperties:
+            type: string
+          default: {}
+          description: The only variables that templates and env-files see.
+          type: object
+        environment:
+          description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+          type:
+            - string
+            - "null"
+        failOn:
+          description: Warning codes that fail the request, or `all`.
+          oneOf:
+            - $ref: "#/components/schemas/FailOn"
+            - items:
+                $ref: "#/components/schemas/FailOn"
+              type: array
+            - type: "null"
+        files:
+          additionalProperties:
+            $ref: "#/components/schemas/Content"
+          default: {}
+          description: A folder that travels with the request. Paths and globs see it on top of the root.
+          type: object
+        helmfile:
+          description: A helmfile, or a folder as `helmfile -f` takes it.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        ignoreWarnings:
+          default: []
+          description: Warning codes to drop.
+          items:
+            $ref: "#/components/schemas/WarningCode"
+          type: array
+        includeCrds:
+          default: false
+          description: Adds the files in `crds/`.
+          type: boolean
+        isUpgrade:
+          default: false
+          description: Sets `.Release.IsUpgrade` in place of `.Release.IsInstall`.
+          type: boolean
+        keepGoing:
+          default: false
+          description: Gives the releases that render, and lists the errors of the others, in place of failing as a whole.
+          type: boolean
+        kubeVersion:
+          description: The version of Kubernetes in `.Capabilities`. The default is Helm's, or with `cluster` that of the cluster.
+          type:
+            - string
+            - "null"
+        lists:
+          default: []
+          description: Lists that merge instead of being replaced.
+          items:
+            $ref: "#/components/schemas/ListRule"
+          type: array
+        localSources:
+          default: []
+          description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+          items:
+            type: string
+          type: array
+        manifests:
+          description: "Manifests with Flux HelmReleases or Argo CD Applications: a file, a glob or a folder."
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        mergeStrategy:
+          $ref: "#/components/schemas/MergeStrategy"
+          default: override
+          description: Whether the later source wins, or the earlier. The default is `override`.
+        missingFileHandler:
+          $ref: "#/components/schemas/Missing"
+          default: Error
+          description: What a missing source does. The default is `Error`.
+        namespace:
+          description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
+          type:
+            - string
+            - "null"
+        noHooks:
+          default: false
+          description: Leaves hooks out.
+          type: boolean
+        object:
+          default: []
+          description: Gives only these objects, as `Kind/name` or `Kind`.
+          items:
+            type: string
+          type: array
+        origins:
+          default: false
+          description: Adds where each field came from. Secrets are then masked.
+          type: boolean
+        release:
+          description: One of the project's releases, as `name` or `namespace/name`.
+          type:
+            - string
+            - "null"
+        releaseName:
+          description: "`.Release.Name`. The default is `release-name`, and a project's releases have their own."
+          type:
+            - string
+            - "null"
+        repositoryBranch:
+          default: []
+          description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+          items:
+            type: string
+          type: array
+        repositoryRoot:
+          description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+          type:
+            - string
+            - "null"
+        repositoryUrl:
+          default: []
+          description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+          items:
+            type: string
+          type: array
+        resetThenReuseValues:
+          description: The same, with the new chart's defaults.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reuseValues:
+          description: A deployed release, as `helm://NAMESPACE/NAME`, whose values and chart defaults an upgrade keeps.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reuseValuesIfEmpty:
+          description: A deployed release whose values are kept if the request gives none, as in a plain `helm upgrade`.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        reveal:
+          default: false
+          description: Shows secret values in an explanation.
+          type: boolean
+        schema:
+          description: A source that holds a JSON Schema for the result.
+          oneOf:
+            - $ref: "#/components/schemas/Source"
+            - type: "null"
+        selector:
+          default: []
+          description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+          items:
+            type: string
+          type: array
+        set:
+          default: []
+          description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+          items:
+            type: string
+          type: array
+        setFile:
+          default: []
+          description: Strings from files or other locations, as in `key=path`.
+          items:
+            type: string
+          type: array
+        setJson:
+          default: []
+          description: JSON values, as in `hosts=["a","b"]`.
+          items:
+            type: string
+          type: array
+        setLiteral:
+          default: []
+          description: One string, exactly as written.
+          items:
+            type: string
+          type: array
+        setString:
+          default: []
+          description: Strings, in the same syntax as `set`.
+          items:
+            type: string
+          type: array
+        showOnly:
+          default: []
+          description: Gives only what these templates render, as in `templates/service.yaml`. Each may have wildcards.
+          items:
+            type: string
+          type: array
+        skipSchemaValidation:
+          default: false
+          description: Turns the charts' own schemas off.
+          type: boolean
+        skipSecrets:
+          default: false
+          description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
+          type: boolean
+        skipTests:
+          default: false
+          description: Leaves tests out.
+          type: boolean
+        sources:
+          default: []
+          description: The layers, in order. A later one wins.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesFile:
+          default: []
+          description: Files of state values for the helmfile.
+          items:
+            $ref: "#/components/schemas/Source"
+          type: array
+        stateValuesSet:
+          default: []
+          description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
+          items:
+            type: string
+          type: array
+        stateValuesSetString:
+          default: []
+          description: The same, for strings.
+          items:
+            type: string
+          type: array
+        strict:
+          default: false
+          description: Fails on any warning of the first release's ten codes.
+          type: boolean
+        unsentEnv:
+          default: []
+          description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+          items:
+            type: string
+          type: array
+        unsentFiles:
+          default: []
+          description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+          items:
+            type: string
+          type: array
+        view:
+          description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+          oneOf:
+            - $ref: "#/components/schemas/View"
+            - type: "null"
         workingDirectory:
           description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
           type:
@@ -1717,7 +2029,7 @@ paths:
           name: cluster
           schema:
             default: false
-            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
             type: boolean
         - in: query
           name: dialect
@@ -1823,7 +2135,7 @@ paths:
         - in: query
           name: namespace
           schema:
-            description: "`.Namespace` in templates."
+            description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
             type:
               - string
               - "null"
@@ -2129,7 +2441,7 @@ paths:
                   type: string
                 cluster:
                   default: false
-                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
                   type: boolean
                 dialect:
                   description: The tool to answer as. The default is `helm4`.
@@ -2203,7 +2515,7 @@ paths:
                   default: Error
                   description: What a missing source does. The default is `Error`.
                 namespace:
-                  description: "`.Namespace` in templates."
+                  description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
                   type:
                     - string
                     - "null"
@@ -2731,7 +3043,7 @@ paths:
           name: cluster
           schema:
             default: false
-            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
             type: boolean
         - in: query
           name: dialect
@@ -2826,7 +3138,7 @@ paths:
         - in: query
           name: namespace
           schema:
-            description: "`.Namespace` in templates."
+            description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
             type:
               - string
               - "null"
@@ -3127,7 +3439,7 @@ paths:
                   type: string
                 cluster:
                   default: false
-                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
                   type: boolean
                 dialect:
                   description: The tool to answer as. The default is `helm4`.
@@ -3194,7 +3506,7 @@ paths:
                   default: Error
                   description: What a missing source does. The default is `Error`.
                 namespace:
-                  description: "`.Namespace` in templates."
+                  description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
                   type:
                     - string
                     - "null"
@@ -3474,7 +3786,7 @@ paths:
           name: cluster
           schema:
             default: false
-            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
             type: boolean
         - in: query
           name: dialect
@@ -3569,7 +3881,7 @@ paths:
         - in: query
           name: namespace
           schema:
-            description: "`.Namespace` in templates."
+            description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
             type:
               - string
               - "null"
@@ -3865,7 +4177,7 @@ paths:
                   type: string
                 cluster:
                   default: false
-                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
                   type: boolean
                 dialect:
                   description: The tool to answer as. The default is `helm4`.
@@ -3932,7 +4244,7 @@ paths:
                   default: Error
                   description: What a missing source does. The default is `Error`.
                 namespace:
-                  description: "`.Namespace` in templates."
+                  description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
                   type:
                     - string
                     - "null"
@@ -4225,7 +4537,7 @@ paths:
           name: cluster
           schema:
             default: false
-            description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+            description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
             type: boolean
         - in: query
           name: dialect
@@ -4326,7 +4638,7 @@ paths:
         - in: query
           name: namespace
           schema:
-            description: "`.Namespace` in templates."
+            description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
             type:
               - string
               - "null"
@@ -4619,7 +4931,7 @@ paths:
                   type: string
                 cluster:
                   default: false
-                  description: Reads the ConfigMaps and Secrets that the manifests lack from the cluster.
+                  description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
                   type: boolean
                 dialect:
                   description: The tool to answer as. The default is `helm4`.
@@ -4690,7 +5002,7 @@ paths:
                   default: Error
                   description: What a missing source does. The default is `Error`.
                 namespace:
-                  description: "`.Namespace` in templates."
+                  description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
                   type:
                     - string
                     - "null"
@@ -4905,6 +5217,812 @@ paths:
       summary: List what a project would deploy
       tags:
         - releases
+  /render:
+    get:
+      operationId: get_render
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+        - in: query
+          name: apiVersions
+          schema:
+            default: []
+            description: Further API versions for `.Capabilities`, such as `monitoring.coreos.com/v1`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: chart
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: cluster
+          schema:
+            default: false
+            description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
+            type: boolean
+        - in: query
+          name: dialect
+          schema:
+            description: The tool to answer as. The default is `helm4`.
+            oneOf:
+              - $ref: "#/components/schemas/Dialect"
+              - type: "null"
+        - in: query
+          name: env
+          schema:
+            description: NAME=VALUE
+            items:
+              type: string
+            type: array
+        - in: query
+          name: environment
+          schema:
+            description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: f
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: failOn
+          schema:
+            description: Warning codes that fail the request, or `all`.
+            oneOf:
+              - $ref: "#/components/schemas/FailOn"
+              - items:
+                  $ref: "#/components/schemas/FailOn"
+                type: array
+              - type: "null"
+        - in: query
+          name: files
+          schema:
+            description: Uploads, or JSON objects from file name to text
+            items:
+              type: string
+            type: array
+        - in: query
+          name: helmfile
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: ignoreWarnings
+          schema:
+            default: []
+            description: Warning codes to drop.
+            items:
+              $ref: "#/components/schemas/WarningCode"
+            type: array
+        - in: query
+          name: includeCrds
+          schema:
+            default: false
+            description: Adds the files in `crds/`.
+            type: boolean
+        - in: query
+          name: isUpgrade
+          schema:
+            default: false
+            description: Sets `.Release.IsUpgrade` in place of `.Release.IsInstall`.
+            type: boolean
+        - in: query
+          name: keepGoing
+          schema:
+            default: false
+            description: Gives the releases that render, and lists the errors of the others, in place of failing as a whole.
+            type: boolean
+        - in: query
+          name: kubeVersion
+          schema:
+            description: The version of Kubernetes in `.Capabilities`. The default is Helm's, or with `cluster` that of the cluster.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: lists
+          schema:
+            description: JSON objects
+            items:
+              type: string
+            type: array
+        - in: query
+          name: localSources
+          schema:
+            default: []
+            description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: manifests
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: mergeStrategy
+          schema:
+            $ref: "#/components/schemas/MergeStrategy"
+            default: override
+            description: Whether the later source wins, or the earlier. The default is `override`.
+        - in: query
+          name: missingFileHandler
+          schema:
+            $ref: "#/components/schemas/Missing"
+            default: Error
+            description: What a missing source does. The default is `Error`.
+        - in: query
+          name: namespace
+          schema:
+            description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: noHooks
+          schema:
+            default: false
+            description: Leaves hooks out.
+            type: boolean
+        - in: query
+          name: object
+          schema:
+            default: []
+            description: Gives only these objects, as `Kind/name` or `Kind`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: origins
+          schema:
+            default: false
+            description: Adds where each field came from. Secrets are then masked.
+            type: boolean
+        - in: query
+          name: release
+          schema:
+            description: One of the project's releases, as `name` or `namespace/name`.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: releaseName
+          schema:
+            description: "`.Release.Name`. The default is `release-name`, and a project's releases have their own."
+            type:
+              - string
+              - "null"
+        - in: query
+          name: repositoryBranch
+          schema:
+            default: []
+            description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: repositoryRoot
+          schema:
+            description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+            type:
+              - string
+              - "null"
+        - in: query
+          name: repositoryUrl
+          schema:
+            default: []
+            description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: resetThenReuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reuseValues
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reuseValuesIfEmpty
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: reveal
+          schema:
+            default: false
+            description: Shows secret values in an explanation.
+            type: boolean
+        - in: query
+          name: schema
+          schema:
+            description: A location, a JSON object or an upload
+            type: string
+        - in: query
+          name: selector
+          schema:
+            default: []
+            description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: set
+          schema:
+            default: []
+            description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setFile
+          schema:
+            default: []
+            description: Strings from files or other locations, as in `key=path`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setJson
+          schema:
+            default: []
+            description: JSON values, as in `hosts=["a","b"]`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setLiteral
+          schema:
+            default: []
+            description: One string, exactly as written.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: setString
+          schema:
+            default: []
+            description: Strings, in the same syntax as `set`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: showOnly
+          schema:
+            default: []
+            description: Gives only what these templates render, as in `templates/service.yaml`. Each may have wildcards.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: skipSchemaValidation
+          schema:
+            default: false
+            description: Turns the charts' own schemas off.
+            type: boolean
+        - in: query
+          name: skipSecrets
+          schema:
+            default: false
+            description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
+            type: boolean
+        - in: query
+          name: skipTests
+          schema:
+            default: false
+            description: Leaves tests out.
+            type: boolean
+        - in: query
+          name: stateValuesFile
+          schema:
+            description: "In order: locations, JSON objects or uploads"
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSet
+          schema:
+            default: []
+            description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: stateValuesSetString
+          schema:
+            default: []
+            description: The same, for strings.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: strict
+          schema:
+            default: false
+            description: Fails on any warning of the first release's ten codes.
+            type: boolean
+        - in: query
+          name: unsentEnv
+          schema:
+            default: []
+            description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+            items:
+              type: string
+            type: array
+        - in: query
+          name: unsentFiles
+          schema:
+            default: []
+            description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+            items:
+              type: string
+            type: array
+        - in: query
+          name: view
+          schema:
+            description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+            oneOf:
+              - $ref: "#/components/schemas/View"
+              - type: "null"
+        - in: query
+          name: workingDirectory
+          schema:
+            description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+            type:
+              - string
+              - "null"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Manifests"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Manifests"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "304":
+          description: The body's ETag is in If-None-Match
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Render, with the request in the query
+      tags:
+        - render
+    post:
+      operationId: post_render
+      parameters:
+        - in: query
+          name: output
+          schema:
+            enum:
+              - json
+              - yaml
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RenderRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/RenderRequest"
+          multipart/form-data:
+            schema:
+              properties:
+                apiVersions:
+                  default: []
+                  description: Further API versions for `.Capabilities`, such as `monitoring.coreos.com/v1`.
+                  items:
+                    type: string
+                  type: array
+                chart:
+                  description: A location, a JSON object or an upload
+                  type: string
+                cluster:
+                  default: false
+                  description: "Reads from the cluster: the ConfigMaps and Secrets that the manifests lack, and what a chart looks up."
+                  type: boolean
+                dialect:
+                  description: The tool to answer as. The default is `helm4`.
+                  oneOf:
+                    - $ref: "#/components/schemas/Dialect"
+                    - type: "null"
+                env:
+                  description: NAME=VALUE
+                  items:
+                    type: string
+                  type: array
+                environment:
+                  description: helmfile's environment, which is `.Environment.Name` in templates. The default is `default`.
+                  type:
+                    - string
+                    - "null"
+                f:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                failOn:
+                  description: Warning codes that fail the request, or `all`.
+                  oneOf:
+                    - $ref: "#/components/schemas/FailOn"
+                    - items:
+                        $ref: "#/components/schemas/FailOn"
+                      type: array
+                    - type: "null"
+                files:
+                  description: Uploads, or JSON objects from file name to text
+                  items:
+                    type: string
+                  type: array
+                helmfile:
+                  description: A location, a JSON object or an upload
+                  type: string
+                ignoreWarnings:
+                  default: []
+                  description: Warning codes to drop.
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  type: array
+                includeCrds:
+                  default: false
+                  description: Adds the files in `crds/`.
+                  type: boolean
+                isUpgrade:
+                  default: false
+                  description: Sets `.Release.IsUpgrade` in place of `.Release.IsInstall`.
+                  type: boolean
+                keepGoing:
+                  default: false
+                  description: Gives the releases that render, and lists the errors of the others, in place of failing as a whole.
+                  type: boolean
+                kubeVersion:
+                  description: The version of Kubernetes in `.Capabilities`. The default is Helm's, or with `cluster` that of the cluster.
+                  type:
+                    - string
+                    - "null"
+                lists:
+                  description: JSON objects
+                  items:
+                    type: string
+                  type: array
+                localSources:
+                  default: []
+                  description: Sources to read from here, as `GitRepository/namespace/name=PATH` or `REPO_URL=PATH`.
+                  items:
+                    type: string
+                  type: array
+                manifests:
+                  description: A location, a JSON object or an upload
+                  type: string
+                mergeStrategy:
+                  $ref: "#/components/schemas/MergeStrategy"
+                  default: override
+                  description: Whether the later source wins, or the earlier. The default is `override`.
+                missingFileHandler:
+                  $ref: "#/components/schemas/Missing"
+                  default: Error
+                  description: What a missing source does. The default is `Error`.
+                namespace:
+                  description: "`.Namespace` in templates, and `.Release.Namespace` in a chart."
+                  type:
+                    - string
+                    - "null"
+                noHooks:
+                  default: false
+                  description: Leaves hooks out.
+                  type: boolean
+                object:
+                  default: []
+                  description: Gives only these objects, as `Kind/name` or `Kind`.
+                  items:
+                    type: string
+                  type: array
+                origins:
+                  default: false
+                  description: Adds where each field came from. Secrets are then masked.
+                  type: boolean
+                release:
+                  description: One of the project's releases, as `name` or `namespace/name`.
+                  type:
+                    - string
+                    - "null"
+                releaseName:
+                  description: "`.Release.Name`. The default is `release-name`, and a project's releases have their own."
+                  type:
+                    - string
+                    - "null"
+                repositoryBranch:
+                  default: []
+                  description: The branches that its files stand for. The default is the checked-out branch and the default branch.
+                  items:
+                    type: string
+                  type: array
+                repositoryRoot:
+                  description: Where Flux's and Argo CD's paths start. The default is the top of the repository, or else the root.
+                  type:
+                    - string
+                    - "null"
+                repositoryUrl:
+                  default: []
+                  description: The URLs under which manifests name that repository. The default is the remotes of its work tree.
+                  items:
+                    type: string
+                  type: array
+                resetThenReuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reuseValues:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reuseValuesIfEmpty:
+                  description: A location, a JSON object or an upload
+                  type: string
+                reveal:
+                  default: false
+                  description: Shows secret values in an explanation.
+                  type: boolean
+                schema:
+                  description: A location, a JSON object or an upload
+                  type: string
+                selector:
+                  default: []
+                  description: Label selectors as in helmfile, such as `tier=web,name!=cache`. A release may match any of them.
+                  items:
+                    type: string
+                  type: array
+                set:
+                  default: []
+                  description: Values in Helm's syntax, as in `image.tag=1.4,hosts[0]=a`.
+                  items:
+                    type: string
+                  type: array
+                setFile:
+                  default: []
+                  description: Strings from files or other locations, as in `key=path`.
+                  items:
+                    type: string
+                  type: array
+                setJson:
+                  default: []
+                  description: JSON values, as in `hosts=["a","b"]`.
+                  items:
+                    type: string
+                  type: array
+                setLiteral:
+                  default: []
+                  description: One string, exactly as written.
+                  items:
+                    type: string
+                  type: array
+                setString:
+                  default: []
+                  description: Strings, in the same syntax as `set`.
+                  items:
+                    type: string
+                  type: array
+                showOnly:
+                  default: []
+                  description: Gives only what these templates render, as in `templates/service.yaml`. Each may have wildcards.
+                  items:
+                    type: string
+                  type: array
+                skipSchemaValidation:
+                  default: false
+                  description: Turns the charts' own schemas off.
+                  type: boolean
+                skipSecrets:
+                  default: false
+                  description: Where no values to deploy are asked for, a secret that cannot be read stays as written, masked, with a warning.
+                  type: boolean
+                skipTests:
+                  default: false
+                  description: Leaves tests out.
+                  type: boolean
+                stateValuesFile:
+                  description: "In order: locations, JSON objects or uploads"
+                  items:
+                    type: string
+                  type: array
+                stateValuesSet:
+                  default: []
+                  description: State values for the helmfile. Without one, it is `set`, and the default dialect is `helmfile`.
+                  items:
+                    type: string
+                  type: array
+                stateValuesSetString:
+                  default: []
+                  description: The same, for strings.
+                  items:
+                    type: string
+                  type: array
+                strict:
+                  default: false
+                  description: Fails on any warning of the first release's ten codes.
+                  type: boolean
+                unsentEnv:
+                  default: []
+                  description: The names of variables that the caller has and has not sent. The request fails if it reads one.
+                  items:
+                    type: string
+                  type: array
+                unsentFiles:
+                  default: []
+                  description: "What the caller has beside `files` and has not sent: a file's path, or a folder's with a final slash. The request fails if its answer depends on one. It needs `workingDirectory`."
+                  items:
+                    type: string
+                  type: array
+                view:
+                  description: "With a chart: what its templates see, or the file to give Helm. The default is `computed`. With a project, `computed` loads the release's chart."
+                  oneOf:
+                    - $ref: "#/components/schemas/View"
+                    - type: "null"
+                workingDirectory:
+                  description: Makes `files` a whole file system, in which relative paths start at this folder. The root is then not read.
+                  type:
+                    - string
+                    - "null"
+              type: object
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Manifests"
+            application/yaml:
+              schema:
+                $ref: "#/components/schemas/Manifests"
+          description: The answer
+          headers:
+            ETag:
+              description: It changes exactly when the body does
+              schema:
+                type: string
+            Valuesd-Secrets:
+              description: On values that hold a secret
+              schema:
+                type: boolean
+            Valuesd-Warnings:
+              description: The number of warnings
+              schema:
+                type: integer
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad syntax, or an unknown field
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The token is missing or wrong
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A source, or the Host, is not allowed
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body came too slowly
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The body is too large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: The request has no answer
+        "502":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A remote host failed
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Overloaded; see Retry-After
+        "504":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: A fetch or the request took too long
+      summary: Render a chart, or the charts of a project
+      tags:
+        - render
   /source:
     post:
       operationId: post_source

@@ -6,8 +6,8 @@ use super::Inputs;
 use crate::chart::Contents;
 use crate::dialect::Dialect;
 use crate::report::{Error, Result};
-use crate::source::{ClusterApis, ClusterQuery, Digest, Fetch, File, Kept, Location, ObjectQuery};
-use crate::template::{Capabilities, ChartTemplates, GoType, Host, KubeVersion};
+use crate::source::{ClusterApis, ClusterQuery, Digest, Fetch, File, Kept, Location};
+use crate::template::{Capabilities, ChartTemplates, GoType, Host, KubeVersion, ObjectQuery};
 use crate::value::{Node, Value};
 
 pub(crate) struct ChartHost<'a> {

@@ -14,12 +14,12 @@ mod options;
 mod release;
 mod selector;
 
-pub(crate) use kustomize::Rendered;
+pub(crate) use kustomize::ChartObjects;
 pub(crate) use options::Options;
 pub use release::ChartName;
 pub(crate) use release::{
-    ChartDetail, ChartLocation, ChartRepository, Destination, HelmFlags, Installation, OwnChart, Patched, Release,
-    Supply, release_id,
+    ChartDetail, ChartLocation, ChartRepository, Destination, HelmFlags, Installation, OwnChart, Release, Supply,
+    release_id,
 };
 
 use crate::report::{Error, Result, Warning};
@@ -47,8 +47,8 @@ pub(crate) trait Project: Send + Sync {
     fn helm_flags(&self, index: usize) -> Result<HelmFlags>;
 
     /// Applies a release's patches to the documents that its chart has rendered, if [`HelmFlags::patched`] says so.
-    fn post_render(&self, _index: usize, documents: &[Node]) -> Result<Rendered> {
-        Rendered::new(documents)
+    fn post_render(&self, _index: usize, documents: &[Node]) -> Result<ChartObjects> {
+        ChartObjects::new(documents)
     }
 
     /// What was read to find a release, if that is less than all that the project has read.

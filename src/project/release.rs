@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::chart::Builder;
 use crate::fold::Assignment;
+use crate::render::Patched;
 use crate::report::{Place, Warning};
 use crate::source::SourcePath;
 use crate::template::ReleaseField;
@@ -64,13 +65,6 @@ pub(crate) struct HelmFlags {
     pub no_hooks: bool,
     pub skip_tests: bool,
     pub patched: Option<Patched>,
-}
-
-/// What a release's patches reach beside its ordinary objects.
-#[derive(Clone, Copy)]
-pub(crate) struct Patched {
-    pub hooks: bool,
-    pub crds: bool,
 }
 
 /// A chart that is a folder of the project's own repository, so that its defaults are the user's writing.

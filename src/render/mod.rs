@@ -1,4 +1,4 @@
-//! A loaded chart, its values and a release's identity in; manifests out. It is synchronous, and reads nothing.
+//! A loaded chart, its values and a release's identity in; manifests out. It is synchronous, and reads no file.
 //!
 //! [`render`] runs Helm's engine for a [`Job`], and then does what Helm does with the text: it [splits](split) it
 //! into documents, reads the [head](head) of each, runs a [`PostRenderer`], and puts them in the [order](order) of installation. Each
@@ -8,14 +8,16 @@ mod head;
 mod order;
 mod post_render;
 mod printing;
+mod secret_data;
 mod split;
 
 use bytes::Bytes;
 
 use self::head::{Head, Role};
-pub(crate) use self::post_render::PostRenderer;
+pub(crate) use self::post_render::{Patched, PostRenderer};
 pub(crate) use self::printing::{as_helm_prints, is_shown, separately};
-use crate::budget::{Budget, NODE_BYTES};
+pub(crate) use self::secret_data::with_secret_data;
+use crate::budget::{Budget, NODE_BYTES, with_own_share};
 use crate::chart::Enabled;
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
@@ -31,6 +33,8 @@ pub(crate) struct Job<'a> {
     pub input: ChartInput<'a>,
     pub parts: Parts,
     pub detail: Detail,
+    /// What the templates then pass to `lookup` reaches errors and logs, so it must be known whether it is secret.
+    pub reads_cluster: bool,
     pub post_renderer: Option<PostRenderer<'a>>,
 }
 
@@ -65,23 +69,26 @@ pub(crate) struct Manifest {
     pub tree: Node,
 }
 
-pub(crate) struct Rendering {
+pub(crate) struct Outcome {
     /// The CRDs, the ordinary objects, and then the hooks.
     pub manifests: Vec<Manifest>,
     pub warnings: Vec<Warning>,
 }
 
-pub(crate) fn render(job: &Job<'_>, renderer: &Renderer, budget: &Budget) -> Result<Rendering> {
+pub(crate) fn render(job: &Job<'_>, renderer: &Renderer, budget: &Budget) -> Result<Outcome> {
     check_release_name(job.input.release_name)?;
     check_kube_version(&job.input)?;
     let attempt = |detail| {
-        let output = renderer.render_chart(&job.input, detail == Detail::Origins, budget)?;
+        let output = renderer.render_chart(&job.input, detail == Detail::Origins || job.reads_cluster, budget)?;
         collect(&Job { detail, ..*job }, output, budget)
     };
     let is_of_content = |error: &Error| matches!(error.code(), ErrorCode::TemplateFailed | ErrorCode::InvalidSource);
     match attempt(job.detail) {
         // Only a trace tells which line and which value are at fault, and whether the message would give a secret away.
-        Err(error) if job.detail != Detail::Origins && is_of_content(&error) => attempt(Detail::Origins),
+        Err(error) if job.detail != Detail::Origins && is_of_content(&error) => {
+            let by_chance = "the chart fails here only by chance, since a second run passed";
+            with_own_share(|| attempt(Detail::Origins)).and(Err(error.map_detail(|_| by_chance.to_owned())))
+        }
         outcome => outcome,
     }
 }
@@ -118,7 +125,7 @@ fn check_kube_version(input: &ChartInput<'_>) -> Result<()> {
     Err(Error::new(ErrorCode::InvalidChart, detail).in_source(&input.chart.label))
 }
 
-fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Rendering> {
+fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Outcome> {
     let mut manifests = Vec::new();
     if job.parts.crds || job.is_patched(Role::Crd) {
         add_crds(job, job.input.chart, &mut manifests, budget)?;
@@ -131,39 +138,41 @@ fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Re
         let text = str::from_utf8(&bytes).map_err(|_| not_utf8().in_source(&template))?;
         for part in split::documents(text, job.input.helm) {
             budget.charge_memory(template.len() + NODE_BYTES)?;
-            let own = &text[part.clone()];
+            // Helm prints a line break after it, which a final `|` block takes in.
+            let own = &format!("{}\n", &text[part.clone()]);
             let read = read_document(job, &template, own, budget);
             let (head, document) =
                 read.map_err(|error| output.locate(index, part.clone(), own, not_a_manifest(error)))?;
             budget.template_steps(document.nodes / 4 + 1)?;
             let tree = match job.detail {
-                Detail::Origins => output.trace(index, part.start, own, &document, budget)?,
+                Detail::Origins => output.trace(index, part.clone(), own, &document, budget)?,
                 Detail::Text if !job.is_patched(head.role) => Node::default(),
                 Detail::Text | Detail::Tree => document.root,
             };
             manifests.push(Manifest::new(template.clone(), bytes.slice(part), head, tree));
         }
     }
-    let mut rendering = Rendering { manifests, warnings: output.warnings };
+    let mut outcome = Outcome { manifests, warnings: output.warnings };
     if let Some(post_renderer) = job.post_renderer {
-        post_renderer.apply(&mut rendering, budget)?;
+        post_renderer.apply(&mut outcome, budget)?;
     }
-    rendering.manifests.retain(|manifest| job.parts.include(manifest.role));
-    order::sort(&mut rendering.manifests, job.input.helm);
-    Ok(rendering)
+    outcome.manifests.retain(|manifest| job.parts.include(manifest.role));
+    order::sort(&mut outcome.manifests, job.input.helm);
+    Ok(outcome)
 }
 
 fn read_document(job: &Job<'_>, template: &str, text: &str, budget: &Budget) -> Result<(Head, Document)> {
     // A tree that is not kept takes no memory of the request's.
-    let passing = budget.detached();
-    let document = yaml::read_any(text, Typing::Helm, if job.detail == Detail::Text { &passing } else { budget })?;
+    let transient = budget.detached();
+    let document = yaml::read_any(text, Typing::Helm, if job.detail == Detail::Text { &transient } else { budget })?;
     let head = Head::of(&document.root)?;
-    if !job.is_patched(head.role) {
+    let Some(PostRenderer { patched, .. }) = job.post_renderer.filter(|_| job.is_patched(head.role)) else {
         return Ok((head, document));
-    }
-    // Kustomize types scalars by its own rules, and minds how they are written.
+    };
+    // Kustomize minds how scalars are written.
+    let text = if patched.loses_final_break { &text[..text.len() - 1] } else { text };
     let holder = Holder::whole_file(Stamp::new(template));
-    let root = yaml::read_manifests(text, Typing::Helmfile, &holder, budget)?.into_iter().next().unwrap_or_default();
+    let root = yaml::read_manifests(text, patched.typing, &holder, budget)?.into_iter().next().unwrap_or_default();
     Ok((head, Document::new(root)))
 }
 
@@ -177,13 +186,14 @@ fn add_crds(job: &Job<'_>, chart: &Enabled, manifests: &mut Vec<Manifest>, budge
         }
         let invalid = |error: Error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label);
         let text = crate::text::decode(&file.bytes).map_err(invalid)?;
-        let typing = if job.is_patched(Role::Crd) { Typing::Helmfile } else { Typing::Helm };
+        let patcher = job.post_renderer.filter(|post_renderer| post_renderer.sees(Role::Crd));
+        let typing = patcher.map_or(Typing::Helm, |post_renderer| post_renderer.patched.typing);
         let (mut counted, mut lines_above) = (0, 0);
         for part in split::documents(&text, job.input.helm) {
             lines_above += text[counted..part.start].matches('\n').count() as u32;
             counted = part.start;
             let own = &text[part];
-            let documents = yaml::read_stream(own, lines_above, typing, budget).map_err(invalid)?;
+            let documents = yaml::read_stream(&format!("{own}\n"), lines_above, typing, budget).map_err(invalid)?;
             let mut tree = documents.root.value.nodes().next().cloned().unwrap_or_default();
             if job.detail == Detail::Origins {
                 budget.charge_stamping(documents.nodes)?;

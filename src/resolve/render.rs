@@ -11,7 +11,7 @@ use crate::dialect::Dialect;
 use crate::fold::{Folded, refuse_warnings};
 use crate::inputs::ChartHost;
 use crate::present::{Form, Manifests, Masking, ReleaseManifests, Showing};
-use crate::project::{Destination, HelmFlags, Patched, Rendered, Supply, release_id};
+use crate::project::{ChartObjects, Destination, HelmFlags, Supply, release_id};
 use crate::render::{self, Detail, Job, Parts, PostRenderer};
 use crate::report::{Error, Result, excerpt};
 use crate::request::{RenderRequest, View};
@@ -37,8 +37,12 @@ impl Resolver {
         check(&request, budget)?;
         let mut merge = Box::new(std::mem::take(&mut request.merge));
         merge.view = Some(View::Computed);
+        // Any chart may read the cluster, but only manifests take values from it.
+        let reads_cluster = merge.cluster;
+        merge.cluster &= merge.manifests.is_some();
         let wants_origins = request.origins;
-        let read = move |resolution: Resolution<'_>| Rendering { resolution, request: &request, form }.all();
+        let read =
+            move |resolution: Resolution<'_>| Rendering { resolution, request: &request, form, reads_cluster }.all();
         self.resolve(merge, wants_origins, budget, read, finish).await
     }
 }
@@ -68,6 +72,7 @@ struct Rendering<'a> {
     /// Without its merge request, which the resolution's plan has.
     request: &'a RenderRequest,
     form: Form,
+    reads_cluster: bool,
 }
 
 /// A release as Helm is told of it.
@@ -101,14 +106,10 @@ impl Rendering<'_> {
             let namespace = if namespace.value.as_str() == Some("") { self.own_target().namespace } else { namespace };
             let target = Target { id: id(index), name: helm_name, namespace, flags: project.helm_flags(index)? };
             let run = |documents: &[Node]| {
-                let Rendered { objects, warnings } = project.post_render(index, documents)?;
+                let ChartObjects { objects, warnings } = project.post_render(index, documents)?;
                 Ok((objects.into_iter().map(|(position, object)| (position, object.root)).collect(), warnings))
             };
-            let post_renderer = target.flags.patched.map(|Patched { hooks, crds }| PostRenderer {
-                sees_hooks: hooks,
-                sees_crds: crds,
-                run: &run,
-            });
+            let post_renderer = target.flags.patched.map(|patched| PostRenderer { patched, run: &run });
             self.release(&target, resolution.supply_and_fold(&open, index, Extent::Whole)?, post_renderer)
         };
         let outcomes = resolution
@@ -147,9 +148,9 @@ impl Rendering<'_> {
         folded: Folded,
         post_renderer: Option<PostRenderer<'_>>,
     ) -> Result<ReleaseManifests> {
-        let Self { resolution: Resolution { plan, inputs, .. }, request, form } = self;
+        let Self { resolution: Resolution { plan, inputs, .. }, request, form, reads_cluster } = self;
         let helm = plan.request.dialect_or_default().for_charts();
-        let host = ChartHost { inputs, reads_cluster: plan.request.cluster };
+        let host = ChartHost { inputs, reads_cluster };
         let flags = &target.flags;
         let input = ChartInput {
             helm,
@@ -172,16 +173,19 @@ impl Rendering<'_> {
             Form::Text if request.object.is_empty() => Detail::Text,
             _ => Detail::Tree,
         };
-        let mut rendering =
-            render::render(&Job { input, parts, detail, post_renderer }, &inputs.renderer, inputs.budget())?;
-        rendering.warnings.retain(|warning| !plan.request.ignore_warnings.contains(&warning.code));
-        refuse_warnings(&rendering.warnings, &plan.request.failing_codes())?;
+        let mut outcome = render::render(
+            &Job { input, parts, detail, reads_cluster, post_renderer },
+            &inputs.renderer,
+            inputs.budget(),
+        )?;
+        outcome.warnings.retain(|warning| !plan.request.ignore_warnings.contains(&warning.code));
+        refuse_warnings(&outcome.warnings, &plan.request.failing_codes())?;
 
         let origins = request.origins.then(|| Masking::unless(plan.request.reveal));
         let showing = Showing { form, helm, show_only: &request.show_only, objects: &request.object, origins };
-        let mut shown = showing.release(&target.id, &rendering.manifests, inputs.budget())?;
+        let mut shown = showing.release(&target.id, &outcome.manifests, inputs.budget())?;
         shown.holds_secret = (shown.holds_secret || folded.root.holds_secret()) && origins != Some(Masking::Masked);
-        shown.warnings = [folded.warnings, rendering.warnings].concat();
+        shown.warnings = [folded.warnings, outcome.warnings].concat();
         Ok(shown)
     }
 

@@ -44,7 +44,7 @@ pub(crate) use fetched::Fetched;
 pub(crate) use git::{LocalGit, RefKind};
 #[cfg(feature = "kubernetes")]
 pub(crate) use kube::KubeContext;
-pub(crate) use kube::{ClusterApis, ClusterQuery, KubeLocation, ObjectQuery, ReleaseLocation};
+pub(crate) use kube::{ClusterApis, ClusterQuery, KubeLocation, ReleaseLocation};
 pub(crate) use loader::Loader;
 pub(crate) use local::LocalFolder;
 pub(crate) use location::Location;

@@ -7,7 +7,6 @@ use super::helm::ChartTemplates;
 use crate::chart::Contents;
 use crate::dialect::Dialect;
 use crate::report::Result;
-use crate::source::ObjectQuery;
 use crate::value::Node;
 
 /// Each request is refused unless an implementation grants it. Calls may block.
@@ -66,6 +65,15 @@ pub(crate) trait Host {
     ) -> Result<Arc<ChartTemplates>> {
         parse()
     }
+}
+
+/// A call of `lookup`. Without a name it lists, and without a namespace it does so in all of them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ObjectQuery {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
 }
 
 /// A call of `exec` or `envExec`.

@@ -33,7 +33,7 @@ mod unicode;
 
 pub(crate) use self::go_type::GoType;
 pub(crate) use self::helm::{Capabilities, ChartInput, ChartOutput, ChartTemplates, KubeVersion};
-pub(crate) use self::host::{Host, Program, Sealed};
+pub(crate) use self::host::{Host, ObjectQuery, Program, Sealed};
 pub(crate) use self::input::{Data, Environment, Input, MissingKey, Release, ReleaseField, Text};
 pub(crate) use self::rendered::Rendered;
 pub(crate) use self::renderer::Renderer;

@@ -28,7 +28,7 @@ const PARSER_STACK: usize = 1536 << 10;
 const READER_STACK_PER_LEVEL: usize = 8 << 10;
 const STACK_SEGMENT: usize = 4 << 20;
 /// Reading or writing this many bytes counts as a step.
-const BYTES_PER_STEP: usize = 32;
+pub(super) const BYTES_PER_STEP: usize = 32;
 
 pub(super) struct Run<'a> {
     pub input: &'a Input<'a>,
@@ -166,7 +166,10 @@ impl<'a> Run<'a> {
 
     /// For an error in a chart: a clause that names the value which an argument is, and its origin.
     pub fn about(&self, trace: &Trace) -> String {
-        let read = self.helm().and_then(|_| first_read(&self.sets.borrow(), self.full_lineage(trace).values));
+        let lineage = self.full_lineage(trace);
+        // A secret that chose the value may be one of the keys in its pointer.
+        let is_shown = self.helm().is_some() && (self.input.reveal || !lineage.taint.is_secret());
+        let read = is_shown.then(|| first_read(&self.sets.borrow(), lineage.values)).flatten();
         read.and_then(|read| read.described()).map(|words| format!("; {words}")).unwrap_or_default()
     }
 

@@ -109,7 +109,12 @@ async fn origins_mask_secrets_and_what_is_made_of_them() {
     assert_eq!(revealed.ok()["objects"][1]["manifest"]["data"]["url"], "db://hunter2@host");
     assert_eq!(revealed.header("valuesd-secrets"), "true");
 
-    for text in ["{{ fail .Values.password }}", "a: {{ .Values.password }}: b", "{{ include .Values.password . }}"] {
+    for text in [
+        "{{ fail .Values.password }}",
+        "{{ index .Values .Values.password | required \"no\" }}",
+        "a: {{ .Values.password }}: b",
+        "{{ include .Values.password . }}",
+    ] {
         let reply = service.post("/render", &template(text, json!({"sources": sources}))).await;
         assert!(reply.status == 422 && !reply.text.contains("hunter2"), "{reply:?}");
     }
@@ -128,6 +133,8 @@ async fn an_error_names_the_line_the_includes_and_the_value() {
     let emptied = json!({"sources": [{"name": "prod.yaml", "content": "a: 1\nhost: ''"}]});
     let request = template("a: {{ required \"give a host\" .Values.host }}", emptied);
     service.post("/render", &request).await.refused(422, "template_failed", "/host is empty, from prod.yaml:2");
+    let request = template(r#"a: {{ required "give one" (print .Values.x .Values.y) }}"#, json!({"set": "x=,y="}));
+    service.post("/render", &request).await.refused(422, "template_failed", "give one");
     let not_yaml = service.post("/render", &template("a: 1\n{{- /* two\nlines */}}\nb: c: d", json!({}))).await;
     assert_eq!(not_yaml.refused(422, "template_failed", "Helm cannot read")["line"], 4);
 }
@@ -174,6 +181,42 @@ async fn a_runaway_chart_ends_soon_and_within_the_memory_cap() {
         assert!(started.elapsed() < Duration::from_secs(25), "{reply:?}");
     }
     assert!(service.process.mebibytes("VmHWM") < 400.0);
+}
+
+#[tokio::test]
+async fn a_trace_pays_for_its_own_work_and_memory() {
+    let service = Service::start(&["--max-memory-bytes", "256MiB"]);
+    for program in [
+        r#"a: &a {b: 1{{ repeat 3000000 " " }}, c: 2}
+list: [{{ repeat 30000 "*a, " }}]"#,
+        "? {{ repeat 500000 \"k\" }}\n: [{{ repeat 2000 \"{a: 1}, \" }}]",
+        r#"{{ $key := randAlpha 1000000 }}{{ range until 2000 }}{{ get $.Values (substr . 1000000 $key) }}{{ end }}"#,
+    ] {
+        let reply = service.post("/render?output=yaml", &template(program, json!({"origins": true}))).await;
+        assert_eq!(reply.status, 422, "{program}");
+    }
+    assert!(service.process.mebibytes("VmHWM") < 400.0);
+}
+
+#[tokio::test]
+async fn a_failure_by_chance_is_not_tried_away() {
+    let service = Service::start(&[]);
+    let request = template(r#"{{ if eq (randInt 0 2) 0 }}{{ fail "tails" }}{{ end }}"#, json!({}));
+    let mut failures = 0;
+    for _ in 0..400 {
+        failures += usize::from(service.post("/render", &request).await.status == 422);
+    }
+    assert!((150..250).contains(&failures), "{failures}");
+}
+
+#[tokio::test]
+async fn an_object_is_what_a_reader_of_the_printed_text_gets() {
+    let service = Service::start(&[]);
+    for (dialect, origins) in [("helm3", false), ("helm4", false), ("helm4", true)] {
+        let request = template("a: |\n  line\n---\na: |\n  line", json!({"dialect": dialect, "origins": origins}));
+        let reply = service.post("/render", &request).await.ok();
+        assert_eq!([0, 1].map(|index| &reply["objects"][index]["manifest"]["a"]), ["line\n"; 2]);
+    }
 }
 
 #[tokio::test]

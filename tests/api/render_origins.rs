@@ -9,7 +9,7 @@ use tokio::runtime::Runtime;
 use valuesd::{Limits, RenderRequest, Resolver};
 
 /// Ways for a value to reach a field. `A`, `B` and `C` stand for texts, and `M` and `N` for maps of them.
-const FIELDS: [&str; 24] = [
+const FIELDS: [&str; 28] = [
     r#"{{ A | quote }}"#,
     r#"{{ printf "%s:%s" A B | quote }}"#,
     r#"{{ A | default B | quote }}"#,
@@ -33,6 +33,10 @@ const FIELDS: [&str; 24] = [
     r#"{{ $d := dict "k" "old" }}{{ if A }}{{ $_ := set $d "k" B }}{{ end }}{{ quote $d.k }}"#,
     r#"{{ get (dict "x" A "y" B) C | quote }}"#,
     r#"{{ print A "-" B | trunc 2 | b64enc | quote }}"#,
+    "\n    one: &text {{ A | quote }}\n    two: *text",
+    r#"{{ $d := dict "k" "old" }}{{ if A }}{{ if set $d "k" B }}{{ end }}{{ end }}{{ quote $d.k }}"#,
+    r#"{{ $x := "old" }}{{ if A }}{{ with B }}{{ $x = . }}{{ end }}{{ end }}{{ quote $x }}"#,
+    r#"{{ printf "k%s: 1" A | fromYaml | keys | first }}"#,
     r#"{{ pick M "p" | toYaml | nindent 4 }}"#,
 ];
 const TEXTS: [&str; 6] = ["a", "b", "c", "m.p", "m.q", "n.p"];
@@ -64,7 +68,8 @@ fn render(template: &str, words: &[&str]) -> BTreeMap<String, (Value, Vec<String
     });
     let request = json!({"chart": "app", "files": files, "setString": set, "origins": true});
     let request = RenderRequest::parse(request.to_string()).unwrap();
-    let manifests = RUNTIME.block_on(async { Resolver::confined(None, Limits::default()).render(request).await }).unwrap();
+    let manifests =
+        RUNTIME.block_on(async { Resolver::confined(None, Limits::default()).render(request).await }).unwrap();
     let object = serde_json::to_value(&manifests.objects()[0]).unwrap();
     let with_value = |(field, origins): (&String, &Value)| {
         let pointers = origins.as_array().unwrap().iter().filter_map(|origin| origin["pointer"].as_str());

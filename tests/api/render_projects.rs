@@ -155,6 +155,28 @@ async fn flux_post_renders_and_a_patched_field_leads_to_its_patch() {
 }
 
 #[tokio::test]
+async fn a_field_that_a_patch_extends_keeps_its_origins_and_its_mask() {
+    let service = Service::start(&[]);
+    let mut request = flux("  postRenderers: [{kustomize: {images: [{name: '.*', newTag: '2'}]}}]");
+    request["files"]["chart/templates/web.yaml"] = DEPLOYMENT.replace("'side:1'", "'{{ .Values.repo }}:1'").into();
+    let sources = json!([{"name": "secret.yaml", "content": "repo: hunter2", "secret": true}]);
+    let reply = service.post("/render", &with(request, json!({"origins": true, "sources": sources}))).await;
+    assert!(reply.text.contains("web:2") && !reply.text.contains("hunter2"), "{reply:?}");
+    let origins = origins_of(named(&reply.ok(), "web"), "/spec/template/spec/containers/1/image");
+    assert_eq!(origins, ["/repo secret.yaml:1", "project.yaml:6"]);
+}
+
+#[tokio::test]
+async fn a_secrets_data_stays_masked_where_a_patch_copies_it() {
+    let mut request =
+        helmfile("  jsonPatches: [{target: {kind: Secret}, patch: [{op: copy, from: /data/a, path: /a}]}]");
+    request["files"]["chart/templates/secret.yaml"] =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {a: hunter2}".into();
+    let reply = Service::start(&[]).post("/render", &with(request, json!({"origins": true}))).await.ok();
+    assert_eq!(named(&reply, "s")["manifest"]["a"], "********");
+}
+
+#[tokio::test]
 async fn what_is_not_applied_is_an_error_that_names_it() {
     let service = Service::start(&[]);
     let merge = |containers: &str| {

@@ -100,9 +100,11 @@ spec: {template: {spec: {containers: [{name: shop, env: [{name: RELEASE, value: 
 ---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a-shop}\ndata: {currency: null}\n";
     let files = folder(&[("helmfile.yaml", helmfile), ("patches.yaml.gotmpl", patches)]);
     stdout(tool("cp", files.path()).args(["-R", &format!("{EXAMPLE}/shop"), "."]));
+    let odd = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: odd, annotations: {a: 1}}\ndata:\n  day: 2024-01-01\n  text: |\n    line\n---\n";
+    write(&files.path().join("shop/templates/odd.yaml"), odd);
     let theirs = objects(&stdout(tool("helmfile", files.path()).args(["template", "--skip-deps"])));
     assert_eq!(objects(&stdout(valuesd().current_dir(&files).args(["render", "--helmfile", "."]))), theirs);
-    assert_eq!(theirs.len(), 5);
+    assert_eq!(theirs.len(), 6);
 }
 
 /// A pod's `spec`, whose lists often repeat an item. A patch also has nulls and directives.

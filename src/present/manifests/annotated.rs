@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::origins::{FieldOrigin, Influence, Origins, shown_children};
+use crate::budget::Budget;
 use crate::json::Output;
 use crate::present::Masking;
 use crate::report::Result;
@@ -41,7 +42,7 @@ pub(super) fn write(
         out.push(format!("# All of it depends on {}\n", listed(&top.conditions.iter().collect::<Vec<_>>())));
     }
     let mut comments = HashMap::default();
-    top.add_comments_below(&mut String::new(), &top.conditions, &mut comments);
+    top.add_comments_below(&mut String::new(), &top.conditions, &mut comments, out.budget())?;
 
     let mut plain = Output::new(out.budget());
     let lines = crate::yaml::write_lines(&masking.shown(tree), &mut plain)?;
@@ -94,20 +95,27 @@ impl Field {
         field: &mut String,
         told: &[Arc<FieldOrigin>],
         comments: &mut HashMap<String, String>,
-    ) {
+        budget: &Budget,
+    ) -> Result<()> {
         for (position, (step, child)) in self.children.iter().enumerate() {
             let told = if position == 0 { told } else { &self.conditions };
             let length = field.len();
             field.push_str(&pointer(std::slice::from_ref(step)));
             // An item of a list has no line of its own, so its first field speaks for it.
             if matches!(step, Step::Index(_)) && !child.children.is_empty() {
-                child.add_comments_below(field, told, comments);
+                child.add_comments_below(field, told, comments, budget)?;
             } else {
-                comments.extend(child.comment(told).map(|comment| (field.clone(), comment)));
-                child.add_comments_below(field, &child.conditions, comments);
+                // The writer's line has a copy of the pointer too.
+                budget.charge_memory(2 * field.len())?;
+                if let Some(comment) = child.comment(told) {
+                    budget.charge_memory(comment.len())?;
+                    comments.insert(field.clone(), comment);
+                }
+                child.add_comments_below(field, &child.conditions, comments, budget)?;
             }
             field.truncate(length);
         }
+        Ok(())
     }
 
     fn comment(&self, told: &[Arc<FieldOrigin>]) -> Option<String> {

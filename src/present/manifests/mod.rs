@@ -2,6 +2,7 @@
 
 mod annotated;
 mod origins;
+mod showing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,16 +11,14 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use self::origins::Origins;
 pub use self::origins::{FieldOrigin, Influence};
+pub(crate) use self::showing::{Form, ReleaseManifests, Showing};
+use super::Problem;
 use super::releases::all_failures;
-use super::{Masking, Problem};
-use crate::budget::{Budget, NODE_BYTES};
-use crate::dialect::Dialect;
+use crate::budget::Budget;
 use crate::json::Output;
-use crate::render::{self, Manifest};
 use crate::report::{Error, Result, Warning};
-use crate::value::{Node, Secrecy, Value};
+use crate::value::Value;
 
 /// The manifests of one release or of several, as `/render` gives them.
 ///
@@ -65,109 +64,6 @@ struct Failure {
     release: Option<String>,
     #[serde(flatten)]
     problem: Problem,
-}
-
-/// Which of the two forms a caller wants.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
-    Text,
-    Objects,
-    Both,
-}
-
-/// How one release's manifests are shown.
-#[derive(Clone, Copy)]
-pub(crate) struct Showing<'a> {
-    pub form: Form,
-    pub helm: Dialect,
-    pub show_only: &'a [String],
-    pub objects: &'a [String],
-    /// With origins, whether secrets are masked.
-    pub origins: Option<Masking>,
-}
-
-/// One release's share of the answer.
-#[derive(Default)]
-pub(crate) struct ReleaseManifests {
-    objects: Vec<Object>,
-    text: Bytes,
-    pub warnings: Vec<Warning>,
-    pub holds_secret: bool,
-    /// For each of `show_only` and then of `objects`, whether it matches a manifest.
-    pub matches: Vec<bool>,
-    bytes: usize,
-}
-
-impl Showing<'_> {
-    pub fn release(self, id: &str, manifests: &[Manifest], budget: &Budget) -> Result<ReleaseManifests> {
-        budget.template_steps(manifests.len() * (self.show_only.len() + self.objects.len()))?;
-        let of_templates =
-            self.show_only.iter().map(|pattern| manifests.iter().any(|one| render::is_shown(&one.template, pattern)));
-        let of_objects = self.objects.iter().map(|wanted| manifests.iter().any(|one| is_object(one, wanted)));
-        let mut shown = ReleaseManifests { matches: of_templates.chain(of_objects).collect(), ..Default::default() };
-        let is_chosen = |one: &&Manifest| {
-            (self.show_only.is_empty() || self.show_only.iter().any(|pattern| render::is_shown(&one.template, pattern)))
-                && (self.objects.is_empty() || self.objects.iter().any(|wanted| is_object(one, wanted)))
-        };
-        let chosen: Vec<Manifest> = manifests.iter().filter(is_chosen).cloned().collect();
-        shown.holds_secret = chosen.iter().any(|manifest| manifest.kind == "Secret" || manifest.tree.holds_secret());
-
-        let mut out = Output::new(budget);
-        match self.origins {
-            _ if self.form == Form::Objects => {}
-            None if self.objects.is_empty() => render::as_helm_prints(manifests, self.show_only, self.helm, &mut out)?,
-            None => render::separately(&chosen, &mut out)?,
-            Some(_) => {}
-        }
-        let mut origins = Origins::new(budget);
-        for manifest in chosen.iter().filter(|manifest| !manifest.tree.value.is_null()) {
-            let tree = if self.origins.is_some() { with_secret_data(&manifest.tree) } else { manifest.tree.clone() };
-            if let Some(masking) = self.origins.filter(|_| self.form != Form::Objects) {
-                annotated::write(id, &manifest.template, &tree, masking, &mut origins, &mut out)?;
-            }
-            if self.form != Form::Text {
-                let object = Object {
-                    release: id.to_owned(),
-                    template: manifest.template.clone(),
-                    manifest: self.origins.unwrap_or(Masking::Revealed).shown(&tree),
-                    origins: self.origins.map(|masking| origins.by_field(&tree, masking)).transpose()?,
-                };
-                shown.bytes += tree.value.size() * NODE_BYTES * if self.origins.is_some() { 4 } else { 1 };
-                shown.objects.push(object);
-            }
-        }
-        shown.text = out.finish()?;
-        Ok(shown)
-    }
-}
-
-impl ReleaseManifests {
-    /// An estimate of the bytes that it holds.
-    pub fn footprint(&self) -> usize {
-        self.bytes + 2 * self.text.len() + self.warnings.iter().map(Warning::weight).sum::<usize>()
-    }
-}
-
-/// `wanted` is `Kind/name` or `Kind`, with the kind in any letter case.
-fn is_object(manifest: &Manifest, wanted: &str) -> bool {
-    let (kind, name) = wanted.split_once('/').map_or((wanted, None), |(kind, name)| (kind, Some(name)));
-    manifest.kind.eq_ignore_ascii_case(kind) && name.is_none_or(|name| manifest.name == name)
-}
-
-/// Marks the data of a Secret, also of one in a list of objects. Its keys stay readable.
-fn with_secret_data(object: &Node) -> Node {
-    let mut object = object.clone();
-    let is_secret = object.get("kind").and_then(|kind| kind.value.as_str()) == Some("Secret");
-    let Some(fields) = object.value.as_map_mut() else { return object };
-    for key in ["data", "stringData"].into_iter().filter(|_| is_secret) {
-        if let Some(data) = fields.get_mut(key) {
-            *data = data.clone().with_secrecy(Secrecy::Secret);
-        }
-    }
-    if let Some(items) = fields.get_mut("items").filter(|items| items.value.as_list().is_some()) {
-        items.value = items.value.map_children(with_secret_data);
-    }
-    object
 }
 
 impl Manifests {

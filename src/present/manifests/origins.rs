@@ -113,14 +113,20 @@ impl<'a> Origins<'a> {
         Self { budget, known: HashMap::default() }
     }
 
-    /// The values that went into it, or else its own line. Then come the values that only decided it.
+    /// The values that went into it, or else its own line, as also after a patch. Then those that only decided it.
     pub fn of_leaf(&mut self, leaf: &Node) -> Result<Vec<Arc<FieldOrigin>>> {
-        let reads = leaf.annotation::<Reads>();
-        let values = reads.map_or(&[][..], |reads| &reads.values);
-        let conditions = reads.map_or(&[][..], |reads| &reads.conditions);
-        self.budget.template_steps(1 + (values.len() + conditions.len()) / 4)?;
+        let (mut values, mut conditions) = (Vec::new(), Vec::new());
+        let mut pending = vec![leaf];
+        while let Some(node) = pending.pop() {
+            let reads = node.annotation::<Reads>();
+            values.extend(reads.iter().flat_map(|reads| reads.values.iter()));
+            conditions.extend(reads.iter().flat_map(|reads| reads.conditions.iter()));
+            // A patch may have kept a part of what a template wrote.
+            pending.extend(node.vias().iter().map(Arc::as_ref));
+            self.budget.template_steps(1 + (values.len() + conditions.len()) / 4)?;
+        }
         let mut origins: Vec<_> = values.iter().filter_map(|read| self.of_read(read, Influence::Value)).collect();
-        if origins.is_empty() {
+        if origins.is_empty() || !leaf.vias().is_empty() {
             origins.push(Arc::new(FieldOrigin::of(leaf, &mut { MOST_VIAS })));
         }
         let in_value: foldhash::HashSet<_> = values.iter().filter_map(|read| read.pointer.as_deref()).collect();

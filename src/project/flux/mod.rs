@@ -39,7 +39,7 @@ pub(crate) use walk::Start;
 use super::kustomize::Kustomizer;
 use super::objects::{Object, fields, makers};
 use super::release::secret_labels;
-use super::{ChartLocation, HelmFlags, Installation, OwnChart, Project, Release, Rendered, Supply};
+use super::{ChartLocation, ChartObjects, HelmFlags, Installation, OwnChart, Project, Release, Supply};
 use crate::budget::NODE_BYTES;
 use crate::report::{Error, Result, Warning};
 use crate::value::Node;
@@ -140,7 +140,7 @@ impl Project for Flux<'_> {
         self.helm_flags_of(&self.helm_releases[index])
     }
 
-    fn post_render(&self, index: usize, documents: &[Node]) -> Result<Rendered> {
+    fn post_render(&self, index: usize, documents: &[Node]) -> Result<ChartObjects> {
         self.post_render_of(&self.helm_releases[index], documents)
     }
 

@@ -2,10 +2,11 @@
 
 use super::inventory::Applied;
 use super::state::Flux;
-use crate::dialect::Dialect;
-use crate::project::kustomize::{Change, Rendered};
+use crate::dialect::{Dialect, Typing};
+use crate::project::HelmFlags;
+use crate::project::kustomize::{Change, ChartObjects};
 use crate::project::objects::fields::{self, fault};
-use crate::project::{HelmFlags, Patched};
+use crate::render::Patched;
 use crate::report::Result;
 use crate::value::Node;
 
@@ -18,21 +19,20 @@ impl Flux<'_> {
             Some(policy) => policy == "Skip",
             None => fields::flag(&install, "skipCRDs")?,
         };
-        let sees_hooks = match field("postRenderStrategy")?.value.as_str() {
-            Some(strategy) => strategy != "nohooks",
-            None => self.kustomizer.reader.options.dialect.for_charts() != Dialect::Helm3,
-        };
+        let is_helm_4 = self.kustomizer.reader.options.dialect.for_charts() != Dialect::Helm3;
+        let hooks = field("postRenderStrategy")?.value.as_str().map_or(is_helm_4, |strategy| strategy != "nohooks");
+        let patched = Patched { hooks, crds: false, typing: Typing::Helmfile, loses_final_break: is_helm_4 };
         Ok(HelmFlags {
             include_crds: !skips_crds,
             no_hooks: fields::flag(&install, "disableHooks")?,
             skip_tests: !fields::flag(&field("test")?, "enable")?,
-            patched: (!self.post_renderers(release)?.is_empty()).then_some(Patched { hooks: sees_hooks, crds: false }),
+            patched: (!self.post_renderers(release)?.is_empty()).then_some(patched),
             ..HelmFlags::default()
         })
     }
 
-    pub(super) fn post_render_of(&self, release: &Applied, documents: &[Node]) -> Result<Rendered> {
-        let mut rendered = Rendered::new(documents)?;
+    pub(super) fn post_render_of(&self, release: &Applied, documents: &[Node]) -> Result<ChartObjects> {
+        let mut rendered = ChartObjects::new(documents)?;
         for changes in self.post_renderers(&self.decrypted(release)?)? {
             self.kustomizer.post_render(&mut rendered, &changes, self.kustomizer.reader.root())?;
         }

@@ -46,7 +46,7 @@ use self::walk::Found;
 #[cfg(feature = "cli")]
 pub(crate) use entry::holds_helmfile;
 
-use super::{ChartLocation, HelmFlags, Installation, Options, OwnChart, Project, Release, Rendered, Supply};
+use super::{ChartLocation, ChartObjects, HelmFlags, Installation, Options, OwnChart, Project, Release, Supply};
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result};
 use crate::source::SourcePath;
@@ -124,7 +124,7 @@ impl Project for HelmfileProject<'_> {
         rendering::helm_flags(deployment, &self.reader).map_err(|error| within(deployment, error))
     }
 
-    fn post_render(&self, index: usize, documents: &[Node]) -> Result<Rendered> {
+    fn post_render(&self, index: usize, documents: &[Node]) -> Result<ChartObjects> {
         let deployment = &self.found.deployments[index];
         rendering::post_render(deployment, &self.reader, documents).map_err(|error| within(deployment, error))
     }

@@ -5,11 +5,12 @@ use super::field::{ValuesItem, fault, text_of};
 use super::heading::Scope;
 use super::prerender::Prerender;
 use super::reader::Reader;
-use super::{arguments, installation};
+use super::{arguments, installation, supply};
 use crate::dialect::Typing;
-use crate::project::kustomize::{Change, Kustomizer, Rendered};
+use crate::project::HelmFlags;
+use crate::project::kustomize::{Change, ChartObjects, Kustomizer};
 use crate::project::objects::{self, Object, fields};
-use crate::project::{HelmFlags, Patched};
+use crate::render::Patched;
 use crate::report::Result;
 use crate::value::{Node, Value};
 use crate::yaml;
@@ -32,12 +33,15 @@ pub(super) fn helm_flags(deployment: &Deployment, reader: &Reader<'_>) -> Result
     if let Some(switch) = given("enableDNS") {
         return Err(fault(switch, "`enableDNS` lets the chart look up hosts, which valuesd does not do"));
     }
+    let read_as = |typing| Patched { hooks: true, crds: true, typing, loses_final_break: false };
     let patched = match Prerender::of(deployment, reader, &mut Vec::new())? {
         Some(Prerender::Manifests | Prerender::Kustomization) => {
             let detail = "this release's chart is a folder without a Chart.yaml, and rendering that is not implemented";
             return Err(fault(&deployment.spec.origin, detail));
         }
-        Some(Prerender::Patches | Prerender::ForceNamespace) => Some(Patched { hooks: true, crds: true }),
+        Some(Prerender::Patches) => Some(read_as(Typing::Helmfile)),
+        // Kustomize has no part in this.
+        Some(Prerender::ForceNamespace) => Some(read_as(Typing::Helm)),
         None => None,
     };
     let mut flags = HelmFlags {
@@ -81,9 +85,9 @@ fn add_arguments(words: &[Node], flags: &mut HelmFlags) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn post_render(deployment: &Deployment, reader: &Reader<'_>, documents: &[Node]) -> Result<Rendered> {
+pub(super) fn post_render(deployment: &Deployment, reader: &Reader<'_>, documents: &[Node]) -> Result<ChartObjects> {
     let Deployment { helmfile, spec, .. } = deployment;
-    let mut rendered = Rendered::new(documents)?;
+    let mut rendered = ChartObjects::new(documents)?;
     let read = |entries: &[ValuesItem]| -> Result<Vec<Node>> {
         let each = entries.iter().map(|entry| documents_of(entry, deployment, reader));
         Ok(each.collect::<Result<Vec<_>>>()?.concat())
@@ -120,16 +124,8 @@ fn documents_of(entry: &ValuesItem, deployment: &Deployment, reader: &Reader<'_>
     let Some(location) = entry.node.value.as_str() else { return Ok(vec![entry.node.clone()]) };
     let handler = spec.missing_file_handler.get();
     let missing = deployment.missing(handler.as_ref());
-    let file = match &reader.find(location, &entry.node, &helmfile.directory, missing, &mut Vec::new())?[..] {
-        [] => return Ok(Vec::new()),
-        [path] => path.read(budget)?,
-        _ => {
-            return Err(fault(
-                &entry.node,
-                "helmfile refuses a release's glob that matches several files; list each one",
-            ));
-        }
-    };
+    let found = reader.find(location, &entry.node, &helmfile.directory, missing, &mut Vec::new())?;
+    let Some(file) = supply::only_file(&found, &entry.node, reader)? else { return Ok(Vec::new()) };
     let parse = |text: &str| yaml::read_stream(text, 0, Typing::Helmfile, budget);
     let stream = if file.path.name().ends_with(".gotmpl") {
         let scope = Scope::new(reader, helmfile, deployed);

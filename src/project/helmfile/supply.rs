@@ -11,7 +11,7 @@ use super::{arguments, sets};
 use crate::dialect::Typing;
 use crate::project::Supply;
 use crate::report::{Result, WarningCode};
-use crate::source::File;
+use crate::source::{File, SourcePath};
 use crate::template::Text;
 use crate::value::{Document, Node, Value};
 use crate::{sops, yaml};
@@ -73,6 +73,15 @@ pub(super) fn supply(deployment: &Deployment, reader: &Reader<'_>) -> Result<Sup
         .warnings
         .extend(arguments::first_with_values(helmfile).map(|lost| prerender.lost("helmDefaults.args", lost)));
     Ok(Supply { is_prerendered: true, ..supply })
+}
+
+/// The file that an entry of a release names, unless it is missing and that was let pass.
+pub(super) fn only_file(found: &[SourcePath], named: &Node, reader: &Reader<'_>) -> Result<Option<File>> {
+    match found {
+        [] => Ok(None),
+        [path] => path.read(reader.budget()).map(Some).map_err(|error| reached_through(error, [named])),
+        _ => Err(fault(named, "helmfile refuses a release's glob that matches several files; list each one")),
+    }
 }
 
 impl Supplier<'_> {
@@ -149,11 +158,11 @@ impl Supplier<'_> {
         let reader = self.scope.reader;
         let location = format!("{}{}", text_of(spec.path_prefix.as_ref()), text_of(Some(named)));
         let named = spec.path_prefix.as_ref().filter(|prefix| prefix.spells_secret()).unwrap_or(named);
-        match &reader.find(&location, named, &helmfile.directory, missing, &mut self.supply.warnings)?[..] {
-            [] => Ok(None),
-            [path] => path.read(reader.budget()).map(Some).map_err(|error| reached_through(error, [named])),
-            _ => Err(fault(named, "helmfile refuses a release's glob that matches several files; list each one")),
-        }
+        only_file(
+            &reader.find(&location, named, &helmfile.directory, missing, &mut self.supply.warnings)?,
+            named,
+            reader,
+        )
     }
 
     /// Helm reads a file itself, unless it has a reference: then helmfile reads it, by its own rules, and rewrites it.

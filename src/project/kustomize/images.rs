@@ -85,6 +85,6 @@ impl Image {
                 new.extend([separator, &part]);
             }
         }
-        scalars::overwrite(node, &new, &self.setting)
+        scalars::extend(node, &new, &self.setting)
     }
 }

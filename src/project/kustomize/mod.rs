@@ -34,5 +34,5 @@ mod trail;
 mod transformers;
 
 pub(crate) use build::{Built, Kustomizer, SourceFiles};
-pub(crate) use post_render::{Change, Rendered};
+pub(crate) use post_render::{Change, ChartObjects};
 pub(crate) use settings::{file_in, is_file_name};

@@ -58,7 +58,7 @@ impl Step<'_, '_> {
             let new = if affix == Affix::Prefix { format!("{text}{old}") } else { format!("{old}{text}") };
             // The prefix or the suffix is remembered too.
             budget.charge_memory(text.len())?;
-            scalars::overwrite(node, &new, setting)
+            scalars::extend(node, &new, setting)
         };
         self.build.resources.edit_all(budget, |resource| {
             if matches!(resource.object.kind(), "CustomResourceDefinition" | "APIService" | "Namespace") {

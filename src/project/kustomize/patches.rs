@@ -14,7 +14,6 @@ use crate::project::objects::fields::{self, fault};
 use crate::project::objects::{Object, embedded, stop_if_fatal};
 use crate::report::Result;
 use crate::value::{Node, Value};
-use crate::yaml::Quoting;
 
 #[derive(Clone)]
 pub(super) enum Patch {
@@ -205,16 +204,7 @@ fn trimmed(text: &Node) -> Node {
 /// On this route, kustomize makes strings of a patch's labels and annotations, and of a null among them too.
 fn with_text_metadata(patch: &Object) -> Object {
     let mut patch = patch.clone();
-    for field in ["labels", "annotations"] {
-        let Some(mut map) = fields::remove(&mut patch.root, &["metadata", field]) else { continue };
-        map.value = map.value.map_children(|node| {
-            let mut text = node.clone();
-            scalars::spell(&mut text, &fields::written(node), Quoting::Quoted);
-            text
-        });
-        if !map.value.is_leaf() {
-            fields::set(&mut patch.root, &["metadata", field], map);
-        }
-    }
+    scalars::make_texts(&mut patch.root, "labels");
+    scalars::make_texts(&mut patch.root, "annotations");
     patch
 }

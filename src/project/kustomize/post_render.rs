@@ -6,6 +6,7 @@ use super::build::{Build, Kustomizer, Step, finished};
 use super::field_specs::FieldSpec;
 use super::findings::unmatched_patch;
 use super::resources::{Resource, Resources};
+use super::scalars;
 use super::trail::Event;
 use crate::project::objects::Object;
 use crate::project::objects::fields::{self, fault};
@@ -37,13 +38,13 @@ pub(crate) enum Change {
 }
 
 /// A chart's objects between one run of kustomize and the next.
-pub(crate) struct Rendered {
+pub(crate) struct ChartObjects {
     /// Each with the position of the document that it came from.
     pub objects: Vec<(usize, Object)>,
     pub warnings: Vec<Warning>,
 }
 
-impl Rendered {
+impl ChartObjects {
     pub fn new(documents: &[Node]) -> Result<Self> {
         let mut objects = Vec::new();
         for (position, document) in documents.iter().enumerate() {
@@ -55,7 +56,7 @@ impl Rendered {
 
 impl Kustomizer<'_> {
     /// One run of kustomize. The paths in `changes` start at `folder`.
-    pub fn post_render(&self, rendered: &mut Rendered, changes: &[Change], folder: &SourcePath) -> Result<()> {
+    pub fn post_render(&self, rendered: &mut ChartObjects, changes: &[Change], folder: &SourcePath) -> Result<()> {
         let budget = self.reader.budget();
         let mut build = Build::default();
         for (_, object) in &rendered.objects {
@@ -71,7 +72,10 @@ impl Kustomizer<'_> {
             let Some(Resource { object, .. }) = build.resources.get(slot) else { continue };
             fields::check(&object.root)?;
             refuse_new_references(before, object, &build.resources)?;
-            kept.extend(finished(object, budget)?.map(|object| (*position, object)));
+            if let Some(mut object) = finished(object, budget)? {
+                scalars::make_texts(&mut object.root, "annotations");
+                kept.push((*position, object));
+            }
         }
         rendered.objects = kept;
         for event in trail.into_inner() {

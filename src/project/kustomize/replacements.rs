@@ -148,8 +148,11 @@ impl<'a> Options<'a> {
             if let (Some(_), Some(error)) = (self.part, field.deferred_error()) {
                 copy.defer_error(error.clone());
             }
-            if self.part.is_some() && field.is_secret() {
-                copy = copy.into_secret();
+            if self.part.is_some() {
+                copy = copy.with_via(field);
+                if field.is_secret() {
+                    copy = copy.into_secret();
+                }
             }
         } else if self.part.is_some() {
             return Err(fault(&copy, "`delimiter` works only on a scalar"));

@@ -4,7 +4,7 @@ use crate::dialect::Typing;
 use crate::json;
 use crate::project::objects::{DeferredError, fields};
 use crate::report::Result;
-use crate::value::{Node, Stamp, Value};
+use crate::value::{Node, Secrecy, Stamp, Value};
 use crate::yaml::{self, Quoting, Spelled};
 
 /// Gives `node` this text in the given quoting. Without quotes, its type is what the text looks like.
@@ -41,6 +41,31 @@ pub(super) fn overwrite(node: &mut Node, text: &str, origin: &Node) -> Result<()
     }
     node.replace_with(newer);
     Ok(())
+}
+
+/// As [`overwrite`], with a text that keeps a part of the old one, and so its origins and its secrecy.
+pub(super) fn extend(node: &mut Node, text: &str, origin: &Node) -> Result<()> {
+    let old = node.clone();
+    overwrite(node, text, origin)?;
+    let extended = node.clone().with_via(&old);
+    *node = match old.secrecy() {
+        Secrecy::Plain => extended,
+        secrecy => extended.with_secrecy(secrecy),
+    };
+    Ok(())
+}
+
+/// Makes strings of all in an object's `labels` or `annotations`, and drops that map if it is empty.
+pub(super) fn make_texts(object: &mut Node, field: &str) {
+    let Some(mut map) = fields::remove(object, &["metadata", field]) else { return };
+    map.value = map.value.map_children(|node| {
+        let mut text = node.clone();
+        spell(&mut text, &fields::written(node), Quoting::Quoted);
+        text
+    });
+    if !map.value.is_leaf() {
+        fields::set(object, &["metadata", field], map);
+    }
 }
 
 pub(super) fn is_scalar(node: &Node) -> bool {

@@ -6,7 +6,7 @@ use super::flux::{Flux, Start};
 use super::kustomize::{self, Kustomizer};
 use super::objects::{Reader, stop_if_fatal};
 use super::selector::{Selectors, add_built_in_labels};
-use super::{ChartLocation, HelmFlags, Installation, Options, OwnChart, Project, Release, Rendered, Supply, argo};
+use super::{ChartLocation, ChartObjects, HelmFlags, Installation, Options, OwnChart, Project, Release, Supply, argo};
 use crate::folder::EntryKind;
 use crate::inputs::Inputs;
 use crate::report::{Error, ErrorCode, Result, Warning};
@@ -155,7 +155,7 @@ impl Project for Manifests<'_> {
         self.tools[tool].helm_flags(index)
     }
 
-    fn post_render(&self, index: usize, documents: &[Node]) -> Result<Rendered> {
+    fn post_render(&self, index: usize, documents: &[Node]) -> Result<ChartObjects> {
         let (tool, index) = self.positions[index];
         self.tools[tool].post_render(index, documents)
     }

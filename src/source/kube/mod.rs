@@ -9,7 +9,7 @@ use crate::envfile::{check_names, data_key_fault};
 use crate::report::{Error, Result};
 #[cfg(feature = "kubernetes")]
 pub(crate) use api::{Client, KubeContext};
-pub(crate) use query::{ClusterApis, ClusterQuery, ObjectQuery};
+pub(crate) use query::{ClusterApis, ClusterQuery};
 pub(crate) use release::ReleaseLocation;
 
 /// As in Flux's `valuesFrom`.

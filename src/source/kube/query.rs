@@ -2,21 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::template::ObjectQuery;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ClusterQuery {
     /// Answered with a [`ClusterApis`], in JSON.
     Apis,
     /// Answered with the object or the list in JSON, or with `{}` if there is none.
     Objects(ObjectQuery),
-}
-
-/// Without a name it lists, and without a namespace it does so in all of them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ObjectQuery {
-    pub api_version: String,
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
 }
 
 /// A cluster's version, and each `GROUP/VERSION` and `GROUP/VERSION/KIND` that it serves.

@@ -23,12 +23,12 @@ pub(in crate::template) fn from_json(run: &Run<'_>, source: &Traced<Str>) -> Res
     run.allocate(2 * source.value.len())?;
     let text = mend_unicode(&source.value);
     run.with_reader_stack(|| {
-        let passing = run.budget.detached();
-        let mut document = crate::json::read(&text, &passing).map_err(unreadable)?;
+        let transient = run.budget.detached();
+        let mut document = crate::json::read(&text, &transient).map_err(unreadable)?;
         // The YAML reader knows where each node stands, and so which values went into it.
         if run.helm().is_some()
             && !source.trace.spans().is_empty()
-            && let Ok(placed) = crate::yaml::read_any(&text, Typing::Helm, &passing)
+            && let Ok(placed) = crate::yaml::read_any(&text, Typing::Helm, &transient)
             && placed.root == document.root
         {
             document = placed;
@@ -43,8 +43,8 @@ pub(in crate::template) fn from_yaml_as_json(run: &Run<'_>, source: &Traced<Str>
     let text = crate::text::decode(&source.value).map_err(unreadable)?;
     run.with_reader_stack(|| {
         // The tree's memory goes back with this budget.
-        let passing = run.budget.detached();
-        let document = crate::yaml::read_any(&text, Typing::Helm, &passing).map_err(unreadable)?;
+        let transient = run.budget.detached();
+        let document = crate::yaml::read_any(&text, Typing::Helm, &transient).map_err(unreadable)?;
         Converter::new(run, source, &text, &document.root, true).node(&document.root, None)
     })
 }
@@ -148,6 +148,7 @@ impl<'a> Converter<'a> {
     fn node(&self, node: &Node, second: Option<&Node>) -> Result<Traced> {
         let value = self.run.descend(|| self.value(&node.value, second.map(|node| &node.value)))?;
         let Some(layout) = &self.layout else { return Ok(value.into()) };
+        self.run.scan(layout.length(node))?;
         let mut trace = Trace::default();
         if node.value.is_leaf() {
             trace.lineage = Lineage { taint: layout.taint(node), ..self.joined(layout.parts(node)) };
@@ -187,7 +188,9 @@ impl<'a> Converter<'a> {
                 let entries = map.iter().map(|(key, node)| {
                     let mut item = self.node(node, other(key))?;
                     if let Some(layout) = &self.layout {
-                        item.trace.key_lineage = layout.key_taint(key, node).into();
+                        let of_key = self.joined(layout.key_parts(key, node));
+                        item.trace.key_lineage =
+                            Lineage { taint: layout.key_taint(key, node), values: of_key.values, ..Lineage::NONE };
                         if !node.value.is_leaf() {
                             item.trace.lineage = run.as_condition(self.joined(layout.parts(node))).without_taint();
                         }

@@ -8,7 +8,8 @@ use crate::template::trace::Lineage;
 
 impl Frame<'_> {
     /// `decided` is the lineage of the block's tests. The variables that it has declared are gone by now.
-    pub(super) fn apply_effects(&mut self, effects: &Effects, decided: Lineage, dot: &Traced) -> Result<()> {
+    /// There is no `dot` where that has moved to something that is not known.
+    pub(super) fn apply_effects(&mut self, effects: &Effects, decided: Lineage, dot: Option<&Traced>) -> Result<()> {
         let run = self.run;
         run.scan((effects.assigned.len() + effects.changed.len()) * self.variables.len() * 8)?;
         for name in &effects.assigned {
@@ -21,13 +22,16 @@ impl Frame<'_> {
                 dict.add_decider(run, change.key.as_ref(), decided)?;
             }
         }
+        for inner in &effects.inner {
+            run.descend(|| self.apply_effects(&inner.effects, decided, dot.filter(|_| !inner.has_moved_dot)))?;
+        }
         Ok(())
     }
 
-    fn target_of(&self, change: &Change, dot: &Traced) -> Result<Option<Dict>> {
+    fn target_of(&self, change: &Change, dot: Option<&Traced>) -> Result<Option<Dict>> {
         let start = match &change.variable {
             Some(name) => self.variables.iter().rfind(|variable| variable.name == *name).map(|variable| &variable.item),
-            None => Some(dot),
+            None => dot,
         };
         let mut current = start.map(|item| item.value.clone());
         for field in &change.fields {

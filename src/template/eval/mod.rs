@@ -3,12 +3,12 @@
 mod effects;
 mod pipeline;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::buffer::{Buffer, Position};
 use super::data::{Str, Traced, Value};
 use super::functions::Form;
-use super::run::{Run, with_parser_stack};
+use super::run::Run;
 use super::syntax::{Branch, Definition, Definitions, Effects, MAIN, Node, NodeKind, Pipeline, Source};
 use super::trace::{Lineage, Site};
 use super::{failed, format};
@@ -127,8 +127,8 @@ impl Frame<'_> {
                 out.attribute(start, None, self.run.lineage())?;
             }
             NodeKind::Action(pipeline) => self.action(pipeline, node.offset, dot, out)?,
-            NodeKind::Choice { moves_dot, branches, otherwise, effects } => {
-                let effects = self.effects(node, effects);
+            NodeKind::Choice { moves_dot, branches, otherwise, .. } => {
+                let effects = self.effects(node);
                 let start = out.position();
                 let (flow, decided) = self.scoped(|frame| frame.choice(branches, otherwise, *moves_dot, dot, out));
                 if effects.is_some_and(|effects| effects.breaks || effects.continues) {
@@ -137,8 +137,8 @@ impl Frame<'_> {
                 }
                 return self.end_block(flow?, effects, decided, start, dot, out);
             }
-            NodeKind::Range { branch, otherwise, effects } => {
-                let effects = self.effects(node, effects);
+            NodeKind::Range { branch, otherwise, .. } => {
+                let effects = self.effects(node);
                 let may_break = effects.is_some_and(|effects| effects.breaks);
                 let start = out.position();
                 let (flow, decided) = self.scoped(|frame| frame.range(branch, otherwise, may_break, dot, out));
@@ -156,9 +156,8 @@ impl Frame<'_> {
     }
 
     /// Only a trace needs them.
-    fn effects<'n>(&self, block: &Node, known: &'n OnceLock<Box<Effects>>) -> Option<&'n Effects> {
-        let work_out = || with_parser_stack(|| Box::new(Effects::of(block, self.source)));
-        self.run.is_recording.then(|| &**known.get_or_init(work_out))
+    fn effects<'n>(&self, block: &'n Node) -> Option<&'n Effects> {
+        if self.run.is_recording { Effects::of(block, self.source).map(Arc::as_ref) } else { None }
     }
 
     /// Notes what the tests of a block have decided, apart from the text that it wrote.
@@ -172,7 +171,7 @@ impl Frame<'_> {
         out: &mut Buffer<'_>,
     ) -> Result<Flow> {
         let Some(effects) = effects.filter(|_| decided.has_nodes()) else { return Ok(flow) };
-        self.apply_effects(effects, decided.without_taint(), dot)?;
+        self.apply_effects(effects, decided.without_taint(), Some(dot))?;
         if let Some(omission) = effects.omission.filter(|_| !out.has_grown_since(start)) {
             out.note_omission(decided, omission)?;
         }

@@ -8,12 +8,11 @@ use super::language::required;
 use super::signature::Name;
 use super::{Table, dicts};
 use crate::report::{Result, Warning, WarningCode};
-use crate::source::ObjectQuery;
 use crate::template::data::{self, Dict, Element, List, Str, Traced, Value};
 use crate::template::helm::{kube_version_text, without_no_value};
 use crate::template::run::Run;
 use crate::template::syntax::{Definitions, Source};
-use crate::template::{eval, failed, format};
+use crate::template::{ObjectQuery, eval, failed, format};
 
 /// Asking the cluster costs about as much as this many steps.
 const STEPS_PER_LOOKUP: usize = 10_000;

@@ -6,11 +6,15 @@ use bytes::Bytes;
 
 use crate::budget::{Budget, NODE_BYTES};
 use crate::report::{Error, Mark, Place, Result, Warning};
+use crate::template::run::BYTES_PER_STEP;
 use crate::template::trace::{self, Cursor, Layout, Lineage, ReadLists, Reads, Set, Sets, Span, Stamps, Trace};
 use crate::value::{Document, Map, Node, Secrecy, Stamp, Value};
 
 /// A stamped node, its trace, its annotation, and its entry in the layout.
 const TRACED_BYTES: usize = 4 * NODE_BYTES;
+
+/// The work on one node that is not worth a charge.
+const FREE_STEPS: usize = 16;
 
 pub(crate) struct ChartOutput {
     /// By name.
@@ -52,14 +56,14 @@ impl ChartOutput {
     pub fn trace(
         &mut self,
         template: usize,
-        start: usize,
+        part: Range<usize>,
         text: &str,
         read: &Document,
         budget: &Budget,
     ) -> Result<Node> {
         budget.charge_memory(read.nodes * TRACED_BYTES)?;
-        let output = &self.templates[template];
-        let spans = trace::within(output.trace.spans(), start..start + text.len(), output.bytes.len());
+        let (output, start) = (&self.templates[template], part.start);
+        let spans = trace::within(output.trace.spans(), part, output.bytes.len());
         let shifted = |span: &Span| Span {
             range: span.range.start.saturating_sub(start)..span.range.end - start,
             site: span.site_at(span.range.start.max(start)),
@@ -120,9 +124,15 @@ impl Tracer<'_> {
     fn lineage_of(&mut self, parsed: &Node, above: Set) -> Result<Lineage> {
         let sets = &mut self.output.sets;
         let mut whole = Lineage { conditions: above, ..Lineage::NONE };
+        // Aliases can make a text count many times over.
+        let mut work = self.layout.length(parsed) / BYTES_PER_STEP;
         for part in self.layout.parts(parsed) {
+            work += 1;
             whole.values = sets.union(whole.values, part.values);
             whole.conditions = sets.union(whole.conditions, part.conditions);
+        }
+        if work > FREE_STEPS {
+            self.budget.template_steps(work)?;
         }
         match sets.take_unpaid_bytes() {
             0 => Ok(whole),

@@ -1,7 +1,10 @@
 //! What a block could do beside writing text. Its test decides all that, also where the block is not run.
 
+use std::sync::Arc;
+
 use super::{Command, Literal, Node, NodeKind, Operand, Pipeline, Source, Term};
 use crate::template::data::Str;
+use crate::template::run::with_parser_stack;
 use crate::template::trace::Omission;
 use crate::value::Text;
 
@@ -10,6 +13,7 @@ use crate::value::Text;
 pub(in crate::template) struct Effects {
     pub assigned: Vec<Text>,
     pub changed: Vec<Change>,
+    pub inner: Vec<Inner>,
     /// It holds a `break` or a `continue` of the loop around it, or of itself if it is a loop.
     pub breaks: bool,
     pub continues: bool,
@@ -26,52 +30,60 @@ pub(in crate::template) struct Change {
     pub key: Option<Str>,
 }
 
-/// Where the search is, as seen from the block.
-#[derive(Clone, Copy)]
-struct Nesting {
-    has_moved_dot: bool,
-    is_in_loop: bool,
+/// A block within another, which assigns or changes something.
+pub(in crate::template) struct Inner {
+    pub effects: Arc<Effects>,
+    /// Its dot is not that of the outer block.
+    pub has_moved_dot: bool,
 }
 
 impl Effects {
-    pub fn of(block: &Node, source: &Source) -> Self {
+    /// Those of a block are worked out once. Any other node has none.
+    pub fn of<'n>(block: &'n Node, source: &Source) -> Option<&'n Arc<Self>> {
+        let (NodeKind::Choice { effects, .. } | NodeKind::Range { effects, .. }) = &block.kind else { return None };
+        Some(effects.get_or_init(|| with_parser_stack(|| Arc::new(Self::work_out(block, source)))))
+    }
+
+    fn work_out(block: &Node, source: &Source) -> Self {
         let mut effects = Self { omission: opening(block, source), ..Self::default() };
-        effects.add_bodies(block, Nesting { has_moved_dot: false, is_in_loop: false });
+        let (branches, otherwise) = block.kind.branches();
+        let moves_dot = !matches!(block.kind, NodeKind::Choice { moves_dot: false, .. });
+        for branch in branches {
+            effects.add_pipeline(&branch.pipeline, false);
+            effects.add_nodes(&branch.body, moves_dot, source);
+        }
+        effects.add_nodes(otherwise, false, source);
         effects
     }
 
-    fn add_bodies(&mut self, block: &Node, outer: Nesting) {
-        let (branches, otherwise) = block.kind.branches();
-        let keeps_dot = matches!(block.kind, NodeKind::Choice { moves_dot: false, .. });
-        for branch in branches {
-            self.add_nodes(&branch.body, Nesting { has_moved_dot: outer.has_moved_dot || !keeps_dot, ..outer });
-        }
-        self.add_nodes(otherwise, outer);
-    }
-
-    fn add_nodes(&mut self, nodes: &[Node], nesting: Nesting) {
+    fn add_nodes(&mut self, nodes: &[Node], has_moved_dot: bool, source: &Source) {
         for node in nodes {
             match &node.kind {
-                NodeKind::Action(pipeline) => self.add_pipeline(pipeline, nesting),
-                NodeKind::Choice { .. } => self.add_bodies(node, nesting),
-                NodeKind::Range { .. } => self.add_bodies(node, Nesting { is_in_loop: true, ..nesting }),
-                NodeKind::Break => self.breaks |= !nesting.is_in_loop,
-                NodeKind::Continue => self.continues |= !nesting.is_in_loop,
-                NodeKind::Text(_) | NodeKind::Template { .. } => {}
+                NodeKind::Action(pipeline) => self.add_pipeline(pipeline, has_moved_dot),
+                NodeKind::Break => self.breaks = true,
+                NodeKind::Continue => self.continues = true,
+                _ => {}
+            }
+            let Some(effects) = Self::of(node, source) else { continue };
+            if matches!(node.kind, NodeKind::Choice { .. }) {
+                self.breaks |= effects.breaks;
+                self.continues |= effects.continues;
+            }
+            if !effects.assigned.is_empty() || !effects.changed.is_empty() || !effects.inner.is_empty() {
+                self.inner.push(Inner { effects: Arc::clone(effects), has_moved_dot });
             }
         }
     }
 
-    fn add_pipeline(&mut self, pipeline: &Pipeline, nesting: Nesting) {
+    fn add_pipeline(&mut self, pipeline: &Pipeline, has_moved_dot: bool) {
         if pipeline.declaration.assigns {
             self.assigned.extend_from_slice(&pipeline.declaration.variables);
         }
         for command in &pipeline.commands {
-            self.changed
-                .extend(Change::of(command).filter(|change| change.variable.is_some() || !nesting.has_moved_dot));
+            self.changed.extend(Change::of(command).filter(|change| change.variable.is_some() || !has_moved_dot));
             for operand in std::iter::once(&command.head).chain(&command.arguments) {
                 if let Term::Pipeline(inner) = &operand.term {
-                    self.add_pipeline(inner, nesting);
+                    self.add_pipeline(inner, has_moved_dot);
                 }
             }
         }

@@ -83,12 +83,12 @@ pub(super) enum NodeKind {
         moves_dot: bool,
         branches: Vec<Branch>,
         otherwise: Vec<Node>,
-        effects: OnceLock<Box<Effects>>,
+        effects: OnceLock<Arc<Effects>>,
     },
     Range {
         branch: Branch,
         otherwise: Vec<Node>,
-        effects: OnceLock<Box<Effects>>,
+        effects: OnceLock<Arc<Effects>>,
     },
     Template {
         name: Str,

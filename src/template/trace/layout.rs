@@ -22,6 +22,8 @@ pub(in crate::template) struct Layout<'a> {
     varying: Vec<Range<usize>>,
     /// The anchors of tainted scalars.
     anchors: HashMap<&'a str, Taint>,
+    /// Where each anchor stands, in ascending order.
+    anchor_offsets: HashMap<&'a str, Vec<usize>>,
 }
 
 impl<'a> Layout<'a> {
@@ -43,9 +45,10 @@ impl<'a> Layout<'a> {
         let secret = ranges(|taint| taint.secrecy == Secrecy::Secret);
         let chosen_by_secret = ranges(|taint| taint.secrecy == Secrecy::ChosenBySecret);
         let varying = ranges(|taint| taint.varies);
-        let mut layout = Self { text, spans, starts, secret, chosen_by_secret, varying, anchors: HashMap::new() };
-        let is_tainted = spans.iter().any(|span| span.lineage.taint != Taint::NONE);
-        for (offset, name) in names_after('&', if is_tainted { text } else { "" }) {
+        let (anchors, anchor_offsets) = Default::default();
+        let mut layout = Self { text, spans, starts, secret, chosen_by_secret, varying, anchors, anchor_offsets };
+        for (offset, name) in names_after('&', text) {
+            layout.anchor_offsets.entry(name).or_default().push(offset);
             let taint = layout.taint_in(offset..layout.next_start(offset));
             if taint != Taint::NONE {
                 *layout.anchors.entry(name).or_default() |= taint;
@@ -69,6 +72,12 @@ impl<'a> Layout<'a> {
         // Escapes, a tag or an anchor make a key longer in the text, so it is taken to reach to the next colon.
         let written = if rest.starts_with(key) { key.len() } else { self.to_colon(start, key.len()) };
         self.taint_in(start..start + written.max(1))
+    }
+
+    /// The lineage of each part of a node's key.
+    pub fn key_parts(&self, key: &str, node: &Node) -> impl Iterator<Item = Lineage> + use<'a> {
+        let start = self.start(node);
+        overlapping(self.spans, start..start + key.len()).iter().map(|span| span.lineage)
     }
 
     /// The distance from `start` to the first colon past `least`, within one node's text.
@@ -110,7 +119,22 @@ impl<'a> Layout<'a> {
             Omission::InLine => span.range.is_empty(),
             Omission::Lines { indent } => least_indent.is_some_and(|least| u32::from(indent) >= least),
         };
-        overlapping(self.spans, start..reach + 1).iter().filter(is_part).map(|span| span.lineage)
+        let own_spans = overlapping(self.spans, start..reach + 1).iter().filter(is_part);
+        own_spans.chain(self.aliased_spans(start..end)).map(|span| span.lineage)
+    }
+
+    /// The bytes that are searched to learn about a node.
+    pub fn length(&self, node: &Node) -> usize {
+        let start = self.start(node);
+        self.next_start(start) - start
+    }
+
+    /// Those of the scalar that a leaf's text is an alias of.
+    fn aliased_spans(&self, leaf: Range<usize>) -> &'a [Span] {
+        let name = self.text[leaf.clone()].rsplit(' ').next().and_then(|word| word.strip_prefix('*'));
+        let offsets = name.and_then(|name| self.anchor_offsets.get(name)).map_or(&[][..], Vec::as_slice);
+        let anchor = offsets[..offsets.partition_point(|offset| *offset < leaf.start)].last();
+        anchor.map_or(&[], |anchor| overlapping(self.spans, *anchor..self.next_start(*anchor)))
     }
 
     /// The lineage of the blocks that came to no text among a map's entries, or right after them.

@@ -41,7 +41,7 @@ pub(in crate::template) struct Sets {
     /// By the set of a map and a key.
     absent: HashMap<(Set, Text), Set>,
     unions: HashMap<(Set, Set), Set>,
-    paid_for: usize,
+    unpaid_bytes: usize,
 }
 
 impl Sets {
@@ -83,12 +83,15 @@ impl Sets {
 
     /// The memory of the sets that were made since the last call.
     pub fn take_unpaid_bytes(&mut self) -> usize {
-        let unpaid = self.definitions.len() - self.paid_for;
-        self.paid_for = self.definitions.len();
-        unpaid * SET_BYTES
+        std::mem::take(&mut self.unpaid_bytes)
     }
 
     fn add(&mut self, definition: Definition) -> Set {
+        let key_bytes = match &definition {
+            Definition::One(_, Position::Below(_, Step::Key(key))) => key.len(),
+            _ => 0,
+        };
+        self.unpaid_bytes += SET_BYTES + 2 * key_bytes;
         self.definitions.push(definition);
         Set(u32::try_from(self.definitions.len()).expect("the budget ends a rendering long before"))
     }

@@ -14,7 +14,8 @@ use super::{Client, refused};
 use crate::budget::Budget;
 use crate::report::{Error, Result};
 use crate::source::Fetched;
-use crate::source::kube::{ClusterApis, ClusterQuery, ObjectQuery};
+use crate::source::kube::{ClusterApis, ClusterQuery};
+use crate::template::ObjectQuery;
 
 impl Client {
     pub async fn query(&self, query: &ClusterQuery, budget: &Budget) -> Result<Fetched> {
