@@ -73,7 +73,13 @@ async fn every_leaf_of_every_case_has_an_origin_that_gives_its_value() {
 async fn a_trace_changes_no_manifest_and_gives_every_field_an_origin() {
     let service = Service::start(&[]);
     for case in cases::all().iter().filter(|case| case.get("text").is_some()) {
-        let plain = service.post("/render", &case["request"]).await.ok();
+        let plain = service.post("/render", &case["request"]).await;
+        // Helm prints a file of CRDs without reading it, so that one may be no YAML.
+        if plain.status != 200 {
+            assert!(plain.refused(422, "invalid_chart", "")["source"].as_str().unwrap().contains("/crds/"));
+            continue;
+        }
+        let plain = plain.ok();
         let traced = service.post("/render?origins=true&reveal=true", &case["request"]).await.ok();
         let [plain, traced] = [&plain, &traced].map(|reply| reply["objects"].as_array().unwrap());
         assert_eq!(plain.len(), traced.len(), "{}", case["id"]);

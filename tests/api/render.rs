@@ -41,13 +41,13 @@ async fn objects_come_in_helms_order_and_can_be_chosen() {
     };
     assert_eq!(kinds(json!({})).await, ["Secret", "ConfigMap", "Service", "Deployment", "StatefulSet", "Ingress"]);
     assert_eq!(kinds(json!({"object": ["ingress", "Service/a-shop"]})).await, ["Service", "Ingress"]);
-    assert_eq!(kinds(json!({"showOnly": "charts/cache/templates/*"})).await, ["StatefulSet"]);
+    assert_eq!(kinds(json!({"showOnly": ["charts/cache/templates/*"]})).await, ["StatefulSet"]);
 
-    let reply = service.post("/render", &example(json!({"object": "Service"}))).await;
+    let reply = service.post("/render", &example(json!({"object": ["Service"]}))).await;
     let object = &reply.ok()["objects"][0];
     assert_eq!((&object["release"], &object["template"]), (&json!("apps/a"), &json!("shop/templates/service.yaml")));
     assert_eq!((object.get("origins"), reply.header("valuesd-secrets")), (None, ""));
-    service.post("/render", &example(json!({"object": "Service/b"}))).await.refused(
+    service.post("/render", &example(json!({"object": ["Service/b"]}))).await.refused(
         422,
         "source_not_found",
         "Service/b",
@@ -133,7 +133,7 @@ async fn an_error_names_the_line_the_includes_and_the_value() {
     let emptied = json!({"sources": [{"name": "prod.yaml", "content": "a: 1\nhost: ''"}]});
     let request = template("a: {{ required \"give a host\" .Values.host }}", emptied);
     service.post("/render", &request).await.refused(422, "template_failed", "/host is empty, from prod.yaml:2");
-    let request = template(r#"a: {{ required "give one" (print .Values.x .Values.y) }}"#, json!({"set": "x=,y="}));
+    let request = template(r#"a: {{ required "give one" (print .Values.x .Values.y) }}"#, json!({"set": ["x=,y="]}));
     service.post("/render", &request).await.refused(422, "template_failed", "give one");
     let not_yaml = service.post("/render", &template("a: 1\n{{- /* two\nlines */}}\nb: c: d", json!({}))).await;
     assert_eq!(not_yaml.refused(422, "template_failed", "Helm cannot read")["line"], 4);
@@ -156,7 +156,7 @@ async fn lookup_warns_without_a_cluster_and_a_server_guards_its_own() {
 
 #[tokio::test]
 async fn a_runaway_chart_ends_soon_and_within_the_memory_cap() {
-    let service = Service::start(&["--max-memory-bytes", "256MiB"]);
+    let service = Service::start(&["--max-memory", "256MiB"]);
     let programs = [
         r#"{{ define "r" }}{{ include "r" . }}{{ end }}{{ include "r" . }}"#,
         r#"{{ define "r" }}{{ if lt . 60 }}{{ include "r" (add1 .) }}{{ include "r" (add1 .) }}{{ end }}{{ end }}{{ include "r" 0 }}"#,
@@ -185,7 +185,7 @@ async fn a_runaway_chart_ends_soon_and_within_the_memory_cap() {
 
 #[tokio::test]
 async fn a_trace_pays_for_its_own_work_and_memory() {
-    let service = Service::start(&["--max-memory-bytes", "256MiB"]);
+    let service = Service::start(&["--max-memory", "256MiB"]);
     for program in [
         r#"a: &a {b: 1{{ repeat 3000000 " " }}, c: 2}
 list: [{{ repeat 30000 "*a, " }}]"#,

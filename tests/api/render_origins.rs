@@ -27,7 +27,7 @@ const FIELDS: [&str; 28] = [
     r#"{{ (toYaml M | fromYaml).p | quote }}"#,
     r#"{{ toJson M | fromJson | toYaml | nindent 4 }}"#,
     "{{ range $key, $text := M }}\n    {{ $key }}: {{ quote $text }}{{ end }}",
-    "{{ range list A B C }}{{ if . }}\n    - {{ . }}{{ end }}{{ end }}",
+    "{{ range $at, $text := list A B C }}{{ if . }}\n    k{{ $at }}: [{{ $text }}]{{ end }}{{ end }}",
     r#"{{ list A B C | compact | uniq | sortAlpha | join "," | quote }}"#,
     r#"{{ toYaml M | sha256sum | quote }}"#,
     r#"{{ $d := dict "k" "old" }}{{ if A }}{{ $_ := set $d "k" B }}{{ end }}{{ quote $d.k }}"#,

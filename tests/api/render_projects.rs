@@ -61,7 +61,7 @@ fn argo(helm: &str) -> Value {
         "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: shop}}\nspec:
   destination: {{namespace: apps}}\n  source: {{repoURL: 'https://git.example.com/own', path: chart, helm: {{{helm}}}}}"
     );
-    with(project("manifests", &text), json!({"repositoryUrl": "https://git.example.com/own"}))
+    with(project("manifests", &text), json!({"repositoryUrl": ["https://git.example.com/own"]}))
 }
 
 fn with(mut request: Value, more: Value) -> Value {
@@ -76,7 +76,7 @@ fn named<'a>(reply: &'a Value, name: &str) -> &'a Value {
 #[tokio::test]
 async fn each_tool_gives_its_own_name_namespace_versions_and_parts() {
     let service = Service::start(&[]);
-    let cluster = json!({"kubeVersion": "1.31.0", "apiVersions": "a/v1"});
+    let cluster = json!({"kubeVersion": "1.31.0", "apiVersions": ["a/v1"]});
     for (request, seen, names) in [
         (helmfile(""), "default/shop v1.30 false", "web pre-install test"),
         (
@@ -196,7 +196,7 @@ async fn what_is_not_applied_is_an_error_that_names_it() {
             flux(
                 "  postRenderers: [{kustomize: {patches: [{target: {name: web}, patch: '[{op: remove, path: /no}]'}]}}]",
             ),
-            "/no",
+            "does not exist",
         ),
     ] {
         let reply = service.post("/render", &with(request, json!({"release": "shop"}))).await;

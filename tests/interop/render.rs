@@ -87,7 +87,7 @@ fn helmfiles_patches_give_helmfiles_objects() {
     patch: [{op: add, path: /spec/type, value: NodePort}]
   strategicMergePatches:
   - patches.yaml.gotmpl
-  - {apiVersion: v1, kind: Secret, metadata: {name: a-shop}, $patch: delete}
+  - {apiVersion: v1, kind: Secret, metadata: {name: a-shop, namespace: forced}, $patch: delete}
   transformers:
   - apiVersion: builtin
     kind: LabelTransformer
@@ -95,9 +95,9 @@ fn helmfiles_patches_give_helmfiles_objects() {
     labels: {owner: 'yes'}
     fieldSpecs: [{path: metadata/labels, create: true}]
 ";
-    let patches = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a-shop}
+    let patches = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a-shop, namespace: forced}
 spec: {template: {spec: {containers: [{name: shop, env: [{name: RELEASE, value: '{{ .Release.Name }}'}]}]}}}
----\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a-shop}\ndata: {currency: null}\n";
+---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a-shop, namespace: forced}\ndata: {currency: null}\n";
     let files = folder(&[("helmfile.yaml", helmfile), ("patches.yaml.gotmpl", patches)]);
     stdout(tool("cp", files.path()).args(["-R", &format!("{EXAMPLE}/shop"), "."]));
     let odd = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: odd, annotations: {a: 1}}\ndata:\n  day: 2024-01-01\n  text: |\n    line\n---\n";

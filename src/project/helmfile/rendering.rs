@@ -88,6 +88,13 @@ fn add_arguments(words: &[Node], flags: &mut HelmFlags) -> Result<()> {
 pub(super) fn post_render(deployment: &Deployment, reader: &Reader<'_>, documents: &[Node]) -> Result<ChartObjects> {
     let Deployment { helmfile, spec, .. } = deployment;
     let mut rendered = ChartObjects::new(documents)?;
+    if let Some(namespace) = &spec.force_namespace {
+        for (_, object) in &mut rendered.objects {
+            if object.root.get("metadata").is_some_and(|metadata| metadata.get("namespace").is_none()) {
+                fields::set(&mut object.root, &["metadata", "namespace"], namespace.clone());
+            }
+        }
+    }
     let read = |entries: &[ValuesItem]| -> Result<Vec<Node>> {
         let each = entries.iter().map(|entry| documents_of(entry, deployment, reader));
         Ok(each.collect::<Result<Vec<_>>>()?.concat())
@@ -98,13 +105,6 @@ pub(super) fn post_render(deployment: &Deployment, reader: &Reader<'_>, document
     if !changes.is_empty() {
         let kustomizer = Kustomizer::new(objects::Reader::new(reader.options, reader.inputs)?);
         kustomizer.post_render(&mut rendered, &changes, &helmfile.directory)?;
-    }
-    if let Some(namespace) = &spec.force_namespace {
-        for (_, object) in &mut rendered.objects {
-            if object.root.get("metadata").is_some_and(|metadata| metadata.get("namespace").is_none()) {
-                fields::set(&mut object.root, &["metadata", "namespace"], namespace.clone());
-            }
-        }
     }
     Ok(rendered)
 }

@@ -11,7 +11,12 @@ use crate::report::Result;
 use crate::value::Node;
 
 /// One item of the result: the object's, the patch's, or both.
-pub(super) type Pair<'a> = (Option<&'a Node>, Option<&'a Node>);
+pub(super) struct Pair<'a> {
+    pub held: Option<&'a Node>,
+    pub change: Option<&'a Node>,
+    /// It takes the place of an earlier item with the same keys, just as it is.
+    pub is_repeat: bool,
+}
 
 /// The text of an item's first key, and that of its second if it has one.
 type Identity<'a> = (Cow<'a, str>, Option<Cow<'a, str>>);
@@ -29,9 +34,13 @@ pub(super) fn pairs<'a>(held: &'a [Node], patch: &'a [Node], keys: &[&str]) -> R
         }
     }
     // Of the items that repeat one another, the last stays.
-    let mut last = HashMap::default();
+    let (mut last, mut repeated) = (HashMap::default(), HashSet::default());
     for (identity, item) in &held {
-        if let (Some(_), Some(change)) = (last.insert(identity, *item), changes.get(identity)) {
+        if last.insert(identity, *item).is_none() {
+            continue;
+        }
+        repeated.insert(identity);
+        if let Some(change) = changes.get(identity) {
             let detail = format!("the list has two items with this `{}`, so kustomize loses this change", keys[0]);
             return Err(fault(change, detail));
         }
@@ -53,7 +62,12 @@ pub(super) fn pairs<'a>(held: &'a [Node], patch: &'a [Node], keys: &[&str]) -> R
             format!("kustomize skips `$patch` in an item without `{}`; use a JSON patch", keys[1]),
         ));
     }
-    Ok(order.into_iter().map(|identity| (last.get(identity).copied(), changes.get(identity).copied())).collect())
+    let pair = |identity| Pair {
+        held: last.get(identity).copied(),
+        change: changes.get(identity).copied(),
+        is_repeat: repeated.contains(identity),
+    };
+    Ok(order.into_iter().map(pair).collect())
 }
 
 fn identity<'a>(item: &'a Node, keys: &[&str]) -> Result<Identity<'a>> {

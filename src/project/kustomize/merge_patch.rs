@@ -1,6 +1,6 @@
 //! A strategic merge patch. A list is replaced whole, unless the object's [`Shape`] gives it keys.
 
-use super::keyed_list;
+use super::keyed_list::{self, Pair};
 use super::merge_keys::Shape;
 use super::scalars::{is_null, is_scalar, is_unwritten, spell};
 use crate::dialect::Typing;
@@ -104,8 +104,9 @@ fn list(base: Option<&Node>, patch: &Node, items: &[Node], shape: &Shape) -> Res
 
 fn merged_items(held: &[Node], patch: &[Node], keys: &[&str], shape: &Shape) -> Result<Vec<Node>> {
     let mut items = Vec::new();
-    for (held, change) in keyed_list::pairs(held, patch, keys)? {
-        let held = held.map(|held| tidied(held, change, None, shape).unwrap_or_else(|| held.clone()));
+    for Pair { held, change, is_repeat } in keyed_list::pairs(held, patch, keys)? {
+        let held =
+            held.map(|held| tidied(held, change, None, shape).filter(|_| !is_repeat).unwrap_or_else(|| held.clone()));
         match (held, change) {
             (Some(mut held), Some(change)) if merges(&held, change)? => {
                 merge(&mut held, change, shape)?;

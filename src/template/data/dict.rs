@@ -116,8 +116,12 @@ impl Dict {
         Self { contents: Rc::new(contents), values_type: None }
     }
 
-    /// Another dict, with a `copy` of each entry. Those that nothing has read are still imported only when needed.
+    /// Another dict, with a `copy` of each entry. In a chart, those that nothing has read are imported only when needed.
     pub fn copy_with(&self, run: &Run<'_>, copy: impl Fn(&Traced) -> Result<Traced>) -> Result<Self> {
+        // helmfile hands back changes to `.Values`, and must not take a change of this copy for one.
+        if run.helm().is_none() {
+            self.entries(run)?;
+        }
         let original = self.unread().and(self.contents.original.clone());
         let dict = Self { values_type: self.values_type, ..Self::make(run, self.element(), original)? };
         for (key, item) in self.read_entries().iter() {

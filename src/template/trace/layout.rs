@@ -77,7 +77,7 @@ impl<'a> Layout<'a> {
     /// The lineage of each part of a node's key.
     pub fn key_parts(&self, key: &str, node: &Node) -> impl Iterator<Item = Lineage> + use<'a> {
         let start = self.start(node);
-        overlapping(self.spans, start..start + key.len()).iter().map(|span| span.lineage)
+        overlapping(self.spans, start..start + key.len() + 1).iter().map(|span| span.lineage)
     }
 
     /// The distance from `start` to the first colon past `least`, within one node's text.
