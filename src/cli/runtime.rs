@@ -5,8 +5,11 @@ use crate::budget::Limits;
 
 pub(super) fn on_this_thread<T>(command: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
     super::system::grow_heap_in_large_steps();
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().thread_stack_size(Limits::STACK_BYTES).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .thread_stack_size(Limits::STACK_BYTES)
+        .on_thread_start(super::system::use_huge_pages)
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
     let outcome = runtime.block_on(command);
     // A cancelled worker ends its git in this time. One that waits on a pipe may never end.

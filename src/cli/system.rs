@@ -7,6 +7,9 @@ use std::ffi::c_int;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 const LARGE_BLOCK: c_int = 1 << 20;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+const HEAP_STEP: c_int = 16 << 20;
+
 /// Whether whoever started the process set this signal to be ignored, as `nohup` does.
 pub(super) fn is_ignored(signal: c_int) -> bool {
     let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
@@ -28,8 +31,30 @@ pub(super) fn grow_heap_in_large_steps() {
     // SAFETY: `mallopt` takes plain numbers, and no other thread is allocating.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
-        libc::mallopt(libc::M_TOP_PAD, 16 << 20);
+        libc::mallopt(libc::M_TOP_PAD, HEAP_STEP);
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BLOCK);
+        // Small blocks that are kept apart must all be merged again before each large one.
+        libc::mallopt(libc::M_MXFAST, 0);
+    }
+}
+
+/// Spares a command's worker a fault for each page of its heap, where the system has huge pages. Call it as that starts.
+///
+/// The heap's first huge page cannot be had, since a part of it is in use. So the rest of that is taken up, untouched.
+pub(super) fn use_huge_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        // Each is below `LARGE_BLOCK`, and so comes from the heap.
+        const PIECES: usize = 4;
+        let take = |bytes| std::hint::black_box(Vec::<u8>::with_capacity(bytes).leak().as_mut_ptr());
+        let start = take(4096);
+        let gap = start.align_offset(HUGE_PAGE);
+        for _ in 0..PIECES {
+            take(gap / PIECES);
+        }
+        // SAFETY: this advice changes no contents, and the call only fails where nothing is mapped.
+        unsafe { libc::madvise(start.wrapping_add(gap).cast(), HEAP_STEP as usize - HUGE_PAGE, libc::MADV_HUGEPAGE) };
     }
 }
 

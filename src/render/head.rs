@@ -63,6 +63,11 @@ impl Role {
     }
 }
 
+/// Whether a key of the top level is among those that are read.
+pub(super) fn is_field(key: &str) -> bool {
+    ["apiVersion", "kind", "metadata"].iter().any(|name| key.eq_ignore_ascii_case(name))
+}
+
 /// Go matches a field's name in any letter case.
 fn field<'a>(map: Option<&'a Map>, name: &str) -> Option<&'a Node> {
     map?.iter()

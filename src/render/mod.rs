@@ -164,7 +164,13 @@ fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Ou
 fn read_document(job: &Job<'_>, template: &str, text: &str, budget: &Budget) -> Result<(Head, Document)> {
     // A tree that is not kept takes no memory of the request's.
     let transient = budget.detached();
-    let document = yaml::read_any(text, Typing::Helm, if job.detail == Detail::Text { &transient } else { budget })?;
+    let document = match job.detail {
+        Detail::Text => {
+            let head = yaml::only_entries(text, head::is_field);
+            yaml::read_any(head.as_deref().unwrap_or(text), Typing::Helm, &transient)?
+        }
+        Detail::Tree | Detail::Origins => yaml::read_any(text, Typing::Helm, budget)?,
+    };
     let head = Head::of(&document.root)?;
     let Some(PostRenderer { patched, .. }) = job.post_renderer.filter(|_| job.is_patched(head.role)) else {
         return Ok((head, document));

@@ -4,7 +4,7 @@
 //! [`read_manifests`] stamps nodes as it reads them: a [`Holder`] gives them their place in a file, and each is
 //! [`Spelled`] as it was written. A string can have a [`Draft`], which leads from the YAML within it back to what it
 //! was made from. [`write`] shares the reader's rules for scalars, and [`write_as_go`] gives go-yaml's own bytes.
-//! An [`Outline`] tells at which bytes each scalar stands.
+//! An [`Outline`] tells at which bytes each scalar stands, and [`only_entries`] spares the parser most of a manifest.
 
 mod builder;
 mod comments;
@@ -20,6 +20,7 @@ mod outline;
 mod reader;
 mod respelling;
 mod scalar;
+mod skim;
 mod spelling;
 mod surprise;
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub(crate) use go_style::{Cursor, is_written_plain, suits_block, write_as_go};
 pub(crate) use holder::{Holder, Placement};
 pub(crate) use manifests::{plain_value, read_held, read_manifests, read_patches, surprise_in};
 pub(crate) use outline::{Outline, PartId, Written};
+pub(crate) use skim::only_entries;
 pub(crate) use spelling::{Quoting, Spelled};
 pub(crate) use writer::{Line, write, write_lines};
 

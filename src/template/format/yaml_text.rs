@@ -100,7 +100,9 @@ impl Line {
 fn has_other_type(text: &str) -> bool {
     static BASE_60: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?$").expect("the pattern is valid"));
-    !crate::yaml::is_text_when_plain(text) || (text.contains(':') && BASE_60.is_match(text))
+    // Compiling the pattern would show in a command's time, and few texts need it.
+    let may_be_base_60 = text.contains(':') && !text.contains(char::is_alphabetic);
+    !crate::yaml::is_text_when_plain(text) || (may_be_base_60 && BASE_60.is_match(text))
 }
 
 fn is_plain(text: &str) -> bool {

@@ -37,7 +37,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_space(&mut self) {
-        self.offset = self.source.text.len() - self.rest().trim_start_matches(SPACE).len();
+        self.offset += self.spaces();
+    }
+
+    fn spaces(&self) -> usize {
+        self.rest().bytes().take_while(|byte| SPACE.contains(&char::from(*byte))).count()
     }
 
     /// The letters, digits and underscores that come next after `skip` bytes, with those bytes.
@@ -56,8 +60,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn is_at_close(&self) -> bool {
-        let rest = self.rest().trim_start_matches(SPACE);
-        rest.starts_with("}}") || (rest.starts_with("-}}") && rest.len() < self.rest().len())
+        let spaces = self.spaces();
+        let rest = &self.rest().as_bytes()[spaces..];
+        rest.starts_with(b"}}") || (rest.starts_with(b"-}}") && spaces > 0)
     }
 
     /// Takes `}}`, and after `-}}` the white space too.
