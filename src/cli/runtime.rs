@@ -12,7 +12,12 @@ pub(super) fn on_this_thread<T>(command: impl Future<Output = Result<T, Failure>
         .build();
     let runtime = runtime.map_err(|error| system_failure("the runtime cannot start", &error))?;
     let outcome = runtime.block_on(command);
-    // A cancelled worker ends its git in this time. One that waits on a pipe may never end.
-    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
+    if outcome.is_ok() && !super::signals::has_arrived() {
+        // The workers are idle, and waiting for them to end would take a twentieth of a command's time.
+        runtime.shutdown_background();
+    } else {
+        // A cancelled worker ends its git in this time. One that waits on a pipe may never end.
+        runtime.shutdown_timeout(std::time::Duration::from_millis(200));
+    }
     outcome
 }

@@ -1,9 +1,18 @@
 //! The signals that stop a command.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::failure::{Failure, system_failure};
 use super::system;
+
+static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
+
+/// Whether a signal has stopped the command, and so may have cut work short.
+pub(super) fn has_arrived() -> bool {
+    HAS_ARRIVED.load(Relaxed)
+}
 
 /// While it lives, these signals do not end the process, so the command can clean up.
 pub(super) struct StopSignals(Vec<(SignalKind, Signal)>);
@@ -21,6 +30,7 @@ impl StopSignals {
 
     pub async fn arrival(&mut self) {
         futures_util::future::select_all(self.0.iter_mut().map(|(_, signal)| Box::pin(signal.recv()))).await;
+        HAS_ARRIVED.store(true, Relaxed);
     }
 }
 

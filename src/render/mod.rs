@@ -4,6 +4,7 @@
 //! into documents, reads the [head](head) of each, runs a [`PostRenderer`], and puts them in the [order](order) of installation. Each
 //! [`Manifest`] has as much as the job's [`Detail`] asks for. [`as_helm_prints`] gives the bytes of `helm template`.
 
+mod crds;
 mod head;
 mod order;
 mod post_render;
@@ -18,7 +19,6 @@ pub(crate) use self::post_render::{Patched, PostRenderer};
 pub(crate) use self::printing::{as_helm_prints, is_shown, separately};
 pub(crate) use self::secret_data::with_secret_data;
 use crate::budget::{Budget, NODE_BYTES, with_own_share};
-use crate::chart::Enabled;
 use crate::dialect::Typing;
 use crate::report::{Error, ErrorCode, Result, Warning, excerpt};
 use crate::template::{ChartInput, ChartOutput, Renderer};
@@ -128,7 +128,7 @@ fn check_kube_version(input: &ChartInput<'_>) -> Result<()> {
 fn collect(job: &Job<'_>, mut output: ChartOutput, budget: &Budget) -> Result<Outcome> {
     let mut manifests = Vec::new();
     if job.parts.crds || job.is_patched(Role::Crd) {
-        add_crds(job, job.input.chart, &mut manifests, budget)?;
+        crds::add(job, job.input.chart, &mut manifests, budget)?;
     }
     for (index, (template, bytes)) in output.texts().into_iter().enumerate() {
         // Helm renders the notes, and fails if they do.
@@ -180,37 +180,6 @@ fn read_document(job: &Job<'_>, template: &str, text: &str, budget: &Budget) -> 
     let holder = Holder::whole_file(Stamp::new(template));
     let root = yaml::read_manifests(text, patched.typing, &holder, budget)?.into_iter().next().unwrap_or_default();
     Ok((head, Document::new(root)))
-}
-
-fn add_crds(job: &Job<'_>, chart: &Enabled, manifests: &mut Vec<Manifest>, budget: &Budget) -> Result<()> {
-    for file in chart.contents.crds() {
-        let template = format!("{}/{}", chart.path, file.path);
-        if job.detail == Detail::Text && !job.is_patched(Role::Crd) {
-            let head = Head { role: Role::Crd, ..Head::default() };
-            manifests.push(Manifest::new(template, file.bytes.clone(), head, Node::default()));
-            continue;
-        }
-        let invalid = |error: Error| error.invalid_as(ErrorCode::InvalidChart).in_source(&file.label);
-        let text = crate::text::decode(&file.bytes).map_err(invalid)?;
-        let patcher = job.post_renderer.filter(|post_renderer| post_renderer.sees(Role::Crd));
-        let typing = patcher.map_or(Typing::Helm, |post_renderer| post_renderer.patched.typing);
-        let (mut counted, mut lines_above) = (0, 0);
-        for part in split::documents(&text, job.input.helm) {
-            lines_above += text[counted..part.start].matches('\n').count() as u32;
-            counted = part.start;
-            let own = &text[part];
-            let documents = yaml::read_stream(&format!("{own}\n"), lines_above, typing, budget).map_err(invalid)?;
-            let mut tree = documents.root.value.nodes().next().cloned().unwrap_or_default();
-            if job.detail == Detail::Origins {
-                budget.charge_stamping(documents.nodes)?;
-                tree = Stamp::new(&file.label).apply(tree);
-            }
-            let head = Head { role: Role::Crd, ..Head::of(&tree).map_err(invalid)? };
-            budget.charge_memory(own.len())?;
-            manifests.push(Manifest::new(template.clone(), own.to_owned().into(), head, tree));
-        }
-    }
-    chart.subcharts.iter().try_for_each(|subchart| add_crds(job, subchart, manifests, budget))
 }
 
 impl Job<'_> {

@@ -3,9 +3,6 @@
 //! Those are block maps and lists, simple keys, scalars of every style, and brackets of scalars on one line. Anything
 //! else, such as an anchor, a tag or a tab, is left to the parser, and so is every fault.
 
-use std::iter::Peekable;
-use std::str::SplitInclusive;
-
 /// Far below what the parser takes.
 const DEEPEST: usize = 64;
 const LONGEST_KEY: usize = 500;
@@ -16,17 +13,19 @@ pub(crate) fn only_entries(text: &str, is_wanted: impl Fn(&str) -> bool) -> Opti
     if !has_ordinary_characters(text) {
         return None;
     }
-    let mut skim = Skim { lines: text.split_inclusive('\n').peekable(), open: Vec::new(), lacks_value: false, used: 0 };
+    let mut skim = Skim { lines: Lines::new(text), open: Vec::new(), lacks_value: false };
     let mut entries = String::new();
     let mut is_kept = false;
-    while let Some(line) = skim.lines.peek().copied() {
-        let start = skim.used;
-        if let Some((key, _)) = split_key(line.trim_end_matches('\n')) {
+    while let Some((indent, line)) = skim.lines.next {
+        let start = skim.lines.start;
+        if indent == 0
+            && let Some((key, _)) = split_key(line)
+        {
             is_kept = is_wanted(key);
         }
         skim.line()?;
         if is_kept {
-            entries.push_str(&text[start..skim.used]);
+            entries.push_str(&text[start..skim.lines.start]);
         }
     }
     Some(entries)
@@ -47,10 +46,34 @@ enum Collection {
     List,
 }
 
+struct Lines<'a> {
+    text: &'a str,
+    /// The offset of the next line.
+    start: usize,
+    /// Its indentation, and the rest of it.
+    next: Option<(usize, &'a str)>,
+}
+
+impl<'a> Lines<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, start: 0, next: Self::first_of(text) }
+    }
+
+    fn advance(&mut self) {
+        let length = self.next.map_or(0, |(indent, rest)| indent + rest.len() + 1);
+        self.start = self.text.len().min(self.start + length);
+        self.next = Self::first_of(&self.text[self.start..]);
+    }
+
+    fn first_of(text: &str) -> Option<(usize, &str)> {
+        let end = memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len());
+        let indent = spaces(text);
+        (!text.is_empty()).then(|| (indent, &text[indent..end]))
+    }
+}
+
 struct Skim<'a> {
-    lines: Peekable<SplitInclusive<'a, char>>,
-    /// The bytes of the lines that have been taken.
-    used: usize,
+    lines: Lines<'a>,
     /// Each with its column, from the outermost on.
     open: Vec<(usize, Collection)>,
     /// The last key or dash has no value yet.
@@ -58,22 +81,10 @@ struct Skim<'a> {
 }
 
 impl<'a> Skim<'a> {
-    /// The next line's indentation, and the rest of it.
-    fn peek(&mut self) -> Option<(usize, &'a str)> {
-        let line = self.lines.peek()?;
-        let line = line.strip_suffix('\n').unwrap_or(line);
-        let indent = spaces(line);
-        Some((indent, &line[indent..]))
-    }
-
-    fn advance(&mut self) {
-        self.used += self.lines.next().map_or(0, str::len);
-    }
-
     /// Takes a line, and those that its value goes on in.
     fn line(&mut self) -> Option<()> {
-        let (mut column, mut rest) = self.peek()?;
-        self.advance();
+        let (mut column, mut rest) = self.lines.next?;
+        self.lines.advance();
         while rest == "-" || rest.starts_with("- ") {
             self.add_to(column, Collection::List)?;
             let width = 1 + spaces(&rest[1..]);
@@ -133,12 +144,12 @@ impl<'a> Skim<'a> {
 
     fn plain(&mut self, first: &str, parent: usize) -> Option<()> {
         let mut has_comment = ends_in_comment(Some(first).filter(|first| may_start_plain(first))?)?;
-        while let Some((indent, line)) = self.peek().filter(|_| !has_comment) {
+        while let Some((indent, line)) = self.lines.next.filter(|_| !has_comment) {
             if line.starts_with('#') || (indent <= parent && !line.is_empty()) {
                 break;
             }
             has_comment = ends_in_comment(line)?;
-            self.advance();
+            self.lines.advance();
         }
         Some(())
     }
@@ -149,21 +160,21 @@ impl<'a> Skim<'a> {
             if let Quoted::Closed(after) = read_quoted(text, quote)? {
                 return Some(after);
             }
-            (_, text) = self.peek().filter(|(indent, line)| *indent > parent || line.is_empty())?;
-            self.advance();
+            (_, text) = self.lines.next.filter(|(indent, line)| *indent > parent || line.is_empty())?;
+            self.lines.advance();
         }
     }
 
     /// The first line of text sets the indentation, unless an empty line before it has more.
     fn block(&mut self, parent: usize) -> Option<()> {
         let mut widest_empty = 0;
-        while let Some((width, "")) = self.peek() {
+        while let Some((width, "")) = self.lines.next {
             widest_empty = widest_empty.max(width);
-            self.advance();
+            self.lines.advance();
         }
-        let Some((own, _)) = self.peek().filter(|(indent, _)| *indent > parent) else { return Some(()) };
-        while self.peek().is_some_and(|(indent, line)| indent >= own || line.is_empty()) {
-            self.advance();
+        let Some((own, _)) = self.lines.next.filter(|(indent, _)| *indent > parent) else { return Some(()) };
+        while self.lines.next.is_some_and(|(indent, line)| indent >= own || line.is_empty()) {
+            self.lines.advance();
         }
         (widest_empty <= own).then_some(())
     }
@@ -178,14 +189,17 @@ fn word_length(text: &str) -> usize {
     if !text.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_' || first == '$') {
         return 0;
     }
-    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_$./-".contains(byte)).count()
+    text.bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'/' | b'-'))
+        .count()
 }
 
 /// A key, without any quotes, and what follows its colon.
 fn split_key(text: &str) -> Option<(&str, &str)> {
-    let quote = if text.starts_with(['"', '\'']) { &text[..1] } else { "" };
-    let (key, after) = text[quote.len()..].split_at(word_length(&text[quote.len()..]));
-    let value = after.strip_prefix(quote)?.strip_prefix(':')?;
+    let quote = text.chars().next().filter(|first| matches!(first, '"' | '\''));
+    let unquoted = if quote.is_some() { &text[1..] } else { text };
+    let (key, after) = unquoted.split_at(word_length(unquoted));
+    let value = quote.map_or(Some(after), |quote| after.strip_prefix(quote))?.strip_prefix(':')?;
     ((1..LONGEST_KEY).contains(&key.len()) && (value.is_empty() || value.starts_with(' '))).then_some((key, value))
 }
 

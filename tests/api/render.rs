@@ -220,6 +220,12 @@ async fn an_object_is_what_a_reader_of_the_printed_text_gets() {
 }
 
 #[tokio::test]
+async fn a_crd_that_kubernetes_would_not_see_is_an_error() {
+    let request = with_chart(&[("crds/a.yaml", "kind: A\r---\rkind: B\r")], json!({"includeCrds": true}));
+    Service::start(&[]).post("/render", &request).await.refused(422, "invalid_chart", "do not see this document");
+}
+
+#[tokio::test]
 async fn a_merge_reads_no_template() {
     let root = folder(&[("app/Chart.yaml", &manifest("app", "1.0.0", "")), ("app/values.yaml", "a: 1")]);
     crate::support::write(&root.path().join("app/templates/a.yaml"), vec![b' '; 9 << 20]);
