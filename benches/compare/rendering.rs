@@ -64,12 +64,12 @@ fn single_charts(charts: &[PathBuf], home: &Path) {
     );
 }
 
-/// A helmfile whose releases take the charts in turn.
+/// A helmfile whose releases take the charts in turn. Their names sort in the order of the loop.
 fn repository(charts: &[PathBuf], home: &Path) {
     let releases = || charts.iter().cycle().take(RELEASES).enumerate().map(|(number, chart)| (number, chart.display()));
     let declared: String =
-        releases().map(|(number, chart)| format!("- {{name: r{number}, chart: '{chart}'}}\n")).collect();
-    let script: String = releases().map(|(number, chart)| format!("helm template r{number} '{chart}'\n")).collect();
+        releases().map(|(number, chart)| format!("- {{name: r{number:02}, chart: '{chart}'}}\n")).collect();
+    let script: String = releases().map(|(number, chart)| format!("helm template r{number:02} '{chart}'\n")).collect();
     let project = folder(&[("helmfile.yaml", &format!("releases:\n{declared}"))]);
     let mut all = valuesd();
     all.current_dir(&project).args(["render", "--helmfile", "."]);

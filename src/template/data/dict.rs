@@ -135,13 +135,13 @@ impl Dict {
 
     /// The same dict, as this Helm's `Values`.
     #[must_use]
-    pub fn as_values(self, helm: Dialect) -> Self {
+    pub fn into_values(self, helm: Dialect) -> Self {
         Self { values_type: Some(helm), ..self }
     }
 
     /// The same dict, as a plain map.
     #[must_use]
-    pub fn as_plain(self) -> Self {
+    pub fn into_plain(self) -> Self {
         Self { values_type: None, ..self }
     }
 

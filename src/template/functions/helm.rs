@@ -37,7 +37,7 @@ pub(super) fn register(table: &mut Table) {
     });
     table.add("Values.Table", |run: &Run<'_>, values: Traced, path: Name| match follow(run, values, &path)? {
         Some(Traced { value: Value::Dict(dict), trace }) => {
-            Ok(Traced { value: dict.as_values(run.helm().unwrap_or_default()), trace })
+            Ok(Traced { value: dict.into_values(run.helm().unwrap_or_default()), trace })
         }
         _ => Err(failed(format!("there is no map at {}", path.shown(&path.text)))),
     });

@@ -189,7 +189,7 @@ parameters! {
         _ => None,
     };
     Dict, "a dict", |value, form| match value {
-        Value::Dict(dict) if dict.element() == Element::Any => Some(dict.as_plain()),
+        Value::Dict(dict) if dict.element() == Element::Any => Some(dict.into_plain()),
         Value::Nil if form != Form::Field => Some(Dict::nil(Element::Any)),
         _ => None,
     };

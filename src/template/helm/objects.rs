@@ -45,7 +45,7 @@ pub(super) fn scopes<'c>(run: &Run<'_>, input: &ChartInput<'c>) -> Result<Vec<Sc
 pub(super) fn set_template(run: &Run<'_>, dot: &Traced, name: &str, base_path: &str) -> Result<()> {
     let Value::Dict(top) = &dot.value else { return Ok(()) };
     let template = dict(run, [("Name", text(run, name)?.into()), ("BasePath", text(run, base_path)?.into())])?;
-    top.set(run, Str::from("Template"), Value::Dict(template.as_values(run.helm().unwrap_or_default())).into())
+    top.set(run, Str::from("Template"), Value::Dict(template.into_values(run.helm().unwrap_or_default())).into())
 }
 
 /// What `String` gives, if the value is `.Capabilities.KubeVersion`.
@@ -76,11 +76,11 @@ impl Shared<'_, '_> {
             ("Files", files(run, &chart.contents)?.into()),
             ("Release", self.release.clone()),
             ("Capabilities", self.capabilities.clone()),
-            ("Values", Traced { value: Value::Dict(own.as_values(self.helm)), trace: values.trace }),
+            ("Values", Traced { value: Value::Dict(own.into_values(self.helm)), trace: values.trace }),
             ("Subcharts", Value::Dict(Dict::new(run, Element::Any, subcharts)?).into()),
         ];
         let objects = dict(run, objects)?;
-        let dot = Value::Dict(objects.clone().as_values(self.helm)).into();
+        let dot = Value::Dict(objects.clone().into_values(self.helm)).into();
         scopes.push(Scope { chart, base_path: format!("{}/templates", chart.path), dot });
         Ok(objects)
     }
