@@ -1,8 +1,9 @@
 //! A loaded chart, its values and a release's identity in; manifests out. It is synchronous, and reads no file.
 //!
 //! [`render`] runs Helm's engine for a [`Job`], and then does what Helm does with the text: it [splits](split) it
-//! into documents, reads the [head](head) of each, runs a [`PostRenderer`], and puts them in the [order](order) of installation. Each
-//! [`Manifest`] has as much as the job's [`Detail`] asks for. [`as_helm_prints`] gives the bytes of `helm template`.
+//! into documents, reads the [head](head) of each, runs a [`PostRenderer`], and puts them in the [order](order) of
+//! installation. Each [`Manifest`] has as much as the job's [`Detail`] asks for. [`as_helm_prints`] gives the bytes of
+//! `helm template`.
 
 mod crds;
 mod head;

@@ -177,6 +177,14 @@ async fn a_secrets_data_stays_masked_where_a_patch_copies_it() {
 }
 
 #[tokio::test]
+async fn an_object_without_a_name_does_not_vanish_from_a_patched_release() {
+    let mut request = with(helmfile("  forceNamespace: apps"), json!({"release": "shop"}));
+    request["files"]["chart/templates/job.yaml"] =
+        "kind: Job\nmetadata: {generateName: a-, annotations: {argocd.argoproj.io/hook: Sync}}".into();
+    Service::start(&[]).post("/render", &request).await.refused(422, "invalid_source", "no `metadata.name`");
+}
+
+#[tokio::test]
 async fn what_is_not_applied_is_an_error_that_names_it() {
     let service = Service::start(&[]);
     let merge = |containers: &str| {

@@ -48,6 +48,11 @@ impl ChartObjects {
     pub fn new(documents: &[Node]) -> Result<Self> {
         let mut objects = Vec::new();
         for (position, document) in documents.iter().enumerate() {
+            // One of Argo CD's hooks that has no name would be passed over, and here it must not go missing.
+            if document.get("metadata").is_some() && document.get("items").is_none() {
+                objects.push((position, Object::new(document.clone())?));
+                continue;
+            }
             objects.extend(Object::all_in(std::slice::from_ref(document))?.into_iter().map(|one| (position, one)));
         }
         Ok(Self { objects, warnings: Vec::new() })
