@@ -97,3 +97,47 @@ spec: {valuesFrom: [{kind: Secret, name: own}], values: {host: '${HOST}', size: 
     assert_eq!(diff["warnings"][0]["code"], "secret_skipped");
     Service::start(&[]).post("/explain", &side("1", false)).await.refused(422, "source_not_found", "Secret");
 }
+
+#[tokio::test]
+async fn another_filter_of_versions_is_a_change() {
+    let text = "== top/a.yaml
+@HelmRelease apps/a
+spec: {chartRef: {kind: OCIRepository, name: app}}
+---
+@OCIRepository apps/app
+spec: {url: 'oci://registry.invalid/app', ref: {semver: 1.x, semverFilter: @@}}";
+    let diff = compare_manifests(text, "stable", "candidate").await;
+    let settings = diff["releases"][0]["settings"].to_string();
+    assert!(settings.contains("semverFilter") && settings.contains("candidate"), "{diff}");
+}
+
+#[tokio::test]
+async fn the_version_that_a_secret_range_loads_is_masked() {
+    let side = |version| {
+        let files = json!({
+            "helmfile.yaml.gotmpl": "releases: [{name: a, chart: ./app, version: '{{ derivePassword 1 `pin` `a` `b` `c` }}'}]",
+            "app/Chart.yaml": manifest("app", version, ""),
+        });
+        json!({"helmfile": ".", "view": "computed", "files": files})
+    };
+    let diff = compare(side("1.0.0"), side("1.1.0")).await;
+    assert_eq!(details(&diff), [&json!({"loadedVersion": "********"}); 2]);
+}
+
+#[tokio::test]
+async fn an_applications_name_that_a_secret_made_is_masked() {
+    let text = "== top/a.yaml
+@Kustomization flux-system/apps
+spec: {path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substituteFrom: [{kind: Secret, name: s}]}}
+---
+@Secret flux-system/s
+stringData: {NAME: hunter2}
+== apps/a.yaml
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: '${NAME}', namespace: argocd}
+spec: {source: {repoURL: 'https://charts.invalid', chart: app, targetRevision: 1.0.0, helm: {valuesObject: {size: @@}}}}";
+    let diff = compare_manifests(text, "1", "2").await;
+    assert!(diff["changes"][0]["release"].as_str().unwrap().contains("********"), "{diff}");
+    assert!(!diff.to_string().contains("hunter2"), "{diff}");
+}

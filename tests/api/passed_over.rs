@@ -153,3 +153,15 @@ fn a_folder_without_applications_says_why_a_stray_file_fails() {
     let error = String::from_utf8(output.unwrap().stderr).unwrap();
     assert!(error.contains("no kustomization and no Application"), "{error}");
 }
+
+#[tokio::test]
+async fn a_summary_does_not_say_no_changes_beside_what_was_passed_over() {
+    let service = Service::start(&[]);
+    let summary = async |text: &str| {
+        let request = request(text);
+        service.post("/diff?output=text", &json!({"from": request, "to": request})).await.text
+    };
+    assert!(summary(RELEASE).await.contains("No changes"));
+    let partial = summary(&format!("{RELEASE}== top/set.yaml\n@ResourceSet apps/set\nspec: {{}}")).await;
+    assert!(partial.contains("Nothing differs in what was compared") && !partial.contains("No changes"), "{partial}");
+}
